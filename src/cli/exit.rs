@@ -1,0 +1,60 @@
+//! How a command ends: its message on standard error, and its exit status.
+
+use std::{
+    fmt::Display,
+    io::{self, Write},
+    process::ExitCode,
+};
+
+/// How a command that met no error ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Status {
+    Done,
+    /// Some input was bad, and has been reported.
+    Failed,
+    /// A time or memory limit ended it early.
+    Limited,
+    /// This signal ended it early.
+    Signalled(u8),
+}
+
+/// Flags that make no sense together, in a way that only the command can tell.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct Usage(pub String);
+
+/// Reports an error without ending. Nothing can be done if standard error is closed too.
+pub fn report(error: &anyhow::Error) {
+    let _ = writeln!(io::stderr(), "error: {error:#}");
+}
+
+pub fn warn(message: impl Display) {
+    let _ = writeln!(io::stderr(), "warning: {message}");
+}
+
+pub fn finish(outcome: anyhow::Result<Status>) -> ExitCode {
+    ExitCode::from(match outcome {
+        Ok(Status::Done) => 0,
+        Ok(Status::Failed) => 1,
+        Ok(Status::Limited) => 3,
+        Ok(Status::Signalled(signal)) => 128 + signal,
+        Err(error) if is_closed_pipe(&error) => 0,
+        Err(error) => {
+            report(&error);
+            match error.chain().find_map(|cause| cause.downcast_ref()) {
+                Some(sparselife::Error::OutOfMemory { .. }) => 3,
+                _ if error.is::<Usage>() => 2,
+                _ => 1,
+            }
+        }
+    })
+}
+
+fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    error.chain().any(|cause| {
+        let json = cause
+            .downcast_ref()
+            .and_then(serde_json::Error::io_error_kind);
+        json.or(cause.downcast_ref().map(io::Error::kind)) == Some(io::ErrorKind::BrokenPipe)
+    })
+}

@@ -1,0 +1,29 @@
+//! The command line: one file a command, and the flags and values that they share.
+
+mod completions;
+mod engine_args;
+mod exit;
+mod values;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+/// A fast, exact Game of Life simulator.
+#[derive(Debug, Parser)]
+#[command(name = "sparselife", version, max_term_width = 100)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Debug, Subcommand)]
+enum Command {
+    Completions(completions::Args),
+}
+
+pub fn main() -> ExitCode {
+    exit::finish(match Cli::parse().command {
+        Command::Completions(args) => completions::main(&args),
+    })
+}

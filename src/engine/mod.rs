@@ -1,0 +1,143 @@
+//! The engines that advance a pattern. All give the same cells; they differ in speed.
+
+mod set;
+
+use std::{fmt, str::FromStr};
+
+use num_bigint::BigUint;
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    error::{Error, Result},
+    geometry::{Bounds, Cell, Extent},
+    interrupt::Interrupt,
+    pattern::{Blocks, Cells, Pattern},
+};
+
+/// A way of advancing a pattern.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Engine {
+    /// Measures as it goes, and moves between `Tiles` and `Hash`.
+    #[default]
+    Auto,
+    /// A hash set of live cells: slow, and simple enough to check by eye.
+    Set,
+    /// Bit-parallel tiles that sleep when settled: best for chaos.
+    Tiles,
+    /// HashLife: best for regular patterns and astronomical generations.
+    Hash,
+}
+
+impl Engine {
+    /// The name that the command line uses.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::Auto => "auto",
+            Self::Set => "set",
+            Self::Tiles => "tiles",
+            Self::Hash => "hash",
+        }
+    }
+}
+
+impl fmt::Display for Engine {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+impl FromStr for Engine {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        let engines = [Self::Auto, Self::Set, Self::Tiles, Self::Hash];
+        engines
+            .into_iter()
+            .find(|engine| engine.name().eq_ignore_ascii_case(name))
+            .ok_or_else(|| {
+                let reason =
+                    format!("unknown engine {name:?}; the engines are auto, set, tiles and hash");
+                Error::Unsupported { reason }
+            })
+    }
+}
+
+/// Which engine a [`Universe`](crate::Universe) uses, and how much of the machine.
+///
+/// ```
+/// use sparselife::{Engine, Options};
+///
+/// let frugal = Options::new().engine(Engine::Tiles).threads(1).memory(64 << 20);
+/// ```
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Options {
+    pub(crate) engine: Engine,
+    pub(crate) threads: usize,
+    pub(crate) memory: Option<usize>,
+}
+
+impl Options {
+    /// The `auto` engine, every core, and a share of the machine's memory.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Uses this engine.
+    #[must_use]
+    pub fn engine(self, engine: Engine) -> Self {
+        Self { engine, ..self }
+    }
+
+    /// Uses at most this many threads; 0 means one for each core.
+    #[must_use]
+    pub fn threads(self, threads: usize) -> Self {
+        Self { threads, ..self }
+    }
+
+    /// Uses at most this many bytes.
+    #[must_use]
+    pub fn memory(self, bytes: usize) -> Self {
+        Self {
+            memory: Some(bytes),
+            ..self
+        }
+    }
+}
+
+/// What every engine does. Between calls, and after any error, it holds one whole generation.
+pub(crate) trait Simulator: Send + Sync {
+    /// The engine that holds the cells now; never `Auto`.
+    fn engine(&self) -> Engine;
+
+    /// Advances until `generation` reaches `target`, or `interrupt` is due. Only an urgent interrupt
+    /// can keep it from advancing at all.
+    fn advance(
+        &mut self,
+        generation: &mut BigUint,
+        target: &BigUint,
+        interrupt: &Interrupt,
+    ) -> Result<()>;
+
+    /// Sets a cell that is on the grid.
+    fn set(&mut self, cell: Cell, alive: bool) -> Result<()>;
+
+    fn is_alive(&self, cell: Cell) -> bool;
+
+    fn population(&self) -> BigUint;
+
+    fn bounds(&self) -> Option<Bounds>;
+
+    fn cropped(&self, window: Extent) -> Result<Blocks>;
+
+    fn cells(&self) -> Cells;
+
+    /// The bytes in use.
+    fn memory(&self) -> usize;
+}
+
+/// Puts a pattern that lies on its grid in the engine that `options` ask for.
+pub(crate) fn start(pattern: &Pattern, _options: Options) -> Result<Box<dyn Simulator>> {
+    Ok(Box::new(set::Set::new(pattern)?))
+}

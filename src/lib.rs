@@ -1,0 +1,19 @@
+//! Conway's Game of Life and its two-state relatives, fast and exact.
+
+mod big;
+mod engine;
+mod error;
+mod geometry;
+mod interrupt;
+mod pattern;
+mod rule;
+mod universe;
+
+pub use engine::{Engine, Options};
+pub use error::Error;
+pub use geometry::{Bounds, Cell, Rect};
+pub use interrupt::CancelToken;
+pub use num_bigint::{BigInt, BigUint};
+pub use pattern::{Pattern, Summary};
+pub use rule::{ParseRuleError, Rule};
+pub use universe::Universe;

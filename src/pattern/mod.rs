@@ -1,0 +1,290 @@
+//! Patterns: live cells with their rule, generation and comments, as plain values.
+
+mod blocks;
+mod builder;
+mod cells;
+mod reshape;
+mod tree;
+
+use std::sync::Arc;
+
+use num_bigint::{BigInt, BigUint};
+use serde::{Deserialize, Serialize};
+
+pub(crate) use blocks::{Block, Blocks};
+pub(crate) use builder::BlocksBuilder;
+pub(crate) use cells::Cells;
+pub(crate) use tree::{LEAF_LEVEL, MAX_LEVEL, NodeId, Tree, TreeBuilder};
+
+use crate::{
+    error::{Error, Result},
+    geometry::{Bounds, Cell, Extent, Rect},
+    rule::Rule,
+};
+
+/// Live cells with their rule, generation, name and comments.
+///
+/// A pattern is a value: it is cheap to clone, and it can be shifted, turned and combined. It holds
+/// anything from a glider to a quadtree of 10^21 cells. To advance it, put it in a
+/// [`Universe`](crate::Universe).
+///
+/// ```
+/// use sparselife::{Cell, Pattern};
+///
+/// let row: Pattern = [(0, 0), (1, 0), (2, 0)].into_iter().collect();
+/// let corner = row.clone().union(&row.rotated_clockwise()).shifted(10, 0);
+/// assert_eq!(corner.population(), 5u32.into());
+/// assert_eq!(corner.cells()?.last(), Some(&Cell::new(10, 2)));
+/// # Ok::<(), sparselife::Error>(())
+/// ```
+///
+/// Patterns are equal when their cells, rule and generation are; names and comments do not count.
+#[derive(Clone, Debug, Default)]
+pub struct Pattern {
+    cells: Arc<Cells>,
+    rule: Rule,
+    generation: BigUint,
+    name: Option<String>,
+    author: Option<String>,
+    comments: Vec<String>,
+}
+
+/// The four facts that every report on a pattern starts with.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Summary {
+    /// The rule and its grid.
+    pub rule: Rule,
+    /// The generation number.
+    #[serde(with = "crate::big")]
+    pub generation: BigUint,
+    /// The number of live cells.
+    #[serde(with = "crate::big")]
+    pub population: BigUint,
+    /// The rectangle around them, or `None` if nothing lives.
+    pub bounds: Option<Bounds>,
+}
+
+impl Pattern {
+    /// An empty pattern under Conway's rule, at generation 0.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// The rule and its grid.
+    pub fn rule(&self) -> &Rule {
+        &self.rule
+    }
+
+    /// The generation number.
+    pub fn generation(&self) -> &BigUint {
+        &self.generation
+    }
+
+    /// The pattern's name.
+    pub fn name(&self) -> Option<&str> {
+        self.name.as_deref()
+    }
+
+    /// Who found or built it.
+    pub fn author(&self) -> Option<&str> {
+        self.author.as_deref()
+    }
+
+    /// The comments, in order.
+    pub fn comments(&self) -> &[String] {
+        &self.comments
+    }
+
+    /// The same cells under another rule.
+    #[must_use]
+    pub fn with_rule(self, rule: Rule) -> Self {
+        Self { rule, ..self }
+    }
+
+    /// The same cells with another generation number.
+    #[must_use]
+    pub fn with_generation(self, generation: BigUint) -> Self {
+        Self { generation, ..self }
+    }
+
+    /// The same pattern under another name.
+    #[must_use]
+    pub fn with_name(self, name: impl Into<String>) -> Self {
+        Self {
+            name: Some(name.into()),
+            ..self
+        }
+    }
+
+    /// The same pattern credited to `author`.
+    #[must_use]
+    pub fn with_author(self, author: impl Into<String>) -> Self {
+        Self {
+            author: Some(author.into()),
+            ..self
+        }
+    }
+
+    /// The same pattern with these comments in place of its own.
+    #[must_use]
+    pub fn with_comments(self, comments: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self {
+            comments: comments.into_iter().map(Into::into).collect(),
+            ..self
+        }
+    }
+
+    /// Whether nothing lives.
+    pub fn is_empty(&self) -> bool {
+        self.cells.is_empty()
+    }
+
+    /// The number of live cells.
+    pub fn population(&self) -> BigUint {
+        self.cells.population()
+    }
+
+    /// The rectangle around the live cells, or `None` if nothing lives.
+    pub fn bounds(&self) -> Option<Bounds> {
+        self.cells.bounds()
+    }
+
+    /// The rule, generation, population and bounds together.
+    pub fn summary(&self) -> Summary {
+        Summary {
+            rule: self.rule.clone(),
+            generation: self.generation.clone(),
+            population: self.population(),
+            bounds: self.bounds(),
+        }
+    }
+
+    /// The live cells, sorted by y, then x.
+    ///
+    /// # Errors
+    /// [`Error::TooLarge`] past 2^26 cells, and [`Error::CoordinateRange`] beyond 64-bit coordinates.
+    pub fn cells(&self) -> Result<Vec<Cell>> {
+        self.cells.to_blocks()?.to_vec()
+    }
+
+    /// The live cells inside `window`, sorted by y, then x.
+    ///
+    /// # Errors
+    /// [`Error::TooLarge`] if the window holds more than 2^26 cells.
+    pub fn cells_in(&self, window: Rect) -> Result<Vec<Cell>> {
+        self.cells.cropped(window.into())?.to_vec()
+    }
+
+    /// The pattern moved `dx` cells right and `dy` cells down.
+    #[must_use]
+    pub fn shifted(self, dx: impl Into<BigInt>, dy: impl Into<BigInt>) -> Self {
+        self.reshaped(|tree| tree.shifted(&dx.into(), &dy.into()))
+    }
+
+    /// The pattern turned a quarter turn about the cell (0, 0): (x, y) goes to (-y, x).
+    #[must_use]
+    pub fn rotated_clockwise(self) -> Self {
+        self.reshaped(|tree| tree.transposed().mirrored())
+    }
+
+    /// The pattern's mirror image: (x, y) goes to (-x, y).
+    #[must_use]
+    pub fn reflected_left_right(self) -> Self {
+        self.reshaped(Tree::mirrored)
+    }
+
+    /// The pattern upside down: (x, y) goes to (x, -y).
+    #[must_use]
+    pub fn reflected_top_bottom(self) -> Self {
+        self.reshaped(|tree| tree.transposed().mirrored().transposed())
+    }
+
+    /// The cells that live in either pattern, with this one's rule, generation and comments.
+    #[must_use]
+    pub fn union(self, other: &Self) -> Self {
+        self.reshaped(|tree| tree.combined(&other.cells.to_tree(), |a, b| a | b))
+    }
+
+    /// The cells that live in both patterns, with this one's rule, generation and comments.
+    #[must_use]
+    pub fn intersection(self, other: &Self) -> Self {
+        self.reshaped(|tree| tree.combined(&other.cells.to_tree(), |a, b| a & b))
+    }
+
+    /// This pattern without the cells that live in `other`.
+    #[must_use]
+    pub fn difference(self, other: &Self) -> Self {
+        self.reshaped(|tree| tree.combined(&other.cells.to_tree(), |a, b| a & !b))
+    }
+
+    /// The pattern without the cells that lie outside its rule's grid.
+    ///
+    /// # Errors
+    /// [`Error::TooLarge`] if the part on the grid is a quadtree too large to expand.
+    pub fn clipped_to_grid(self) -> Result<Self> {
+        Ok(match self.overflowed_grid() {
+            Some(grid) => {
+                let inside = self.cells.cropped(grid)?;
+                self.with_cells(inside)
+            }
+            None => self,
+        })
+    }
+
+    /// Checks that every live cell is on the rule's grid.
+    ///
+    /// # Errors
+    /// [`Error::OutsideGrid`], which says how many are not.
+    pub fn check_grid(&self) -> Result<()> {
+        let Some(grid) = self.overflowed_grid() else {
+            return Ok(());
+        };
+        let count = self.population() - self.cells.cropped(grid)?.population();
+        Err(Error::OutsideGrid {
+            count,
+            rule: self.rule.to_string(),
+        })
+    }
+
+    /// The grid's extent, if some live cell lies outside it.
+    fn overflowed_grid(&self) -> Option<Extent> {
+        let grid = self.rule.grid()?.extent();
+        let fits = self
+            .bounds()?
+            .extent()
+            .is_some_and(|live| grid.covers(&live));
+        (!fits).then_some(grid)
+    }
+
+    fn reshaped(self, reshape: impl FnOnce(Tree) -> Tree) -> Self {
+        let tree = reshape(self.cells.to_tree().into_owned());
+        self.with_cells(tree)
+    }
+
+    /// The live cells, in the form that they are kept in.
+    pub(crate) fn live(&self) -> &Cells {
+        &self.cells
+    }
+
+    pub(crate) fn with_cells(self, cells: impl Into<Cells>) -> Self {
+        Self {
+            cells: Arc::new(cells.into()),
+            ..self
+        }
+    }
+}
+
+impl PartialEq for Pattern {
+    fn eq(&self, other: &Self) -> bool {
+        self.rule == other.rule && self.generation == other.generation && self.cells == other.cells
+    }
+}
+
+impl Eq for Pattern {}
+
+impl<C: Into<Cell>> FromIterator<C> for Pattern {
+    fn from_iter<I: IntoIterator<Item = C>>(cells: I) -> Self {
+        Self::new().with_cells(cells.into_iter().map(Into::into).collect::<Blocks>())
+    }
+}

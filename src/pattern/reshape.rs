@@ -1,0 +1,124 @@
+//! Moving, mirroring, reframing and combining quadtrees without expanding them.
+
+use std::array;
+
+use num_bigint::BigInt;
+
+use super::{
+    blocks::FIRST_COLUMN,
+    tree::{LEAF_LEVEL, NodeId, Tree},
+};
+
+/// Two by two nodes of one level, in the order of a node's children.
+type Quad = [NodeId; 4];
+
+impl Tree {
+    pub fn shifted(mut self, dx: &BigInt, dy: &BigInt) -> Self {
+        self.corner[0] += dx;
+        self.corner[1] += dy;
+        self
+    }
+
+    /// (x, y) goes to (-x, y).
+    pub fn mirrored(mut self) -> Self {
+        self.corner[0] = 1 - (&self.corner[0] + (BigInt::from(1) << self.level()));
+        self.rearranged([1, 0, 3, 2], |bits| bits.reverse_bits().swap_bytes())
+    }
+
+    /// (x, y) goes to (y, x).
+    pub fn transposed(mut self) -> Self {
+        self.corner.swap(0, 1);
+        // Multiplying by this gathers the low bit of each byte in the top byte.
+        const GATHER: u64 = 0x0102_0408_1020_4080;
+        let column =
+            |bits: u64, x: usize| ((bits >> x & FIRST_COLUMN).wrapping_mul(GATHER) >> 56) as u8;
+        self.rearranged([0, 2, 1, 3], |bits| {
+            u64::from_le_bytes(array::from_fn(|x| column(bits, x)))
+        })
+    }
+
+    fn rearranged(mut self, order: [usize; 4], leaf: impl Fn(u64) -> u64) -> Self {
+        for bits in &mut self.leaves {
+            *bits = leaf(*bits);
+        }
+        for children in self.levels.iter_mut().flatten() {
+            *children = order.map(|at| children[at]);
+        }
+        self
+    }
+
+    /// The cell-by-cell `operation` of two trees. It must take two dead cells to a dead one.
+    pub fn combined(&self, other: &Self, operation: fn(u64, u64) -> u64) -> Self {
+        let both = [self, other]
+            .into_iter()
+            .filter_map(Self::bounds)
+            .reduce(|a, b| a.union(&b));
+        let Some(both) = both else {
+            return self.clone();
+        };
+        let level = LEAF_LEVEL.max(both.width.max(both.height).bits() as u32);
+        let corner = [both.x, both.y];
+        let [a, b] = [self, other].map(|tree| tree.framed(corner.clone(), level));
+        let split = |level, (in_a, in_b): (NodeId, NodeId)| {
+            array::from_fn(|at| {
+                (
+                    a.nodes(level)[in_a as usize][at],
+                    b.nodes(level)[in_b as usize][at],
+                )
+            })
+        };
+        let leaf = |(in_a, in_b)| operation(a.leaves[in_a as usize], b.leaves[in_b as usize]);
+        Self::unfold((a.root, b.root), level, corner, split, leaf)
+    }
+
+    /// The square of side 2^`level` whose top-left cell is `corner`, as a tree of its own.
+    ///
+    /// Any square lies within a quad of nodes of its own level, and its quarters within quads of
+    /// their children, all at the same offset: so each distinct quad is worked out once.
+    pub fn framed(&self, corner: [BigInt; 2], level: u32) -> Self {
+        let offset: [BigInt; 2] = array::from_fn(|axis| &corner[axis] - &self.corner[axis]);
+        let [x, y] = &offset;
+        // Think of the root as the top-left corner of ever larger squares. At this level, the frame
+        // starts in that square or in one just above or left of it.
+        let top = level.max(self.level()).max(x.bits().max(y.bits()) as u32);
+        let is_negative = |offset| usize::from(offset < &BigInt::ZERO);
+        let mut quad = Quad::default();
+        quad[is_negative(y) * 2 + is_negative(x)] = self.root;
+
+        let bit = |offset: &BigInt, at: u32| usize::from(offset.bit(at.into()));
+        let quarters = |level: u32, quad: Quad| -> [Quad; 4] {
+            let children = quad.map(|id| self.children_or_padding(level, id));
+            let child = |x: usize, y: usize| children[y / 2 * 2 + x / 2][y % 2 * 2 + x % 2];
+            let (x, y) = (bit(x, level - 1), bit(y, level - 1));
+            array::from_fn(|quarter| {
+                array::from_fn(|at| child(x + quarter % 2 + at % 2, y + quarter / 2 + at / 2))
+            })
+        };
+        let quad = (level + 1..=top)
+            .rev()
+            .fold(quad, |quad, level| quarters(level, quad)[0]);
+
+        let [right, down] = [x, y].map(|offset| {
+            (0..LEAF_LEVEL)
+                .map(|at| bit(offset, at) << at)
+                .sum::<usize>()
+        });
+        let leaf = |quad: Quad| {
+            let [nw, ne, sw, se] = quad.map(|id| u128::from(self.leaves[id as usize]));
+            let [west, east] =
+                [sw << 64 | nw, se << 64 | ne].map(|rows| (rows >> (8 * down)) as u64);
+            let from_west = FIRST_COLUMN * (0xff >> right);
+            west >> right & from_west | east << (8 - right) & !from_west
+        };
+        Self::unfold(quad, level, corner, quarters, leaf)
+    }
+
+    /// Above the root's level, a node is the root with empty space to its right and below.
+    fn children_or_padding(&self, level: u32, id: NodeId) -> Quad {
+        if level > self.level() {
+            [id, 0, 0, 0]
+        } else {
+            self.nodes(level)[id as usize]
+        }
+    }
+}

@@ -1,0 +1,187 @@
+//! Rules: which cells live next, and the grid that they live on.
+
+mod grid;
+mod hensel;
+mod names;
+mod notation;
+mod transition;
+
+use std::{fmt, str::FromStr};
+
+use serde::{Deserialize, Serialize};
+
+pub(crate) use grid::Grid;
+use notation::Notation;
+pub(crate) use transition::{CENTRE, Neighbourhood, OFFSETS, Transition};
+
+use crate::geometry::Rect;
+
+/// A two-state rule on the 3×3 neighbourhood, with the grid that it runs on.
+///
+/// It parses from any usual spelling and prints in the canonical one.
+///
+/// ```
+/// use sparselife::Rule;
+///
+/// assert_eq!("23/3".parse::<Rule>()?, Rule::LIFE);
+/// assert_eq!("HighLife:t30".parse::<Rule>()?.to_string(), "B36/S23:T30,30");
+/// assert_eq!("B2cekin/S12".parse::<Rule>()?.to_string(), "B2-a/S12");
+/// # Ok::<(), sparselife::ParseRuleError>(())
+/// ```
+#[derive(Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
+pub struct Rule {
+    transition: Transition,
+    notation: Notation,
+    grid: Option<Grid>,
+}
+
+impl Rule {
+    /// Conway's Life, `B3/S23`, on the unbounded plane.
+    pub const LIFE: Self = Self {
+        transition: Transition::LIFE,
+        notation: Notation::Moore,
+        grid: None,
+    };
+
+    /// Whether the grid has an edge or a seam in either direction.
+    pub fn is_bounded(&self) -> bool {
+        self.grid.is_some()
+    }
+
+    /// The cells of the grid, if it is finite in both directions.
+    pub fn finite_grid(&self) -> Option<Rect> {
+        self.grid.as_ref()?.rect()
+    }
+
+    pub(crate) fn grid(&self) -> Option<&Grid> {
+        self.grid.as_ref()
+    }
+
+    /// What engines apply from an even generation and from an odd one. Both keep empty space empty.
+    ///
+    /// A B0 rule turns empty space live, so its cells are those that differ from the background.
+    pub(crate) fn transitions(&self) -> [Transition; 2] {
+        let rule = self.transition;
+        let of_inverse =
+            Transition::from_fn(|around| rule.is_alive_next(around ^ transition::FULL));
+        match (rule.is_alive_next(0), rule.is_alive_next(transition::FULL)) {
+            (false, _) => [rule; 2],
+            (true, true) => [!of_inverse; 2],
+            (true, false) => [!rule, of_inverse],
+        }
+    }
+}
+
+impl Default for Rule {
+    fn default() -> Self {
+        Self::LIFE
+    }
+}
+
+impl FromStr for Rule {
+    type Err = ParseRuleError;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let text = text.trim();
+        let parse = || {
+            let (body, grid) = match text.split_once(':') {
+                Some((body, suffix)) => (body.trim_end(), Grid::parse(suffix)?),
+                None => (text, None),
+            };
+            let (transition, notation) = notation::parse(names::spelling(body)?)?;
+            Ok(Self {
+                transition,
+                notation,
+                grid,
+            })
+        };
+        parse().map_err(|fault| ParseRuleError {
+            rule: quotable(text),
+            fault,
+        })
+    }
+}
+
+impl fmt::Display for Rule {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let body = notation::canonical(&self.transition, self.notation);
+        match &self.grid {
+            Some(grid) => f.pad(&format!("{body}:{grid}")),
+            None => f.pad(&body),
+        }
+    }
+}
+
+impl fmt::Debug for Rule {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Rule({self})")
+    }
+}
+
+impl TryFrom<String> for Rule {
+    type Error = ParseRuleError;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        text.parse()
+    }
+}
+
+impl From<Rule> for String {
+    fn from(rule: Rule) -> Self {
+        rule.to_string()
+    }
+}
+
+/// A rule string that was refused. Its message quotes the rule and gives the cause.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub struct ParseRuleError {
+    rule: String,
+    fault: notation::Fault,
+}
+
+impl ParseRuleError {
+    /// Whether the rule is a real one that has more than two states, rather than a misspelling.
+    pub fn is_unsupported(&self) -> bool {
+        matches!(self.fault, notation::Fault::Unsupported(_))
+    }
+}
+
+impl fmt::Display for ParseRuleError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let rule = &self.rule;
+        match &self.fault {
+            notation::Fault::Unknown => {
+                write!(
+                    f,
+                    "unknown rule '{rule}'; write it like B36/S23, or use a name such as HighLife"
+                )
+            }
+            notation::Fault::Unsupported(kind) => {
+                write!(
+                    f,
+                    "unsupported rule '{rule}': it is {kind}, and only two-state rules on the 3×3 neighbourhood run here"
+                )
+            }
+            notation::Fault::Invalid(cause) => write!(f, "invalid rule '{rule}': {cause}"),
+        }
+    }
+}
+
+/// The text cut to a length that fits in a message, with nothing that a terminal would obey.
+fn quotable(text: &str) -> String {
+    const LONGEST: usize = 120;
+    let escape = |c: char| {
+        if c.is_control() {
+            c.escape_default().to_string()
+        } else {
+            c.into()
+        }
+    };
+    let cut = if text.chars().nth(LONGEST).is_some() {
+        "…"
+    } else {
+        ""
+    };
+    text.chars().take(LONGEST).map(escape).collect::<String>() + cut
+}

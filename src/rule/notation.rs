@@ -1,0 +1,229 @@
+//! Rule strings: B/S lists, with Hensel's letters or a smaller neighbourhood, and MAP.
+
+use base64::{
+    Engine as _, alphabet,
+    engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig},
+};
+
+use super::{
+    hensel,
+    transition::{CENTRE, Neighbourhood, Transition},
+};
+
+/// How a rule is written, which for B/S lists is also which neighbours they count.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Notation {
+    Moore,
+    Hexagonal,
+    VonNeumann,
+    Map,
+}
+
+impl Notation {
+    fn neighbours(self) -> Neighbourhood {
+        match self {
+            Self::Moore | Self::Map => 0b111_101_111,
+            Self::Hexagonal => 0b110_101_011,
+            Self::VonNeumann => 0b010_101_010,
+        }
+    }
+
+    /// Every way that `count` of the neighbours can be live.
+    fn arrangements(self, count: u32) -> impl Iterator<Item = Neighbourhood> {
+        let neighbours = self.neighbours();
+        (0..=neighbours)
+            .filter(move |around| around & !neighbours == 0 && around.count_ones() == count)
+    }
+}
+
+/// What is wrong with a rule string.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) enum Fault {
+    Unknown,
+    Unsupported(&'static str),
+    Invalid(String),
+}
+
+const BASE64: GeneralPurpose = GeneralPurpose::new(
+    &alphabet::STANDARD,
+    GeneralPurposeConfig::new()
+        .with_encode_padding(false)
+        .with_decode_padding_mode(DecodePaddingMode::Indifferent)
+        .with_decode_allow_trailing_bits(true),
+);
+
+pub(super) fn parse(text: &str) -> Result<(Transition, Notation), Fault> {
+    if text
+        .get(..3)
+        .is_some_and(|start| start.eq_ignore_ascii_case("map"))
+    {
+        return Ok((parse_map(&text[3..])?, Notation::Map));
+    }
+    let text = text.to_ascii_lowercase();
+    refuse_other_families(&text)?;
+    let (lists, notation) = match text.as_bytes().last() {
+        Some(b'h') => (&text[..text.len() - 1], Notation::Hexagonal),
+        Some(b'v') => (&text[..text.len() - 1], Notation::VonNeumann),
+        _ => (&text[..], Notation::Moore),
+    };
+    let (birth, survival) = split_lists(lists).ok_or(Fault::Unknown)?;
+    let (birth, survival) = (
+        parse_list(birth, notation)?,
+        parse_list(survival, notation)?,
+    );
+    let transition = Transition::from_fn(|around| {
+        let list = if around & CENTRE == 0 {
+            &birth
+        } else {
+            &survival
+        };
+        list[usize::from(around & notation.neighbours())]
+    });
+    Ok((transition, notation))
+}
+
+fn parse_map(digits: &str) -> Result<Transition, Fault> {
+    let table = BASE64.decode(digits).ok().filter(|table| table.len() == 64);
+    let table = table.ok_or_else(|| Fault::Invalid("MAP takes 86 base64 characters".into()))?;
+    Ok(Transition::from_fn(|around| {
+        table[usize::from(around / 8)] << (around % 8) >= 0x80
+    }))
+}
+
+fn refuse_other_families(text: &str) -> Result<(), Fault> {
+    let numbered = |text: &str, letter| {
+        text.strip_prefix(letter)
+            .is_some_and(|rest: &str| rest.starts_with(|c: char| c.is_ascii_digit()))
+    };
+    let has_digit = text.contains(|c: char| c.is_ascii_digit());
+    if has_digit && text.matches('/').count() == 2 || numbered(text, 'g') {
+        Err(Fault::Unsupported("a multi-state (Generations) rule"))
+    } else if numbered(text, 'r') && text.contains(',') {
+        Err(Fault::Unsupported("a Larger than Life rule"))
+    } else {
+        Ok(())
+    }
+}
+
+/// The birth and survival lists, without their letters.
+fn split_lists(text: &str) -> Option<(&str, &str)> {
+    let (first, second) = match text.split_once(['/', '_']) {
+        Some(lists) => lists,
+        None if text.starts_with('b') => text.split_at(text.find('s').unwrap_or(text.len())),
+        None if text.starts_with('s') => text.split_at(text.find('b').unwrap_or(text.len())),
+        None => return None,
+    };
+    let birth_first = first.starts_with('b') || second.starts_with('s');
+    let (birth, survival) = if birth_first {
+        (first, second)
+    } else {
+        (second, first)
+    };
+    let birth = birth.strip_prefix('b').unwrap_or(birth);
+    let survival = survival.strip_prefix('s').unwrap_or(survival);
+    let is_list = |list: &str| {
+        list.chars()
+            .next()
+            .is_none_or(|first| first.is_ascii_digit())
+            && list.chars().all(|c| c.is_ascii_alphanumeric() || c == '-')
+    };
+    (is_list(birth) && is_list(survival)).then_some((birth, survival))
+}
+
+/// Which arrangements of neighbours a list such as `2-a34q` names.
+fn parse_list(mut list: &str, notation: Notation) -> Result<[bool; 512], Fault> {
+    let mut named = [false; 512];
+    while let Some(count) = list.chars().next().and_then(|digit| digit.to_digit(10)) {
+        let most = notation.neighbours().count_ones();
+        if count > most {
+            return Err(Fault::Invalid(format!(
+                "neighbour count {count}, but a cell has only {most} neighbours"
+            )));
+        }
+        let letters;
+        list = &list[1..];
+        (letters, list) = list.split_at(
+            list.find(|c: char| c.is_ascii_digit())
+                .unwrap_or(list.len()),
+        );
+        if !letters.is_empty() && notation != Notation::Moore {
+            return Err(Fault::Invalid(
+                "Hensel letters do not go with H or V".into(),
+            ));
+        }
+        let (letters, keep) = letters
+            .strip_prefix('-')
+            .map_or((letters, !letters.is_empty()), |rest| (rest, false));
+        let lettered = lettered_arrangements(count, letters)?;
+        for around in notation.arrangements(count) {
+            named[usize::from(around)] |= lettered.contains(&around) == keep;
+        }
+    }
+    Ok(named)
+}
+
+fn lettered_arrangements(count: u32, letters: &str) -> Result<Vec<Neighbourhood>, Fault> {
+    let mut arrangements = Vec::new();
+    for letter in letters.chars() {
+        let (_, around) = hensel::classes(count)
+            .find(|&(known, _)| known == letter)
+            .ok_or_else(|| {
+                Fault::Invalid(format!("Hensel notation has no '{letter}' after {count}"))
+            })?;
+        if !arrangements.contains(&around) {
+            arrangements.extend(hensel::orientations(around));
+        }
+    }
+    Ok(arrangements)
+}
+
+pub(super) fn canonical(transition: &Transition, notation: Notation) -> String {
+    let suffix = match notation {
+        Notation::Moore => "",
+        Notation::Hexagonal => "H",
+        Notation::VonNeumann => "V",
+        Notation::Map => {
+            let byte = |at: u16| {
+                (0..8u16).fold(0u8, |byte, bit| {
+                    byte << 1 | u8::from(transition.is_alive_next(at * 8 + bit))
+                })
+            };
+            return format!(
+                "MAP{}",
+                BASE64.encode((0..64).map(byte).collect::<Vec<_>>())
+            );
+        }
+    };
+    let list = |centre| -> String {
+        let item = |count| {
+            canonical_item(count, notation, |around| {
+                transition.is_alive_next(around | centre)
+            })
+        };
+        (0..=notation.neighbours().count_ones()).map(item).collect()
+    };
+    format!("B{}/S{}{suffix}", list(0), list(CENTRE))
+}
+
+/// One count of a list, with its letters; empty if it names no arrangement.
+fn canonical_item(
+    count: u32,
+    notation: Notation,
+    is_named: impl Fn(Neighbourhood) -> bool,
+) -> String {
+    if notation.arrangements(count).all(&is_named) {
+        return count.to_string();
+    }
+    let letters = |named| -> String {
+        let classes = hensel::classes(count).filter(|&(_, around)| is_named(around) == named);
+        classes.map(|(letter, _)| letter).collect()
+    };
+    let (kept, dropped) = (letters(true), letters(false));
+    if notation != Notation::Moore || kept.is_empty() {
+        String::new()
+    } else if dropped.len() + 1 < kept.len() {
+        format!("{count}-{dropped}")
+    } else {
+        format!("{count}{kept}")
+    }
+}

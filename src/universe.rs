@@ -1,0 +1,177 @@
+//! What callers hold: a pattern in an engine.
+
+use std::fmt;
+
+use num_bigint::BigUint;
+
+use crate::{
+    engine::{self, Engine, Options, Simulator},
+    error::{Error, Result},
+    geometry::{Bounds, Cell, Rect},
+    interrupt::Interrupt,
+    pattern::{Cells, Pattern, Summary},
+    rule::Rule,
+};
+
+/// A pattern in an engine: advance it, look at it, edit it, take a snapshot.
+///
+/// ```
+/// use sparselife::{Pattern, Universe};
+///
+/// let r_pentomino: Pattern = [(1, 0), (2, 0), (0, 1), (1, 1), (1, 2)].into_iter().collect();
+/// let mut universe = Universe::new(&r_pentomino)?;
+/// universe.advance(1103)?;
+/// assert_eq!(universe.population(), 116u32.into());
+/// # Ok::<(), sparselife::Error>(())
+/// ```
+pub struct Universe {
+    simulator: Box<dyn Simulator>,
+    generation: BigUint,
+    /// The rule, name and comments, without the cells.
+    label: Pattern,
+}
+
+impl Universe {
+    /// Puts the pattern in the `auto` engine.
+    ///
+    /// # Errors
+    /// As for [`with_options`](Self::with_options).
+    pub fn new(pattern: &Pattern) -> Result<Self> {
+        Self::with_options(pattern, Options::new())
+    }
+
+    /// Puts the pattern in the engine that `options` name.
+    ///
+    /// # Errors
+    /// Cells lie outside the rule's grid, or the engine cannot run the rule or hold the pattern.
+    pub fn with_options(pattern: &Pattern, options: Options) -> Result<Self> {
+        pattern.check_grid()?;
+        Ok(Self {
+            simulator: engine::start(pattern, options)?,
+            generation: pattern.generation().clone(),
+            label: pattern.clone().with_cells(Cells::default()),
+        })
+    }
+
+    /// Advances by that many generations.
+    ///
+    /// # Errors
+    /// [`Error::OutOfMemory`], or [`Error::CoordinateRange`] in an engine with 64-bit coordinates.
+    /// The universe then holds the last generation that it finished.
+    pub fn advance(&mut self, generations: u64) -> Result<()> {
+        self.advance_to(&(&self.generation + generations))
+    }
+
+    /// Advances to a generation of any size. One that has already passed changes nothing.
+    ///
+    /// # Errors
+    /// As for [`advance`](Self::advance).
+    pub fn advance_to(&mut self, generation: &BigUint) -> Result<()> {
+        self.advance_towards(generation, &Interrupt::default())
+    }
+
+    /// Advances to `target`, or to an earlier generation if `interrupt` falls due.
+    pub(crate) fn advance_towards(
+        &mut self,
+        target: &BigUint,
+        interrupt: &Interrupt,
+    ) -> Result<()> {
+        if *target <= self.generation {
+            return Ok(());
+        }
+        self.simulator
+            .advance(&mut self.generation, target, interrupt)
+    }
+
+    /// The rule and its grid.
+    pub fn rule(&self) -> &Rule {
+        self.label.rule()
+    }
+
+    /// The generation number.
+    pub fn generation(&self) -> &BigUint {
+        &self.generation
+    }
+
+    /// The number of live cells.
+    pub fn population(&self) -> BigUint {
+        self.simulator.population()
+    }
+
+    /// The rectangle around the live cells, or `None` if nothing lives.
+    pub fn bounds(&self) -> Option<Bounds> {
+        self.simulator.bounds()
+    }
+
+    /// The rule, generation, population and bounds together.
+    pub fn summary(&self) -> Summary {
+        Summary {
+            rule: self.rule().clone(),
+            generation: self.generation.clone(),
+            population: self.population(),
+            bounds: self.bounds(),
+        }
+    }
+
+    /// Whether the cell is alive.
+    pub fn is_alive(&self, cell: impl Into<Cell>) -> bool {
+        self.simulator.is_alive(cell.into())
+    }
+
+    /// Makes the cell live or dead.
+    ///
+    /// # Errors
+    /// [`Error::OutsideGrid`] for a live cell off a bounded grid; otherwise as for
+    /// [`advance`](Self::advance).
+    pub fn set(&mut self, cell: impl Into<Cell>, alive: bool) -> Result<()> {
+        let cell = cell.into();
+        match self
+            .rule()
+            .grid()
+            .is_none_or(|grid| grid.extent().contains(cell))
+        {
+            true => self.simulator.set(cell, alive),
+            false if alive => Err(Error::OutsideGrid {
+                count: 1u8.into(),
+                rule: self.rule().to_string(),
+            }),
+            false => Ok(()),
+        }
+    }
+
+    /// The live cells inside `window`, sorted by y, then x.
+    ///
+    /// # Errors
+    /// [`Error::TooLarge`] if the window holds more than 2^26 cells.
+    pub fn cells_in(&self, window: Rect) -> Result<Vec<Cell>> {
+        self.simulator.cropped(window.into())?.to_vec()
+    }
+
+    /// The present generation as a pattern, with the name and comments that the universe started with.
+    pub fn snapshot(&self) -> Pattern {
+        self.label
+            .clone()
+            .with_cells(self.simulator.cells())
+            .with_generation(self.generation.clone())
+    }
+
+    /// The engine that holds the cells now. Under [`Engine::Auto`], it is the one chosen last.
+    pub fn engine(&self) -> Engine {
+        self.simulator.engine()
+    }
+
+    /// The bytes that the engine is using.
+    pub fn memory_used(&self) -> usize {
+        self.simulator.memory()
+    }
+}
+
+impl fmt::Debug for Universe {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Universe")
+            .field("rule", self.rule())
+            .field("generation", &self.generation)
+            .field("engine", &self.engine())
+            .finish_non_exhaustive()
+    }
+}
