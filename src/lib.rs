@@ -7,6 +7,7 @@ mod geometry;
 mod interrupt;
 mod pattern;
 mod rule;
+pub mod run;
 mod universe;
 
 pub use engine::{Engine, Options};

@@ -29,6 +29,7 @@ pub struct Universe {
     generation: BigUint,
     /// The rule, name and comments, without the cells.
     label: Pattern,
+    options: Options,
 }
 
 impl Universe {
@@ -50,6 +51,7 @@ impl Universe {
             simulator: engine::start(pattern, options)?,
             generation: pattern.generation().clone(),
             label: pattern.clone().with_cells(Cells::default()),
+            options,
         })
     }
 
@@ -81,6 +83,12 @@ impl Universe {
         }
         self.simulator
             .advance(&mut self.generation, target, interrupt)
+    }
+
+    /// Goes back to an earlier snapshot.
+    pub(crate) fn rewind(&mut self, snapshot: &Pattern) -> Result<()> {
+        *self = Self::with_options(snapshot, self.options)?;
+        Ok(())
     }
 
     /// The rule and its grid.

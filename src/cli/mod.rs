@@ -3,6 +3,8 @@
 mod completions;
 mod engine_args;
 mod exit;
+mod progress;
+mod signals;
 mod values;
 
 use std::process::ExitCode;

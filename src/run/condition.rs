@@ -1,0 +1,45 @@
+//! What a run can wait for.
+
+use std::fmt;
+
+use num_bigint::BigUint;
+
+use super::Stopped;
+
+/// A fact about a pattern that ends a [`Run`](super::Run).
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Condition {
+    /// Nothing lives. The run keeps its full speed, and still finds the exact generation.
+    Died,
+    /// At least this many cells live. It is tested at each sample, or else at every generation.
+    PopulationAtLeast(BigUint),
+    /// At most this many cells live. It is tested at each sample, or else at every generation.
+    PopulationAtMost(BigUint),
+}
+
+impl Condition {
+    /// Whether it can hold and then cease to, so that a long step might pass over it.
+    pub(super) fn is_fleeting(&self) -> bool {
+        matches!(self, Self::PopulationAtLeast(_) | Self::PopulationAtMost(_))
+    }
+
+    /// How the run ends, if the condition holds at this population.
+    pub(super) fn verdict(&self, population: &BigUint) -> Option<Stopped> {
+        match self {
+            Self::Died => (*population == BigUint::ZERO).then_some(Stopped::Died),
+            Self::PopulationAtLeast(least) => (population >= least).then_some(Stopped::Population),
+            Self::PopulationAtMost(most) => (population <= most).then_some(Stopped::Population),
+        }
+    }
+}
+
+impl fmt::Display for Condition {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Died => f.write_str("died"),
+            Self::PopulationAtLeast(least) => write!(f, "population>={least}"),
+            Self::PopulationAtMost(most) => write!(f, "population<={most}"),
+        }
+    }
+}

@@ -1,0 +1,136 @@
+//! The loop of a run: look at the universe, then advance it by one leg.
+//!
+//! A leg is as long as it can be, since an engine is fastest when left alone. It ends at the next
+//! generation that something has to see, or when a pause or a limit falls due.
+
+use std::time::{Duration, Instant};
+
+use num_bigint::BigUint;
+use num_traits::One;
+
+use super::{Condition, Event, Outcome, Run, Stopped, death::DeathWatch};
+use crate::{
+    error::Error,
+    interrupt::{CancelToken, Interrupt},
+    universe::Universe,
+};
+
+pub(super) fn drive<E: From<Error>>(
+    run: &Run,
+    universe: &mut Universe,
+    mut observer: impl FnMut(Event, &Universe) -> Result<(), E>,
+) -> Result<Outcome, E> {
+    let started = Instant::now();
+    let mut driver = Driver::new(run, universe.generation());
+    let mut seen = run.resumed_origin.as_ref().map(|_| driver.first.clone());
+    let stopped = loop {
+        let generation = universe.generation();
+        let is_sample = driver.sample_from(generation).as_ref() == Some(generation);
+        if is_sample && seen.as_ref() != Some(generation) {
+            seen = Some(generation.clone());
+            observer(Event::Sample, universe)?;
+        }
+        if let Some(stopped) = driver.verdict(universe, is_sample) {
+            break stopped;
+        }
+        if driver
+            .interrupt
+            .pause
+            .is_some_and(|at| at <= Instant::now())
+        {
+            observer(Event::Pause, universe)?;
+            driver.interrupt.pause = from_now(run.pause_every);
+        }
+        match driver.advance(universe) {
+            Err(Error::OutOfMemory { .. }) => break Stopped::Memory,
+            result => result?,
+        }
+    };
+    Ok(Outcome {
+        stopped,
+        elapsed: started.elapsed(),
+    })
+}
+
+/// A time too far off to be represented never comes.
+fn from_now(wait: Option<Duration>) -> Option<Instant> {
+    Instant::now().checked_add(wait?)
+}
+
+struct Driver<'a> {
+    run: &'a Run,
+    /// The generation that this call began at.
+    first: BigUint,
+    /// The generation that samples count from; never after `first`.
+    origin: BigUint,
+    interrupt: Interrupt<'a>,
+    death: Option<DeathWatch>,
+}
+
+impl<'a> Driver<'a> {
+    fn new(run: &'a Run, first: &BigUint) -> Self {
+        let origin = run.resumed_origin.as_ref().unwrap_or(first).min(first);
+        Self {
+            run,
+            first: first.clone(),
+            origin: origin.clone(),
+            interrupt: Interrupt {
+                cancel: run.cancel.as_ref(),
+                deadline: from_now(run.time_limit),
+                pause: from_now(run.pause_every),
+            },
+            death: (run.conditions.contains(&Condition::Died)).then(DeathWatch::default),
+        }
+    }
+
+    /// The first sample at or after `generation`.
+    fn sample_from(&self, generation: &BigUint) -> Option<BigUint> {
+        let sampling = self.run.sampling.as_ref()?;
+        Some(sampling.round_up(generation - &self.origin) + &self.origin)
+    }
+
+    /// What ends the run here, if anything does. A goal that is met outranks a limit.
+    fn verdict(&self, universe: &Universe, is_sample: bool) -> Option<Stopped> {
+        let run = self.run;
+        let between_samples = run.sampling.is_some() && !is_sample;
+        let mut population = None;
+        let met = (run.conditions.iter())
+            .filter(|condition| !(between_samples && condition.is_fleeting()))
+            .find_map(|condition| {
+                condition.verdict(population.get_or_insert_with(|| universe.population()))
+            });
+        if met.is_some() {
+            met
+        } else if (run.target.as_ref()).is_some_and(|target| universe.generation() >= target) {
+            Some(Stopped::Generations)
+        } else if self.interrupt.cancel.is_some_and(CancelToken::is_cancelled) {
+            Some(Stopped::Cancelled)
+        } else {
+            self.interrupt.is_urgent().then_some(Stopped::TimeLimit)
+        }
+    }
+
+    fn advance(&mut self, universe: &mut Universe) -> Result<(), Error> {
+        let end = self.end_of_leg(universe.generation());
+        match &mut self.death {
+            Some(death) => death.advance(universe, &end, &self.interrupt),
+            None => universe.advance_towards(&end, &self.interrupt),
+        }
+    }
+
+    fn end_of_leg(&self, generation: &BigUint) -> BigUint {
+        let next = generation + 1u8;
+        let look = match self.sample_from(&next) {
+            None if self.run.conditions.iter().any(Condition::is_fleeting) => return next,
+            sample => sample,
+        };
+        // With no end in sight, or one that may come at any time, legs double.
+        let doubled = || &self.first + (BigUint::one() << (generation - &self.first).bits());
+        let end = match &self.run.target {
+            Some(target) if self.death.is_none() => target.clone(),
+            Some(target) => doubled().min(target.clone()),
+            None => doubled(),
+        };
+        look.into_iter().fold(end, Ord::min)
+    }
+}
