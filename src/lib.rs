@@ -1,6 +1,7 @@
 //! Conway's Game of Life and its two-state relatives, fast and exact.
 
 mod big;
+pub mod board;
 mod engine;
 mod error;
 mod geometry;

@@ -1,5 +1,6 @@
 //! The command line: one file a command, and the flags and values that they share.
 
+mod board;
 mod completions;
 mod engine_args;
 mod exit;
@@ -21,11 +22,13 @@ struct Cli {
 
 #[derive(Debug, Subcommand)]
 enum Command {
+    Board(board::Args),
     Completions(completions::Args),
 }
 
 pub fn main() -> ExitCode {
     exit::finish(match Cli::parse().command {
+        Command::Board(args) => board::main(&args),
         Command::Completions(args) => completions::main(&args),
     })
 }

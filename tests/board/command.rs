@@ -1,0 +1,111 @@
+//! `sparselife board`, as a user runs it.
+
+use assert_cmd::{Command, assert::Assert};
+
+use crate::CASES;
+
+const GLIDER: &str = CASES[0].0;
+
+fn board(args: &[&str], input: &str) -> Assert {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_sparselife"));
+    command.arg("board").args(args).write_stdin(input).assert()
+}
+
+fn output(args: &[&str]) -> String {
+    let stdout = board(args, "").success().get_output().stdout.clone();
+    String::from_utf8(stdout).unwrap().trim_end().to_owned()
+}
+
+fn complaint(args: &[&str]) -> String {
+    let failure = board(args, "").code(1).stdout("");
+    String::from_utf8_lossy(&failure.get_output().stderr).into_owned()
+}
+
+#[test]
+fn the_matrix_comes_from_an_argument_a_file_or_a_pipe() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    for (before, after) in CASES {
+        std::fs::write(&file, before).unwrap();
+        assert_eq!(output(&[before]), after);
+        assert_eq!(output(&[file.path().to_str().unwrap()]), after);
+        board(&[], before).success().stdout(format!("{after}\n"));
+    }
+}
+
+#[test]
+fn the_plane_engines_print_what_the_in_place_step_does() {
+    for generations in ["0", "1", "2", "7"] {
+        let in_place = output(&[GLIDER, "-n", generations]);
+        for engine in ["set", "tiles", "hash"] {
+            assert_eq!(
+                output(&[GLIDER, "-n", generations, "--engine", engine]),
+                in_place
+            );
+        }
+    }
+}
+
+#[test]
+fn a_blinker_keeps_its_phase_for_a_googol_generations() {
+    let (upright, flat) = CASES[5];
+    assert_eq!(output(&[upright, "-n", "10^100"]), upright);
+    assert_eq!(output(&[upright, "-n", "3^100"]), flat);
+}
+
+#[test]
+fn an_infinite_board_grows_just_enough() {
+    assert_eq!(
+        output(&["[[1,1,1]]", "--infinite"]),
+        r#"{"board":[[0,1,0],[0,1,0],[0,1,0]],"origin":{"row":1,"column":0}}"#
+    );
+    assert_eq!(
+        output(&["[[1],[1],[1]]", "--infinite", "-n", "2"]),
+        r#"{"board":[[1],[1],[1]],"origin":{"row":0,"column":0}}"#
+    );
+    assert_eq!(
+        output(&["[[1,0]]", "--infinite"]),
+        r#"{"board":[[0,0]],"origin":{"row":0,"column":0}}"#
+    );
+}
+
+#[test]
+fn an_infinite_board_can_be_read_back() {
+    let grown = output(&["[[1,1,1]]", "--infinite"]);
+    assert_eq!(output(&[&grown]), CASES[5].1);
+}
+
+#[test]
+fn a_glider_that_outgrows_any_matrix_is_reported() {
+    assert!(complaint(&[GLIDER, "--infinite", "-n", "1e30"]).contains("too far for a matrix"));
+}
+
+#[test]
+fn the_explanation_gives_each_cell_then_the_marks_then_the_result() {
+    let text = output(&[GLIDER, "--explain"]);
+    let mut lines = text
+        .lines()
+        .map(|line| line.split_whitespace().collect::<Vec<_>>().join(" "));
+    for expected in [
+        "0 1 live 1 -1 dies: underpopulation (fewer than 2)",
+        "1 0 dead 3 2 is born: reproduction (exactly 3)",
+        "1 1 dead 5 0 stays dead (not 3)",
+        "1 2 live 3 1 survives (2 or 3)",
+        "The marked board:",
+        "0 -1 0",
+        "2 0 1",
+        "-1 1 1",
+        "0 2 0",
+        "Generation 1:",
+        "1 0 1",
+        CASES[0].1,
+    ] {
+        assert!(lines.any(|line| line == expected), "{expected} in:\n{text}");
+    }
+}
+
+#[test]
+fn bad_input_is_named() {
+    assert!(complaint(&["[[0,1],[3,0]]"]).contains("row 1, column 0"));
+    assert!(complaint(&["no-such-board.txt"]).contains("no-such-board.txt"));
+    assert!(complaint(&[]).contains("standard input: the board is empty"));
+}

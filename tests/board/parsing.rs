@@ -1,0 +1,97 @@
+//! Boards as text.
+
+use proptest::prelude::*;
+use sparselife::board::Board;
+
+use crate::differential::seeded;
+
+#[test]
+fn a_matrix_is_read_however_it_was_pasted() {
+    for text in [
+        "[[0,1,0],[1,1,0]]",
+        "board = [[0,1,0],[1,1,0]]",
+        "Input: board = [[0,1,0],[1,1,0]]",
+        "Output: [[0,1,0],[1,1,0]]",
+        "int[][] board = {{0, 1, 0}, {1, 1, 0}};",
+        "const board: number[][] = [\n  [0, 1, 0],\n  [1, 1, 0],\n];\n",
+        "((0, 1, 0), (1, 1, 0))",
+        "[[0 1 0]\n [1 1 0]]",
+        "[0, 1, 0]\n[1, 1, 0]",
+        "010\n110\n",
+        "\u{feff}0 1 0\r\n1\t1\t0\r\n\r\n",
+        "0,1,0,\n1, 1, 0",
+    ] {
+        let board: Board = text
+            .parse()
+            .unwrap_or_else(|error| panic!("{text}: {error}"));
+        assert_eq!(board.rows(), [[0, 1, 0], [1, 1, 0]], "{text}");
+    }
+}
+
+#[test]
+fn bad_text_is_refused_with_its_place_and_cause() {
+    for (text, message) in [
+        ("", "the board is empty"),
+        ("[]", "the board is empty"),
+        (
+            "[[0,1],[1,2]]",
+            "row 1, column 1: a cell must be 0 or 1, not '2'",
+        ),
+        (
+            "[[0,10]]",
+            "row 0, column 1: a cell must be 0 or 1, not '10'",
+        ),
+        (
+            "[[0.1]]",
+            "row 0, column 0: a cell must be 0 or 1, not '0.1'",
+        ),
+        (
+            "01\n1\x1b",
+            "row 1, column 1: a cell must be 0 or 1, not '\\u{1b}'",
+        ),
+        (
+            "0,,1",
+            "row 0, column 1: a cell must be 0 or 1, not nothing",
+        ),
+        ("[[0,,1]]", "row 0, column 1: expected 0 or 1"),
+        ("[[[0]]]", "row 0, column 0: expected 0 or 1"),
+        (
+            "[[0,1],[1,0]",
+            "row 2, column 0: expected the matching closing",
+        ),
+        (
+            "[[0,1],[1}]",
+            "row 1, column 1: expected the matching closing",
+        ),
+        ("[[0,1],1]", "row 1, column 0: expected a row in brackets"),
+        (
+            "[[1]] [[0]]",
+            "row 1, column 0: expected the end of the board",
+        ),
+        ("011\n01", "row 1, column 2: the board is ragged"),
+        ("01\n\n01", "row 1, column 0: the board is ragged"),
+    ] {
+        let error = text.parse::<Board>().unwrap_err().to_string();
+        assert!(error.starts_with(message), "{text:?}: {error}");
+    }
+}
+
+#[test]
+fn serde_writes_a_matrix_and_reads_only_a_sound_one() {
+    let board: Board = serde_json::from_str("[[0, 1], [1, 1]]").unwrap();
+    assert_eq!(serde_json::to_string(&board).unwrap(), "[[0,1],[1,1]]");
+    let error = serde_json::from_str::<Board>("[[0,1],[1]]").unwrap_err();
+    assert!(error.to_string().starts_with("row 1, column 1"), "{error}");
+}
+
+proptest! {
+    #![proptest_config(seeded(2000))]
+
+    #[test]
+    fn whatever_parses_keeps_every_digit(text in r"[\[\]\[\]{}01010,, \n;é]{0,14}") {
+        if let Ok(board) = text.parse::<Board>() {
+            let digits = |text: &str| text.matches(['0', '1']).collect::<String>();
+            prop_assert_eq!(digits(&board.to_string()), digits(&text));
+        }
+    }
+}
