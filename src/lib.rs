@@ -1,5 +1,6 @@
 //! Conway's Game of Life and its two-state relatives, fast and exact.
 
+pub mod analysis;
 mod big;
 pub mod board;
 mod engine;

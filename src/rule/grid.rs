@@ -195,6 +195,11 @@ impl Grid {
         )
     }
 
+    /// Whether opposite edges are joined with no twist and no shift.
+    pub fn is_plain_torus(&self) -> bool {
+        self.surface == Surface::Torus && self.width.shift == 0 && self.height.shift == 0
+    }
+
     /// The grid's cells; an infinite side spans the coordinate range.
     pub fn extent(&self) -> Extent {
         let ((left, right), (top, bottom)) = (self.width.ends(), self.height.ends());

@@ -1,0 +1,94 @@
+//! Grouping cells that are close enough to share a neighbour.
+
+use crate::geometry::Cell;
+
+/// Cells further apart than this, along either axis, have no neighbour in common.
+pub(super) const REACH: i64 = 2;
+
+/// Disjoint sets of the numbers below some count. The least member stands for each.
+#[derive(Clone, Debug)]
+pub(super) struct Sets(Vec<usize>);
+
+impl Sets {
+    pub fn new(count: usize) -> Self {
+        Self((0..count).collect())
+    }
+
+    pub fn find(&mut self, mut member: usize) -> usize {
+        while self.0[member] != member {
+            self.0[member] = self.0[self.0[member]];
+            member = self.0[member];
+        }
+        member
+    }
+
+    pub fn join(&mut self, a: usize, b: usize) {
+        let (a, b) = (self.find(a), self.find(b));
+        self.0[a.max(b)] = a.min(b);
+    }
+
+    /// The set of each member, numbered from 0 in order of appearance, and how many sets there are.
+    pub fn numbered(mut self) -> (Vec<usize>, usize) {
+        let mut count = 0;
+        for member in 0..self.0.len() {
+            // A parent is always earlier, so it has its number by now.
+            let parent = self.0[member];
+            self.0[member] = if parent == member {
+                count
+            } else {
+                self.0[parent]
+            };
+            count += usize::from(parent == member);
+        }
+        (self.0, count)
+    }
+}
+
+/// Calls `join` with enough pairs of indices to connect all cells within `reach` of each other.
+pub(super) fn join_near<const REACH: usize>(cells: &[Cell], mut join: impl FnMut(usize, usize)) {
+    let reach = REACH as i64;
+    let mut above = [0; REACH];
+    for (index, cell) in cells.iter().enumerate() {
+        if index > 0 && cells[index - 1] >= Cell::new(cell.x - reach, cell.y) {
+            join(index - 1, index);
+        }
+        for (rows_up, first) in (1..).zip(&mut above) {
+            let y = cell.y - rows_up;
+            while cells[*first] < Cell::new(cell.x - reach, y) {
+                *first += 1;
+            }
+            let mut other = *first;
+            while cells[other] <= Cell::new(cell.x + reach, y) {
+                join(other, index);
+                other += 1;
+            }
+        }
+    }
+}
+
+/// Sorts `cells` by the cluster of `envelope` in which `place` puts each. All must be in one.
+pub(super) fn clusters(
+    cells: &[Cell],
+    envelope: &[Cell],
+    place: impl Fn(Cell) -> Cell,
+) -> Vec<Vec<Cell>> {
+    let mut sets = Sets::new(envelope.len());
+    join_near::<{ REACH as usize }>(envelope, |a, b| sets.join(a, b));
+    let (cluster, count) = sets.numbered();
+    let index = |cell| envelope.partition_point(|&other| other < place(cell));
+    grouped(cells, count, |at| cluster[index(cells[at])])
+}
+
+/// The cells in each of `count` groups, given the group of each index. No empty group is kept.
+pub(super) fn grouped(
+    cells: &[Cell],
+    count: usize,
+    group: impl Fn(usize) -> usize,
+) -> Vec<Vec<Cell>> {
+    let mut groups = vec![Vec::new(); count];
+    for (index, &cell) in cells.iter().enumerate() {
+        groups[group(index)].push(cell);
+    }
+    groups.retain(|group| !group.is_empty());
+    groups
+}

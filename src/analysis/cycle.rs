@@ -1,0 +1,98 @@
+//! A whole pattern that comes back to its own shape. This needs no list of its cells, so it serves
+//! for patterns of any size, and it is how every pattern on a finite grid ends.
+
+use num_bigint::BigInt;
+
+use super::{
+    budget::{Runner, Work, population},
+    space::{Shift, Space},
+};
+use crate::{
+    geometry::{Bounds, Cell},
+    pattern::Pattern,
+    universe::Universe,
+};
+
+/// A generation to compare later ones with.
+#[derive(Debug)]
+pub(super) struct Landmark {
+    pub pattern: Pattern,
+    pub time: u64,
+    pub population: u64,
+    bounds: Option<Bounds>,
+}
+
+impl Landmark {
+    pub fn new(pattern: Pattern, time: u64) -> Self {
+        Self {
+            population: pattern.population().try_into().unwrap_or(u64::MAX),
+            bounds: pattern.bounds(),
+            pattern,
+            time,
+        }
+    }
+
+    /// The shift that takes the landmark's cells to the universe's, if the grid allows one.
+    /// The populations are known to be equal.
+    pub fn shift_to(&self, universe: &Universe, space: &Space) -> Option<Shift> {
+        let (then, now) = (self.bounds.as_ref()?, universe.bounds()?);
+        if (&then.width, &then.height) != (&now.width, &now.height) {
+            return None;
+        }
+        let distance = |from: &BigInt, to: BigInt| i64::try_from(to - from).ok();
+        let shift = Cell::new(distance(&then.x, now.x)?, distance(&then.y, now.y)?);
+        if space.projected(shift) != shift {
+            return None;
+        }
+        let now = match shift.into() {
+            (0, 0) => universe.snapshot(),
+            (dx, dy) => universe.snapshot().shifted(-dx, -dy),
+        };
+        (now.live() == self.pattern.live()).then_some(shift.into())
+    }
+
+    /// The landmark's displacement after that many generations, if it is then back in shape.
+    pub fn recurs(&self, after: u64, space: &Space, runner: &Runner) -> Work<Option<Shift>> {
+        let mut universe = runner.load(&self.pattern)?;
+        runner.advance(&mut universe, after)?;
+        let is_possible = population(&universe) == self.population;
+        Ok(is_possible
+            .then(|| self.shift_to(&universe, space))
+            .flatten())
+    }
+}
+
+/// A period, and the displacement in it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Cycle {
+    pub period: u64,
+    pub shift: Shift,
+}
+
+impl Cycle {
+    /// The shortest cycle of a pattern that is known to have this one.
+    pub fn shortest(mut self, of: &Landmark, space: &Space, runner: &Runner) -> Work<Self> {
+        let mut unfactored = self.period / space.beat();
+        let mut factor = 2;
+        while unfactored > 1 {
+            if factor * factor > unfactored {
+                factor = unfactored;
+            }
+            let mut is_spare = true;
+            while unfactored.is_multiple_of(factor) {
+                unfactored /= factor;
+                let period = self.period / factor;
+                match is_spare
+                    .then(|| of.recurs(period, space, runner))
+                    .transpose()?
+                    .flatten()
+                {
+                    Some(shift) => self = Self { period, shift },
+                    None => is_spare = false,
+                }
+            }
+            factor += 1;
+        }
+        Ok(self)
+    }
+}

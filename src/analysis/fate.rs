@@ -1,0 +1,207 @@
+//! The report on one pattern.
+
+use std::{cmp::Reverse, collections::BTreeMap, fmt};
+
+use num_integer::Integer;
+use serde::{Deserialize, Serialize};
+
+use super::{budget::Limit, names::counted, space::Shift};
+use crate::{pattern::Pattern, rule::Rule};
+
+/// What a pattern does in the end.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Kind {
+    /// Nothing is left.
+    Dies,
+    /// It never changes.
+    StillLife,
+    /// It comes back to itself, in place.
+    Oscillator,
+    /// It comes back to itself, somewhere else.
+    Spaceship,
+    /// It is none of those, and ends as objects that never meet again.
+    Stabilizes,
+    /// Its population rose at a steady rate for as long as it was checked.
+    Grows,
+    /// The budget ended first.
+    Unknown,
+}
+
+impl fmt::Display for Kind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Dies => "dies",
+            Self::StillLife => "still life",
+            Self::Oscillator => "oscillator",
+            Self::Spaceship => "spaceship",
+            Self::Stabilizes => "stabilizes",
+            Self::Grows => "grows",
+            Self::Unknown => "unknown",
+        })
+    }
+}
+
+/// What [`analyze`](super::analyze) found. It prints as one line.
+///
+/// Generations count from the pattern as it was given. A field that does not apply is `None`, and
+/// is left out of JSON.
+///
+/// ```
+/// use sparselife::analysis::{analyze, from_apgcode};
+///
+/// let fate = analyze(&from_apgcode("xq4_153").unwrap())?;
+/// assert_eq!(fate.period, Some(4));
+/// assert_eq!(fate.to_string(), "spaceship, period 4, c/4 diagonal: glider (xq4_153)");
+/// # Ok::<(), sparselife::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Fate {
+    /// What the pattern does.
+    pub kind: Kind,
+    /// Whether that is proved to hold for ever. Growth never is.
+    pub proved: bool,
+    /// The first generation from which the pattern is exactly its final objects.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub lifespan: Option<u64>,
+    /// The population at the end of its lifespan, escaping ships included.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub final_population: Option<u64>,
+    /// The least period of what is left, if that repeats as a whole within 2^64 generations.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub period: Option<u64>,
+    /// How far right it moves in a period.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub dx: Option<i64>,
+    /// How far down it moves in a period.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub dy: Option<i64>,
+    /// Its speed if it moves, such as `c/4 diagonal`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub speed: Option<String>,
+    /// The name of a still life, oscillator or spaceship on the unbounded plane.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub apgcode: Option<String>,
+    /// How many of each object are left, by apgcode. It is `None` when they are too large to
+    /// split within the budget, or exist only on a bounded grid.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub census: Option<BTreeMap<String, u64>>,
+    /// The period of a growing population.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub growth_period: Option<u64>,
+    /// The cells gained in that period, unless that depends on the phase.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub growth_per_period: Option<u64>,
+    /// When the fate is unknown, the limit that was reached.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub limit: Option<Limit>,
+    /// When the fate is unknown, the last population seen.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub population: Option<u64>,
+    /// When the fate is unknown, the k for which the population was growing like t^k.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub growth_exponent: Option<f64>,
+    /// The generation up to which the pattern was run.
+    pub generations_checked: u64,
+    /// The rule and its grid.
+    pub rule: Rule,
+}
+
+impl Fate {
+    pub(super) fn new(pattern: &Pattern, kind: Kind, generations_checked: u64) -> Self {
+        Self {
+            kind,
+            proved: false,
+            lifespan: None,
+            final_population: None,
+            period: None,
+            dx: None,
+            dy: None,
+            speed: None,
+            apgcode: None,
+            census: None,
+            growth_period: None,
+            growth_per_period: None,
+            limit: None,
+            population: None,
+            growth_exponent: None,
+            generations_checked,
+            rule: pattern.rule().clone(),
+        }
+    }
+
+    /// The census in words, commonest first: `8 blocks, 6 gliders, 1 xs15_3lkm96z01`.
+    pub fn objects_in_words(&self) -> Option<String> {
+        let mut objects: Vec<_> = self.census.as_ref()?.iter().collect();
+        objects.sort_by_key(|&(_, count)| Reverse(count));
+        let words = objects
+            .into_iter()
+            .map(|(code, &count)| counted(code, count));
+        Some(words.collect::<Vec<_>>().join(", "))
+    }
+}
+
+impl fmt::Display for Fate {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}", self.kind)?;
+        if let (Kind::Dies | Kind::Stabilizes, Some(lifespan)) = (self.kind, self.lifespan) {
+            write!(f, " at generation {lifespan}")?;
+        }
+        if let (Kind::Stabilizes, Some(cells)) = (self.kind, self.final_population) {
+            write!(f, " with population {cells}")?;
+        }
+        if let Some(period @ 2..) = self.period {
+            write!(f, ", period {period}")?;
+        }
+        if let Some(speed) = &self.speed {
+            write!(f, ", {speed}")?;
+        }
+        match (self.growth_per_period, self.growth_period) {
+            (Some(gain), Some(period)) => write!(f, " by {gain} every {period} generations")?,
+            (None, Some(period)) => write!(f, " linearly, with period {period}")?,
+            _ => {}
+        }
+        if !self.proved {
+            write!(f, " (checked to generation {})", self.generations_checked)?;
+        }
+        if let Some(exponent) = self.growth_exponent {
+            write!(f, ", growth exponent {exponent}")?;
+        }
+        let words = self.objects_in_words().filter(|words| !words.is_empty());
+        let is_one_object = self
+            .census
+            .iter()
+            .flatten()
+            .map(|(_, count)| count)
+            .sum::<u64>()
+            <= 1;
+        match (&self.apgcode, words) {
+            (Some(code), Some(words)) if !is_one_object => write!(f, ": {words} ({code})"),
+            (Some(code), _) => match super::common_name(code) {
+                Some(name) => write!(f, ": {name} ({code})"),
+                None => write!(f, ": {code}"),
+            },
+            (None, Some(words)) => write!(f, ": {words}"),
+            (None, None) => Ok(()),
+        }
+    }
+}
+
+/// A speed in lowest terms: `c/4 diagonal`, `2c/7 orthogonal`, `(2,1)c/6 oblique`.
+pub(super) fn speed((dx, dy): Shift, period: u64) -> String {
+    let (dx, dy) = (dx.unsigned_abs(), dy.unsigned_abs());
+    let common = dx.gcd(&dy).gcd(&period);
+    let (major, minor, period) = (dx.max(dy) / common, dx.min(dy) / common, period / common);
+    let (cells, direction) = match minor {
+        0 => (major.to_string(), "orthogonal"),
+        _ if minor == major => (major.to_string(), "diagonal"),
+        _ => (format!("({major},{minor})"), "oblique"),
+    };
+    let cells = if cells == "1" { "" } else { &cells };
+    match period {
+        1 => format!("{cells}c {direction}"),
+        _ => format!("{cells}c/{period} {direction}"),
+    }
+}

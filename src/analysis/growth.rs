@@ -1,0 +1,106 @@
+//! What the population alone suggests. It is evidence, never proof.
+
+use std::iter;
+
+use super::budget::{Halt, Runner, Work, population};
+use crate::pattern::Pattern;
+
+/// The least q, up to `longest`, for which N(t + 2q) - 2N(t + q) + N(t) is 0 throughout.
+pub(super) fn steady_period(populations: &[u64], longest: usize) -> Option<usize> {
+    // What refutes one period usually refutes the next, so it is tried first.
+    let mut witness = 0;
+    (1..=longest.min(populations.len() / 3)).find(|&q| {
+        let at = |t: usize| u128::from(populations[t]);
+        let times = 0..populations.len() - 2 * q;
+        let mut times = iter::once(witness.min(times.end - 1)).chain(times);
+        let refuted = times.find(|&t| at(t + 2 * q) + at(t) != 2 * at(t + q));
+        witness = refuted.unwrap_or(witness);
+        refuted.is_none()
+    })
+}
+
+/// Whether the population changes from the start of one steady period to the next, and which way.
+pub(super) fn trend(populations: &[u64], period: usize) -> Option<std::cmp::Ordering> {
+    let mut changes = (0..period).map(|t| populations[t + period].cmp(&populations[t]));
+    let first = changes.next()?;
+    changes.all(|change| change == first).then_some(first)
+}
+
+/// Linear growth.
+#[derive(Clone, Debug)]
+pub(super) struct Growth {
+    /// The population at each generation of one period, and its gain in a period.
+    phases: Vec<(u64, u64)>,
+    /// The last generation at which the population was as predicted, from the first of `phases`.
+    pub checked: u64,
+}
+
+impl Growth {
+    /// Measures growth at every generation, given a multiple of its period if it has one.
+    pub fn measure(pattern: &Pattern, multiple: u64, runner: &Runner) -> Work<Option<Self>> {
+        let mut universe = runner.load(pattern)?;
+        let mut populations = vec![population(&universe)];
+        for _ in 0..3 * multiple {
+            runner.advance(&mut universe, 1)?;
+            populations.push(population(&universe));
+        }
+        let period = steady_period(&populations, multiple as usize);
+        let rising = period.filter(|&q| trend(&populations, q).is_some_and(|trend| trend.is_gt()));
+        Ok(rising.map(|q| Self {
+            phases: (0..q)
+                .map(|t| (populations[t], populations[t + q] - populations[t]))
+                .collect(),
+            checked: 3 * multiple,
+        }))
+    }
+
+    pub fn period(&self) -> u64 {
+        self.phases.len() as u64
+    }
+
+    /// The gain in a period, if it is the same from every phase.
+    pub fn gain(&self) -> Option<u64> {
+        let (_, gain) = self.phases[0];
+        self.phases
+            .iter()
+            .all(|phase| phase.1 == gain)
+            .then_some(gain)
+    }
+
+    /// Checks the prediction at doubling distances up to `horizon`, or until the budget ends.
+    /// Returns the generation at which it fails, if it does.
+    pub fn confirm(
+        &mut self,
+        pattern: &Pattern,
+        horizon: u64,
+        runner: &Runner,
+    ) -> Work<Option<u64>> {
+        let mut universe = runner.load(pattern)?;
+        let mut time = 0;
+        while self.checked < horizon {
+            let next = horizon.min((self.checked + 1).next_power_of_two());
+            match runner.advance(&mut universe, next - time) {
+                Err(Halt::Limit(_)) if time >= horizon / 16 => break,
+                advanced => advanced?,
+            }
+            time = next;
+            let (base, gain) = self.phases[(time % self.period()) as usize];
+            let predicted = u128::from(base) + u128::from(gain) * u128::from(time / self.period());
+            if universe.population() != predicted.into() {
+                return Ok(Some(time));
+            }
+            self.checked = time;
+        }
+        Ok(None)
+    }
+}
+
+/// The k for which the population has lately grown like t^k, from (generation, population) pairs.
+pub(super) fn exponent(history: &[(u64, u64)]) -> Option<f64> {
+    let &(now, population) = history.last()?;
+    let &(then, earlier) = history.iter().rfind(|&&(then, _)| then <= now / 4)?;
+    let log_ratio = |a: u64, b: u64| (a as f64 / b as f64).ln();
+    let exponent = log_ratio(population, earlier) / log_ratio(now, then);
+    // Adding 0 turns -0 into 0.
+    (then > 0 && exponent.is_finite()).then(|| (exponent * 100.0).round() / 100.0 + 0.0)
+}

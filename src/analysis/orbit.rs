@@ -1,0 +1,109 @@
+//! Cells that, left alone, come back to their own shape.
+
+use std::{
+    iter,
+    sync::{Arc, OnceLock},
+};
+
+use super::{
+    budget::{Runner, Work},
+    space::{Shift, Space, extent, moved},
+};
+use crate::geometry::{Cell, Extent};
+
+/// How many cells are stepped between two looks at the clock.
+const CELLS_PER_CHECK: usize = 1 << 14;
+
+#[derive(Debug)]
+pub(super) struct Orbit {
+    /// The cells at time 0.
+    pub cells: Vec<Cell>,
+    /// The least period.
+    pub period: u64,
+    /// The displacement in one period.
+    pub shift: Shift,
+    /// The rectangle around the first period.
+    pub extent: Extent,
+    /// The apgcodes of its objects, once they have been asked for.
+    pub objects: OnceLock<Vec<Arc<str>>>,
+}
+
+impl Orbit {
+    /// The orbit of `cells`, if they recur within `longest` generations.
+    pub fn find(
+        cells: &[Cell],
+        longest: u64,
+        space: &Space,
+        runner: &Runner,
+    ) -> Work<Option<Self>> {
+        let Some(mut covered) = extent(cells) else {
+            return Ok(None);
+        };
+        let mut phase = cells.to_vec();
+        let mut pace = Pace::new(runner);
+        for period in 1..=longest {
+            pace.spend(phase.len())?;
+            phase = space.step(&phase, period - 1);
+            if period.is_multiple_of(space.beat())
+                && let Some(shift) = space.shift_between(cells, &phase)
+            {
+                return Ok(Some(Self {
+                    cells: cells.to_vec(),
+                    period,
+                    shift,
+                    extent: covered,
+                    objects: OnceLock::new(),
+                }));
+            }
+            let Some(now) = extent(&phase) else { break };
+            covered = covered.union(now);
+        }
+        Ok(None)
+    }
+
+    pub fn moves(&self) -> bool {
+        self.shift != (0, 0)
+    }
+
+    pub fn keeps_pace_with(&self, other: &Self) -> bool {
+        let scaled = |(dx, dy): Shift, by: u64| [dx, dy].map(|d| i128::from(d) * i128::from(by));
+        scaled(self.shift, other.period) == scaled(other.shift, self.period)
+    }
+
+    /// The times of the first period, each with its cells.
+    pub fn phases(&self, space: &Space) -> impl Iterator<Item = (u64, Vec<Cell>)> {
+        iter::successors(Some((0, self.cells.clone())), |(time, cells)| {
+            (time + 1 < self.period).then(|| (time + 1, space.step(cells, *time)))
+        })
+    }
+
+    /// The cells at any time, before time 0 or after it.
+    pub fn at(&self, time: i64, space: &Space) -> impl Iterator<Item = Cell> {
+        let period = self.period as i64;
+        let (laps, phase) = (time.div_euclid(period), time.rem_euclid(period) as u64);
+        let cells = (0..phase).fold(self.cells.clone(), |cells, time| space.step(&cells, time));
+        let shift = (self.shift.0 * laps, self.shift.1 * laps);
+        cells.into_iter().map(move |cell| moved(cell, shift))
+    }
+}
+
+/// Looks at the clock once in a while, in loops whose turns may be too short to do so in each.
+pub(super) struct Pace<'a> {
+    runner: &'a Runner<'a>,
+    spent: usize,
+}
+
+impl<'a> Pace<'a> {
+    pub fn new(runner: &'a Runner<'a>) -> Self {
+        Self { runner, spent: 0 }
+    }
+
+    pub fn spend(&mut self, cells: usize) -> Work<()> {
+        self.spent += cells;
+        if self.spent >= CELLS_PER_CHECK {
+            self.spent = 0;
+            self.runner.check()?;
+        }
+        Ok(())
+    }
+}

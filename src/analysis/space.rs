@@ -1,0 +1,196 @@
+//! A rule as the proofs see it: a step on a short list of cells, and the symmetries that it keeps.
+//!
+//! Lists of cells are always in reading order. Their time 0 is an even number of generations
+//! after the pattern that the [`Space`] was made for, which matters under a B0 rule.
+
+use std::{array, ops::Range};
+
+use super::budget::FAR;
+use crate::{
+    geometry::{Cell, Extent},
+    pattern::Pattern,
+    rule::{Grid, Neighbourhood, OFFSETS, Transition},
+};
+
+/// The most cells that are handled one by one.
+const MAX_CELLS: u64 = 1 << 22;
+
+/// A displacement.
+pub(super) type Shift = (i64, i64);
+
+/// One of the eight symmetries of the square.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Orientation(u8);
+
+impl Orientation {
+    pub fn apply(self, Cell { x, y }: Cell) -> Cell {
+        let (x, y) = if self.0 & 4 == 0 { (x, y) } else { (y, x) };
+        let sign = |bit: u8| if self.0 & bit == 0 { 1 } else { -1 };
+        Cell::new(x * sign(1), y * sign(2))
+    }
+
+    fn keeps(self, rule: &Transition) -> bool {
+        let turned = OFFSETS.map(|offset| bit(self.apply(offset.into()), Cell::default()));
+        (0..512).all(|around: Neighbourhood| {
+            let image = (0..9).map(|at| (around >> at & 1) * turned[at]).sum();
+            rule.is_alive_next(around) == rule.is_alive_next(image)
+        })
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Space {
+    transitions: [Transition; 2],
+    starts_odd: bool,
+    pub grid: Option<Grid>,
+}
+
+impl Space {
+    pub fn of(pattern: &Pattern) -> Self {
+        let starts_odd = pattern.generation().bit(0);
+        let mut transitions = pattern.rule().transitions();
+        transitions.rotate_left(starts_odd.into());
+        Self {
+            transitions,
+            starts_odd,
+            grid: pattern.rule().grid().copied(),
+        }
+    }
+
+    /// The same rule on the unbounded plane.
+    pub fn unbounded(&self) -> Self {
+        Self {
+            grid: None,
+            ..self.clone()
+        }
+    }
+
+    pub fn transition(&self, time: u64) -> &Transition {
+        &self.transitions[(time % 2) as usize]
+    }
+
+    /// Every period is a multiple of this: 2 when the background flashes, and otherwise 1.
+    pub fn beat(&self) -> u64 {
+        1 + u64::from(self.transitions[0] != self.transitions[1])
+    }
+
+    /// Whether the cells at `time` would behave the same as a pattern at generation 0.
+    pub fn is_on_beat(&self, time: u64) -> bool {
+        (time + u64::from(self.starts_odd)).is_multiple_of(self.beat())
+    }
+
+    /// The orientations in which a pattern behaves the same: all eight only if the rule is isotropic.
+    pub fn symmetries(&self) -> Vec<Orientation> {
+        let is_kept = |turn: &Orientation| self.transitions.iter().all(|rule| turn.keeps(rule));
+        (0..8).map(Orientation).filter(is_kept).collect()
+    }
+
+    /// The cell with its coordinate along each finite side of the grid dropped.
+    ///
+    /// Only along an infinite side can a pattern be moved, or two parts be called far apart.
+    pub fn projected(&self, Cell { x, y }: Cell) -> Cell {
+        let (width, height) = self.grid.map_or((0, 0), |grid| grid.size());
+        Cell::new(x * i64::from(width == 0), y * i64::from(height == 0))
+    }
+
+    /// The shift that takes `earlier` to `later`, if there is one that the grid allows.
+    pub fn shift_between(&self, earlier: &[Cell], later: &[Cell]) -> Option<Shift> {
+        let (from, to) = (earlier.first()?, later.first()?);
+        let shift = self.projected(Cell::new(to.x - from.x, to.y - from.y));
+        let shifted = earlier.iter().map(|&cell| moved(cell, shift.into()));
+        (earlier.len() == later.len() && shifted.eq(later.iter().copied())).then_some(shift.into())
+    }
+
+    /// The generation after `cells`, which are those at `time`.
+    pub fn step(&self, cells: &[Cell], time: u64) -> Vec<Cell> {
+        let rule = self.transition(time);
+        let mut next = Vec::with_capacity(cells.len() + 4);
+        let keep = |centre, around, _: &_| {
+            if rule.is_alive_next(around) {
+                next.push(centre);
+            }
+        };
+        if let Some(grid) = &self.grid {
+            let images = cells.iter().flat_map(|&cell| grid.images(cell));
+            visit_neighbourhoods(&sorted(images.chain(cells.iter().copied())), keep);
+            next.retain(|&cell| grid.extent().contains(cell));
+        } else {
+            visit_neighbourhoods(cells, keep);
+        }
+        next
+    }
+}
+
+/// The bit of `cell` in the neighbourhood of `centre`.
+pub(super) fn bit(cell: Cell, centre: Cell) -> Neighbourhood {
+    1 << (4 - 3 * (cell.y - centre.y) - (cell.x - centre.x))
+}
+
+/// Visits, in reading order, each place with a live cell in its 3×3 block. The visitor is given
+/// the place, the block, and where in `cells` each of the block's rows is.
+pub(super) fn visit_neighbourhoods(
+    cells: &[Cell],
+    mut visit: impl FnMut(Cell, Neighbourhood, &[Range<usize>; 3]),
+) {
+    let (mut first, mut y) = (0, i64::MIN);
+    while let Some(top) = cells.get(first) {
+        y = (y + 1).max(top.y - 1);
+        let mut end = first;
+        let rows: [_; 3] = array::from_fn(|row| {
+            let start = end;
+            let in_row = |cell: &&Cell| cell.y == y - 1 + row as i64;
+            end += cells[start..].iter().take_while(in_row).count();
+            start..end
+        });
+        first = rows[0].end;
+
+        let mut near = rows.clone().map(|row| row.start..row.start);
+        let (mut x, mut around) = (i64::MIN, 0);
+        loop {
+            // Slide the block one column to the right, or over the gap if it is then empty.
+            around = around << 1 & 0b110_110_110;
+            x += 1;
+            if around == 0 {
+                let unseen = (0..3).filter(|&row| near[row].end < rows[row].end);
+                match unseen.map(|row| cells[near[row].end].x).min() {
+                    Some(leftmost) => x = leftmost - 1,
+                    None => break,
+                }
+            }
+            for (row, near) in near.iter_mut().enumerate() {
+                if near.end < rows[row].end && cells[near.end].x == x + 1 {
+                    near.end += 1;
+                    around |= 1 << (6 - 3 * row);
+                }
+                let count = [0, 1, 1, 2, 1, 2, 2, 3][usize::from(around >> (6 - 3 * row) & 7)];
+                near.start = near.end - count;
+            }
+            visit(Cell::new(x, y), around, &near);
+        }
+    }
+}
+
+pub(super) fn moved(cell: Cell, (dx, dy): Shift) -> Cell {
+    Cell::new(cell.x + dx, cell.y + dy)
+}
+
+pub(super) fn sorted(cells: impl IntoIterator<Item = Cell>) -> Vec<Cell> {
+    let mut cells: Vec<_> = cells.into_iter().collect();
+    cells.sort_unstable();
+    cells.dedup();
+    cells
+}
+
+pub(super) fn extent(cells: &[Cell]) -> Option<Extent> {
+    cells.iter().map(|&cell| cell.into()).reduce(Extent::union)
+}
+
+/// The pattern's cells, unless they are too many or too far out to handle one by one.
+pub(super) fn listed(pattern: &Pattern) -> Option<Vec<Cell>> {
+    if pattern.population() > MAX_CELLS.into() {
+        return None;
+    }
+    let is_near = |cell: &Cell| cell.x.unsigned_abs().max(cell.y.unsigned_abs()) < FAR;
+    let cells = pattern.cells().ok()?;
+    cells.iter().all(is_near).then_some(cells)
+}

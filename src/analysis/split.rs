@@ -1,0 +1,269 @@
+//! Splitting an orbit into the objects that would each do the same alone.
+//!
+//! Cells that touch, in one generation or in two consecutive ones, form an island. Islands can only
+//! affect each other at a dead cell between them, by smothering a birth. So a way of grouping the
+//! islands works if, at each such junction, no group has a birth to itself.
+
+use std::{cell::OnceCell, sync::Arc};
+
+use hashbrown::HashSet;
+
+use super::{
+    apgcode::{Canonical, Class},
+    budget::{Runner, Work},
+    cluster::{Sets, grouped, join_near},
+    orbit::{Orbit, Pace},
+    space::{Orientation, Space, bit, visit_neighbourhoods},
+};
+use crate::{geometry::Cell, rule::Neighbourhood};
+
+/// The search for a grouping is exponential; past these, the islands count as one object.
+const MAX_GROUPS: usize = 8;
+const MAX_TRIES: u32 = 1 << 20;
+
+/// Gives orbits on the unbounded plane their objects' apgcodes.
+#[derive(Debug)]
+pub(super) struct Splitter {
+    space: Space,
+    symmetries: OnceCell<Vec<Orientation>>,
+}
+
+impl Splitter {
+    pub fn new(space: &Space) -> Self {
+        Self {
+            space: space.unbounded(),
+            symmetries: OnceCell::new(),
+        }
+    }
+
+    pub fn symmetries(&self) -> &[Orientation] {
+        self.symmetries.get_or_init(|| self.space.symmetries())
+    }
+
+    pub fn objects<'a>(&self, orbit: &'a Orbit, runner: &Runner) -> Work<&'a [Arc<str>]> {
+        if let Some(objects) = orbit.objects.get() {
+            return Ok(objects);
+        }
+        let mut objects = Vec::new();
+        self.split(orbit, runner, &mut objects)?;
+        Ok(orbit.objects.get_or_init(|| objects))
+    }
+
+    fn split(&self, orbit: &Orbit, runner: &Runner, objects: &mut Vec<Arc<str>>) -> Work<()> {
+        let mut pace = Pace::new(runner);
+        let mut islands = Islands::of(orbit, &self.space, &mut pace)?;
+        let mut groups = islands.plain_groups(&orbit.cells, &self.space);
+        if groups.len() == 1 {
+            let mut canonical = Canonical::new(self.symmetries());
+            for (time, cells) in orbit.phases(&self.space) {
+                pace.spend(cells.len())?;
+                if self.space.is_on_beat(time) {
+                    canonical.consider(&cells);
+                }
+            }
+            if islands.count > 2 {
+                // There may be several groupings. The one found must not depend on the way up.
+                let upright = canonical
+                    .cells()
+                    .map(|cells| match self.space.is_on_beat(0) {
+                        true => cells,
+                        false => self.space.step(&cells, 1),
+                    });
+                let upright = Orbit::find(
+                    &upright.unwrap_or_default(),
+                    orbit.period,
+                    &self.space,
+                    runner,
+                )?;
+                if let Some(upright) = &upright {
+                    islands = Islands::of(upright, &self.space, &mut pace)?;
+                }
+                if let Some((group, count)) = islands.search(&self.space, &mut pace)? {
+                    let cells = &upright.as_ref().unwrap_or(orbit).cells;
+                    groups = grouped(cells, count, |at| group[islands.of_cell[at]]);
+                }
+            }
+            if groups.len() == 1 {
+                let class = Class::of(orbit.cells.len() as u64, orbit.period, orbit.moves());
+                objects.push(canonical.code(class).into());
+                return Ok(());
+            }
+        }
+        for group in groups {
+            pace.spend(group.len() * 16)?;
+            // A group does what it did in the whole, so it recurs at least as soon.
+            if let Some(part) = Orbit::find(&group, orbit.period, &self.space, runner)? {
+                self.split(&part, runner, objects)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// A dead cell that stays dead, with the neighbours that it has from each of several islands.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+struct Junction {
+    /// 0 or 1: under a B0 rule, the generation's parity matters.
+    time: u64,
+    /// Sorted by island.
+    sides: Vec<(usize, Neighbourhood)>,
+}
+
+impl Junction {
+    /// The junction, if the neighbours belong to more than one island.
+    fn new(time: u64, sides: impl Iterator<Item = (usize, Neighbourhood)>) -> Option<Self> {
+        let mut sides: Vec<_> = sides.collect();
+        sides.sort_unstable();
+        sides.dedup_by(|later, kept| {
+            kept.1 |= if later.0 == kept.0 { later.1 } else { 0 };
+            later.0 == kept.0
+        });
+        (sides.len() > 1).then_some(Self { time, sides })
+    }
+
+    fn stays_dead(&self, space: &Space, group: impl Fn(usize) -> usize) -> bool {
+        self.sides.iter().all(|&(island, _)| {
+            let together = self
+                .sides
+                .iter()
+                .filter(|side| group(side.0) == group(island));
+            let around = together.map(|side| side.1).sum();
+            !space.transition(self.time).is_alive_next(around)
+        })
+    }
+}
+
+struct Islands {
+    /// The island of each cell at time 0.
+    of_cell: Vec<usize>,
+    count: usize,
+    junctions: Vec<Junction>,
+}
+
+impl Islands {
+    fn of(orbit: &Orbit, space: &Space, pace: &mut Pace) -> Work<Self> {
+        // Each cell is labelled with an ancestor at time 0.
+        let mut sets = Sets::new(orbit.cells.len());
+        let mut cells = orbit.cells.clone();
+        let mut labels: Vec<_> = (0..cells.len()).collect();
+        let mut junctions = HashSet::new();
+        for time in 0..orbit.period {
+            pace.spend(cells.len())?;
+            join_near::<1>(&cells, |a, b| sets.join(labels[a], labels[b]));
+            labels
+                .iter_mut()
+                .for_each(|label| *label = sets.find(*label));
+            let (mut next, mut next_labels) = (Vec::new(), Vec::new());
+            visit_neighbourhoods(&cells, |centre, around, rows| {
+                let near = || rows.iter().cloned().flatten();
+                let Some(first) = near().next() else { return };
+                if space.transition(time).is_alive_next(around) {
+                    near().for_each(|at| sets.join(labels[first], labels[at]));
+                    next.push(centre);
+                    next_labels.push(labels[first]);
+                } else if near().any(|at| labels[at] != labels[first]) {
+                    let sides = near().map(|at| (labels[at], bit(cells[at], centre)));
+                    junctions.extend(Junction::new(time % space.beat(), sides));
+                }
+            });
+            (cells, labels) = (next, next_labels);
+        }
+        // The cells are back, in the same order.
+        labels
+            .iter()
+            .enumerate()
+            .for_each(|(at, &label)| sets.join(at, label));
+
+        let mut islands = Self {
+            of_cell: (0..cells.len()).collect(),
+            count: cells.len(),
+            junctions: junctions.into_iter().collect(),
+        };
+        loop {
+            islands.merge(sets);
+            // Two islands that smother a birth between them are in one group in every grouping.
+            sets = Sets::new(islands.count);
+            let mut is_final = true;
+            for junction in &islands.junctions {
+                if let [(a, _), (b, _)] = junction.sides[..]
+                    && !junction.stays_dead(space, |island| island)
+                {
+                    sets.join(a, b);
+                    is_final = false;
+                }
+            }
+            if is_final {
+                return Ok(islands);
+            }
+            pace.spend(cells.len())?;
+        }
+    }
+
+    fn merge(&mut self, sets: Sets) {
+        let (merged, count) = sets.numbered();
+        self.count = count;
+        self.of_cell
+            .iter_mut()
+            .for_each(|island| *island = merged[*island]);
+        let renamed = |Junction { time, sides }: &Junction| {
+            Junction::new(
+                *time,
+                sides.iter().map(|&(island, bits)| (merged[island], bits)),
+            )
+        };
+        self.junctions = self.junctions.iter().filter_map(renamed).collect();
+    }
+
+    /// The groups that need no search: the islands if each works alone, else those that never meet.
+    fn plain_groups(&self, cells: &[Cell], space: &Space) -> Vec<Vec<Cell>> {
+        let mut sets = Sets::new(self.count);
+        if !self
+            .junctions
+            .iter()
+            .all(|at| at.stays_dead(space, |island| island))
+        {
+            for pair in self.junctions.iter().flat_map(|at| at.sides.windows(2)) {
+                sets.join(pair[0].0, pair[1].0);
+            }
+        }
+        let (group, count) = sets.numbered();
+        grouped(cells, count, |at| group[self.of_cell[at]])
+    }
+
+    /// The group of each island in the first grouping that works, with as few groups as will do.
+    fn search(&self, space: &Space, pace: &mut Pace) -> Work<Option<(Vec<usize>, usize)>> {
+        // A junction is checked when the last of its islands has been given a group.
+        let mut due = vec![Vec::new(); self.count];
+        for junction in &self.junctions {
+            due[junction.sides[junction.sides.len() - 1].0].push(junction);
+        }
+        for most in 2..=self.count.min(MAX_GROUPS) {
+            // Each island's group, and the number of groups used before it.
+            let mut path = vec![(0, 0)];
+            for _ in 0..MAX_TRIES {
+                pace.spend(1)?;
+                let Some(&(group, before)) = path.last() else {
+                    break;
+                };
+                let used = before.max(group + 1);
+                if group > before || group == most {
+                    path.pop();
+                } else if due[path.len() - 1]
+                    .iter()
+                    .all(|at| at.stays_dead(space, |island| path[island].0))
+                {
+                    if path.len() < self.count {
+                        path.push((0, used));
+                        continue;
+                    } else if used > 1 {
+                        return Ok(Some((path.iter().map(|step| step.0).collect(), used)));
+                    }
+                }
+                if let Some((group, _)) = path.last_mut() {
+                    *group += 1;
+                }
+            }
+        }
+        Ok(None)
+    }
+}
