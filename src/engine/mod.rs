@@ -1,12 +1,19 @@
 //! The engines that advance a pattern. All give the same cells; they differ in speed.
 
+mod kernel;
+mod pages;
+mod resources;
 mod set;
+#[cfg(test)]
+mod tests;
+pub(crate) mod tiles;
 
 use std::{fmt, str::FromStr};
 
 use num_bigint::BigUint;
 use serde::{Deserialize, Serialize};
 
+use self::{kernel::Kernel, resources::Resources, set::Set, tiles::Tiles};
 use crate::{
     error::{Error, Result},
     geometry::{Bounds, Cell, Extent},
@@ -138,6 +145,19 @@ pub(crate) trait Simulator: Send + Sync {
 }
 
 /// Puts a pattern that lies on its grid in the engine that `options` ask for.
-pub(crate) fn start(pattern: &Pattern, _options: Options) -> Result<Box<dyn Simulator>> {
-    Ok(Box::new(set::Set::new(pattern)?))
+pub(crate) fn start(pattern: &Pattern, options: Options) -> Result<Box<dyn Simulator>> {
+    start_with(pattern, options, Kernel::new(pattern.rule()))
+}
+
+fn start_with(pattern: &Pattern, options: Options, kernel: Kernel) -> Result<Box<dyn Simulator>> {
+    let resources = Resources::new(options);
+    let (cells, odd, grid) = (
+        pattern.live(),
+        pattern.generation().bit(0),
+        pattern.rule().grid().copied(),
+    );
+    Ok(match options.engine {
+        Engine::Set => Box::new(Set::new(pattern, resources)?),
+        _ => Box::new(Tiles::new(cells, odd, grid, kernel, resources)?),
+    })
 }

@@ -1,9 +1,12 @@
-//! The unbounded plane as a set of live cells.
+//! The infinite board as a hash set of live cells: the answer that every other engine must match.
+//!
+//! Only a live cell or its neighbour can be alive next, so a step costs O(population), however far
+//! apart the cells are.
 
 use hashbrown::{HashMap, HashSet};
 use num_bigint::BigUint;
 
-use super::{Engine, Simulator};
+use super::{Engine, Simulator, resources::Resources};
 use crate::{
     error::{Error, Result},
     geometry::{Bounds, Cell, Extent},
@@ -12,43 +15,73 @@ use crate::{
     rule::{Grid, Neighbourhood, OFFSETS, Transition},
 };
 
+/// The 3×3 block around every cell that has a live cell in that block.
+type Neighbourhoods = HashMap<Cell, Neighbourhood>;
+
+/// Shows a live cell to itself and its eight neighbours.
+fn announce(cell: Cell, neighbourhoods: &mut Neighbourhoods) -> Result<()> {
+    for (bit, (dx, dy)) in OFFSETS.into_iter().enumerate() {
+        let centre = cell.offset(-dx, -dy).ok_or(Error::CoordinateRange)?;
+        *neighbourhoods.entry(centre).or_default() |= 1 << bit;
+    }
+    Ok(())
+}
+
+/// The cells of the grid that the rule keeps or brings to life.
+fn next_generation(
+    neighbourhoods: Neighbourhoods,
+    rule: &Transition,
+    grid: Extent,
+) -> HashSet<Cell> {
+    neighbourhoods
+        .into_iter()
+        .filter(|&(cell, around)| rule.is_alive_next(around) && grid.contains(cell))
+        .map(|(cell, _)| cell)
+        .collect()
+}
+
 pub(super) struct Set {
     live: HashSet<Cell>,
+    /// The rule from even and from odd generations.
     transitions: [Transition; 2],
     grid: Option<Grid>,
+    resources: Resources,
 }
 
 impl Set {
-    pub fn new(pattern: &Pattern) -> Result<Self> {
-        let rule = pattern.rule();
+    pub fn new(pattern: &Pattern, resources: Resources) -> Result<Self> {
+        const BYTES_A_CELL: usize = 56;
+        let (cells, rule) = (pattern.cells()?, pattern.rule());
+        resources.claim(cells.len() * BYTES_A_CELL)?;
+        let live = cells.into_iter().collect();
         Ok(Self {
-            live: pattern.cells()?.into_iter().collect(),
+            live,
             transitions: rule.transitions(),
             grid: rule.grid().copied(),
+            resources,
         })
     }
 
-    fn next_generation(&self, rule: &Transition) -> Result<HashSet<Cell>> {
-        let mut neighbourhoods = HashMap::<Cell, Neighbourhood>::new();
+    /// The neighbourhoods, unless the interrupt comes first. On a bounded grid, a cell at a seam
+    /// also shows just outside the edge that it is joined to.
+    fn neighbourhoods(&self, interrupt: &Interrupt) -> Result<Option<Neighbourhoods>> {
         let images = self
             .grid
             .iter()
             .flat_map(|grid| self.live.iter().flat_map(|&cell| grid.images(cell)));
-        for cell in self.live.iter().copied().chain(images) {
-            for (bit, (dx, dy)) in OFFSETS.into_iter().enumerate() {
-                let centre = cell.offset(-dx, -dy).ok_or(Error::CoordinateRange)?;
-                *neighbourhoods.entry(centre).or_default() |= 1 << bit;
+        let mut neighbourhoods = Neighbourhoods::with_capacity(self.live.len());
+        for (count, cell) in self.live.iter().copied().chain(images).enumerate() {
+            announce(cell, &mut neighbourhoods)?;
+            if count % 1024 == 1023 {
+                // The map may be about to double, with the old one still there.
+                self.resources
+                    .claim(self.memory() + 3 * neighbourhoods.allocation_size())?;
+                if interrupt.is_urgent() {
+                    return Ok(None);
+                }
             }
         }
-        let grid = self.grid.map_or(Extent::EVERYWHERE, |grid| grid.extent());
-        let lives = |&(cell, around): &(Cell, Neighbourhood)| {
-            rule.is_alive_next(around) && grid.contains(cell)
-        };
-        Ok(neighbourhoods
-            .into_iter()
-            .filter(lives)
-            .map(|(cell, _)| cell)
-            .collect())
+        Ok(Some(neighbourhoods))
     }
 }
 
@@ -63,10 +96,20 @@ impl Simulator for Set {
         target: &BigUint,
         interrupt: &Interrupt,
     ) -> Result<()> {
+        let grid = self.grid.map_or(Extent::EVERYWHERE, |grid| grid.extent());
         while *generation < *target {
-            self.live = self.next_generation(&self.transitions[usize::from(generation.bit(0))])?;
+            let Some(neighbourhoods) = self.neighbourhoods(interrupt)? else {
+                break;
+            };
+            self.live = next_generation(
+                neighbourhoods,
+                &self.transitions[usize::from(generation.bit(0))],
+                grid,
+            );
             *generation += 1u8;
-            if interrupt.is_due() {
+            if self.live.is_empty() {
+                generation.clone_from(target);
+            } else if interrupt.is_due() {
                 break;
             }
         }

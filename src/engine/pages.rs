@@ -1,0 +1,156 @@
+//! Big arrays on huge pages, which grow without a copy and give their memory back when dropped.
+//!
+//! The engines read their arenas at random, and with small pages most reads would miss the TLB.
+
+use std::ops::{Deref, DerefMut};
+
+use bytemuck::Pod;
+use memmap2::MmapMut;
+
+const HUGE_PAGE: usize = 2 << 20;
+
+/// Smaller arrays stay on the heap, so that a tiny run starts at once.
+const SMALLEST_MAPPING: usize = HUGE_PAGE / 4;
+
+/// The system refused the memory.
+#[derive(Debug)]
+pub(super) struct Refused;
+
+/// A vector whose capacity changes only on request.
+pub(super) struct Pages<T> {
+    /// The start of `storage`, kept here so that indexing needs no branch.
+    start: *mut T,
+    len: usize,
+    capacity: usize,
+    storage: Storage<T>,
+}
+
+enum Storage<T> {
+    Heap(Vec<T>),
+    Mapped(MmapMut),
+}
+
+// SAFETY: `start` points into `storage`, which this value alone owns, as a `Vec` would.
+unsafe impl<T: Send> Send for Pages<T> {}
+// SAFETY: a shared `Pages` hands out nothing but a shared slice.
+unsafe impl<T: Sync> Sync for Pages<T> {}
+
+impl<T: Pod> Pages<T> {
+    pub fn new() -> Self {
+        let mut heap = Vec::new();
+        Self {
+            start: heap.as_mut_ptr(),
+            len: 0,
+            capacity: 0,
+            storage: Storage::Heap(heap),
+        }
+    }
+
+    pub fn zeroed(len: usize) -> Result<Self, Refused> {
+        let mut pages = Self::new();
+        pages.set_capacity(len)?;
+        pages.len = len;
+        Ok(pages)
+    }
+
+    /// The bytes that a capacity takes.
+    pub fn bytes_for(capacity: usize) -> usize {
+        match capacity * size_of::<T>() {
+            bytes @ ..SMALLEST_MAPPING => bytes,
+            bytes => bytes.next_multiple_of(HUGE_PAGE),
+        }
+    }
+
+    pub fn bytes(&self) -> usize {
+        Self::bytes_for(self.capacity)
+    }
+
+    pub fn capacity(&self) -> usize {
+        self.capacity
+    }
+
+    /// Grows or shrinks the storage to hold at least `capacity` items, and all that it holds now.
+    pub fn set_capacity(&mut self, capacity: usize) -> Result<(), Refused> {
+        let bytes = Self::bytes_for(capacity.max(self.len));
+        let capacity = bytes / size_of::<T>();
+        match &mut self.storage {
+            Storage::Heap(heap) if bytes < SMALLEST_MAPPING => {
+                heap.try_reserve_exact(capacity.saturating_sub(heap.len()))
+                    .map_err(|_| Refused)?;
+                heap.resize(capacity, T::zeroed());
+                heap.shrink_to_fit();
+            }
+            _ if bytes < SMALLEST_MAPPING => {
+                let mut heap = self.to_vec();
+                heap.resize(capacity, T::zeroed());
+                self.storage = Storage::Heap(heap);
+            }
+            #[cfg(target_os = "linux")]
+            Storage::Mapped(map) => {
+                let anywhere = memmap2::RemapOptions::new().may_move(true);
+                // SAFETY: the mapping is anonymous, so there is no file whose end it could pass.
+                unsafe { map.remap(bytes, anywhere) }.map_err(|_| Refused)?;
+            }
+            _ => {
+                let mut map = MmapMut::map_anon(bytes).map_err(|_| Refused)?;
+                // Only a hint: small pages work too.
+                #[cfg(target_os = "linux")]
+                let _ = map.advise(memmap2::Advice::HugePage);
+                let items = bytemuck::cast_slice(self);
+                map[..items.len()].copy_from_slice(items);
+                self.storage = Storage::Mapped(map);
+            }
+        }
+        self.capacity = capacity;
+        self.start = match &mut self.storage {
+            Storage::Heap(heap) => heap.as_mut_ptr(),
+            Storage::Mapped(map) => map.as_mut_ptr().cast(),
+        };
+        Ok(())
+    }
+
+    /// Appends an item, for which there must be capacity.
+    #[inline(always)]
+    pub fn push(&mut self, item: T) {
+        assert!(self.len < self.capacity);
+        let at = self.len;
+        self.len += 1;
+        self[at] = item;
+    }
+
+    pub fn truncate(&mut self, len: usize) {
+        self.len = self.len.min(len);
+    }
+}
+
+impl<T> Deref for Pages<T> {
+    type Target = [T];
+
+    #[inline(always)]
+    fn deref(&self) -> &[T] {
+        // SAFETY: `storage` holds `capacity` >= `len` initialised items of a plain type at `start`,
+        // and a mapping is aligned to a page.
+        unsafe { std::slice::from_raw_parts(self.start, self.len) }
+    }
+}
+
+impl<T> DerefMut for Pages<T> {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut [T] {
+        // SAFETY: as in `deref`, and `self` is borrowed exclusively.
+        unsafe { std::slice::from_raw_parts_mut(self.start, self.len) }
+    }
+}
+
+/// Asks for the cache line of `items[at]` ahead of its use.
+#[inline(always)]
+pub(super) fn prefetch<T>(items: &[T], at: usize) {
+    let item = items.as_ptr().wrapping_add(at);
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: a prefetch reads nothing and cannot fault, and every x86-64 CPU has it.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(item.cast());
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = item;
+}

@@ -1,0 +1,187 @@
+//! Every engine against the set engine, cell for cell. These are unit tests so that they can pick
+//! the vector path, and so that small thresholds bring threads and switching to small patterns.
+
+use proptest::{collection::vec, prelude::*, test_runner::RngSeed};
+
+use super::*;
+use crate::rule::Rule;
+
+#[derive(Clone, Debug)]
+enum Action {
+    Advance(u64),
+    Set(Cell, bool),
+}
+
+fn counts(most: u32) -> impl Strategy<Value = String> {
+    let digits = move |set: u32| {
+        (0..=most)
+            .filter(|count| set >> count & 1 == 1)
+            .map(|count| count.to_string())
+            .collect()
+    };
+    any::<u32>().prop_map(digits)
+}
+
+/// Rules of every family, B0 among them.
+fn rules() -> impl Strategy<Value = String> {
+    let lists = |most, suffix| {
+        (counts(most), counts(most)).prop_map(move |(b, s)| format!("B{b}/S{s}{suffix}"))
+    };
+    let hensel = "0?(1-?[ce])?(2-?[aceikn]{1,3})?(3-?[aceijknqry]{1,4})?(4-?[aceijknqrtwyz]{1,6})?(5-?[aceijknqry]{1,4})?(6-?[aceikn])?(7[ce])?8?";
+    prop_oneof![
+        3 => Just("B3/S23".to_owned()),
+        2 => lists(8, ""),
+        1 => lists(6, "H"),
+        1 => lists(4, "V"),
+        1 => (hensel, hensel).prop_map(|(b, s)| format!("B{b}/S{s}")),
+        1 => "MAP[A-Za-z0-9+/]{86}",
+    ]
+}
+
+/// Grids of every kind, from one cell to a few tiles a side, and some large enough to stay tiles.
+fn grids() -> impl Strategy<Value = String> {
+    let side = || prop_oneof![1..12, 1..70, 250..300];
+    (side(), side(), -5..6, 0..13).prop_map(
+        |(w, h, shift, kind): (i32, i32, i32, i32)| match kind {
+            0 => format!(":P{w},{h}"),
+            1 => format!(":T{w},{h}"),
+            2 => format!(":T{w}{shift:+},{h}"),
+            3 => format!(":T{w},{h}{shift:+}"),
+            4 => format!(":T0,{h}"),
+            5 => format!(":T{w},0"),
+            6 => format!(":P{w},0"),
+            7 => format!(":K{w}*,{h}"),
+            8 => format!(":K{w},{h}*"),
+            9 => format!(":K{w}*+1,{h}"),
+            10 => format!(":K{w},{h}*+1"),
+            11 => format!(":C{w},{h}"),
+            _ => format!(":S{w}"),
+        },
+    )
+}
+
+fn cells_within(reach: i64) -> impl Strategy<Value = Cell> {
+    (-reach..=reach, -reach..=reach).prop_map(Cell::from)
+}
+
+/// A few clumps around the origin, where tiles and nodes of every size meet.
+fn soups() -> impl Strategy<Value = Vec<Cell>> {
+    let clump = (cells_within(40), vec(cells_within(5), 0..70));
+    let place = |(at, cells): (Cell, Vec<Cell>)| {
+        cells
+            .into_iter()
+            .map(move |cell| Cell::new(at.x + cell.x, at.y + cell.y))
+    };
+    vec(clump, 1..4).prop_map(move |clumps| clumps.into_iter().flat_map(place).collect())
+}
+
+fn scripts(longest_step: u64) -> impl Strategy<Value = Vec<Action>> {
+    let action = prop_oneof![
+        2 => (0..6u64).prop_map(Action::Advance),
+        2 => (0..longest_step).prop_map(Action::Advance),
+        2 => (cells_within(40), any::<bool>()).prop_map(|(cell, alive)| Action::Set(cell, alive)),
+    ];
+    vec(action, 1..10)
+}
+
+/// The cell itself on the plane. On a grid, the origin's surroundings land around its corners.
+fn onto_grid(cell: Cell, rule: &Rule) -> Cell {
+    let Some(grid) = rule.grid() else { return cell };
+    let ((width, height), extent) = (grid.size(), grid.extent());
+    let wrap = |at: i64, size: u64, first: i64| {
+        if size == 0 {
+            at
+        } else {
+            first + at.rem_euclid(size as i64)
+        }
+    };
+    Cell::new(
+        wrap(cell.x, width, extent.left),
+        wrap(cell.y, height, extent.top),
+    )
+}
+
+fn pattern(rule: &str, cells: &[Cell], generation: u8) -> Pattern {
+    let rule: Rule = rule.parse().unwrap();
+    let cells: Pattern = cells.iter().map(|&cell| onto_grid(cell, &rule)).collect();
+    cells.with_rule(rule).with_generation(generation.into())
+}
+
+/// Follows the script on every vector path, and compares all that can be seen after each action.
+fn assert_matches_set(pattern: &Pattern, options: Options, script: &[Action]) {
+    let kernels = Kernel::new(pattern.rule()).on_every_path().into_iter();
+    let mut engines = vec![start(pattern, Options::new().engine(Engine::Set)).unwrap()];
+    engines.extend(kernels.map(|kernel| start_with(pattern, options, kernel).unwrap()));
+    let mut generation = pattern.generation().clone();
+    for action in script {
+        let before = generation.clone();
+        for engine in &mut engines {
+            match *action {
+                Action::Set(cell, alive) => {
+                    engine.set(onto_grid(cell, pattern.rule()), alive).unwrap()
+                }
+                Action::Advance(generations) => {
+                    generation = before.clone();
+                    engine
+                        .advance(
+                            &mut generation,
+                            &(&before + generations),
+                            &Interrupt::default(),
+                        )
+                        .unwrap();
+                    assert_eq!(generation, &before + generations);
+                }
+            }
+        }
+        let view = |engine: &dyn Simulator| {
+            let window = Extent {
+                left: -13,
+                top: -27,
+                right: 30,
+                bottom: 4,
+            };
+            let diagonal: Vec<_> = (-40..40)
+                .map(|at| engine.is_alive(Cell::new(at, at)))
+                .collect();
+            let cells = engine.cells().to_blocks().unwrap().into_owned();
+            (
+                cells,
+                engine.population(),
+                engine.bounds(),
+                engine.cropped(window).unwrap(),
+                diagonal,
+            )
+        };
+        let expected = view(&*engines[0]);
+        for engine in &engines[1..] {
+            assert!(
+                view(&**engine) == expected,
+                "they differ at generation {generation}, after {action:?}"
+            );
+        }
+    }
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 96, rng_seed: RngSeed::Fixed(1103), failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn tiles_equal_set_under_any_rule(rule in rules(), cells in soups(), start in 0..2u8, threads in 1..5usize, script in scripts(24)) {
+        assert_matches_set(&pattern(&rule, &cells, start), Options::new().engine(Engine::Tiles).threads(threads), &script);
+    }
+
+    #[test]
+    fn tiles_equal_set_as_life_settles(cells in soups(), threads in 1..5usize, script in scripts(400)) {
+        assert_matches_set(&pattern("Life", &cells, 0), Options::new().engine(Engine::Tiles).threads(threads), &script);
+    }
+
+    #[test]
+    fn tiles_equal_set_on_any_grid(rule in rules(), grid in grids(), cells in soups(), start in 0..2u8, threads in 1..4usize, script in scripts(24)) {
+        assert_matches_set(&pattern(&(rule + &grid), &cells, start), Options::new().engine(Engine::Tiles).threads(threads), &script);
+    }
+
+    #[test]
+    fn tiles_equal_set_as_a_grid_falls_into_its_cycle(grid in grids(), cells in soups(), script in scripts(700)) {
+        assert_matches_set(&pattern(&format!("Life{grid}"), &cells, 0), Options::new().engine(Engine::Tiles), &script);
+    }
+}

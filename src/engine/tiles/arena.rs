@@ -1,0 +1,174 @@
+//! Where tiles live: parallel arrays by id, linked to their neighbours.
+
+use hashbrown::{DefaultHashBuilder, HashTable};
+use std::hash::BuildHasher;
+
+use super::tile::{Place, Tile};
+use crate::{
+    engine::{
+        pages::{Pages, Refused},
+        resources::Resources,
+    },
+    error::{Error, Result},
+};
+
+/// Id 0 is an empty tile that stands in for every absent one. It never wakes.
+pub(super) type TileId = u32;
+
+/// A tile's neighbours, in the order of [`DIRECTIONS`](super::tile::DIRECTIONS).
+pub(super) type Links = [TileId; 8];
+
+/// What a tile costs in the arrays, the index and the list of awake tiles, with room to spare for
+/// tidying and for a snapshot, which must still fit when memory has run out.
+const BYTES_A_TILE: usize = 512;
+
+pub(super) struct Arena {
+    pub now: Pages<Tile>,
+    /// Where the next generation goes. A sleeping tile has the same bits here as in `now`.
+    pub next: Pages<Tile>,
+    pub links: Pages<Links>,
+    pub places: Pages<Place>,
+    /// 1 for a tile that the next round must visit, else 0.
+    pub flags: Vec<u8>,
+    /// Used only to make tiles and to find single cells.
+    index: HashTable<TileId>,
+    hasher: DefaultHashBuilder,
+}
+
+impl Arena {
+    pub fn new() -> Self {
+        Self {
+            now: Pages::new(),
+            next: Pages::new(),
+            links: Pages::new(),
+            places: Pages::new(),
+            flags: Vec::new(),
+            index: HashTable::new(),
+            hasher: DefaultHashBuilder::default(),
+        }
+    }
+
+    /// The number of ids in use, 0 included.
+    pub fn len(&self) -> usize {
+        self.now.len()
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.len() * BYTES_A_TILE
+    }
+
+    /// Every tile and its place.
+    pub fn tiles(&self) -> impl Iterator<Item = (&Tile, Place)> {
+        self.now.iter().zip(self.places.iter().copied()).skip(1)
+    }
+
+    pub fn find(&self, place: Place) -> Option<TileId> {
+        self.index
+            .find(self.hasher.hash_one(place), |&id| {
+                self.places[id as usize] == place
+            })
+            .copied()
+    }
+
+    /// The tile at `place`, which is made, empty and asleep, if there is none.
+    pub fn find_or_add(&mut self, place: Place, resources: &Resources) -> Result<TileId> {
+        if let Some(id) = self.find(place) {
+            return Ok(id);
+        }
+        place.extent().ok_or(Error::CoordinateRange)?;
+        resources.claim(self.bytes())?;
+        if self.len() == self.capacity() {
+            self.set_capacity(self.len() * 3 / 2 + 64)
+                .map_err(|_| resources.exhausted())?;
+        }
+        if self.len() == 0 {
+            self.push(place, Links::default());
+        }
+        let id = TileId::try_from(self.len()).map_err(|_| resources.exhausted())?;
+        let links: Links =
+            std::array::from_fn(|direction| self.find(place.neighbour(direction)).unwrap_or(0));
+        for (direction, neighbour) in links
+            .into_iter()
+            .enumerate()
+            .filter(|&(_, neighbour)| neighbour != 0)
+        {
+            self.links[neighbour as usize][7 - direction] = id;
+        }
+        self.push(place, links);
+        self.enter(id);
+        Ok(id)
+    }
+
+    fn push(&mut self, place: Place, links: Links) {
+        self.now.push(Tile::default());
+        self.next.push(Tile::default());
+        self.links.push(links);
+        self.places.push(place);
+        self.flags.push(0);
+    }
+
+    fn enter(&mut self, id: TileId) {
+        let hash = |&id: &TileId| self.hasher.hash_one(self.places[id as usize]);
+        self.index.insert_unique(hash(&id), id, hash);
+    }
+
+    fn capacity(&self) -> usize {
+        self.now
+            .capacity()
+            .min(self.next.capacity())
+            .min(self.links.capacity())
+            .min(self.places.capacity())
+    }
+
+    fn set_capacity(&mut self, tiles: usize) -> Result<(), Refused> {
+        self.now.set_capacity(tiles)?;
+        self.next.set_capacity(tiles)?;
+        self.links.set_capacity(tiles)?;
+        self.places.set_capacity(tiles)
+    }
+
+    /// Keeps the first `len` ids, with an empty index.
+    pub fn truncate(&mut self, len: usize) {
+        self.now.truncate(len);
+        self.next.truncate(len);
+        self.links.truncate(len);
+        self.places.truncate(len);
+        self.flags.truncate(len);
+        self.index.clear();
+    }
+
+    /// Drops the tiles that are empty and asleep, and renumbers the rest in reading order, so that
+    /// neighbours are close in memory.
+    pub fn tidy(&mut self) {
+        let is_needed = |&id: &usize| id == 0 || self.flags[id] == 1 || !self.now[id].is_empty();
+        let mut kept: Vec<_> = (0..self.len()).filter(is_needed).collect();
+        let Some(tiles) = kept.get_mut(1..) else {
+            return;
+        };
+        tiles.sort_by_key(|&id| self.places[id]);
+        let mut renumbered = vec![0; self.len()];
+        for (new, &old) in kept.iter().enumerate() {
+            renumbered[old] = new as TileId;
+            self.next[new] = self.now[old];
+        }
+        reorder(&mut self.links, &kept, |links| {
+            links.map(|id| renumbered[id as usize])
+        });
+        reorder(&mut self.places, &kept, |place| place);
+        reorder(&mut self.flags, &kept, |flag| flag);
+        self.truncate(kept.len());
+        self.now.copy_from_slice(&self.next);
+        for id in 1..kept.len() {
+            self.enter(id as TileId);
+        }
+        if self.capacity() > 4 * kept.len() + 1024 {
+            // If the system will not take memory back, keeping it does no harm.
+            let _ = self.set_capacity(2 * kept.len());
+        }
+    }
+}
+
+fn reorder<T: Copy>(items: &mut [T], order: &[usize], update: impl Fn(T) -> T) {
+    let moved: Vec<T> = order.iter().map(|&old| update(items[old])).collect();
+    items[..moved.len()].copy_from_slice(&moved);
+}

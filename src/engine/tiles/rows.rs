@@ -1,0 +1,350 @@
+//! A finite grid that is small or busy: plain rows of bits, all stepped every generation.
+//!
+//! The rows have a margin of dead cells. Before each step, the cells across each seam are copied
+//! into it, by a list that is worked out once.
+
+use fearless_simd::{Simd, dispatch, prelude::*, u32x8};
+use rayon::prelude::*;
+
+use super::Layout;
+use crate::{
+    engine::{
+        kernel::{Kernel, Line},
+        pages::Pages,
+        resources::Resources,
+    },
+    error::Result,
+    geometry::{Cell, Extent},
+    interrupt::Interrupt,
+    pattern::{Block, Blocks},
+    rule::Grid,
+};
+
+/// The rows stepped together: few enough to stay in the first-level cache.
+const BAND: usize = 16;
+const FEWEST_WORDS_FOR_THREADS: usize = if cfg!(test) { 256 } else { 1 << 15 };
+const WORDS_BETWEEN_INTERRUPTS: usize = 1 << 17;
+
+/// How often the grid is compared with an earlier generation. It is even, for alternating rules.
+const CYCLE_CHECK: u64 = 64;
+
+pub(super) struct Rows {
+    kernel: Kernel,
+    resources: Resources,
+    shape: Shape,
+    now: Pages<u32>,
+    next: Pages<u32>,
+    /// The words of a row, with a bit for each cell that is on the grid.
+    columns: Vec<u32>,
+    seams: Vec<Seam>,
+    odd: bool,
+    cycle: Cycle,
+}
+
+/// How cells map to bits. Rows and words line up with the plane's blocks.
+#[derive(Clone, Copy)]
+struct Shape {
+    grid: Extent,
+    /// The cell of the first bit.
+    origin: Cell,
+    /// The words of a row: whole vectors, and one word of margin at each end.
+    pitch: usize,
+    /// The rows: whole bands, and one row of margin at each end.
+    rows: usize,
+}
+
+impl Shape {
+    fn new(grid: Extent) -> Self {
+        let origin = Cell::new((grid.left & !31) - 32, grid.top - 1);
+        let words = ((grid.right - origin.x) / 32) as usize;
+        let rows = (grid.bottom - origin.y) as usize;
+        Self {
+            grid,
+            origin,
+            pitch: words.next_multiple_of(8) + 2,
+            rows: rows.next_multiple_of(BAND) + 2,
+        }
+    }
+
+    /// The word and the bit of a cell that is on the grid or next to it.
+    fn locate(&self, cell: Cell) -> (usize, u32) {
+        let (x, y) = (
+            (cell.x - self.origin.x) as usize,
+            (cell.y - self.origin.y) as usize,
+        );
+        (y * self.pitch + x / 32, x as u32 % 32)
+    }
+}
+
+/// A run of bits in one word of the margin, and where they come from.
+struct Seam {
+    from: usize,
+    to: usize,
+    mask: u32,
+    rotation: u32,
+}
+
+/// Brent's cycle finder: a finite grid must repeat, and then any number of generations is cheap.
+struct Cycle {
+    /// An earlier generation, or nothing just after an edit.
+    earlier: Vec<u32>,
+    age: u64,
+    patience: u64,
+    period: Option<u64>,
+}
+
+impl Cycle {
+    const UNKNOWN: Self = Self {
+        earlier: Vec::new(),
+        age: 0,
+        patience: CYCLE_CHECK,
+        period: None,
+    };
+
+    fn observe(&mut self, now: &[u32]) {
+        self.age += 1;
+        if self.period.is_some() || !self.age.is_multiple_of(CYCLE_CHECK) {
+        } else if self.earlier == now {
+            self.period = Some(self.age);
+        } else if self.age >= self.patience {
+            now.clone_into(&mut self.earlier);
+            (self.age, self.patience) = (0, self.patience * 2);
+        }
+    }
+}
+
+impl Rows {
+    /// The bytes that a finite grid takes, with room for a snapshot.
+    pub fn bytes_for(grid: &Grid) -> usize {
+        let Shape { pitch, rows, .. } = Shape::new(grid.extent());
+        let (words, rim) = (pitch.saturating_mul(rows), 2 * (32 * pitch + rows));
+        words
+            .saturating_mul(6 * size_of::<u32>())
+            .saturating_add(rim * size_of::<Seam>())
+    }
+
+    pub fn new(
+        kernel: Kernel,
+        resources: Resources,
+        grid: &Grid,
+        blocks: &Blocks,
+        odd: bool,
+    ) -> Result<Self> {
+        let shape = Shape::new(grid.extent());
+        let buffer = || Pages::zeroed(shape.pitch * shape.rows).map_err(|_| resources.exhausted());
+        let (mut now, next): (Pages<u32>, _) = (buffer()?, buffer()?);
+        for block in blocks.as_slice() {
+            for row in (0..8).filter(|&row| block.row(row) != 0) {
+                let (word, bit) = shape.locate(Cell::new(block.x * 8, block.y * 8 + row as i64));
+                now[word] |= u32::from(block.row(row)) << bit;
+            }
+        }
+        let mut columns = vec![0; shape.pitch];
+        for x in shape.grid.left..=shape.grid.right {
+            let (word, bit) = shape.locate(Cell::new(x, shape.origin.y));
+            columns[word] |= 1 << bit;
+        }
+        let seams = seams(grid, &shape);
+        Ok(Self {
+            kernel,
+            resources,
+            shape,
+            now,
+            next,
+            columns,
+            seams,
+            odd,
+            cycle: Cycle::UNKNOWN,
+        })
+    }
+
+    fn step(&mut self, in_parallel: bool) {
+        let now = &mut self.now[..];
+        for seam in &self.seams {
+            now[seam.to] =
+                now[seam.to] & !seam.mask | now[seam.from].rotate_left(seam.rotation) & seam.mask;
+        }
+        let Shape {
+            grid, pitch, rows, ..
+        } = self.shape;
+        let (kernel, now, columns, odd) = (&self.kernel, &*now, &self.columns[..], self.odd);
+        let step = |(band, next): (usize, &mut [u32])| {
+            let now = &now[band * BAND * pitch..][..(BAND + 2) * pitch];
+            dispatch!(kernel.level, simd => step_band(simd, kernel, now, columns, odd, next));
+        };
+        let bands = &mut self.next[pitch..(rows - 1) * pitch];
+        if in_parallel {
+            let fewest = FEWEST_WORDS_FOR_THREADS / 2 / (BAND * pitch);
+            bands
+                .par_chunks_mut(BAND * pitch)
+                .with_min_len(fewest)
+                .enumerate()
+                .for_each(step);
+        } else {
+            bands.chunks_mut(BAND * pitch).enumerate().for_each(step);
+        }
+        bands[(grid.bottom - grid.top + 1) as usize * pitch..].fill(0);
+        std::mem::swap(&mut self.now, &mut self.next);
+        self.odd = !self.odd;
+        self.cycle.observe(&self.now);
+    }
+
+    /// The cells of the grid in one word; the margin may hold old copies.
+    fn cells_of(&self, word: usize, y: i64) -> u32 {
+        let on_grid = (self.shape.grid.top..=self.shape.grid.bottom).contains(&y);
+        if on_grid {
+            self.now[(y - self.shape.origin.y) as usize * self.shape.pitch + word]
+                & self.columns[word]
+        } else {
+            0
+        }
+    }
+
+    fn blocks(&self, window: Extent) -> impl Iterator<Item = Block> {
+        let Shape { grid, origin, .. } = self.shape;
+        let columns = window.left.max(grid.left) >> 3..=window.right.min(grid.right) >> 3;
+        let bands = window.top.max(grid.top) >> 3..=window.bottom.min(grid.bottom) >> 3;
+        let places = bands.flat_map(move |y| columns.clone().map(move |x| (x, y)));
+        let block = move |(x, y): (i64, i64)| {
+            let bit = (x * 8 - origin.x) as usize;
+            let row =
+                |row: usize| (self.cells_of(bit / 32, y * 8 + row as i64) >> (bit % 32)) as u8;
+            Block {
+                x,
+                y,
+                bits: u64::from_le_bytes(std::array::from_fn(row)),
+            }
+            .cropped(window)
+        };
+        places.map(block).filter(|block| block.bits != 0)
+    }
+}
+
+/// Where each cell of the margin comes from, with neighbouring cells that move together merged.
+fn seams(grid: &Grid, shape: &Shape) -> Vec<Seam> {
+    let Extent {
+        left,
+        top,
+        right,
+        bottom,
+    } = shape.grid;
+    let across = |y| (left - 1..=right + 1).map(move |x| Cell::new(x, y));
+    let down = (top..=bottom).flat_map(|y| [Cell::new(left - 1, y), Cell::new(right + 1, y)]);
+    let mut seams = Vec::<Seam>::new();
+    for place in across(top - 1).chain(down).chain(across(bottom + 1)) {
+        let Some(source) = grid.source(place) else {
+            continue;
+        };
+        let ((from, from_bit), (to, to_bit)) = (shape.locate(source), shape.locate(place));
+        let rotation = to_bit.wrapping_sub(from_bit) % 32;
+        match seams.last_mut() {
+            Some(last) if (last.from, last.to, last.rotation) == (from, to, rotation) => {
+                last.mask |= 1 << to_bit
+            }
+            _ => seams.push(Seam {
+                from,
+                to,
+                mask: 1 << to_bit,
+                rotation,
+            }),
+        }
+    }
+    seams
+}
+
+/// Steps one band, a column of vectors at a time. `now` has a row more at the top and the bottom.
+#[inline(always)]
+fn step_band<S: Simd>(
+    simd: S,
+    kernel: &Kernel,
+    now: &[u32],
+    columns: &[u32],
+    odd: bool,
+    next: &mut [u32],
+) {
+    let pitch = columns.len();
+    let mut stepper = kernel.stepper(simd);
+    for word in (1..pitch - 1).step_by(8) {
+        let on_grid = u32x8::from_slice(simd, &columns[word..][..8]);
+        let mut lines = [line(simd, now, word); 6];
+        lines[5] = line(simd, now, word + pitch);
+        for row in (0..BAND).step_by(4) {
+            [lines[0], lines[1]] = [lines[4], lines[5]];
+            for (at, fresh) in lines.iter_mut().enumerate().skip(2) {
+                *fresh = line(simd, now, word + (row + at) * pitch);
+            }
+            for (at, cells) in stepper.step(&lines, odd).into_iter().enumerate() {
+                (cells & on_grid).store_slice(&mut next[word + (row + at) * pitch..][..8]);
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn line<S: Simd>(simd: S, words: &[u32], at: usize) -> Line<S> {
+    let words = &words[at - 1..][..10];
+    let (before, cells, after) = (
+        u32x8::from_slice(simd, &words[..8]),
+        u32x8::from_slice(simd, &words[1..9]),
+        u32x8::from_slice(simd, &words[2..]),
+    );
+    Line::new(cells << 1 | before >> 31, cells, cells >> 1 | after << 31)
+}
+
+impl Layout for Rows {
+    fn run(&mut self, generations: &mut u64, _: &Interrupt) -> Result<()> {
+        let steps = (*generations).min((WORDS_BETWEEN_INTERRUPTS / self.now.len()).max(16) as u64);
+        let steps = if self.now.len() > 64 * WORDS_BETWEEN_INTERRUPTS {
+            1
+        } else {
+            steps
+        };
+        let resources =
+            (self.now.len() >= FEWEST_WORDS_FOR_THREADS).then(|| self.resources.clone());
+        match resources.as_ref().and_then(Resources::pool) {
+            Some(pool) => pool.install(|| (0..steps).for_each(|_| self.step(true))),
+            None => (0..steps).for_each(|_| self.step(false)),
+        }
+        *generations -= steps;
+        Ok(())
+    }
+
+    fn period(&self) -> Option<u64> {
+        self.cycle.period
+    }
+
+    fn is_alive(&self, cell: Cell) -> bool {
+        self.shape.grid.contains(cell) && {
+            let (word, bit) = self.shape.locate(cell);
+            self.now[word] >> bit & 1 == 1
+        }
+    }
+
+    fn toggle(&mut self, cell: Cell) -> Result<()> {
+        let (word, bit) = self.shape.locate(cell);
+        self.now[word] ^= 1 << bit;
+        self.cycle = Cycle::UNKNOWN;
+        Ok(())
+    }
+
+    fn population(&self) -> u64 {
+        let Shape { grid, pitch, .. } = self.shape;
+        let words = (grid.top..=grid.bottom)
+            .flat_map(|y| (0..pitch).map(move |word| self.cells_of(word, y)));
+        words.map(|cells| u64::from(cells.count_ones())).sum()
+    }
+
+    fn extent(&self) -> Option<Extent> {
+        self.blocks(Extent::EVERYWHERE)
+            .map(Block::extent)
+            .reduce(Extent::union)
+    }
+
+    fn cropped(&self, window: Extent) -> Blocks {
+        Blocks::new(self.blocks(window).collect())
+    }
+
+    fn memory(&self) -> usize {
+        3 * self.now.bytes() + size_of_val(&self.seams[..])
+    }
+}

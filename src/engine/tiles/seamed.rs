@@ -1,0 +1,124 @@
+//! A large, mostly empty bounded grid: the plane, with the grid's edges applied by hand.
+//!
+//! Near an edge, each generation is taken alone. The images of the rim's cells are put just outside
+//! the grid, the plane steps, and whatever is then outside is rubbed out.
+
+use super::{Layout, plane::Plane, tile::HALO};
+use crate::{
+    error::Result,
+    geometry::{Cell, Extent},
+    interrupt::Interrupt,
+    pattern::{Block, Blocks},
+    rule::Grid,
+};
+
+pub(super) struct Seamed {
+    pub plane: Plane,
+    pub grid: Grid,
+}
+
+impl Seamed {
+    /// How many generations must pass before the edges can matter.
+    fn clearance(&self) -> u64 {
+        let grid = self.grid.extent();
+        self.plane.extent().map_or(u64::MAX, |live| {
+            let gaps = [
+                (grid.left, live.left),
+                (grid.top, live.top),
+                (live.right, grid.right),
+                (live.bottom, grid.bottom),
+            ];
+            gaps.into_iter()
+                .map(|(a, b)| a.abs_diff(b))
+                .fold(u64::MAX, u64::min)
+        })
+    }
+
+    fn outside(&self, extent: Extent) -> Blocks {
+        let blocks = self.plane.blocks_where(|tile| !extent.covers(&tile));
+        Blocks::new(
+            blocks
+                .map(|block| Block {
+                    bits: block.bits ^ block.cropped(extent).bits,
+                    ..block
+                })
+                .collect(),
+        )
+    }
+
+    fn step_at_the_edge(&mut self) -> Result<()> {
+        let grid @ Extent {
+            left,
+            top,
+            right,
+            bottom,
+        } = self.grid.extent();
+        let rim = self.outside(Extent {
+            left: left + 1,
+            top: top + 1,
+            right: right - 1,
+            bottom: bottom - 1,
+        });
+        let images: Blocks = rim
+            .cells()
+            .flat_map(|cell| self.grid.images(cell))
+            .collect();
+        let added = images
+            .as_slice()
+            .iter()
+            .try_for_each(|&block| self.plane.flip(block));
+        let stepped = added.and_then(|()| self.plane.advance(1));
+        // These tiles exist already, so this cannot fail, and no image outlives an error.
+        self.outside(grid)
+            .as_slice()
+            .iter()
+            .try_for_each(|&block| self.plane.flip(block))?;
+        stepped
+    }
+}
+
+impl Layout for Seamed {
+    fn run(&mut self, generations: &mut u64, interrupt: &Interrupt) -> Result<()> {
+        let clearance = self.clearance();
+        if clearance < HALO.into() {
+            self.step_at_the_edge()?;
+            *generations -= 1;
+            return Ok(());
+        }
+        let mut free = (*generations).min(clearance - clearance % u64::from(HALO));
+        *generations -= free;
+        let outcome = self.plane.run(&mut free, interrupt);
+        *generations += free;
+        outcome
+    }
+
+    fn period(&self) -> Option<u64> {
+        self.plane
+            .period()
+            .filter(|&period| self.clearance() >= period)
+    }
+
+    fn is_alive(&self, cell: Cell) -> bool {
+        self.plane.is_alive(cell)
+    }
+
+    fn toggle(&mut self, cell: Cell) -> Result<()> {
+        self.plane.toggle(cell)
+    }
+
+    fn population(&self) -> u64 {
+        self.plane.population()
+    }
+
+    fn extent(&self) -> Option<Extent> {
+        self.plane.extent()
+    }
+
+    fn cropped(&self, window: Extent) -> Blocks {
+        self.plane.cropped(window)
+    }
+
+    fn memory(&self) -> usize {
+        self.plane.memory()
+    }
+}

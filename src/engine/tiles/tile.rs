@@ -1,0 +1,107 @@
+//! One tile: 24×24 cells, stored as the middle of a kernel window whose rim is dead.
+
+use bytemuck::{Pod, Zeroable};
+
+use crate::{
+    geometry::{Cell, Extent},
+    pattern::Block,
+};
+
+/// A visit advances this many generations, and each spoils one more cell of the window's rim.
+pub(super) const HALO: u32 = 4;
+pub(super) const SIDE: u32 = 32 - 2 * HALO;
+pub(super) const CORE_COLUMNS: u32 = (u32::MAX >> (2 * HALO)) << HALO;
+const BLOCKS_A_SIDE: i64 = SIDE as i64 / 8;
+
+/// The eight neighbours in reading order, so that direction 7 - d is opposite to d.
+pub(super) const DIRECTIONS: [(i64, i64); 8] = [
+    (-1, -1),
+    (0, -1),
+    (1, -1),
+    (-1, 0),
+    (1, 0),
+    (-1, 1),
+    (0, 1),
+    (1, 1),
+];
+
+/// Row 4i + j of the window is `self.0[j][i]`. So lanes 0 and 7 are the halo above and below, and
+/// lanes 1 and 6 are the rows that the tiles above and below can see.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
+#[repr(C, align(64))]
+pub(super) struct Tile(pub [[u32; 8]; 4]);
+
+impl Tile {
+    pub fn is_empty(&self) -> bool {
+        self.0.as_flattened().iter().fold(0, |any, row| any | row) == 0
+    }
+
+    #[inline(always)]
+    pub fn population(&self) -> u32 {
+        bytemuck::cast_ref::<_, [u64; 16]>(self)
+            .iter()
+            .map(|rows| rows.count_ones())
+            .sum()
+    }
+
+    /// The bits of the tile's block in that column and row of blocks.
+    pub fn block(&self, [x, y]: [usize; 2]) -> u64 {
+        let row =
+            |row: usize| (self.0[row % 4][1 + 2 * y + row / 4] >> (HALO as usize + 8 * x)) as u8;
+        u64::from_le_bytes(std::array::from_fn(row))
+    }
+
+    /// Flips the given cells of one block.
+    pub fn flip(&mut self, [x, y]: [usize; 2], bits: u64) {
+        for (row, cells) in bits.to_le_bytes().into_iter().enumerate() {
+            self.0[row % 4][1 + 2 * y + row / 4] ^= u32::from(cells) << (HALO as usize + 8 * x);
+        }
+    }
+
+    /// The blocks that hold live cells, if the tile lies at `place`.
+    pub fn blocks(&self, place: Place) -> impl Iterator<Item = Block> {
+        let blocks = (0..9).map(move |at| Block {
+            x: place.x * BLOCKS_A_SIDE + at as i64 % 3,
+            y: place.y * BLOCKS_A_SIDE + at as i64 / 3,
+            bits: self.block([at % 3, at / 3]),
+        });
+        blocks.filter(|block| block.bits != 0)
+    }
+}
+
+/// Where a tile lies, counted in tiles.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Place {
+    pub y: i64,
+    pub x: i64,
+}
+
+impl Place {
+    /// The tile that holds a block, and the block's column and row in it.
+    pub fn of(block: Block) -> (Self, [usize; 2]) {
+        let place = Self {
+            x: block.x.div_euclid(BLOCKS_A_SIDE),
+            y: block.y.div_euclid(BLOCKS_A_SIDE),
+        };
+        (
+            place,
+            [block.x, block.y].map(|at| at.rem_euclid(BLOCKS_A_SIDE) as usize),
+        )
+    }
+
+    pub fn neighbour(self, direction: usize) -> Self {
+        let (dx, dy) = DIRECTIONS[direction];
+        Self {
+            x: self.x + dx,
+            y: self.y + dy,
+        }
+    }
+
+    /// The tile's cells, unless some lie beyond 64-bit coordinates.
+    pub fn extent(self) -> Option<Extent> {
+        let side = i64::from(SIDE);
+        let first = Cell::new(self.x.checked_mul(side)?, self.y.checked_mul(side)?);
+        Some(Extent::from(first).union(first.offset(side - 1, side - 1)?.into()))
+    }
+}
