@@ -5,6 +5,7 @@ mod big;
 pub mod board;
 mod engine;
 mod error;
+pub mod format;
 mod geometry;
 mod interrupt;
 mod pattern;

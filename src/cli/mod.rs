@@ -2,8 +2,11 @@
 
 mod board;
 mod completions;
+mod convert;
 mod engine_args;
 mod exit;
+mod input;
+mod output;
 mod progress;
 mod signals;
 mod values;
@@ -23,12 +26,14 @@ struct Cli {
 #[derive(Debug, Subcommand)]
 enum Command {
     Board(board::Args),
+    Convert(convert::Args),
     Completions(completions::Args),
 }
 
 pub fn main() -> ExitCode {
     exit::finish(match Cli::parse().command {
         Command::Board(args) => board::main(&args),
+        Command::Convert(args) => convert::main(&args),
         Command::Completions(args) => completions::main(&args),
     })
 }

@@ -1,21 +1,26 @@
 //! Gathers cells into [`Blocks`], within a size limit.
 
+use std::mem;
+
 use super::blocks::{Block, Blocks};
 use crate::{
     error::{Error, Result},
     geometry::Cell,
 };
 
-/// The most blocks that a pattern is expanded to: 768 MiB of them.
-pub(crate) const MAX_BLOCKS: usize = 1 << 25;
+/// The most blocks that a pattern is sure to be expanded to.
+pub(crate) const MAX_BLOCKS: usize = 30_000_000;
 
-pub(super) fn too_many_blocks() -> Error {
+/// Repeats are merged when this many blocks are held: 768 MiB of them, less one strip.
+const MAX_HELD: usize = (1 << 25) - 8;
+
+pub(crate) fn too_many_blocks() -> Error {
     Error::too_large(format!(
         "it fills more than {MAX_BLOCKS} blocks of 8×8 cells; only macrocell files and the hash engine hold more"
     ))
 }
 
-/// Takes cells in any order, and any of them more than once.
+/// Takes cells in any order, and any of them more than once. Sorted blocks are the fastest.
 #[derive(Debug, Default)]
 pub(crate) struct BlocksBuilder {
     blocks: Vec<Block>,
@@ -31,13 +36,34 @@ impl BlocksBuilder {
             _ if block.bits == 0 => {}
             Some(last) if (last.x, last.y) == (block.x, block.y) => last.bits |= block.bits,
             _ => {
-                if self.blocks.len() == MAX_BLOCKS {
-                    self.blocks = Blocks::new(std::mem::take(&mut self.blocks)).into_vec();
-                    if self.blocks.len() > MAX_BLOCKS / 4 * 3 {
-                        return Err(too_many_blocks());
-                    }
-                }
+                self.make_room()?;
                 self.blocks.push(block);
+            }
+        }
+        Ok(())
+    }
+
+    /// Adds eight blocks side by side, the first at (`x`, `y`).
+    #[inline]
+    pub fn add_strip(&mut self, x: i64, y: i64, strip: [u64; 8]) -> Result<()> {
+        self.make_room()?;
+        // Which blocks are empty cannot be predicted, so each is stored, and kept only if it lives.
+        let mut kept = self.blocks.len();
+        self.blocks.extend([Block { x, y, bits: 0 }; 8]);
+        for (x, bits) in (x..).zip(strip) {
+            self.blocks[kept] = Block { x, y, bits };
+            kept += usize::from(bits != 0);
+        }
+        self.blocks.truncate(kept);
+        Ok(())
+    }
+
+    #[inline]
+    fn make_room(&mut self) -> Result<()> {
+        if self.blocks.len() >= MAX_HELD {
+            self.blocks = Blocks::new(mem::take(&mut self.blocks)).into_vec();
+            if self.blocks.len() > MAX_BLOCKS {
+                return Err(too_many_blocks());
             }
         }
         Ok(())

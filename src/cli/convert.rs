@@ -1,0 +1,37 @@
+//! `sparselife convert`.
+
+use std::path::PathBuf;
+
+use super::{
+    exit::Status,
+    input::InputArgs,
+    output::{FormatName, Output},
+};
+
+/// Rewrite a pattern in another format
+#[derive(Debug, clap::Args)]
+#[command(after_help = "Examples:
+  sparselife convert gun.rle gun.mc.gz
+  sparselife convert glider - --format cells
+  sparselife convert forum-post.txt second.rle --index 2")]
+pub struct Args {
+    #[command(flatten)]
+    input: InputArgs,
+
+    /// The file to write: .rle, .cells, .lif, .mc or .json, with .gz to compress; - for standard output
+    out: PathBuf,
+
+    /// Write this format, whatever the extension [default for -: rle]
+    #[arg(long, ignore_case = true)]
+    format: Option<FormatName>,
+
+    /// Print no warnings
+    #[arg(short, long)]
+    quiet: bool,
+}
+
+pub fn main(args: &Args) -> anyhow::Result<Status> {
+    let output = Output::new(&args.out, args.format)?;
+    output.write(&args.input.load_described(args.quiet)?.pattern, args.quiet)?;
+    Ok(Status::Done)
+}

@@ -1,0 +1,194 @@
+//! PATTERN, and the flags that say how to read it.
+
+use std::{
+    io::{self, IsTerminal},
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Context, anyhow, bail};
+use sparselife::{
+    BigInt, Pattern, Rule,
+    format::{self, Format, ReadOptions, Warning},
+};
+
+use super::exit;
+
+/// One pattern, with its flags.
+#[derive(Debug, clap::Args)]
+pub struct InputArgs {
+    /// A file, - for standard input, a built-in name (see `sparselife patterns`) or an apgcode
+    pub pattern: PathBuf,
+
+    #[command(flatten)]
+    pub flags: InputFlags,
+}
+
+impl InputArgs {
+    /// Reads the pattern, to work on it. Warnings go to standard error, unless `quiet`.
+    ///
+    /// A name stands for its cells alone, so that results do not carry its catalogue entry.
+    pub fn load(&self, quiet: bool) -> anyhow::Result<Pattern> {
+        let Input { pattern, format } = self.load_described(quiet)?;
+        Ok(match format {
+            Some(_) => pattern,
+            None => Pattern::new()
+                .with_rule(pattern.rule().clone())
+                .union(&pattern),
+        })
+    }
+
+    /// Reads the pattern, with all that is known about it.
+    pub fn load_described(&self, quiet: bool) -> anyhow::Result<Input> {
+        self.flags.load(&self.pattern, quiet)
+    }
+}
+
+/// The flags alone, for a command that takes several patterns.
+#[derive(Debug, clap::Args)]
+pub struct InputFlags {
+    /// Use this rule in place of the pattern's own, such as B36/S23, HighLife or B3/S23:T64,64
+    #[arg(long)]
+    pub rule: Option<Rule>,
+
+    /// Read the Kth pattern of an RLE file that holds several, from 1
+    #[arg(long, value_name = "K", value_parser = clap::value_parser!(u32).range(1..))]
+    pub index: Option<u32>,
+
+    /// Drop the cells that lie outside a bounded grid, instead of failing
+    #[arg(long)]
+    pub clip: bool,
+}
+
+/// A pattern that lies on its grid.
+#[derive(Debug)]
+pub struct Input {
+    pub pattern: Pattern,
+    /// `None` if it came from a name.
+    pub format: Option<Format>,
+}
+
+impl InputFlags {
+    /// Reads one PATTERN. Warnings go to standard error, unless `quiet`.
+    pub fn load(&self, source: &Path, quiet: bool) -> anyhow::Result<Input> {
+        let name = display_name(source);
+        let warn = |message: String| {
+            if !quiet {
+                exit::warn(format_args!("{name}: {message}"));
+            }
+        };
+        let (mut input, warnings) = self.read(source)?;
+        for warning in warnings {
+            warn(match warning {
+                Warning::MorePatterns { .. } => format!("{warning} (--index K picks another)"),
+                _ => warning.to_string(),
+            });
+        }
+        if self.clip {
+            input.pattern = input.pattern.clipped_to_grid().context(name)?;
+        } else if let Err(outside) = input.pattern.check_grid() {
+            input.pattern = self.centred(&input).ok_or_else(|| {
+                anyhow!(
+                    "{name}: {outside}\n  Use a larger grid, or --clip to drop what is outside."
+                )
+            })?;
+            warn("the pattern was moved to the centre of the grid, to fit on it".into());
+        }
+        Ok(input)
+    }
+
+    fn read(&self, source: &Path) -> anyhow::Result<(Input, Vec<Warning>)> {
+        let mut options = ReadOptions::new();
+        if let Some(index) = self.index {
+            options = options.index(index as usize);
+        }
+        if let Some(rule) = &self.rule {
+            options = options.rule(rule.clone());
+        }
+        let loaded = if source == Path::new("-") {
+            if io::stdin().is_terminal() {
+                exit::warn("reading the pattern from the terminal; end it with Ctrl-D");
+            }
+            let loaded = options.read(io::stdin().lock());
+            loaded.map_err(|error| error.with_path(display_name(source)))?
+        } else if let Some(pattern) = self.named_unless_file(source)? {
+            let format = None;
+            return Ok((Input { pattern, format }, Vec::new()));
+        } else {
+            options.load(source)?
+        };
+        let (pattern, format) = (loaded.pattern, Some(loaded.format));
+        Ok((Input { pattern, format }, loaded.warnings))
+    }
+
+    /// A file wins over a name, but a directory does not.
+    fn named_unless_file(&self, source: &Path) -> anyhow::Result<Option<Pattern>> {
+        if source.exists() && !source.is_dir() {
+            return Ok(None);
+        }
+        let name = source.to_string_lossy();
+        let Some(pattern) = named(&name)? else {
+            let is_bare = !name.contains(std::path::is_separator);
+            return match source.try_exists() {
+                Ok(false) if is_bare => Err(not_found(source)),
+                _ => Ok(None),
+            };
+        };
+        if let Some(index @ 2..) = self.index {
+            bail!("{name}: there is no pattern {index}: a name stands for only one");
+        }
+        Ok(Some(match &self.rule {
+            Some(rule) => pattern.with_rule(rule.clone()),
+            None => pattern,
+        }))
+    }
+
+    /// A pattern that has no position of its own, in the middle of the grid that `--rule` gave it.
+    fn centred(&self, Input { pattern, format }: &Input) -> Option<Pattern> {
+        self.rule.as_ref()?;
+        let bounds = pattern.bounds()?;
+        let is_unplaced = matches!(format, None | Some(Format::Rle | Format::Plaintext))
+            && (bounds.x, bounds.y) == (BigInt::ZERO, BigInt::ZERO);
+        let [dx, dy] = [bounds.width, bounds.height].map(|side| -BigInt::from(side / 2u8));
+        let moved = is_unplaced.then(|| pattern.clone().shifted(dx, dy))?;
+        moved.check_grid().is_ok().then_some(moved)
+    }
+}
+
+/// The pattern that a name stands for, if it stands for one.
+fn named(name: &str) -> anyhow::Result<Option<Pattern>> {
+    Ok(Pattern::builtin(name))
+}
+
+/// How messages refer to a PATTERN.
+pub fn display_name(source: &Path) -> String {
+    match source.to_string_lossy().as_ref() {
+        "-" => "standard input".into(),
+        name => format::printable(name).into(),
+    }
+}
+
+fn not_found(source: &Path) -> anyhow::Error {
+    let typed = source.file_stem().unwrap_or_default().to_string_lossy();
+    let hint = match closest_builtin(&typed.to_lowercase()) {
+        Some(name) => format!("Did you mean '{name}'? `sparselife patterns` lists them all."),
+        None => "`sparselife patterns` lists the built-in ones.".into(),
+    };
+    let name = display_name(source);
+    anyhow!("{name}: no such file or built-in pattern\n  {hint}")
+}
+
+/// The built-in pattern that `typed` misspells or abbreviates, by its name or its full title.
+fn closest_builtin(typed: &str) -> Option<&'static str> {
+    let likeness = |known: &str| {
+        let is_part = typed.len() >= 3 && known.contains(typed);
+        let floor = if is_part { 0.7 } else { 0.0 };
+        strsim::normalized_damerau_levenshtein(typed, known).max(floor)
+    };
+    let scored = Pattern::builtin_names().filter_map(|name| {
+        let title = Pattern::builtin(name)?.name()?.to_lowercase();
+        Some((likeness(name).max(likeness(&title) - 0.01), name))
+    });
+    let best = scored.reduce(|best, next| if next.0 > best.0 { next } else { best });
+    best.filter(|&(score, _)| score >= 0.58)
+        .map(|(_, name)| name)
+}

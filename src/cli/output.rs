@@ -1,0 +1,116 @@
+//! Where a resulting pattern goes, and in which format.
+
+use std::{
+    io,
+    path::{Path, PathBuf},
+};
+
+use anyhow::Context;
+use sparselife::{
+    Pattern,
+    format::{self, AtomicFile, Format, WriteError},
+};
+
+use super::exit::{self, Usage};
+
+#[derive(Debug, clap::Args)]
+pub struct OutputArgs {
+    /// Save the result: .rle, .cells, .lif, .mc or .json, with .gz to compress; - for standard output
+    #[arg(short, long, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+
+    /// Save in this format, whatever the extension [default for -: rle]
+    #[arg(long, requires = "output", ignore_case = true)]
+    pub format: Option<FormatName>,
+}
+
+impl OutputArgs {
+    /// The output, if one was asked for. Call it before the work, so that a bad one fails early.
+    pub fn prepare(&self) -> anyhow::Result<Option<Output>> {
+        let path = self.output.as_deref();
+        path.map(|path| Output::new(path, self.format)).transpose()
+    }
+}
+
+/// The formats that can be written.
+#[derive(Clone, Copy, Debug, clap::ValueEnum)]
+pub enum FormatName {
+    Rle,
+    #[value(alias = "plaintext")]
+    Cells,
+    Life105,
+    #[value(alias = "lif")]
+    Life106,
+    #[value(alias = "macrocell")]
+    Mc,
+    Json,
+}
+
+impl From<FormatName> for Format {
+    fn from(name: FormatName) -> Self {
+        match name {
+            FormatName::Rle => Self::Rle,
+            FormatName::Cells => Self::Plaintext,
+            FormatName::Life105 => Self::Life105,
+            FormatName::Life106 => Self::Life106,
+            FormatName::Mc => Self::Macrocell,
+            FormatName::Json => Self::Json,
+        }
+    }
+}
+
+/// A place that a pattern can be written to.
+#[derive(Debug)]
+pub struct Output {
+    path: PathBuf,
+    format: Format,
+}
+
+impl Output {
+    /// Settles the format, and checks that the file can be written.
+    pub fn new(path: &Path, format: Option<FormatName>) -> anyhow::Result<Self> {
+        let is_stream = path == Path::new("-") || path.starts_with("/dev");
+        if path != Path::new("-") {
+            AtomicFile::check(path).with_context(|| cannot_write(path))?;
+        }
+        let format = format.map(Format::from).or(Format::from_path(path));
+        let format = format.or(is_stream.then_some(Format::Rle)).ok_or_else(|| {
+            Usage(format!(
+                "cannot tell the format of {}\n  End its name in .rle, .cells, .lif, .mc or .json, or give --format.",
+                path.display()
+            ))
+        })?;
+        let path = path.to_owned();
+        Ok(Self { path, format })
+    }
+
+    /// Whether the pattern goes to standard output, so that nothing else should.
+    pub fn is_stdout(&self) -> bool {
+        ["-", "/dev/stdout"].map(Path::new).contains(&&*self.path)
+    }
+
+    /// Writes the pattern. What the format cannot hold is a warning, unless `quiet`.
+    pub fn write(&self, pattern: &Pattern, quiet: bool) -> anyhow::Result<()> {
+        let written = match self.is_stdout() {
+            true => format::write(pattern, self.format, io::stdout().lock()),
+            false => format::save_as(pattern, self.format, &self.path),
+        };
+        let warnings = written
+            .map_err(|error| match error {
+                WriteError::Io(error) => anyhow::Error::new(error),
+                other => other.into(),
+            })
+            .with_context(|| format!("{} as {}", cannot_write(&self.path), self.format))?;
+        if !quiet {
+            warnings.into_iter().for_each(exit::warn);
+        }
+        Ok(())
+    }
+}
+
+fn cannot_write(path: &Path) -> String {
+    match path == Path::new("-") {
+        true => "cannot write standard output".into(),
+        false => format!("cannot write {}", path.display()),
+    }
+}

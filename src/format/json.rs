@@ -1,0 +1,226 @@
+//! Our JSON, which is also how a [`Pattern`] goes through serde.
+
+use std::{
+    borrow::Cow,
+    cell::Cell as Shared,
+    fmt,
+    io::{self, BufReader, Read, Write},
+};
+
+use num_bigint::BigUint;
+use serde::{
+    Deserialize, Deserializer, Serialize, Serializer,
+    de::{self, DeserializeSeed, IgnoredAny, MapAccess, SeqAccess, Visitor},
+    ser,
+};
+use serde_json::{error::Category, value::RawValue};
+
+use super::{
+    Format, Loaded, ReadError, WriteError,
+    error::ReadResult,
+    label::{self, Label},
+    limits::{self, CommentBytes, MAX_LINE_BYTES},
+    printable,
+    text::Text,
+    write::{check_listable, placed_blocks},
+};
+use crate::{
+    error::Result,
+    pattern::{Blocks, BlocksBuilder, Pattern},
+    rule::Rule,
+};
+
+#[derive(Serialize)]
+struct Object<'a> {
+    rule: &'a Rule,
+    #[serde(serialize_with = "crate::big::serialize")]
+    generation: &'a BigUint,
+    #[serde(serialize_with = "list_cells")]
+    cells: Cow<'a, Blocks>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    name: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    author: Option<&'a str>,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    comments: &'a [String],
+}
+
+impl<'a> Object<'a> {
+    fn new(pattern: &'a Pattern) -> Result<Self> {
+        check_listable(pattern)?;
+        Ok(Self {
+            rule: pattern.rule(),
+            generation: pattern.generation(),
+            cells: placed_blocks(pattern)?,
+            name: pattern.name(),
+            author: pattern.author(),
+            comments: pattern.comments(),
+        })
+    }
+}
+
+fn list_cells<S: Serializer>(blocks: &Blocks, to: S) -> Result<S::Ok, S::Error> {
+    to.collect_seq(blocks.cells())
+}
+
+/// As in [`Format::Json`]. It fails for a pattern too large to list.
+impl Serialize for Pattern {
+    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        Object::new(self).map_err(ser::Error::custom)?.serialize(to)
+    }
+}
+
+pub(super) fn write(pattern: &Pattern, to: &mut impl Write) -> Result<(), WriteError> {
+    serde_json::to_writer(&mut *to, &Object::new(pattern)?).map_err(io::Error::from)?;
+    Ok(writeln!(to)?)
+}
+
+impl<'de> Deserialize<'de> for Pattern {
+    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        from.deserialize_map(Fields {
+            label: Label::default(),
+            watch: &Watch::default(),
+        })
+    }
+}
+
+pub(super) fn read(text: &mut Text<'_>, label: Label) -> ReadResult<Loaded> {
+    let lines_before = text.line_number() - 1;
+    let watch = &Watch::default();
+    let mut json = serde_json::Deserializer::from_reader(BufReader::new(Watched { text, watch }));
+    let pattern = json
+        .deserialize_map(Fields { label, watch })
+        .and_then(|pattern| json.end().map(|()| pattern))
+        .map_err(|error| {
+            let line = lines_before + error.line() as u64;
+            let place = format!(" at line {} column {}", error.line(), error.column());
+            let message = error.to_string();
+            let message = printable(message.strip_suffix(&place).unwrap_or(&message));
+            match (watch.fault.take(), error.classify()) {
+                (Some(fault), _) => fault.at(line),
+                (None, Category::Io) => io::Error::from(error).into(),
+                (None, Category::Eof) => ReadError::cut_off("the JSON is not closed").at(line),
+                (None, _) => ReadError::malformed(format!(
+                    "not a JSON pattern: {message:.200} at column {}",
+                    error.column()
+                ))
+                .at(line),
+            }
+        })?;
+    let mut size = CommentBytes::default();
+    label::notes(&pattern).try_for_each(|(_, text)| size.add(text))?;
+    Ok(Loaded {
+        pattern,
+        format: Format::Json,
+        warnings: Vec::new(),
+    })
+}
+
+/// What passes between the file reader and the visitors, on either side of serde.
+#[derive(Default)]
+struct Watch {
+    /// serde holds a string or a number whole, so text without cells has to be limited.
+    bytes_since_cell: Shared<usize>,
+    /// serde's errors carry only a message.
+    fault: Shared<Option<ReadError>>,
+}
+
+impl Watch {
+    fn check<T, E: de::Error>(&self, outcome: Result<T, impl Into<ReadError>>) -> Result<T, E> {
+        outcome.map_err(|fault| {
+            let fault = fault.into();
+            let error = E::custom(&fault);
+            self.fault.set(Some(fault));
+            error
+        })
+    }
+}
+
+struct Watched<'a, 'b> {
+    text: &'a mut Text<'b>,
+    watch: &'a Watch,
+}
+
+impl Read for Watched<'_, '_> {
+    fn read(&mut self, into: &mut [u8]) -> io::Result<usize> {
+        let count = self.text.peek(1).map_err(io::Error::other)?.read(into)?;
+        self.text.consume(count);
+        self.watch.bytes_since_cell.update(|bytes| bytes + count);
+        if self.watch.bytes_since_cell.get() > MAX_LINE_BYTES {
+            return Err(io::Error::other(ReadError::from(
+                limits::too_many_comments(),
+            )));
+        }
+        Ok(count)
+    }
+}
+
+struct Fields<'a> {
+    label: Label,
+    watch: &'a Watch,
+}
+
+impl<'de> Visitor<'de> for Fields<'_> {
+    type Value = Pattern;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("an object with a list of cells")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Pattern, A::Error> {
+        let Self { mut label, watch } = self;
+        let mut cells = None;
+        let mut comments: Option<Vec<String>> = None;
+        while let Some(key) = map.next_key::<String>()? {
+            match key.as_str() {
+                "cells" if cells.is_some() => return Err(de::Error::duplicate_field("cells")),
+                "cells" => cells = Some(map.next_value_seed(CellList(watch))?),
+                "rule" => {
+                    if let Some(rule) = map.next_value::<Option<String>>()? {
+                        watch.check(label.set_rule(rule.as_bytes()))?;
+                    }
+                }
+                "generation" => {
+                    if let Some(digits) = map.next_value::<Option<Box<RawValue>>>()? {
+                        watch.check(label.set_generation(digits.get().as_bytes()))?;
+                    }
+                }
+                "name" => label.name = map.next_value()?,
+                "author" => label.author = map.next_value()?,
+                "comments" => comments = map.next_value()?,
+                _ => drop(map.next_value::<IgnoredAny>()?),
+            }
+        }
+        let cells = cells.ok_or_else(|| de::Error::missing_field("cells"))?;
+        let pattern = label.finish(Format::Json, cells).pattern;
+        Ok(pattern.with_comments(comments.unwrap_or_default()))
+    }
+}
+
+/// Packs cells into blocks as they come, so that no list of them is held.
+struct CellList<'a>(&'a Watch);
+
+impl<'de> DeserializeSeed<'de> for CellList<'_> {
+    type Value = Blocks;
+
+    fn deserialize<D: Deserializer<'de>>(self, from: D) -> Result<Blocks, D::Error> {
+        from.deserialize_seq(self)
+    }
+}
+
+impl<'de> Visitor<'de> for CellList<'_> {
+    type Value = Blocks;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a list of [x, y] pairs")
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<Blocks, A::Error> {
+        let mut blocks = BlocksBuilder::default();
+        while let Some(cell) = list.next_element()? {
+            self.0.check(blocks.add_cell(cell))?;
+            self.0.bytes_since_cell.set(0);
+        }
+        Ok(blocks.finish())
+    }
+}

@@ -1,0 +1,108 @@
+//! Pattern files: bytes to [`Pattern`](crate::Pattern) and back.
+//!
+//! The content decides how a file is read, never its name, and any format may be gzipped.
+//!
+//! ```
+//! use sparselife::format::{self, Format};
+//!
+//! let loaded = format::read(".O.\n..O\nOOO\n".as_bytes())?;
+//! assert_eq!(loaded.format, Format::Plaintext);
+//!
+//! let mut rle = Vec::new();
+//! let losses = format::write(&loaded.pattern, Format::Rle, &mut rle)?;
+//! assert_eq!(rle, b"x = 3, y = 3, rule = B3/S23\nbo$2bo$3o!\n");
+//! assert!(losses.is_empty());
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod atomic;
+mod builtin;
+mod encoding;
+mod error;
+mod json;
+mod label;
+mod life;
+mod limits;
+mod macrocell;
+mod mcell;
+mod plaintext;
+mod read;
+mod rle;
+mod rows;
+mod runs;
+mod text;
+mod warning;
+mod write;
+
+use std::{fmt, path::Path};
+
+use serde::{Deserialize, Serialize};
+
+pub use atomic::AtomicFile;
+pub use error::{ReadError, ReadErrorKind, WriteError};
+pub use label::printable;
+pub use read::{Loaded, ReadOptions, load, read};
+pub use warning::{Detail, Warning};
+pub use write::{save, save_as, write};
+
+/// A pattern file format.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Format {
+    /// Run-length encoding, with Golly's `#CXRLE` line for position and generation.
+    Rle,
+    /// Rows of `.` and `O`. It holds no position, generation or rule.
+    #[serde(rename = "cells")]
+    Plaintext,
+    /// Placed blocks of `.` and `*`. It holds no generation.
+    Life105,
+    /// One `x y` pair a cell, and nothing else.
+    Life106,
+    /// Golly's quadtree format, the only one for patterns too large to list.
+    #[serde(rename = "mc")]
+    Macrocell,
+    /// MCell's format. It is read, but not written.
+    MCell,
+    /// An object with `rule`, `generation` and `cells`, a list of `[x, y]`.
+    Json,
+}
+
+impl Format {
+    /// The format to write under a file name: `.rle`, `.cells`, `.lif`, `.mc` or `.json`, in any
+    /// case and with or without `.gz`.
+    pub fn from_path(path: impl AsRef<Path>) -> Option<Self> {
+        let path = path.as_ref();
+        let name = match is_gzip_name(path) {
+            true => Path::new(path.file_stem()?),
+            false => path,
+        };
+        Some(match name.extension()?.to_ascii_lowercase().to_str()? {
+            "rle" => Self::Rle,
+            "cells" => Self::Plaintext,
+            "lif" | "life" => Self::Life106,
+            "mc" => Self::Macrocell,
+            "json" => Self::Json,
+            _ => return None,
+        })
+    }
+}
+
+impl fmt::Display for Format {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Rle => "RLE",
+            Self::Plaintext => "plaintext",
+            Self::Life105 => "Life 1.05",
+            Self::Life106 => "Life 1.06",
+            Self::Macrocell => "macrocell",
+            Self::MCell => "MCell",
+            Self::Json => "JSON",
+        })
+    }
+}
+
+fn is_gzip_name(path: &Path) -> bool {
+    path.extension()
+        .is_some_and(|extension| extension.eq_ignore_ascii_case("gz"))
+}

@@ -1,0 +1,8 @@
+//! Run-length encoding: `#` lines, a header such as `x = 3, y = 2, rule = B3/S23`, then `b2o$2o!`.
+
+mod header;
+mod read;
+mod write;
+
+pub(super) use read::read;
+pub(super) use write::write;

@@ -1,0 +1,85 @@
+//! Writes RLE as Golly and LifeWiki do.
+
+use std::io::{self, Write};
+
+use num_bigint::{BigInt, BigUint};
+
+use crate::{
+    error::Error,
+    format::{
+        WriteError, label,
+        limits::{self, MAX_DIGITS},
+        runs::for_each_run,
+        write::shape,
+    },
+    pattern::Pattern,
+};
+
+const LINE_WIDTH: usize = 70;
+
+pub(in crate::format) fn write(pattern: &Pattern, to: &mut impl Write) -> Result<(), WriteError> {
+    let bounds = pattern.bounds();
+    let mut fields = String::new();
+    let (mut width, mut height) = (0, 0);
+    if let Some(bounds) = &bounds {
+        let size = [&bounds.width, &bounds.height].map(u64::try_from);
+        let [Ok(columns), Ok(rows)] = size else {
+            let reason = "RLE holds widths and heights below 2^64; macrocell holds more";
+            return Err(Error::too_large(reason).into());
+        };
+        (width, height) = (columns, rows);
+        if pattern.rule().is_bounded() || (&bounds.x, &bounds.y) != (&BigInt::ZERO, &BigInt::ZERO) {
+            let [x, y] = [&bounds.x, &bounds.y].map(BigInt::to_string);
+            if x.len().max(y.len()) > MAX_DIGITS {
+                return Err(limits::too_many_digits().into());
+            }
+            fields += &format!(" Pos={x},{y}");
+        }
+    }
+    if *pattern.generation() != BigUint::ZERO {
+        fields += &format!(" Gen={}", pattern.generation());
+    }
+    let blocks = shape(pattern)?;
+
+    // Golly looks for this line only at the very top.
+    if !fields.is_empty() {
+        writeln!(to, "#CXRLE{fields}")?;
+    }
+    label::write_hash_lines(pattern, to)?;
+    writeln!(to, "x = {width}, y = {height}, rule = {}", pattern.rule())?;
+    let mut data = Data {
+        to: &mut *to,
+        column: 0,
+    };
+    for_each_run(&blocks, |run| {
+        data.item(run.down, b'$')?;
+        data.item(run.gap, b'b')?;
+        data.item(run.length, b'o')
+    })?;
+    data.item(1, b'!')?;
+    Ok(writeln!(to)?)
+}
+
+/// Wraps lines between items.
+struct Data<W> {
+    to: W,
+    column: usize,
+}
+
+impl<W: Write> Data<W> {
+    fn item(&mut self, count: u64, tag: u8) -> io::Result<()> {
+        let mut digits = itoa::Buffer::new();
+        let digits = match count {
+            0 => return Ok(()),
+            1 => "",
+            _ => digits.format(count),
+        };
+        self.column += digits.len() + 1;
+        if self.column > LINE_WIDTH {
+            self.column = digits.len() + 1;
+            self.to.write_all(b"\n")?;
+        }
+        self.to.write_all(digits.as_bytes())?;
+        self.to.write_all(&[tag])
+    }
+}

@@ -1,0 +1,215 @@
+//! A file's text as a stream, in which every line ends in LF and has a number.
+//!
+//! Only a small window of it is in memory, however large the file.
+
+use std::io::{self, Read};
+
+use memchr::{memchr, memchr_iter};
+
+use super::{
+    ReadError,
+    encoding::{self, Source},
+    error::ReadResult,
+    limits::{self, MAX_FILE_BYTES, MAX_LINE_BYTES},
+};
+
+/// Small enough to stay in the cache between being read and being parsed.
+const WINDOW: usize = 1 << 16;
+
+/// As much of a line as it takes to tell what it is.
+const GLANCE: usize = 1 << 12;
+
+pub(super) struct Text<'a> {
+    source: Source<'a>,
+    buffer: Vec<u8>,
+    /// The part of the buffer that has not been consumed.
+    start: usize,
+    end: usize,
+    has_ended: bool,
+    bytes_read: u64,
+    /// Whether the last byte read was CR, so that an LF next is the same line end.
+    after_cr: bool,
+    /// Lines are counted only when asked for: this is the line at `counted_to` in the buffer.
+    line: u64,
+    counted_to: usize,
+    /// Whether only white space precedes the buffer on its first line.
+    starts_line: bool,
+    /// The byte that precedes the buffer.
+    last_dropped: u8,
+}
+
+/// A line without its line end.
+#[derive(Clone, Copy)]
+pub(super) struct Line<'a> {
+    pub number: u64,
+    pub text: &'a [u8],
+}
+
+impl<'a> Text<'a> {
+    pub fn new(source: impl Read + 'a) -> ReadResult<Self> {
+        Ok(Self {
+            source: encoding::decode(Box::new(source))?,
+            buffer: vec![0; WINDOW],
+            start: 0,
+            end: 0,
+            has_ended: false,
+            bytes_read: 0,
+            after_cr: false,
+            line: 1,
+            counted_to: 0,
+            starts_line: true,
+            last_dropped: b'\n',
+        })
+    }
+
+    /// The next bytes: at least `wanted` of them, unless the text ends first.
+    pub fn peek(&mut self, wanted: usize) -> ReadResult<&[u8]> {
+        while self.end - self.start < wanted && !self.has_ended {
+            self.refill()?;
+        }
+        Ok(&self.buffer[self.start..self.end])
+    }
+
+    /// The rest of this line, or the start of it if it is long.
+    pub fn glance(&mut self) -> ReadResult<&[u8]> {
+        let ahead = self.peek(GLANCE)?;
+        let ahead = &ahead[..ahead.len().min(GLANCE)];
+        Ok(&ahead[..memchr(b'\n', ahead).unwrap_or(ahead.len())])
+    }
+
+    pub fn consume(&mut self, count: usize) {
+        self.start += count;
+    }
+
+    /// Moves to the first byte that `find` finds, and returns it.
+    pub fn skip_to(&mut self, find: impl Fn(&[u8]) -> Option<usize>) -> ReadResult<Option<u8>> {
+        while !self.peek(1)?.is_empty() {
+            if let Some(at) = find(&self.buffer[self.start..self.end]) {
+                self.start += at;
+                return Ok(Some(self.buffer[self.start]));
+            }
+            self.start = self.end;
+        }
+        Ok(None)
+    }
+
+    /// Moves past blank lines and indentation, and returns the byte that follows.
+    pub fn skip_space(&mut self) -> ReadResult<Option<u8>> {
+        self.skip_to(|bytes| bytes.iter().position(|byte| !byte.is_ascii_whitespace()))
+    }
+
+    /// Takes the rest of this line.
+    pub fn line(&mut self) -> ReadResult<Line<'_>> {
+        let number = self.line_number();
+        let mut length = 0;
+        loop {
+            let unsearched = &self.peek(length + 1)?[length..];
+            let line_end = memchr(b'\n', unsearched);
+            length += line_end.unwrap_or(unsearched.len());
+            if line_end.is_some() || unsearched.is_empty() || length > MAX_LINE_BYTES {
+                break;
+            }
+        }
+        if length > MAX_LINE_BYTES {
+            return Err(ReadError::from(limits::line_too_long()).at(number));
+        }
+        let text = &self.buffer[self.start..][..length];
+        self.start += length;
+        self.counted_to = self.start;
+        if self.start < self.end {
+            self.start += 1;
+            (self.line, self.counted_to) = (number + 1, self.start);
+        }
+        Ok(Line { number, text })
+    }
+
+    /// Hands `visit` each remaining line that is not blank, without its indentation, and puts the
+    /// line's number on any error.
+    pub fn for_each_line(
+        &mut self,
+        mut visit: impl FnMut(Line<'_>) -> ReadResult<()>,
+    ) -> ReadResult<()> {
+        while self.skip_space()?.is_some() {
+            let line = self.line()?;
+            visit(line).map_err(|error| error.at(line.number))?;
+        }
+        Ok(())
+    }
+
+    /// The line of the next byte, from 1.
+    pub fn line_number(&mut self) -> u64 {
+        if self.counted_to < self.start {
+            let uncounted = &self.buffer[self.counted_to..self.start];
+            self.line += memchr_iter(b'\n', uncounted).count() as u64;
+            self.counted_to = self.start;
+        }
+        self.line
+    }
+
+    /// Whether only white space precedes the next byte on its line.
+    pub fn is_at_line_start(&self) -> bool {
+        let mut before = self.buffer[..self.start].iter();
+        before
+            .rfind(|&&byte| byte == b'\n' || !byte.is_ascii_whitespace())
+            .map_or(self.starts_line, |&byte| byte == b'\n')
+    }
+
+    /// Whether white space directly precedes the next byte on its line.
+    pub fn is_indented(&self) -> bool {
+        let before = self.buffer[..self.start]
+            .last()
+            .unwrap_or(&self.last_dropped);
+        before.is_ascii_whitespace() && *before != b'\n'
+    }
+
+    fn refill(&mut self) -> ReadResult<()> {
+        if self.start > 0 {
+            self.line_number();
+            self.starts_line = self.is_at_line_start();
+            self.last_dropped = self.buffer[self.start - 1];
+            self.buffer.copy_within(self.start..self.end, 0);
+            self.end -= self.start;
+            (self.start, self.counted_to) = (0, 0);
+        }
+        if self.end == self.buffer.len() {
+            self.buffer.resize(self.end + WINDOW, 0);
+        }
+        let count = match self.source.read(&mut self.buffer[self.end..]) {
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => return Ok(()),
+            result => result?,
+        };
+        self.has_ended = count == 0;
+        self.bytes_read += count as u64;
+        if self.bytes_read > MAX_FILE_BYTES {
+            return Err(limits::file_too_long().into());
+        }
+        self.end += to_line_feeds(&mut self.buffer[self.end..][..count], &mut self.after_cr);
+        Ok(())
+    }
+}
+
+/// Turns CRLF and CR into LF, and returns the new length.
+fn to_line_feeds(bytes: &mut [u8], after_cr: &mut bool) -> usize {
+    if !*after_cr && memchr(b'\r', bytes).is_none() {
+        return bytes.len();
+    }
+    let mut kept = 0;
+    for at in 0..bytes.len() {
+        let byte = bytes[at];
+        bytes[kept] = if byte == b'\r' { b'\n' } else { byte };
+        kept += usize::from(!(*after_cr && byte == b'\n'));
+        *after_cr = byte == b'\r';
+    }
+    kept
+}
+
+/// The words of a line.
+pub(super) fn words(text: &[u8]) -> impl Iterator<Item = &[u8]> {
+    text.split(u8::is_ascii_whitespace)
+        .filter(|word| !word.is_empty())
+}
+
+/// The number that all of `word` spells.
+pub(super) fn number<T: std::str::FromStr>(word: &[u8]) -> Option<T> {
+    str::from_utf8(word).ok()?.parse().ok()
+}

@@ -1,0 +1,82 @@
+//! What a user should know about a file that was read or written all the same.
+
+use std::fmt;
+
+use super::Format;
+
+/// Something that was left out in reading or writing.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Warning {
+    /// An RLE file holds several patterns, and no index chose one, so the first was read.
+    #[non_exhaustive]
+    MorePatterns {
+        /// How many it holds in all.
+        count: usize,
+    },
+    /// A LifeHistory or LifeSuper file has cells in state 6, which were read as dead.
+    Walls,
+    /// The format cannot hold these details of the pattern.
+    #[non_exhaustive]
+    Lost {
+        /// The format written.
+        format: Format,
+        /// What the file lacks.
+        details: Vec<Detail>,
+    },
+    /// A comment was split at its line breaks, or its control characters were spelled out.
+    CommentsEscaped,
+}
+
+/// What a pattern has besides the shape of its cells.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Detail {
+    /// Where it lies.
+    Position,
+    /// Its generation number.
+    Generation,
+    /// Its rule and grid.
+    Rule,
+    /// Its name, author and comments.
+    Comments,
+}
+
+impl fmt::Display for Warning {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::MorePatterns { count } => {
+                write!(f, "the file holds {count} patterns; the first was read")
+            }
+            Self::Walls => f.write_str(
+                "cells in state 6 were read as dead; in Golly they are walls that kill their neighbours",
+            ),
+            Self::Lost { format, details } => {
+                write!(f, "{format} cannot hold the pattern's")?;
+                for (at, detail) in details.iter().enumerate() {
+                    let separator = match at {
+                        0 => "",
+                        _ if at + 1 == details.len() => " or",
+                        _ => ",",
+                    };
+                    write!(f, "{separator} {detail}")?;
+                }
+                Ok(())
+            }
+            Self::CommentsEscaped => f.write_str(
+                "line breaks or control characters in the comments were written as plain text",
+            ),
+        }
+    }
+}
+
+impl fmt::Display for Detail {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Position => "position",
+            Self::Generation => "generation",
+            Self::Rule => "rule",
+            Self::Comments => "comments",
+        })
+    }
+}

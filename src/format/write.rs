@@ -1,0 +1,192 @@
+//! Writes a pattern, and says what its format could not hold.
+
+use std::{
+    borrow::Cow,
+    fmt,
+    io::{self, BufWriter, Write},
+    path::Path,
+};
+
+use flate2::{Compression, write::GzEncoder};
+use num_bigint::{BigInt, BigUint};
+
+use super::{
+    AtomicFile, Detail, Format, Warning, WriteError, is_gzip_name, json, label, life,
+    limits::{self, CommentBytes, MAX_DIGITS, MAX_FILE_BYTES},
+    macrocell, plaintext, printable, rle,
+};
+use crate::{
+    error::{Error, Result},
+    pattern::{Blocks, Cells, MAX_BLOCKS, Pattern, too_many_blocks},
+    rule::Rule,
+};
+
+/// Writes a pattern to a stream, which needs no buffering, and returns what was lost.
+///
+/// # Errors
+/// The stream fails, the format is one that is only read, or the file would be too large to read back.
+pub fn write(
+    pattern: &Pattern,
+    format: Format,
+    mut to: impl Write,
+) -> Result<Vec<Warning>, WriteError> {
+    write_stream(pattern, format, &mut to)?;
+    Ok(losses(pattern, format))
+}
+
+/// Saves a pattern in the format of the file's extension, and returns what was lost.
+///
+/// The file is replaced whole or not at all (see [`AtomicFile`]), and gzipped if it ends in `.gz`.
+///
+/// ```no_run
+/// # let pattern = sparselife::Pattern::new();
+/// for loss in sparselife::format::save(&pattern, "result.mc.gz")? {
+///     eprintln!("warning: {loss}");
+/// }
+/// # Ok::<(), sparselife::format::WriteError>(())
+/// ```
+///
+/// # Errors
+/// As for [`write()`], or the extension names no format.
+pub fn save(pattern: &Pattern, path: impl AsRef<Path>) -> Result<Vec<Warning>, WriteError> {
+    let format = Format::from_path(&path).ok_or(WriteError::UnknownExtension)?;
+    save_as(pattern, format, path)
+}
+
+/// As [`save`], in this format whatever the extension.
+///
+/// # Errors
+/// As for [`write()`].
+pub fn save_as(
+    pattern: &Pattern,
+    format: Format,
+    path: impl AsRef<Path>,
+) -> Result<Vec<Warning>, WriteError> {
+    let mut file = AtomicFile::create(&path)?;
+    if is_gzip_name(path.as_ref()) {
+        let mut gzip = GzEncoder::new(&mut file, Compression::new(3));
+        write_stream(pattern, format, &mut gzip)?;
+        gzip.finish()?;
+    } else {
+        write_stream(pattern, format, &mut file)?;
+    }
+    file.commit()?;
+    Ok(losses(pattern, format))
+}
+
+fn write_stream(pattern: &Pattern, format: Format, to: &mut dyn Write) -> Result<(), WriteError> {
+    check_label(pattern)?;
+    let to = &mut BufWriter::with_capacity(1 << 16, Limited { to, written: 0 });
+    match format {
+        Format::Rle => rle::write(pattern, to),
+        Format::Plaintext => plaintext::write(pattern, to),
+        Format::Life105 => life::write_105(pattern, to),
+        Format::Life106 => life::write_106(pattern, to),
+        Format::Macrocell => macrocell::write(pattern, to),
+        Format::Json => json::write(pattern, to),
+        Format::MCell => Err(WriteError::ReadOnly(format)),
+    }?;
+    Ok(to.flush()?)
+}
+
+fn check_label(pattern: &Pattern) -> Result<()> {
+    let mut size = CommentBytes::default();
+    label::note_lines(pattern).try_for_each(|(_, text)| size.add(&text))?;
+    if pattern.generation().to_string().len() > MAX_DIGITS {
+        return Err(limits::too_many_digits());
+    }
+    Ok(())
+}
+
+fn losses(pattern: &Pattern, format: Format) -> Vec<Warning> {
+    let lacks: &[Detail] = match format {
+        Format::Plaintext => &[Detail::Position, Detail::Generation, Detail::Rule],
+        Format::Life105 => &[Detail::Generation],
+        Format::Life106 => &[Detail::Generation, Detail::Rule, Detail::Comments],
+        _ => &[],
+    };
+    let has = |detail: &Detail| match detail {
+        Detail::Position => pattern
+            .bounds()
+            .is_some_and(|bounds| bounds.x != BigInt::ZERO || bounds.y != BigInt::ZERO),
+        Detail::Generation => *pattern.generation() != BigUint::ZERO,
+        Detail::Rule => *pattern.rule() != Rule::LIFE,
+        Detail::Comments => label::notes(pattern).next().is_some(),
+    };
+    let details: Vec<_> = lacks.iter().copied().filter(has).collect();
+    let lost = (!details.is_empty()).then_some(Warning::Lost { format, details });
+    let is_escaped = !matches!(format, Format::Json | Format::Life106)
+        && label::notes(pattern).any(|(_, text)| printable(text) != text);
+    let escaped = is_escaped.then_some(Warning::CommentsEscaped);
+    lost.into_iter().chain(escaped).collect()
+}
+
+/// The cells where they are, for a format with 64-bit coordinates.
+pub(super) fn placed_blocks(pattern: &Pattern) -> Result<Cow<'_, Blocks>> {
+    readable(pattern.live().to_blocks()?)
+}
+
+/// The cells anywhere, for a format that spells only their shape. The pattern may be far out.
+pub(super) fn shape(pattern: &Pattern) -> Result<Cow<'_, Blocks>> {
+    if let Cells::Tree(tree) = pattern.live()
+        && let Some(bounds) = tree.bounds().filter(|bounds| bounds.extent().is_none())
+    {
+        let [dx, dy] = [bounds.x, bounds.y].map(|edge| i64::MIN - edge);
+        return readable(Cow::Owned(tree.clone().shifted(&dx, &dy).to_blocks()?));
+    }
+    placed_blocks(pattern)
+}
+
+fn readable(blocks: Cow<'_, Blocks>) -> Result<Cow<'_, Blocks>> {
+    match blocks.as_slice().len() {
+        ..=MAX_BLOCKS => Ok(blocks),
+        _ => Err(too_many_blocks()),
+    }
+}
+
+/// Refuses at once a list of cells that would pass the limit on a file even at 8 bytes a cell.
+pub(super) fn check_listable(pattern: &Pattern) -> Result<()> {
+    const MAX_CELLS: u64 = MAX_FILE_BYTES / 8;
+    if pattern.population() > MAX_CELLS.into() {
+        return Err(Error::too_large(format!(
+            "it has more than {MAX_CELLS} cells to list; RLE and macrocell files hold more"
+        )));
+    }
+    Ok(())
+}
+
+/// Fails rather than pass the limit on a file.
+struct Limited<'a> {
+    to: &'a mut dyn Write,
+    written: u64,
+}
+
+impl Write for Limited<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        if self.written + bytes.len() as u64 > MAX_FILE_BYTES {
+            return Err(io::Error::other(limits::file_too_long()));
+        }
+        let count = self.to.write(bytes)?;
+        self.written += count as u64;
+        Ok(count)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.to.flush()
+    }
+}
+
+/// RLE, or macrocell for a pattern too large for RLE; either parses back to an equal pattern. A
+/// pattern that is past the limits of both shows as the reason why.
+impl fmt::Display for Pattern {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let spelled = |format| {
+            let mut text = Vec::new();
+            write_stream(self, format, &mut text).map(|()| text)
+        };
+        match spelled(Format::Rle).or_else(|_| spelled(Format::Macrocell)) {
+            Ok(text) => f.write_str(&String::from_utf8_lossy(&text)),
+            Err(error) => error.fmt(f),
+        }
+    }
+}
