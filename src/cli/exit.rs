@@ -32,6 +32,10 @@ pub fn warn(message: impl Display) {
     let _ = writeln!(io::stderr(), "warning: {message}");
 }
 
+pub fn note(message: impl Display) {
+    let _ = writeln!(io::stderr(), "{message}");
+}
+
 pub fn finish(outcome: anyhow::Result<Status>) -> ExitCode {
     ExitCode::from(match outcome {
         Ok(Status::Done) => 0,
@@ -50,7 +54,7 @@ pub fn finish(outcome: anyhow::Result<Status>) -> ExitCode {
     })
 }
 
-fn is_closed_pipe(error: &anyhow::Error) -> bool {
+pub fn is_closed_pipe(error: &anyhow::Error) -> bool {
     error.chain().any(|cause| {
         let json = cause
             .downcast_ref()

@@ -6,8 +6,10 @@ mod convert;
 mod engine_args;
 mod exit;
 mod input;
+mod man;
 mod output;
 mod progress;
+mod run;
 mod signals;
 mod values;
 
@@ -25,15 +27,20 @@ struct Cli {
 
 #[derive(Debug, Subcommand)]
 enum Command {
+    Run(Box<run::Args>),
     Board(board::Args),
     Convert(convert::Args),
     Completions(completions::Args),
+    Man(man::Args),
 }
 
 pub fn main() -> ExitCode {
+    signals::survive_the_file_size_limit();
     exit::finish(match Cli::parse().command {
+        Command::Run(args) => run::main(&args),
         Command::Board(args) => board::main(&args),
         Command::Convert(args) => convert::main(&args),
         Command::Completions(args) => completions::main(&args),
+        Command::Man(args) => man::main(&args),
     })
 }

@@ -76,6 +76,15 @@ impl Caught {
     }
 }
 
+/// Makes a write past `ulimit -f` fail as one to a full disk does, rather than kill the process.
+pub fn survive_the_file_size_limit() {
+    #[cfg(unix)]
+    // SAFETY: ignoring a signal installs no handler.
+    unsafe {
+        libc::signal(libc::SIGXFSZ, libc::SIG_IGN);
+    }
+}
+
 /// SIGHUP, unless `nohup` has asked for it to be ignored.
 #[cfg(unix)]
 fn hangup() -> Option<c_int> {

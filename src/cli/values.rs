@@ -1,6 +1,6 @@
 //! Counts, sizes and times, as people type them.
 
-use std::time::Duration;
+use std::{fmt::Display, time::Duration};
 
 use num_traits::Pow;
 use sparselife::BigUint;
@@ -98,6 +98,17 @@ pub fn time(text: &str) -> Result<Duration, String> {
     time.ok_or_else(|| "expected a time such as 90s, 5m or 2h".into())
 }
 
+/// A whole number for people to read: `1103`, but `16,384`.
+pub fn grouped(number: impl Display) -> String {
+    let mut digits = number.to_string();
+    if digits.len() > 4 {
+        for at in (1..digits.len() - 2).rev().step_by(3) {
+            digits.insert(at, ',');
+        }
+    }
+    digits
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -138,6 +149,12 @@ mod tests {
         ] {
             assert!(count(text).is_err(), "{text}");
         }
+    }
+
+    #[test]
+    fn long_numbers_are_grouped_in_threes() {
+        let shown = [0, 1103, 16384, 123456, 1234567].map(grouped);
+        assert_eq!(shown, ["0", "1103", "16,384", "123,456", "1,234,567"]);
     }
 
     #[test]

@@ -15,16 +15,20 @@
 //! # Ok::<(), sparselife::Error>(())
 //! ```
 
+mod checkpoint;
 mod condition;
 mod death;
 mod driver;
+mod fingerprint;
 mod outcome;
 mod sampling;
+mod seal;
 
 use std::time::Duration;
 
 use num_bigint::BigUint;
 
+pub use checkpoint::{Checkpoint, CheckpointError, Saved};
 pub use condition::Condition;
 pub use outcome::{Outcome, Stopped};
 pub use sampling::Sampling;

@@ -25,6 +25,11 @@ impl Sampling {
         Self { step: None }
     }
 
+    /// Whether the generation that is `age` after a run's first is a sample.
+    pub fn includes(&self, age: &BigUint) -> bool {
+        self.round_up(age.clone()) == *age
+    }
+
     /// The first sample at or after `age`.
     pub(super) fn round_up(&self, age: BigUint) -> BigUint {
         match &self.step {

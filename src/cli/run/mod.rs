@@ -1,0 +1,179 @@
+//! `sparselife run`.
+//!
+//! Whatever can be refused is refused before the first step, and however the run then ends, its last
+//! whole generation is saved.
+
+mod args;
+mod destination;
+mod meter;
+mod recorder;
+mod report;
+mod resume;
+mod series;
+
+use std::{mem, time::Duration};
+
+use anyhow::Context;
+use sparselife::{
+    BigUint, Error, Pattern, Universe,
+    run::{Outcome, Run, Stopped},
+};
+
+pub use args::Args;
+use destination::Destination;
+use meter::Meter;
+use recorder::Recorder;
+use report::Report;
+use resume::Keeper;
+use series::{Layout, Series};
+
+use super::{
+    exit::{self, Status},
+    signals::Signals,
+};
+
+pub fn main(args: &Args) -> anyhow::Result<Status> {
+    args.check_files()?;
+    let series = args.series.as_deref();
+    let layout = series.map(|path| Layout::of(path, args.json)).transpose()?;
+    let mut recorder = Recorder {
+        destination: Destination::prepare(&args.output, args.quiet)?,
+        series: None,
+        keeper: None,
+        checkpoint_every: args.checkpoint_every,
+    };
+
+    let takes_frames = recorder
+        .destination
+        .as_ref()
+        .is_some_and(Destination::takes_frames);
+    if args.every.is_some() && series.is_none() && !takes_frames && args.until.is_empty() {
+        exit::warn("nothing uses the samples of --every; --series - prints them");
+    }
+
+    let mut pattern = args.input.load(args.quiet)?;
+    let origin = pattern.generation().clone();
+    let target = args.target(&origin)?;
+    let mut run = args.run(target.clone());
+    let mut mark = None;
+    if let Some(path) = &args.checkpoint {
+        let keeper = recorder.keeper.insert(Keeper::new(path, &pattern, args)?);
+        if let Some(resumed) = keeper.resume(&origin, args)? {
+            (pattern, mark) = (resumed.pattern, resumed.series);
+            run = run.resuming(origin.clone());
+        }
+    }
+
+    let universe = match Universe::with_options(&pattern, args.engine.options()) {
+        Err(Error::OutOfMemory { .. }) => None,
+        universe => Some(universe?),
+    };
+    if let Some((path, layout)) = series.zip(layout) {
+        recorder.series = Some(Series::open(path, layout, mark)?);
+    }
+    let signals = Signals::catch()?;
+    let report = match universe {
+        Some(mut universe) => {
+            drop(pattern);
+            let meter = Meter::start(args.quiet, &universe, target, args.time_limit);
+            let outcome = advance(
+                run.cancel_on(signals.token()),
+                &mut universe,
+                &mut recorder,
+                meter,
+            );
+            finish(outcome, universe, &origin, &mut recorder, args)?
+        }
+        None => finish_unstarted(&pattern, &mut recorder, args)?,
+    };
+    let printed = report.print(args, recorder.is_stdout_taken());
+    // That a run was cut short matters more than that nobody read its summary.
+    match report.stopped {
+        Stopped::Cancelled => Ok(signals.status().unwrap_or(Status::Limited)),
+        stopped if stopped.is_early() => Ok(Status::Limited),
+        _ => printed.map(|()| Status::Done),
+    }
+}
+
+fn advance(
+    run: Run,
+    universe: &mut Universe,
+    recorder: &mut Recorder,
+    mut meter: Meter,
+) -> anyhow::Result<Outcome> {
+    let run = recorder
+        .pause_interval(&meter)
+        .into_iter()
+        .fold(run, Run::pause_every);
+    run.observe(universe, |event, universe| {
+        recorder.observe(event, universe, &mut meter)
+    })
+}
+
+/// Saves the last generation, also after an error.
+fn finish(
+    outcome: anyhow::Result<Outcome>,
+    universe: Universe,
+    origin: &BigUint,
+    recorder: &mut Recorder,
+    args: &Args,
+) -> anyhow::Result<Report> {
+    let (summary, engine) = (universe.summary(), universe.engine());
+    let outcome = outcome.with_context(|| format!("stopped at generation {}", summary.generation));
+    let report = outcome.map(|outcome| {
+        let mut report = Report::new(summary.clone(), engine, outcome.stopped, outcome.elapsed);
+        if !args.json && !args.quiet {
+            report.draw(&universe);
+        }
+        report
+    });
+    let saved = if recorder.saves_the_result() {
+        let pattern = universe.snapshot();
+        // The writers need memory too.
+        drop(universe);
+        recorder.save(&pattern)
+    } else {
+        // The system takes back a large universe faster than its destructor would.
+        mem::forget(universe);
+        Ok(())
+    };
+    let is_complete = report
+        .as_ref()
+        .is_ok_and(|report| !report.stopped.is_early());
+    let is_sample = args
+        .sampling()
+        .is_some_and(|every| every.includes(&(&summary.generation - origin)));
+    let closed = recorder.close_series((is_complete && !is_sample).then_some(&summary));
+    both(both(report, saved), closed)
+}
+
+/// The value, if nothing failed. Of two errors one is reported here, unless it is only a closed pipe.
+fn both<T>(first: anyhow::Result<T>, second: anyhow::Result<()>) -> anyhow::Result<T> {
+    match (first, second) {
+        (first, Ok(())) => first,
+        (Err(error), Err(next)) if !exit::is_closed_pipe(&error) => {
+            if exit::is_closed_pipe(&next) {
+                return Err(error);
+            }
+            exit::report(&error);
+            Err(next)
+        }
+        (_, Err(error)) => Err(error),
+    }
+}
+
+/// Saves a pattern that is too large for the memory limit as it is.
+fn finish_unstarted(
+    pattern: &Pattern,
+    recorder: &mut Recorder,
+    args: &Args,
+) -> anyhow::Result<Report> {
+    recorder.save(pattern)?;
+    let engine = args.engine.engine;
+    Ok(Report::new(
+        pattern.summary(),
+        engine,
+        Stopped::Memory,
+        Duration::ZERO,
+    ))
+}

@@ -1,0 +1,95 @@
+//! Everything that a run writes: its series, its frames, its checkpoints and its result.
+
+use std::time::Duration;
+
+use sparselife::{Pattern, Summary, Universe, run::Event};
+
+use super::{destination::Destination, meter::Meter, resume::Keeper, series::Series};
+use crate::cli::progress::REFRESH;
+
+#[derive(Debug)]
+pub struct Recorder {
+    pub destination: Option<Destination>,
+    pub series: Option<Series>,
+    pub keeper: Option<Keeper>,
+    pub checkpoint_every: Duration,
+}
+
+impl Recorder {
+    /// How often the run has to pause, if at all.
+    pub fn pause_interval(&self, meter: &Meter) -> Option<Duration> {
+        let is_watched = meter.progress.is_wanted() || self.series.is_some();
+        let checkpoints = self.keeper.as_ref().map(|_| self.checkpoint_every);
+        checkpoints
+            .into_iter()
+            .chain(is_watched.then_some(REFRESH))
+            .min()
+    }
+
+    pub fn observe(
+        &mut self,
+        event: Event,
+        universe: &Universe,
+        meter: &mut Meter,
+    ) -> anyhow::Result<()> {
+        match event {
+            Event::Sample => self.sample(universe, meter),
+            _ => self.pause(universe, meter),
+        }
+    }
+
+    fn sample(&mut self, universe: &Universe, meter: &Meter) -> anyhow::Result<()> {
+        if let Some(series) = &mut self.series
+            && series.add(&universe.summary())?
+        {
+            meter.progress.suspend(|| series.flush())?;
+        }
+        match &mut self.destination {
+            Some(frames) if frames.takes_frames() => frames.save(&universe.snapshot()),
+            _ => Ok(()),
+        }
+    }
+
+    fn pause(&mut self, universe: &Universe, meter: &mut Meter) -> anyhow::Result<()> {
+        meter.update(universe);
+        if let Some(series) = &mut self.series {
+            meter.progress.suspend(|| series.flush())?;
+        }
+        if let Some(keeper) = &mut self.keeper
+            && keeper.tried.elapsed() >= self.checkpoint_every
+        {
+            let pattern = universe.snapshot();
+            (meter.progress).suspend(|| keeper.save(&pattern, self.series.as_mut(), false));
+        }
+        Ok(())
+    }
+
+    /// Ends the series, with a row for a last generation that is not a sample. The checkpoint must
+    /// come first: a run that is extended then drops that row, as an unbroken one never had it.
+    pub fn close_series(&mut self, extra: Option<&Summary>) -> anyhow::Result<()> {
+        let Some(series) = &mut self.series else {
+            return Ok(());
+        };
+        extra.map(|row| series.add(row)).transpose()?;
+        series.write_waiting()
+    }
+
+    pub fn saves_the_result(&self) -> bool {
+        self.destination.is_some() || self.keeper.is_some()
+    }
+
+    pub fn is_stdout_taken(&self) -> bool {
+        self.destination
+            .as_ref()
+            .is_some_and(Destination::is_stdout)
+            || self.series.as_ref().is_some_and(Series::is_stdout)
+    }
+
+    /// Puts the last generation in the checkpoint and the output.
+    pub fn save(&mut self, pattern: &Pattern) -> anyhow::Result<()> {
+        if let Some(keeper) = &mut self.keeper {
+            keeper.save(pattern, self.series.as_mut(), true);
+        }
+        (self.destination.as_mut()).map_or(Ok(()), |output| output.save_or_rescue(pattern))
+    }
+}

@@ -1,0 +1,221 @@
+//! `--series`: one row for each sample, streamed to a file or to standard output.
+
+use std::{
+    fs::{File, TryLockError},
+    io::{self, BufRead, BufReader, Read, Write},
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Context, bail, ensure};
+use flate2::Crc;
+use serde::{Deserialize, Serialize};
+use sparselife::{Bounds, Summary};
+
+use crate::cli::exit::{self, Usage};
+
+/// Rows are written once this many bytes of them are waiting.
+const BATCH: usize = 64 << 10;
+
+/// While the disk is full, up to this many bytes of rows wait in memory.
+const MAX_BACKLOG: usize = 64 << 20;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Layout {
+    Csv,
+    Jsonl,
+}
+
+impl Layout {
+    /// The layout that the extension names. Standard output has none, so `--json` decides.
+    pub fn of(path: &Path, json: bool) -> Result<Self, Usage> {
+        let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
+        match extension.to_str() {
+            Some("csv") => Ok(Self::Csv),
+            Some("jsonl" | "ndjson" | "json") => Ok(Self::Jsonl),
+            _ if path == "-" => Ok(if json { Self::Jsonl } else { Self::Csv }),
+            _ => Err(Usage(format!(
+                "cannot tell the series' format from the name {}; end it in .csv or .jsonl",
+                path.display()
+            ))),
+        }
+    }
+}
+
+/// How much of a series file was on the disk at a checkpoint.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Mark {
+    pub layout: Layout,
+    bytes: u64,
+    crc32: u32,
+}
+
+#[derive(Debug)]
+pub struct Series {
+    path: PathBuf,
+    /// `None` for standard output.
+    file: Option<File>,
+    layout: Layout,
+    /// The length and checksum of what has been written.
+    bytes: u64,
+    crc: Crc,
+    waiting: Vec<u8>,
+    is_failing: bool,
+}
+
+impl Series {
+    /// Starts a series, or continues a file from `mark` and drops any rows after it.
+    pub fn open(path: &Path, layout: Layout, mark: Option<Mark>) -> anyhow::Result<Self> {
+        let mut series = Self {
+            path: path.into(),
+            file: None,
+            layout,
+            bytes: 0,
+            crc: Crc::new(),
+            waiting: Vec::new(),
+            is_failing: false,
+        };
+        if path != "-" {
+            let verb = if mark.is_some() { "resume" } else { "write" };
+            (series.open_file(mark))
+                .with_context(|| format!("cannot {verb} the series {}", path.display()))?;
+        }
+        if series.bytes == 0 && layout == Layout::Csv {
+            series
+                .waiting
+                .extend(b"generation,population,x,y,width,height\n");
+        }
+        Ok(series)
+    }
+
+    fn open_file(&mut self, mark: Option<Mark>) -> anyhow::Result<()> {
+        let file = File::options()
+            .read(mark.is_some())
+            .append(true)
+            .create(mark.is_none())
+            .open(&self.path)?;
+        if file.metadata()?.is_file() {
+            if let Err(TryLockError::WouldBlock) = file.try_lock() {
+                bail!("another run is writing it");
+            }
+            if let Some(mark) = mark {
+                self.skim(BufReader::new((&file).take(mark.bytes)))?;
+                ensure!(
+                    self.mark() == mark,
+                    "it does not start with the {} bytes that the checkpoint recorded\n  \
+                     Restore the file, or name a new checkpoint to start again.",
+                    mark.bytes
+                );
+            }
+            file.set_len(self.bytes)?;
+        }
+        self.file = Some(file);
+        Ok(())
+    }
+
+    /// Counts rows that an earlier run wrote.
+    fn skim(&mut self, mut rows: impl BufRead) -> io::Result<()> {
+        while let chunk @ [_, ..] = rows.fill_buf()? {
+            let length = chunk.len();
+            self.crc.update(chunk);
+            self.bytes += length as u64;
+            rows.consume(length);
+        }
+        Ok(())
+    }
+
+    fn mark(&self) -> Mark {
+        Mark {
+            layout: self.layout,
+            bytes: self.bytes,
+            crc32: self.crc.sum(),
+        }
+    }
+
+    pub fn is_stdout(&self) -> bool {
+        self.file.is_none() || self.path == Path::new("/dev/stdout")
+    }
+
+    /// Adds a row, and says whether it is time to [`flush`](Self::flush).
+    pub fn add(&mut self, sample: &Summary) -> io::Result<bool> {
+        let (generation, population) = (&sample.generation, &sample.population);
+        let row = &mut self.waiting;
+        match (self.layout, &sample.bounds) {
+            (Layout::Csv, None) => writeln!(row, "{generation},0,,,0,0"),
+            (
+                Layout::Csv,
+                Some(Bounds {
+                    x,
+                    y,
+                    width,
+                    height,
+                }),
+            ) => {
+                writeln!(row, "{generation},{population},{x},{y},{width},{height}")
+            }
+            (Layout::Jsonl, bounds) => writeln!(
+                row,
+                r#"{{"generation":{generation},"population":{population},"bounds":{}}}"#,
+                serde_json::to_string(&bounds)?
+            ),
+        }?;
+        Ok(self.waiting.len() >= if self.is_failing { MAX_BACKLOG } else { BATCH })
+    }
+
+    /// Writes the waiting rows. If a file refuses them they wait on, since a full disk may be cleared.
+    pub fn flush(&mut self) -> anyhow::Result<()> {
+        match self.write_waiting() {
+            Err(error) if self.is_regular_file() && self.waiting.len() < MAX_BACKLOG => {
+                if !std::mem::replace(&mut self.is_failing, true) {
+                    exit::warn(format_args!(
+                        "{error:#}; its rows are kept in memory for now"
+                    ));
+                }
+                Ok(())
+            }
+            result => result.map(|()| self.is_failing = false),
+        }
+    }
+
+    /// Puts every row of a file on the disk, and returns the place to resume it from.
+    pub fn sync(&mut self) -> anyhow::Result<Option<Mark>> {
+        if !self.is_regular_file() {
+            return Ok(None);
+        }
+        self.write_waiting()?;
+        let synced = self.file.iter().try_for_each(File::sync_data);
+        synced.with_context(|| self.failure())?;
+        Ok(Some(self.mark()))
+    }
+
+    /// Writes the waiting rows, or as many bytes of them as will go.
+    pub fn write_waiting(&mut self) -> anyhow::Result<()> {
+        while !self.waiting.is_empty() {
+            let written = match &mut self.file {
+                Some(file) => file.write(&self.waiting),
+                None => io::stdout()
+                    .write_all(&self.waiting)
+                    .map(|()| self.waiting.len()),
+            };
+            let written = match written {
+                Ok(0) => Err(io::ErrorKind::WriteZero.into()),
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => Ok(0),
+                written => written,
+            };
+            let written = written.with_context(|| self.failure())?;
+            self.crc.update(&self.waiting[..written]);
+            self.bytes += written as u64;
+            self.waiting.drain(..written);
+        }
+        Ok(())
+    }
+
+    fn is_regular_file(&self) -> bool {
+        let metadata = self.file.as_ref().and_then(|file| file.metadata().ok());
+        metadata.is_some_and(|metadata| metadata.is_file())
+    }
+
+    fn failure(&self) -> String {
+        format!("cannot write the series {}", self.path.display())
+    }
+}
