@@ -31,9 +31,7 @@ impl InputArgs {
         let Input { pattern, format } = self.load_described(quiet)?;
         Ok(match format {
             Some(_) => pattern,
-            None => Pattern::new()
-                .with_rule(pattern.rule().clone())
-                .union(&pattern),
+            None => Pattern::from_iter(pattern.cells()?).with_rule(pattern.rule().clone()),
         })
     }
 

@@ -5,9 +5,11 @@ mod completions;
 mod convert;
 mod engine_args;
 mod exit;
+mod info;
 mod input;
 mod man;
 mod output;
+mod patterns;
 mod progress;
 mod run;
 mod signals;
@@ -29,7 +31,9 @@ struct Cli {
 enum Command {
     Run(Box<run::Args>),
     Board(board::Args),
+    Info(info::Args),
     Convert(convert::Args),
+    Patterns(patterns::Args),
     Completions(completions::Args),
     Man(man::Args),
 }
@@ -39,7 +43,9 @@ pub fn main() -> ExitCode {
     exit::finish(match Cli::parse().command {
         Command::Run(args) => run::main(&args),
         Command::Board(args) => board::main(&args),
+        Command::Info(args) => info::main(&args),
         Command::Convert(args) => convert::main(&args),
+        Command::Patterns(args) => patterns::main(&args),
         Command::Completions(args) => completions::main(&args),
         Command::Man(args) => man::main(&args),
     })

@@ -31,7 +31,7 @@ const BUILT_IN: &[(&str, &str)] = files![
     "gosper-gun",
     "simkin-gun",
     "puffer-train",
-    "switch-engine-puffer",
+    "block-layer",
     "r-pentomino",
     "diehard",
     "acorn",
