@@ -22,13 +22,17 @@ pub fn seeded(cases: u32) -> Config {
 
 /// A path under `tests/`.
 pub fn fixture(path: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests").join(path)
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+        .join("tests")
+        .join(path)
 }
 
 /// A path among other people's files, which stay outside the repository.
 pub fn shared(path: &str) -> PathBuf {
     let default = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared");
-    env::var_os("SPARSELIFE_SHARED").map_or(default, PathBuf::from).join(path)
+    env::var_os("SPARSELIFE_SHARED")
+        .map_or(default, PathBuf::from)
+        .join(path)
 }
 
 /// The binary, ready for its arguments.
@@ -87,5 +91,10 @@ pub fn run(args: &[&str]) -> Ran {
 /// Runs the binary with this on its standard input.
 #[cfg(feature = "cli")]
 pub fn run_with_stdin(args: &[&str], stdin: impl Into<Vec<u8>>) -> Ran {
-    sparselife().args(args).write_stdin(stdin).output().unwrap().into()
+    sparselife()
+        .args(args)
+        .write_stdin(stdin)
+        .output()
+        .unwrap()
+        .into()
 }

@@ -1,0 +1,20 @@
+//! Runs, in the library and from the command line.
+
+#[path = "../common/mod.rs"]
+mod common;
+
+mod checkpoint_file;
+mod library;
+
+#[cfg(feature = "cli")]
+mod command;
+#[cfg(feature = "cli")]
+mod frame;
+#[cfg(all(feature = "cli", unix))]
+mod interrupted;
+#[cfg(feature = "cli")]
+mod resume;
+#[cfg(feature = "cli")]
+mod scratch;
+#[cfg(feature = "cli")]
+mod series;
