@@ -15,6 +15,10 @@ use crate::{
     universe::Universe,
 };
 
+/// With no target, legs stop doubling here. HashLife would otherwise take a glider to the end of its
+/// deepest tree within the time limit, and the run would end in an error.
+const LONGEST_OPEN_LEG_LOG2: u32 = 256;
+
 pub(super) fn drive<E: From<Error>>(
     run: &Run,
     universe: &mut Universe,
@@ -129,7 +133,7 @@ impl<'a> Driver<'a> {
         let end = match &self.run.target {
             Some(target) if self.death.is_none() => target.clone(),
             Some(target) => doubled().min(target.clone()),
-            None => doubled(),
+            None => doubled().min(generation + (BigUint::one() << LONGEST_OPEN_LEG_LOG2)),
         };
         look.into_iter().fold(end, Ord::min)
     }
