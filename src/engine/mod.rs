@@ -1,5 +1,7 @@
 //! The engines that advance a pattern. All give the same cells; they differ in speed.
 
+mod auto;
+mod hash;
 mod kernel;
 mod pages;
 mod resources;
@@ -11,9 +13,10 @@ pub(crate) mod tiles;
 use std::{fmt, str::FromStr};
 
 use num_bigint::BigUint;
+use num_traits::ToPrimitive;
 use serde::{Deserialize, Serialize};
 
-use self::{kernel::Kernel, resources::Resources, set::Set, tiles::Tiles};
+use self::{auto::Auto, hash::Hash, kernel::Kernel, resources::Resources, set::Set, tiles::Tiles};
 use crate::{
     error::{Error, Result},
     geometry::{Bounds, Cell, Extent},
@@ -156,8 +159,23 @@ fn start_with(pattern: &Pattern, options: Options, kernel: Kernel) -> Result<Box
         pattern.generation().bit(0),
         pattern.rule().grid().copied(),
     );
-    Ok(match options.engine {
-        Engine::Set => Box::new(Set::new(pattern, resources)?),
-        _ => Box::new(Tiles::new(cells, odd, grid, kernel, resources)?),
+    Ok(match (options.engine, grid) {
+        (Engine::Set, _) => Box::new(Set::new(pattern, resources)?),
+        (Engine::Tiles, _) | (Engine::Auto, Some(_)) => {
+            Box::new(Tiles::new(cells, odd, grid, kernel, resources)?)
+        }
+        (Engine::Auto, None) => Box::new(Auto::new(cells, odd, kernel, resources)?),
+        (Engine::Hash, None) => Box::new(Hash::new(cells, kernel, resources)?),
+        (Engine::Hash, Some(grid)) => {
+            let reason = format!(
+                "the hash engine cannot run the bounded grid :{grid}, since a square's future there depends on where it lies; use auto or tiles"
+            );
+            return Err(Error::Unsupported { reason });
+        }
     })
+}
+
+/// A count for working out speeds, which stays finite.
+fn approximate(count: &BigUint) -> f64 {
+    count.to_f64().unwrap_or(f64::MAX).min(1e200)
 }

@@ -3,7 +3,10 @@
 use std::{
     fs,
     path::Path,
-    sync::{Arc, OnceLock},
+    sync::{
+        Arc, OnceLock,
+        atomic::{AtomicUsize, Ordering},
+    },
     thread,
 };
 
@@ -22,14 +25,14 @@ const FALLBACK_LIMIT: usize = 2 << 30;
 #[derive(Clone, Debug)]
 pub(super) struct Resources {
     options: Options,
-    /// Bytes that another engine of the universe holds.
-    pub reserved: usize,
     shared: Arc<Shared>,
 }
 
 #[derive(Debug, Default)]
 struct Shared {
     limit: OnceLock<usize>,
+    /// The bytes that the engine which is not running holds.
+    set_aside: AtomicUsize,
     pool: OnceLock<Option<ThreadPool>>,
 }
 
@@ -37,7 +40,6 @@ impl Resources {
     pub fn new(options: Options) -> Self {
         Self {
             options,
-            reserved: 0,
             shared: Arc::default(),
         }
     }
@@ -49,9 +51,13 @@ impl Resources {
             .get_or_init(|| self.options.memory.unwrap_or_else(default_limit))
     }
 
-    /// Whether this engine may hold that many bytes in all.
+    pub fn set_aside(&self, bytes: usize) {
+        self.shared.set_aside.store(bytes, Ordering::Relaxed);
+    }
+
+    /// Whether the running engine may hold that many bytes in all.
     pub fn allows(&self, bytes: usize) -> bool {
-        let total = bytes.saturating_add(self.reserved);
+        let total = bytes.saturating_add(self.shared.set_aside.load(Ordering::Relaxed));
         (self.options.memory.is_none() && total <= SURELY_AVAILABLE) || total <= self.limit()
     }
 

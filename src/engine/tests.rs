@@ -184,4 +184,60 @@ proptest! {
     fn tiles_equal_set_as_a_grid_falls_into_its_cycle(grid in grids(), cells in soups(), script in scripts(700)) {
         assert_matches_set(&pattern(&format!("Life{grid}"), &cells, 0), Options::new().engine(Engine::Tiles), &script);
     }
+
+    #[test]
+    fn hash_and_auto_equal_set_under_any_rule(engine in trees(), rule in rules(), cells in soups(), start in 0..2u8, script in scripts(40)) {
+        assert_matches_set(&pattern(&rule, &cells, start), Options::new().engine(engine), &script);
+    }
+
+    #[test]
+    fn hash_and_auto_equal_set_while_collecting_garbage(engine in trees(), cells in soups(), kibibytes in 90..200usize, script in scripts(600)) {
+        assert_matches_set(&pattern("Life", &cells, 0), Options::new().engine(engine).memory(kibibytes << 10), &script);
+    }
+}
+
+fn trees() -> impl Strategy<Value = Engine> {
+    prop_oneof![Just(Engine::Hash), Just(Engine::Auto)]
+}
+
+fn r_pentomino() -> Pattern {
+    [(1, 0), (2, 0), (0, 1), (1, 1), (1, 2)]
+        .into_iter()
+        .collect()
+}
+
+fn advance(engine: &mut dyn Simulator, generation: &mut BigUint, by: u32) {
+    engine
+        .advance(generation, &(&*generation + by), &Interrupt::default())
+        .unwrap();
+}
+
+/// The caps in the property test are only worth something if they do force collections.
+#[test]
+fn a_cap_far_below_the_cache_changes_nothing() {
+    let run = |options: Options| {
+        let mut engine = start(&r_pentomino(), options.engine(Engine::Hash)).unwrap();
+        advance(&mut *engine, &mut BigUint::ZERO.clone(), 1103);
+        assert_eq!(engine.population(), 116u8.into());
+        engine.memory()
+    };
+    let cap = 100 << 10;
+    assert!(run(Options::new()) > 2 * cap);
+    assert!(run(Options::new().memory(cap)) <= cap);
+}
+
+#[test]
+fn auto_moves_both_ways_and_loses_no_cell() {
+    let [mut auto, mut set] = [Engine::Auto, Engine::Set]
+        .map(|engine| start(&r_pentomino(), Options::new().engine(engine)).unwrap());
+    let (mut generation, mut leaders) = (BigUint::ZERO, vec![]);
+    // Timing decides when it moves, so it has all the generations that it could need.
+    while leaders.len() < 3 && generation < 1_000_000u32.into() {
+        advance(&mut *set, &mut generation.clone(), 7);
+        advance(&mut *auto, &mut generation, 7);
+        leaders.push(auto.engine());
+        leaders.dedup();
+    }
+    assert_eq!(leaders.len(), 3);
+    assert_eq!(auto.cells(), set.cells());
 }

@@ -11,7 +11,7 @@ use std::sync::Arc;
 use num_bigint::{BigInt, BigUint};
 use serde::{Deserialize, Serialize};
 
-pub(crate) use blocks::{Block, Blocks};
+pub(crate) use blocks::{Block, Blocks, ones};
 pub(crate) use builder::{BlocksBuilder, MAX_BLOCKS, too_many_blocks};
 pub(crate) use cells::Cells;
 pub(crate) use tree::{LEAF_LEVEL, MAX_LEVEL, NodeId, Tree, TreeBuilder};

@@ -242,19 +242,23 @@ fn intern<T: Copy + Eq + Hash>(
     })
 }
 
+/// The root is centred as in a macrocell file, with (0, 1) at the top-left of its last quarter. So
+/// HashLife's trees can be written as they are, and equal cells give equal nodes in every tree.
 impl From<&Blocks> for Tree {
     fn from(blocks: &Blocks) -> Self {
-        let blocks = blocks.as_slice();
-        let left = blocks.iter().map(|block| block.x).min().unwrap_or(0);
-        let top = blocks.first().map_or(0, |block| block.y);
         let mut tree = TreeBuilder::default();
-        let mut squares: Vec<_> = blocks
+        let blocks = blocks.one_row_up();
+        let reach = blocks
             .iter()
-            .map(|block| (block.y - top, block.x - left, tree.leaf(block.bits)))
+            .map(|block| block.x.max(!block.x).max(block.y).max(!block.y))
+            .max();
+        let half = (reach.unwrap_or(0).unsigned_abs() + 1).next_power_of_two() as i64;
+        let mut squares: Vec<_> = blocks
+            .into_iter()
+            .map(|block| (block.y + half, block.x + half, tree.leaf(block.bits)))
             .collect();
-        let mut level = LEAF_LEVEL;
-        while !matches!(squares[..], [] | [(0, 0, _)]) {
-            level += 1;
+        let top = LEAF_LEVEL + half.ilog2() + 1;
+        for level in LEAF_LEVEL + 1..=top {
             // Two sorted rows merge into each row of parents.
             for rows in squares.chunk_by_mut(|a, b| a.0 / 2 == b.0 / 2) {
                 rows.sort_by_key(|&(_, x, _)| x);
@@ -273,7 +277,8 @@ impl From<&Blocks> for Tree {
                 .collect();
         }
         let root = squares.first().map_or(0, |&(_, _, id)| id);
-        tree.finish(level, root, [BigInt::from(left) * 8, BigInt::from(top) * 8])
+        let left: BigInt = BigInt::from(-half) * 8;
+        tree.finish(top, root, [left.clone(), left + 1])
     }
 }
 

@@ -96,6 +96,11 @@ impl Tiles {
         Ok(Self { layout, to_rows })
     }
 
+    /// About how many blocks the cells fill, without counting them.
+    pub fn block_estimate(&self) -> usize {
+        self.layout.memory() / 128
+    }
+
     fn move_to_rows_if_busy(&mut self, odd: bool) -> Result<()> {
         let Some((kernel, resources, grid)) = &self.to_rows else {
             return Ok(());

@@ -1,0 +1,106 @@
+//! Leaves: 16×16 cells, four of which make a kernel window.
+
+use std::array;
+
+use bytemuck::{Pod, Zeroable};
+use fearless_simd::{Simd, prelude::*, u16x16, u32x8};
+
+use super::table::{Entry, stir};
+use crate::engine::kernel::Window;
+
+pub(super) const LEVEL: u32 = 4;
+
+/// Row 4i + j is `self.0[4j + i]`: the order in which a window holds them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
+#[repr(C, align(32))]
+pub(super) struct Leaf([u16; 16]);
+
+impl Leaf {
+    /// Where a row is kept, and also which row is kept at an index.
+    const fn index(row: usize) -> usize {
+        row % 4 * 4 + row / 4
+    }
+
+    /// Takes four 8×8 blocks in reading order.
+    pub fn from_blocks(blocks: [u64; 4]) -> Self {
+        let blocks = blocks.map(u64::to_le_bytes);
+        let row = |row: usize| {
+            u16::from_le_bytes([
+                blocks[row / 8 * 2][row % 8],
+                blocks[row / 8 * 2 + 1][row % 8],
+            ])
+        };
+        Self(array::from_fn(|at| row(Self::index(at))))
+    }
+
+    pub fn block(&self, block: usize) -> u64 {
+        let row = |row: usize| self.0[Self::index(block / 2 * 8 + row)].to_le_bytes()[block % 2];
+        u64::from_le_bytes(array::from_fn(row))
+    }
+
+    pub fn is_alive(&self, x: usize, y: usize) -> bool {
+        self.0[Self::index(y)] >> x & 1 == 1
+    }
+
+    pub fn toggled(mut self, x: usize, y: usize) -> Self {
+        self.0[Self::index(y)] ^= 1 << x;
+        self
+    }
+
+    /// Takes four leaves in reading order.
+    #[inline(always)]
+    pub fn window<S: Simd>(simd: S, [nw, ne, sw, se]: [&Self; 4]) -> Window<S> {
+        let (north, south) = (nw.beside(simd, ne), sw.beside(simd, se));
+        [
+            north[0].combine(south[0]),
+            north[1].combine(south[1]),
+            north[2].combine(south[2]),
+            north[3].combine(south[3]),
+        ]
+    }
+
+    /// Half of each of a window's vectors.
+    #[inline(always)]
+    fn beside<S: Simd>(&self, simd: S, east: &Self) -> [fearless_simd::u32x4<S>; 4] {
+        let (early, late) =
+            u16x16::load_array_ref(simd, &self.0).interleave(u16x16::load_array_ref(simd, &east.0));
+        let ((a, b), (c, d)) = (
+            early.bitcast::<u32x8<S>>().split(),
+            late.bitcast::<u32x8<S>>().split(),
+        );
+        [a, b, c, d]
+    }
+
+    /// The middle 16×16 cells of a window: lanes 2 to 5, bits 8 to 23.
+    #[inline(always)]
+    pub fn middle<S: Simd>([a, b, c, d]: Window<S>) -> Self {
+        let early = a.slide::<2>(a).split().0.combine(b.slide::<2>(b).split().0) >> 8;
+        let late = c.slide::<2>(c).split().0.combine(d.slide::<2>(d).split().0) >> 8;
+        Self(
+            early
+                .bitcast::<u16x16<S>>()
+                .unzip_low(late.bitcast::<u16x16<S>>())
+                .to_array(),
+        )
+    }
+}
+
+impl Entry for Leaf {
+    type Key = Self;
+
+    #[inline(always)]
+    fn new(key: Self) -> Self {
+        key
+    }
+
+    #[inline(always)]
+    fn key(&self) -> Self {
+        *self
+    }
+
+    #[inline(always)]
+    fn hash(key: &Self) -> u64 {
+        let [a, b, c, d]: [u64; 4] = bytemuck::cast(*key);
+        stir(stir(a, b), stir(c, d))
+    }
+}

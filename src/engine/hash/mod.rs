@@ -1,0 +1,255 @@
+//! The `hash` engine: Gosper's HashLife.
+//!
+//! The pattern is a quadtree in which equal squares are one node, and each node remembers the future
+//! of its middle. A pattern that repeats itself in space or time is then worked out once, and a
+//! step of 2^k generations costs little more than one of 2^(k-1).
+//!
+//! Its time goes on cache misses, so the [tables](table) are compact and a [step] works on batches
+//! of nodes, whose misses overlap.
+
+mod collect;
+mod leaf;
+mod pace;
+mod root;
+mod step;
+mod store;
+mod table;
+
+use std::{sync::OnceLock, time::Instant};
+
+use num_bigint::BigUint;
+
+use self::{
+    collect::Marks,
+    pace::Pace,
+    root::{Root, SMALLEST},
+    step::{Halt, Scratch, Step},
+    store::{LOWEST, Store},
+};
+use super::{Engine, Simulator, kernel::Kernel, pages::Refused, resources::Resources};
+use crate::{
+    error::{Error, Result},
+    geometry::{Bounds, Cell, Extent},
+    interrupt::Interrupt,
+    pattern::{Blocks, Cells, MAX_LEVEL, Tree},
+};
+
+pub(super) struct Hash {
+    store: Store,
+    root: Root,
+    scratch: Scratch,
+    pace: Pace,
+    /// The step that the slow results are for, and whether it starts from an odd generation.
+    slow_step: (BigUint, bool),
+    /// The seconds that a generation took in the last step.
+    cost: f64,
+    /// The pattern as a plain tree, which answers every question about it until it changes.
+    view: OnceLock<Tree>,
+}
+
+impl Hash {
+    pub fn new(cells: &Cells, kernel: Kernel, resources: Resources) -> Result<Self> {
+        let exhausted = |_| resources.exhausted();
+        let mut store = Store::new(kernel, resources.clone()).map_err(exhausted)?;
+        let root = Root::import(&*tree_of(cells, &store)?, &mut store).map_err(exhausted)?;
+        let (scratch, slow_step, view) = Default::default();
+        Ok(Self {
+            store,
+            root,
+            scratch,
+            pace: Pace::new(),
+            slow_step,
+            cost: f64::INFINITY,
+            view,
+        })
+    }
+
+    /// Replaces the cells, and keeps all that has been worked out.
+    pub fn reload(&mut self, cells: &Cells) -> Result<()> {
+        let tree = tree_of(cells, &self.store)?;
+        self.with_room(|root, store| Root::import(&tree, store).map(|new| *root = new))?;
+        (self.pace, self.cost) = (Pace::new(), f64::INFINITY);
+        Ok(())
+    }
+
+    /// The seconds that a generation took in the last step.
+    pub fn cost(&self) -> f64 {
+        self.cost
+    }
+
+    /// Changes the root, collecting garbage first if there is no room for that.
+    fn with_room(
+        &mut self,
+        change: impl Fn(&mut Root, &mut Store) -> Result<(), Refused>,
+    ) -> Result<()> {
+        self.view.take();
+        if change(&mut self.root, &mut self.store).is_ok() {
+            return Ok(());
+        }
+        self.keep_only_the_pattern()?;
+        change(&mut self.root, &mut self.store).map_err(|_| self.store.resources.exhausted())
+    }
+
+    /// Returns the bytes that the pattern takes.
+    fn keep_only_the_pattern(&mut self) -> Result<usize> {
+        let mut marks = Marks::new(&self.store, &[(self.root.level, self.root.id)], false);
+        let swept = marks.sweep(&mut self.store);
+        self.root.id = marks.new_id(self.root.level, self.root.id);
+        swept
+            .map(|()| marks.bytes())
+            .map_err(|_| self.store.resources.exhausted())
+    }
+
+    /// Pads the root until nothing can leave its middle half in that many generations.
+    fn prepare(&mut self, generations: &BigUint, odd: bool) -> Result<()> {
+        if u64::from(self.root.level).max(generations.bits()) + 3 > MAX_LEVEL.into() {
+            return Err(Error::too_large(format!(
+                "its side would pass 2^{MAX_LEVEL} cells"
+            )));
+        }
+        self.with_room(|root, store| {
+            // The side is then at least twice the step, and the first padding adds half a side.
+            root.fit(SMALLEST.max((generations - 1u8).bits() as u32 + 1), store)?;
+            root.pad(store)?;
+            root.pad(store)
+        })?;
+        if (generations, odd) != (&self.slow_step.0, self.slow_step.1) {
+            let unused = self
+                .slow_step
+                .0
+                .trailing_zeros()
+                .unwrap_or(0)
+                .saturating_sub(LOWEST.into());
+            self.store
+                .floors
+                .iter_mut()
+                .skip(unused as usize)
+                .for_each(|floor| floor.slow.truncate(1));
+            self.slow_step = (generations.clone(), odd);
+        }
+        Ok(())
+    }
+
+    fn step(&mut self, interrupt: &Interrupt) -> Result<(), Halt> {
+        let Self {
+            store,
+            scratch,
+            root,
+            slow_step: (generations, odd),
+            ..
+        } = self;
+        root.id = Step {
+            store,
+            scratch,
+            top: root.level,
+            root: &mut root.id,
+            generations,
+            odd: *odd,
+        }
+        .run(interrupt)?;
+        root.level -= 1;
+        Ok(())
+    }
+
+    fn view(&self) -> &Tree {
+        self.view.get_or_init(|| self.root.export(&self.store))
+    }
+}
+
+fn tree_of<'a>(cells: &'a Cells, store: &Store) -> Result<std::borrow::Cow<'a, Tree>> {
+    /// What building a tree takes for a while.
+    const BYTES_A_BLOCK: usize = 96;
+    if let Cells::Blocks(blocks) = cells {
+        store
+            .resources
+            .claim(blocks.as_slice().len() * BYTES_A_BLOCK)?;
+    }
+    Ok(cells.to_tree())
+}
+
+impl Simulator for Hash {
+    fn engine(&self) -> Engine {
+        Engine::Hash
+    }
+
+    fn advance(
+        &mut self,
+        generation: &mut BigUint,
+        target: &BigUint,
+        interrupt: &Interrupt,
+    ) -> Result<()> {
+        while *generation < *target && !interrupt.is_urgent() {
+            // Full-speed results start from even generations only.
+            let odd = generation.bit(0) && self.store.kernel.alternates();
+            let generations = if odd {
+                1u8.into()
+            } else {
+                self.pace.step().min(target - &*generation)
+            };
+            let start = Instant::now();
+            let patience = start.checked_add(self.pace.patience());
+            let deadline = [interrupt.deadline, patience].into_iter().flatten().min();
+            self.prepare(&generations, odd)?;
+            match self.step(&Interrupt {
+                deadline,
+                ..*interrupt
+            }) {
+                Ok(()) => {
+                    let time = start.elapsed();
+                    self.cost = time.as_secs_f64() / super::approximate(&generations);
+                    if generations == self.pace.step() {
+                        self.pace.finished(time);
+                    }
+                    *generation += generations;
+                    if interrupt.is_due() {
+                        break;
+                    }
+                }
+                Err(Halt::Interrupted) if interrupt.is_urgent() => {}
+                Err(Halt::Interrupted) => drop(self.pace.back_off(&generations)),
+                Err(Halt::OutOfMemory) => {
+                    // A long step holds several generations at once, so a shorter one may still fit.
+                    let pattern = self.keep_only_the_pattern()?;
+                    if !(self.store.resources.allows(16 * pattern)
+                        && self.pace.back_off(&generations))
+                    {
+                        return Err(self.store.resources.exhausted());
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn set(&mut self, cell: Cell, alive: bool) -> Result<()> {
+        if self.is_alive(cell) == alive {
+            Ok(())
+        } else {
+            self.with_room(|root, store| root.toggle(cell, store))
+        }
+    }
+
+    fn is_alive(&self, cell: Cell) -> bool {
+        self.root.is_alive(cell, &self.store)
+    }
+
+    fn population(&self) -> BigUint {
+        self.view().population()
+    }
+
+    fn bounds(&self) -> Option<Bounds> {
+        self.view().bounds()
+    }
+
+    fn cropped(&self, window: Extent) -> Result<Blocks> {
+        self.view().cropped(window)
+    }
+
+    fn cells(&self) -> Cells {
+        self.view().clone().into()
+    }
+
+    fn memory(&self) -> usize {
+        self.store.bytes
+    }
+}

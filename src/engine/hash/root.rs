@@ -1,0 +1,163 @@
+//! The node that holds the pattern: padding and trimming it, single cells, and trees in and out.
+
+use std::array;
+
+use num_bigint::{BigInt, Sign};
+
+use super::{
+    leaf::{self, Leaf},
+    store::{self, LOWEST, Quad, Store},
+    table::Id,
+};
+use crate::{engine::pages::Refused, geometry::Cell, pattern::Tree};
+
+/// A root has nodes for children.
+pub(super) const SMALLEST: u32 = LOWEST + 1;
+
+/// A square of the store, placed on the plane.
+#[derive(Clone, Debug)]
+pub(super) struct Root {
+    pub id: Id,
+    pub level: u32,
+    /// The top-left cell of the south-east quarter. It never moves.
+    centre: [BigInt; 2],
+}
+
+fn half_side(level: u32) -> BigInt {
+    BigInt::from(1) << (level - 1)
+}
+
+impl Root {
+    pub fn import(tree: &Tree, store: &mut Store) -> Result<Self, Refused> {
+        let (level, centre) = (
+            tree.level(),
+            tree.corner()
+                .each_ref()
+                .map(|at| at + half_side(tree.level())),
+        );
+        if level < SMALLEST {
+            return Self::import(
+                &tree.framed(centre.map(|at| at - half_side(SMALLEST)), SMALLEST),
+                store,
+            );
+        }
+        let leaf = |blocks: &Quad| Leaf::from_blocks(blocks.map(|id| tree.leaves()[id as usize]));
+        let mut ids =
+            store.leaves(&tree.nodes(leaf::LEVEL).iter().map(leaf).collect::<Vec<_>>())?;
+        for level in LOWEST..=level {
+            let nodes = tree
+                .nodes(level)
+                .iter()
+                .map(|children| children.map(|id| ids[id as usize]));
+            ids = store.nodes(level, &nodes.collect::<Vec<_>>())?;
+        }
+        Ok(Self {
+            id: ids[tree.root() as usize],
+            level,
+            centre,
+        })
+    }
+
+    pub fn export(&self, store: &Store) -> Tree {
+        let corner = self.centre.each_ref().map(|at| at - half_side(self.level));
+        // A key is a square's id or, below the leaves, a leaf's id and which of its blocks is meant.
+        let split = |level, (id, _): (Id, u8)| match level {
+            leaf::LEVEL => [0, 1, 2, 3].map(|block| (id, block)),
+            _ => store.floor(level).children(id).map(|child| (child, 0)),
+        };
+        let block = |(id, block): (Id, u8)| store.leaves.entries[id as usize].block(block.into());
+        Tree::unfold((self.id, 0), self.level, corner, split, block)
+    }
+
+    /// Doubles the side, with empty space all round.
+    pub fn pad(&mut self, store: &mut Store) -> Result<(), Refused> {
+        let [nw, ne, sw, se] = store.floor(self.level).children(self.id);
+        let quarters = store.nodes(
+            self.level,
+            &[[0, 0, 0, nw], [0, 0, ne, 0], [0, sw, 0, 0], [se, 0, 0, 0]],
+        )?;
+        self.id = store.node(self.level + 1, array::from_fn(|at| quarters[at]))?;
+        self.level += 1;
+        Ok(())
+    }
+
+    /// Pads or trims to `level`, or to the smallest level above it that holds the pattern.
+    pub fn fit(&mut self, level: u32, store: &mut Store) -> Result<(), Refused> {
+        while self.level < level {
+            self.pad(store)?;
+        }
+        while self.level > level {
+            let quarters = store
+                .floor(self.level)
+                .children(self.id)
+                .map(|id| store.floor(self.level - 1).children(id));
+            let middle = store::middle(quarters);
+            let live = |ids: &[Id]| ids.iter().filter(|&&id| id != 0).count();
+            if live(quarters.as_flattened()) > live(&middle) {
+                break;
+            }
+            self.id = store.node(self.level - 1, middle)?;
+            self.level -= 1;
+        }
+        Ok(())
+    }
+
+    /// The way down to a cell, if the root covers it.
+    fn path(&self, cell: Cell, store: &Store) -> Option<Path> {
+        let [x, y] = [(cell.x, &self.centre[0]), (cell.y, &self.centre[1])]
+            .map(|(at, centre)| at - centre + half_side(self.level));
+        if [&x, &y]
+            .iter()
+            .any(|offset| offset.sign() == Sign::Minus || offset.bits() > self.level.into())
+        {
+            return None;
+        }
+        let bit = |offset: &BigInt, at: u32| usize::from(offset.bit(at.into()));
+        let mut id = self.id;
+        let turns = (LOWEST..=self.level).rev().map(|level| {
+            let (children, quarter) = (
+                store.floor(level).children(id),
+                2 * bit(&y, level - 1) + bit(&x, level - 1),
+            );
+            id = children[quarter];
+            (children, quarter)
+        });
+        let turns = turns.collect();
+        let [x, y] = [x, y].map(|offset| (0..leaf::LEVEL).map(|at| bit(&offset, at) << at).sum());
+        Some(Path {
+            turns,
+            leaf: store.leaves.entries[id as usize],
+            x,
+            y,
+        })
+    }
+
+    pub fn is_alive(&self, cell: Cell, store: &Store) -> bool {
+        self.path(cell, store)
+            .is_some_and(|path| path.leaf.is_alive(path.x, path.y))
+    }
+
+    pub fn toggle(&mut self, cell: Cell, store: &mut Store) -> Result<(), Refused> {
+        let path = loop {
+            match self.path(cell, store) {
+                Some(path) => break path,
+                None => self.pad(store)?,
+            }
+        };
+        let mut id = store.leaves(&[path.leaf.toggled(path.x, path.y)])?[0];
+        for (level, (mut children, quarter)) in (LOWEST..).zip(path.turns.into_iter().rev()) {
+            children[quarter] = id;
+            id = store.node(level, children)?;
+        }
+        self.id = id;
+        Ok(())
+    }
+}
+
+struct Path {
+    /// From the root down: each node's children, and which of them holds the cell.
+    turns: Vec<(Quad, usize)>,
+    leaf: Leaf,
+    x: usize,
+    y: usize,
+}

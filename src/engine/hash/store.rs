@@ -1,0 +1,214 @@
+//! Every square that HashLife knows, in one table a level, within the memory limit.
+
+use bytemuck::{Pod, Zeroable};
+use fearless_simd::dispatch;
+
+use super::{
+    leaf::{self, Leaf},
+    table::{Entry, Id, Table, stir},
+};
+use crate::engine::{kernel::Kernel, pages::Refused, resources::Resources};
+
+/// Four squares of one level: north-west, north-east, south-west, south-east.
+pub(super) type Quad = [Id; 4];
+
+/// A result that has not been worked out.
+pub(super) const UNKNOWN: Id = Id::MAX;
+/// A result that is being worked out.
+pub(super) const PENDING: Id = Id::MAX - 1;
+
+/// The level whose children are leaves.
+pub(super) const LOWEST: u32 = leaf::LEVEL + 1;
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Node {
+    pub children: Quad,
+    /// The middle half of this square of level k, 2^(k-2) generations after an even one.
+    pub result: Id,
+}
+
+impl Entry for Node {
+    type Key = Quad;
+
+    #[inline(always)]
+    fn new(children: Quad) -> Self {
+        Self {
+            children,
+            result: UNKNOWN,
+        }
+    }
+
+    #[inline(always)]
+    fn key(&self) -> Quad {
+        self.children
+    }
+
+    #[inline(always)]
+    fn hash(children: &Quad) -> u64 {
+        let [north, south]: [u64; 2] = bytemuck::cast(*children);
+        stir(north, south).wrapping_mul(0xd6e8_feb8_6659_fd93)
+    }
+}
+
+/// How far a node of level k is to be advanced.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) enum Speed {
+    /// 2^(k-2) generations, which is all that it can foresee.
+    #[default]
+    Full,
+    /// The current step's length modulo 2^(k-2).
+    Slow,
+}
+
+/// The nodes of one level.
+pub(super) struct Floor {
+    pub nodes: Table<Node>,
+    /// Results at [`Speed::Slow`], by id. They expire when the step changes; the others never do.
+    pub slow: Vec<Id>,
+}
+
+impl Floor {
+    #[inline(always)]
+    pub fn children(&self, id: Id) -> Quad {
+        self.nodes.entries[id as usize].children
+    }
+
+    #[inline(always)]
+    pub fn result(&mut self, speed: Speed, id: Id) -> &mut Id {
+        match speed {
+            Speed::Full => &mut self.nodes.entries[id as usize].result,
+            Speed::Slow => &mut self.slow[id as usize],
+        }
+    }
+
+    /// Gives every node a place for its slow result.
+    pub fn extend_slow(&mut self) {
+        self.slow.resize(self.nodes.len(), UNKNOWN);
+    }
+}
+
+pub(super) struct Store {
+    pub kernel: Kernel,
+    pub resources: Resources,
+    pub leaves: Table<Leaf>,
+    /// From level [`LOWEST`] up.
+    pub floors: Vec<Floor>,
+    /// What the tables take.
+    pub bytes: usize,
+}
+
+impl Store {
+    pub fn new(kernel: Kernel, resources: Resources) -> Result<Self, Refused> {
+        let leaves = Table::new()?;
+        Ok(Self {
+            kernel,
+            resources,
+            bytes: leaves.bytes(),
+            leaves,
+            floors: Vec::new(),
+        })
+    }
+
+    #[inline(always)]
+    pub fn floor(&self, level: u32) -> &Floor {
+        &self.floors[(level - LOWEST) as usize]
+    }
+
+    #[inline(always)]
+    pub fn floor_mut(&mut self, level: u32) -> &mut Floor {
+        &mut self.floors[(level - LOWEST) as usize]
+    }
+
+    /// Makes room for `count` more squares of a level, if the memory limit allows.
+    #[inline(always)]
+    pub fn reserve(&mut self, level: u32, count: usize) -> Result<(), Refused> {
+        let room = match level.checked_sub(LOWEST) {
+            Some(floor) => self
+                .floors
+                .get(floor as usize)
+                .map_or(0, |floor| floor.nodes.room()),
+            None => self.leaves.room(),
+        };
+        if room >= count {
+            Ok(())
+        } else {
+            self.grow(level, count)
+        }
+    }
+
+    #[cold]
+    fn grow(&mut self, level: u32, count: usize) -> Result<(), Refused> {
+        let Some(floor) = level.checked_sub(LOWEST) else {
+            return grow(&mut self.leaves, count, &mut self.bytes, &self.resources);
+        };
+        while self.floors.len() <= floor as usize {
+            let nodes = Table::new()?;
+            self.bytes += nodes.bytes();
+            self.floors.push(Floor {
+                nodes,
+                slow: vec![0],
+            });
+        }
+        grow(
+            &mut self.floors[floor as usize].nodes,
+            count,
+            &mut self.bytes,
+            &self.resources,
+        )
+    }
+
+    /// The ids of nodes with these children.
+    pub fn nodes(&mut self, level: u32, children: &[Quad]) -> Result<Vec<Id>, Refused> {
+        self.reserve(level, children.len())?;
+        let mut ids = Vec::new();
+        dispatch!(self.kernel.level, simd => self.floor_mut(level).nodes.intern(simd, children, &mut ids));
+        Ok(ids)
+    }
+
+    pub fn node(&mut self, level: u32, children: Quad) -> Result<Id, Refused> {
+        Ok(self.nodes(level, &[children])?[0])
+    }
+
+    /// The ids of these leaves.
+    pub fn leaves(&mut self, leaves: &[Leaf]) -> Result<Vec<Id>, Refused> {
+        self.reserve(leaf::LEVEL, leaves.len())?;
+        let mut ids = Vec::new();
+        dispatch!(self.kernel.level, simd => self.leaves.intern(simd, leaves, &mut ids));
+        Ok(ids)
+    }
+}
+
+/// Grows a table by as much as is allowed: a lot while it is small, a little near the limit.
+fn grow<E: Entry>(
+    table: &mut Table<E>,
+    count: usize,
+    total: &mut usize,
+    resources: &Resources,
+) -> Result<(), Refused> {
+    if table.room() >= count {
+        return Ok(());
+    }
+    let (needed, others) = (table.len() + count, *total - table.bytes());
+    let generous = if needed < 1 << 16 {
+        4 * needed
+    } else {
+        2 * needed
+    };
+    // The rest is kept for slow results, for collecting, and for a snapshot.
+    let fits =
+        |&capacity: &usize| resources.allows((others + Table::<E>::bytes_for(capacity)) / 3 * 4);
+    let capacity = [generous, needed + needed / 2, needed + needed / 8]
+        .into_iter()
+        .find(fits)
+        .ok_or(Refused)?;
+    let resized = table.resize(capacity);
+    *total = others + table.bytes();
+    resized
+}
+
+/// The middle of the square that four nodes make, from their children.
+#[inline(always)]
+pub(super) fn middle([nw, ne, sw, se]: [Quad; 4]) -> Quad {
+    [nw[3], ne[2], sw[1], se[0]]
+}
