@@ -118,10 +118,11 @@ fn a_time_limit_saves_the_generation_that_it_reached() {
         );
         assert!(ran.stdout.contains(r#""stopped":"time-limit""#));
         assert_eq!(here.pattern("c.mc"), end);
-        here.report(&format!(
+        here.run(&format!(
             "gosper-gun -n {} -o unbroken.mc",
             end.generation()
-        ));
+        ))
+        .success();
         assert_eq!(here.pattern("unbroken.mc"), end, "{engine}");
     }
 }
