@@ -106,7 +106,7 @@ impl Checkpoint {
         match fs::metadata(&self.path) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
             Ok(found) if !found.is_file() => return Ok(None),
-            found => drop(found?),
+            _ => {}
         }
         let (pattern, is_sealed) = self.read()?;
         // The last is this file's own; any others came with the pattern.
@@ -137,7 +137,7 @@ impl Checkpoint {
         };
         let mut text = SealedReader::new(text);
         let loaded = format::read(&mut text).map_err(|_| CheckpointError::Damaged)?;
-        Ok((loaded.pattern, text.is_intact()))
+        Ok((loaded.pattern, text.verify()))
     }
 
     /// Replaces the file with `pattern`, whole or not at all, and waits until it is on the disk.

@@ -58,7 +58,7 @@ impl<R: Read> SealedReader<R> {
     }
 
     /// Reads to the end, and says whether the last line is the seal of the rest.
-    pub fn is_intact(mut self) -> bool {
+    pub fn verify(mut self) -> bool {
         io::copy(&mut self, &mut io::sink()).is_ok() && self.tail == seal_line(self.hash).as_bytes()
     }
 }

@@ -47,11 +47,9 @@ impl Running {
     }
 
     fn signal(&self, signal: c_int) {
+        let id = self.0.as_ref().unwrap().id() as _;
         // SAFETY: `kill` touches no memory, and the child has not been reaped.
-        assert_eq!(
-            unsafe { libc::kill(self.0.as_ref().unwrap().id() as _, signal) },
-            0
-        );
+        assert_eq!(unsafe { libc::kill(id, signal) }, 0);
     }
 
     fn wait(mut self) -> Ran {
@@ -77,7 +75,7 @@ fn random_wait(seed: impl Hash) -> Duration {
 /// Signals and resumes a run several times on each engine, and compares it with an unbroken one.
 fn survives(signal: c_int, times: u32) {
     // Samples keep HashLife's steps short, so without them the pattern must be one that it finds hard.
-    let runs = ["acorn --series s.csv --every 7", "r-pentomino --rule B2/S"];
+    let runs = ["acorn --series s.csv --every 7", "acorn --rule B2/S23"];
     for (engine, words) in ENGINES
         .iter()
         .flat_map(|engine| runs.map(|words| (engine, words)))

@@ -50,7 +50,7 @@ impl Destination {
                 make_directory(directory)?;
                 Output::new(&directory.join(name), args.format)?.is_stdout()
             }
-            _ => Output::new(path, args.format)?.is_stdout(),
+            _ => args.prepare()?.is_some_and(|output| output.is_stdout()),
         };
         Ok(Some(destination))
     }
