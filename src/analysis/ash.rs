@@ -44,8 +44,9 @@ pub(super) struct Ash {
 pub(super) enum Doubt {
     /// Something did not repeat in the window; it may in a longer one.
     Restless,
-    /// Everything repeats, but a ship has yet to pass something.
-    Approaching,
+    /// Everything repeats, but a ship has yet to pass something, which it reaches in about this
+    /// many generations.
+    Approaching(u64),
 }
 
 pub(super) type Proof = Result<Ash, Doubt>;
@@ -67,7 +68,7 @@ impl Catalogue {
         }
     }
 
-    /// The cells as a part, if they are known to recur or do so within `longest` generations.
+    /// The cells as a part, if they recur within `longest` generations.
     pub fn part(
         &mut self,
         mut cells: Vec<Cell>,
@@ -78,7 +79,7 @@ impl Catalogue {
         cells.iter_mut().for_each(|at| *at = moved(*at, (-x, -y)));
         let origin = (x, y);
         if let Some(orbit) = self.orbits.get(&cells).cloned() {
-            return Ok(Some(Part { orbit, origin }));
+            return Ok((orbit.period <= longest).then_some(Part { orbit, origin }));
         }
         let Some(orbit) = Orbit::find(&cells, longest, &self.space, runner)?.map(Arc::new) else {
             return Ok(None);
@@ -100,11 +101,16 @@ impl Catalogue {
         let Some(envelope) = envelope(pattern, window, runner)? else {
             return Ok(Err(Doubt::Restless));
         };
-        let place = |cell| self.space.projected(cell);
-        let envelope = sorted(envelope.cells().map(place));
+        let envelope = sorted(envelope.cells().map(|cell| self.space.projected(cell)));
+        self.prove_within(&cells, &envelope, window, runner)
+    }
+
+    /// The same, given the pattern's cells and its projected envelope over the window.
+    pub fn prove_within(&mut self, cells: &[Cell], envelope: &[Cell], window: u64, runner: &Runner) -> Work<Proof> {
         let mut parts = Vec::new();
-        for cluster in clusters(&cells, &envelope, place) {
-            match self.part(cluster, window, runner)? {
+        for cluster in clusters(cells, envelope, |cell| self.space.projected(cell)) {
+            // Even the shortest window lets gliders be recognised, to be cleared by their boxes.
+            match self.part(cluster, window.max(4), runner)? {
                 Some(part) => parts.push(part),
                 None => return Ok(Err(Doubt::Restless)),
             }
@@ -138,7 +144,7 @@ impl Ash {
     pub fn of(mut parts: Vec<Part>, window: u64, space: &Space, runner: &Runner) -> Work<Proof> {
         let is_covered = |part: &Part| !part.orbit.moves() && part.orbit.period <= window;
         parts.sort_by_key(is_covered);
-        let mut encounters = Vec::new();
+        let (mut encounters, mut soonest) = (Vec::new(), None);
         let mut pace = Pace::new(runner);
         for (index, a) in parts.iter().enumerate().take_while(|(_, a)| !is_covered(a)) {
             pace.spend(parts.len())?;
@@ -149,13 +155,14 @@ impl Ash {
                 if times.end <= 0 {
                     encounters.push(times);
                 } else if !a.orbit.keeps_pace_with(&b.orbit) {
-                    return Ok(Err(Doubt::Approaching));
+                    let wait = times.start.clamp(0, u64::MAX.into()) as u64;
+                    soonest = Some(soonest.map_or(wait, |soonest: u64| soonest.min(wait)));
                 } else if a.orbit.period.lcm(&b.orbit.period) > window {
                     return Ok(Err(Doubt::Restless));
                 }
             }
         }
-        Ok(Ok(Self { parts, encounters }))
+        Ok(soonest.map_or(Ok(Self { parts, encounters }), |wait| Err(Doubt::Approaching(wait))))
     }
 
     /// The union of the parts at any time.

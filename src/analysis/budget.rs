@@ -80,8 +80,8 @@ impl Budget {
 
     /// Stops when this token is cancelled.
     #[must_use]
-    pub fn cancel_on(mut self, token: CancelToken) -> Self {
-        self.cancel = Some(token);
+    pub fn cancel_on(mut self, token: &CancelToken) -> Self {
+        self.cancel = Some(token.clone());
         self
     }
 

@@ -1,6 +1,6 @@
 //! A proved ending, and the facts that follow from it.
 
-use std::{collections::BTreeMap, ops::Range};
+use std::{collections::BTreeMap, ops::Range, sync::Arc};
 
 use num_integer::Integer;
 
@@ -90,7 +90,13 @@ impl Ending {
             fate.speed = moves.then(|| super::fate::speed(shift, period));
         }
         let splitter = Splitter::new(&self.space);
-        fate.census = if_affordable(self.census(&splitter, runner))?;
+        fate.census = if_affordable(self.objects(&splitter, runner))?.map(|codes| {
+            let mut census = BTreeMap::new();
+            for code in codes {
+                *census.entry(code.to_string()).or_default() += 1;
+            }
+            census
+        });
         if start.is_empty() {
             fate.apgcode = Some("xs0_0".into());
         } else if let Some(Cycle { period, .. }) = cycle.filter(|_| lifespan == 0) {
@@ -126,12 +132,8 @@ impl Ending {
         (is_rigid, orbits().any(Orbit::moves), cycle())
     }
 
-    /// How many there are of each object, if they can be named.
-    pub fn census(
-        &self,
-        splitter: &Splitter,
-        runner: &Runner,
-    ) -> Work<Option<BTreeMap<String, u64>>> {
+    /// The apgcode of each object, if they can be named.
+    pub fn objects(&self, splitter: &Splitter, runner: &Runner) -> Work<Option<Vec<Arc<str>>>> {
         let whole;
         let orbits: Vec<&Orbit> = match &self.form {
             Form::Parts(ash) => ash.parts.iter().map(|part| &*part.orbit).collect(),
@@ -146,13 +148,8 @@ impl Ending {
                 vec![whole]
             }
         };
-        let mut census = BTreeMap::new();
-        let mut count = |orbit: &Orbit| -> Work<()> {
-            for code in splitter.objects(orbit, runner)? {
-                *census.entry(code.to_string()).or_default() += 1;
-            }
-            Ok(())
-        };
+        let mut codes = Vec::with_capacity(2 * orbits.len());
+        let mut count = |orbit: &Orbit| splitter.objects(orbit, runner).map(|found| codes.extend_from_slice(found));
         for orbit in orbits {
             if self.space.grid.is_none() {
                 count(orbit)?;
@@ -164,7 +161,7 @@ impl Ending {
                 return Ok(None);
             }
         }
-        Ok(Some(census))
+        Ok(Some(codes))
     }
 
     /// The best spelling of a pattern with this period on the unbounded plane.

@@ -1,7 +1,8 @@
 //! What a pattern does in the end, and what it leaves behind.
 //!
 //! [`analyze`] gives a pattern's [`Fate`]: that it dies, repeats, stabilizes or grows, and the
-//! objects that remain, each under its apgcode.
+//! objects that remain, each under its apgcode. A [`Search`] runs random soups, and takes a
+//! [`Census`] of what they leave.
 //!
 //! ```
 //! use sparselife::{Pattern, analysis};
@@ -18,6 +19,7 @@
 mod apgcode;
 mod ash;
 mod budget;
+mod census;
 mod cluster;
 mod cycle;
 mod ending;
@@ -33,6 +35,7 @@ mod watch;
 
 pub use apgcode::{ParseApgcodeError, from_apgcode};
 pub use budget::{Budget, Limit};
+pub use census::{Census, CensusError, LongLived, Object, ParseShardError, Search, Shard, SoupList, soup};
 pub use fate::{Fate, Kind};
 pub use names::common_name;
 pub use watch::{analyze, analyze_within};

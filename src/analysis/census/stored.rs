@@ -1,0 +1,132 @@
+//! A census as JSON. Every version ever written must stay readable.
+
+use std::{cmp::Reverse, collections::BTreeMap};
+
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+
+use super::{
+    report::{Census, LongLived, SoupList, Terms},
+    shard::Shard,
+    tally::{Count, Tally},
+};
+use crate::rule::Rule;
+
+const VERSION: u32 = 1;
+
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(expecting = "a census, as written by `sparselife census --json`")]
+pub(super) struct Stored {
+    rule: Rule,
+    seed: String,
+    soups: u64,
+    objects: BTreeMap<String, u64>,
+    examples: BTreeMap<String, Vec<String>>,
+    /// For the reader's convenience; they are worked out afresh when a census is read.
+    #[serde(skip_deserializing)]
+    names: BTreeMap<String, String>,
+    #[serde(skip_deserializing)]
+    shares: BTreeMap<String, f64>,
+    longest_lived: Vec<LongLived>,
+    growing: SoupList,
+    exploded: SoupList,
+    undecided: SoupList,
+    planned_soups: u64,
+    /// The soups run in each slice.
+    shards: BTreeMap<String, u64>,
+    max_generations: u64,
+    max_population: u64,
+    version: u32,
+    checksum: String,
+}
+
+impl Stored {
+    /// It covers the values, not the text, so a census may be reformatted.
+    fn checksum(&self) -> String {
+        let list = |list: &SoupList| (list.count, list.seeds.clone());
+        let longest: Vec<_> = self.longest_lived.iter().map(|soup| (&soup.seed, soup.lifespan)).collect();
+        let values = (
+            (&self.rule, &self.seed, self.max_generations, self.max_population),
+            (self.soups, self.planned_soups, &self.shards),
+            (&self.objects, &self.examples, longest),
+            [&self.growing, &self.exploded, &self.undecided].map(list),
+        );
+        let digest = Sha256::digest(serde_json::to_vec(&values).unwrap_or_default());
+        format!("{digest:.16x}")
+    }
+
+    fn to_census(&self) -> Option<Census> {
+        let number = |seed: &String| seed.strip_prefix(&self.seed)?.parse().ok();
+        let numbers = |seeds: &[String]| seeds.iter().map(number).collect::<Option<Vec<u64>>>();
+        let list = |list: &SoupList| Some(Count { total: list.count, soups: numbers(&list.seeds)? });
+        let object = |(code, &total): (&String, &u64)| {
+            Some((code.clone(), Count { total, soups: numbers(self.examples.get(code)?)? }))
+        };
+        let long_lived = |soup: &LongLived| Some((Reverse(soup.lifespan), number(&soup.seed)?));
+        let slice = |(shard, &done): (&String, &u64)| {
+            let shard: Shard = shard.parse().ok()?;
+            (done <= shard.share_of(self.planned_soups)).then_some((shard, done))
+        };
+        let census = Census {
+            terms: Terms {
+                rule: self.rule.clone(),
+                seed: self.seed.clone(),
+                max_generations: self.max_generations,
+                max_population: self.max_population,
+            },
+            planned: self.planned_soups,
+            slices: self.shards.iter().map(slice).collect::<Option<_>>()?,
+            tally: Tally {
+                objects: self.objects.iter().map(object).collect::<Option<_>>()?,
+                longest_lived: self.longest_lived.iter().map(long_lived).collect::<Option<_>>()?,
+                growing: list(&self.growing)?,
+                exploded: list(&self.exploded)?,
+                undecided: list(&self.undecided)?,
+            },
+        };
+        let count = census.slices.keys().next()?.count;
+        let is_one_cut = census.slices.keys().all(|shard| shard.count == count);
+        (is_one_cut && census.soups() == self.soups).then_some(census)
+    }
+}
+
+impl From<Census> for Stored {
+    fn from(census: Census) -> Self {
+        let objects = census.objects();
+        let each = || objects.iter().map(|object| (object.apgcode.clone(), object));
+        let mut stored = Self {
+            rule: census.terms.rule.clone(),
+            seed: census.terms.seed.clone(),
+            soups: census.soups(),
+            objects: each().map(|(code, object)| (code, object.count)).collect(),
+            examples: each().map(|(code, object)| (code, object.examples.clone())).collect(),
+            names: each().filter_map(|(code, object)| Some((code, object.name.clone()?))).collect(),
+            shares: each().map(|(code, object)| (code, object.share)).collect(),
+            longest_lived: census.longest_lived(),
+            growing: census.growing(),
+            exploded: census.exploded(),
+            undecided: census.undecided(),
+            planned_soups: census.planned,
+            shards: census.slices.iter().map(|(shard, &done)| (shard.to_string(), done)).collect(),
+            max_generations: census.terms.max_generations,
+            max_population: census.terms.max_population,
+            version: VERSION,
+            checksum: String::new(),
+        };
+        stored.checksum = stored.checksum();
+        stored
+    }
+}
+
+impl TryFrom<Stored> for Census {
+    type Error = String;
+
+    fn try_from(stored: Stored) -> Result<Self, String> {
+        if stored.version > VERSION {
+            let version = stored.version;
+            return Err(format!("the census is of version {version}, which needs a newer sparselife"));
+        }
+        let census = stored.to_census().filter(|_| stored.checksum == stored.checksum());
+        census.ok_or_else(|| "the census is damaged: its contents do not match its checksum".into())
+    }
+}
