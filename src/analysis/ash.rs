@@ -106,7 +106,13 @@ impl Catalogue {
     }
 
     /// The same, given the pattern's cells and its projected envelope over the window.
-    pub fn prove_within(&mut self, cells: &[Cell], envelope: &[Cell], window: u64, runner: &Runner) -> Work<Proof> {
+    pub fn prove_within(
+        &mut self,
+        cells: &[Cell],
+        envelope: &[Cell],
+        window: u64,
+        runner: &Runner,
+    ) -> Work<Proof> {
         let mut parts = Vec::new();
         for cluster in clusters(cells, envelope, |cell| self.space.projected(cell)) {
             // Even the shortest window lets gliders be recognised, to be cleared by their boxes.
@@ -162,7 +168,9 @@ impl Ash {
                 }
             }
         }
-        Ok(soonest.map_or(Ok(Self { parts, encounters }), |wait| Err(Doubt::Approaching(wait))))
+        Ok(soonest.map_or(Ok(Self { parts, encounters }), |wait| {
+            Err(Doubt::Approaching(wait))
+        }))
     }
 
     /// The union of the parts at any time.

@@ -149,7 +149,11 @@ impl Ending {
             }
         };
         let mut codes = Vec::with_capacity(2 * orbits.len());
-        let mut count = |orbit: &Orbit| splitter.objects(orbit, runner).map(|found| codes.extend_from_slice(found));
+        let mut count = |orbit: &Orbit| {
+            splitter
+                .objects(orbit, runner)
+                .map(|found| codes.extend_from_slice(found))
+        };
         for orbit in orbits {
             if self.space.grid.is_none() {
                 count(orbit)?;

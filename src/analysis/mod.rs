@@ -35,7 +35,9 @@ mod watch;
 
 pub use apgcode::{ParseApgcodeError, from_apgcode};
 pub use budget::{Budget, Limit};
-pub use census::{Census, CensusError, LongLived, Object, ParseShardError, Search, Shard, SoupList, soup};
+pub use census::{
+    Census, CensusError, LongLived, Object, ParseShardError, Search, Shard, SoupList, soup,
+};
 pub use fate::{Fate, Kind};
 pub use names::common_name;
 pub use watch::{analyze, analyze_within};

@@ -7,7 +7,7 @@ use std::{
 
 use anyhow::{Context, anyhow, bail};
 use sparselife::{
-    BigInt, Pattern, Rule,
+    BigInt, Pattern, Rule, analysis,
     format::{self, Format, ReadOptions, Warning},
 };
 
@@ -16,7 +16,7 @@ use super::exit;
 /// One pattern, with its flags.
 #[derive(Debug, clap::Args)]
 pub struct InputArgs {
-    /// A file, - for standard input, a built-in name (see `sparselife patterns`) or an apgcode
+    /// A file, - for standard input, a built-in name (see `sparselife patterns`), an apgcode or soup:SEED
     pub pattern: PathBuf,
 
     #[command(flatten)]
@@ -154,7 +154,16 @@ impl InputFlags {
 
 /// The pattern that a name stands for, if it stands for one.
 fn named(name: &str) -> anyhow::Result<Option<Pattern>> {
-    Ok(Pattern::builtin(name))
+    if let Some(seed) = name.strip_prefix("soup:") {
+        return Ok(Some(analysis::soup(seed)));
+    }
+    match analysis::from_apgcode(name) {
+        // With an extension or a directory, it was meant as a file.
+        Err(error) if !error.has_apgcode_prefix() || name.contains(['.', '/', '\\']) => {
+            Ok(Pattern::builtin(name))
+        }
+        decoded => Ok(Some(decoded?)),
+    }
 }
 
 /// How messages refer to a PATTERN.

@@ -1,6 +1,8 @@
 //! The command line: one file a command, and the flags and values that they share.
 
+mod analyze;
 mod board;
+mod census;
 mod completions;
 mod convert;
 mod engine_args;
@@ -33,6 +35,8 @@ enum Command {
     Board(board::Args),
     Info(info::Args),
     Convert(convert::Args),
+    Analyze(analyze::Args),
+    Census(census::Args),
     Patterns(patterns::Args),
     Completions(completions::Args),
     Man(man::Args),
@@ -45,6 +49,8 @@ pub fn main() -> ExitCode {
         Command::Board(args) => board::main(&args),
         Command::Info(args) => info::main(&args),
         Command::Convert(args) => convert::main(&args),
+        Command::Analyze(args) => analyze::main(&args),
+        Command::Census(args) => census::main(&args),
         Command::Patterns(args) => patterns::main(&args),
         Command::Completions(args) => completions::main(&args),
         Command::Man(args) => man::main(&args),

@@ -41,16 +41,32 @@ pub(super) fn expect_same(
     let (found, expected) = (found.to_string(), expected.to_string());
     match found == expected {
         true => Ok(()),
-        false => Err(CensusError::Mismatch { setting, found, expected }),
+        false => Err(CensusError::Mismatch {
+            setting,
+            found,
+            expected,
+        }),
     }
 }
 
 impl Terms {
     pub fn expect(&self, expected: &Self) -> Result<(), CensusError> {
         expect_same("rule", &self.rule, &expected.rule)?;
-        expect_same("seed", format!("{:?}", self.seed), format!("{:?}", expected.seed))?;
-        expect_same("generation limit", self.max_generations, expected.max_generations)?;
-        expect_same("population limit", self.max_population, expected.max_population)
+        expect_same(
+            "seed",
+            format!("{:?}", self.seed),
+            format!("{:?}", expected.seed),
+        )?;
+        expect_same(
+            "generation limit",
+            self.max_generations,
+            expected.max_generations,
+        )?;
+        expect_same(
+            "population limit",
+            self.max_population,
+            expected.max_population,
+        )
     }
 }
 
@@ -79,7 +95,10 @@ impl Census {
             (_, 1) => self.slices.keys().next(),
             (ours, theirs) => {
                 expect_same("number of slices", theirs, ours)?;
-                other.slices.keys().find(|shard| self.slices.contains_key(shard))
+                other
+                    .slices
+                    .keys()
+                    .find(|shard| self.slices.contains_key(shard))
             }
         };
         if let Some(&shard) = overlap {

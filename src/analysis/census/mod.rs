@@ -29,7 +29,9 @@ use crate::pattern::{Block, Blocks, Pattern};
 /// ```
 pub fn soup(seed: &str) -> Pattern {
     let cells = Blocks::new(soup_blocks(seed).into());
-    Pattern::new().with_cells(cells).with_name(format!("soup:{seed}"))
+    Pattern::new()
+        .with_cells(cells)
+        .with_name(format!("soup:{seed}"))
 }
 
 /// Row y is bytes 2y and 2y + 1 of the seed's SHA-256, with the highest bit leftmost.
@@ -38,6 +40,8 @@ fn soup_blocks(seed: &str) -> [Block; 4] {
     [(0, 0), (1, 0), (0, 1), (1, 1)].map(|(x, y)| Block {
         x: x as i64,
         y: y as i64,
-        bits: u64::from_le_bytes(std::array::from_fn(|row| digest[16 * y + 2 * row + x].reverse_bits())),
+        bits: u64::from_le_bytes(std::array::from_fn(|row| {
+            digest[16 * y + 2 * row + x].reverse_bits()
+        })),
     })
 }

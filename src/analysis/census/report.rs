@@ -103,18 +103,27 @@ impl Census {
     pub fn missing(&self) -> Vec<Shard> {
         let count = self.shard_count();
         let all = (1..=count).map(|index| Shard { index, count });
-        let is_missing = |shard: &Shard| self.slices.get(shard) != Some(&shard.share_of(self.planned));
+        let is_missing =
+            |shard: &Shard| self.slices.get(shard) != Some(&shard.share_of(self.planned));
         all.filter(is_missing).collect()
     }
 
     /// How many of this object were left.
     pub fn count(&self, apgcode: &str) -> u64 {
-        self.tally.objects.get(apgcode).map_or(0, |count| count.total)
+        self.tally
+            .objects
+            .get(apgcode)
+            .map_or(0, |count| count.total)
     }
 
     /// Every kind of object, commonest first.
     pub fn objects(&self) -> Vec<Object> {
-        let all: f64 = self.tally.objects.values().map(|count| count.total as f64).sum();
+        let all: f64 = self
+            .tally
+            .objects
+            .values()
+            .map(|count| count.total as f64)
+            .sum();
         let object = |(code, count): (&String, &Count<_>)| Object {
             apgcode: code.clone(),
             name: common_name(code).map(Into::into),

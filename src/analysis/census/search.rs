@@ -142,9 +142,14 @@ impl Search {
         };
         thread::scope(|scope| {
             let (sender, batches) = mpsc::sync_channel(4 * threads);
-            let spawn = |sender| thread::Builder::new().spawn_scoped(scope, || self.work(&next, sender));
+            let spawn =
+                |sender| thread::Builder::new().spawn_scoped(scope, || self.work(&next, sender));
             // If the system refuses some threads, the others do their work.
-            if (0..threads).take_while(|_| spawn(sender.clone()).is_ok()).count() == 0 {
+            if (0..threads)
+                .take_while(|_| spawn(sender.clone()).is_ok())
+                .count()
+                == 0
+            {
                 let reason = "the system refused to start a thread".into();
                 return Err(Error::Unsupported { reason });
             }
@@ -168,7 +173,10 @@ impl Search {
 
     fn opening_census(&self) -> Result<Census, CensusError> {
         if self.terms.rule.is_bounded() {
-            let reason = format!("soups run on the unbounded plane, and {} has a grid", self.terms.rule);
+            let reason = format!(
+                "soups run on the unbounded plane, and {} has a grid",
+                self.terms.rule
+            );
             return Err(Error::Unsupported { reason }.into());
         }
         let mut census = Census {
@@ -183,7 +191,11 @@ impl Search {
             expect_same("slice", slices.join(" and "), self.shard)?;
             let share = self.shard.share_of(self.soups);
             if earlier.soups() > share {
-                expect_same("count of finished soups", earlier.soups(), format!("{share} or fewer"))?;
+                expect_same(
+                    "count of finished soups",
+                    earlier.soups(),
+                    format!("{share} or fewer"),
+                )?;
             }
             (census.slices, census.tally) = (earlier.slices.clone(), earlier.tally.clone());
         }
@@ -200,8 +212,18 @@ impl Search {
                 return;
             };
             let started = Instant::now();
-            let batch = sieve.batch(self.shard, Range { start: first, end: after(first) });
-            size = if started.elapsed() < BATCH_TIME { size * 2 } else { size.div_ceil(2) };
+            let batch = sieve.batch(
+                self.shard,
+                Range {
+                    start: first,
+                    end: after(first),
+                },
+            );
+            size = if started.elapsed() < BATCH_TIME {
+                size * 2
+            } else {
+                size.div_ceil(2)
+            };
             if batches.send(batch).is_err() {
                 return;
             }
@@ -237,7 +259,8 @@ impl Ledger {
             let tally = &mut self.census.tally;
             tally.add(&batch.tally);
             let may_rank = |&(Reverse(bound), soup): &(_, u64)| tally.would_rank(bound, soup);
-            self.contenders.extend(batch.settled.into_iter().filter(may_rank));
+            self.contenders
+                .extend(batch.settled.into_iter().filter(may_rank));
             self.census.slices.insert(self.shard, batch.positions.end);
         }
         if self.contenders.len() > MAX_CONTENDERS {

@@ -31,7 +31,9 @@ impl Shard {
 
     /// How many of the first `soups` soups are in this slice.
     pub fn share_of(self, soups: u64) -> u64 {
-        soups.saturating_sub(u64::from(self.index - 1)).div_ceil(self.count.into())
+        soups
+            .saturating_sub(u64::from(self.index - 1))
+            .div_ceil(self.count.into())
     }
 
     /// The number of this slice's soup at `position`.

@@ -25,7 +25,7 @@ use crate::{
         split::Splitter,
         watch::{Verdict, Watch},
     },
-    engine::{Options, Plane},
+    engine::{Options, tiles::Plane},
     error::Error,
     interrupt::CancelToken,
     pattern::{Blocks, Pattern},
@@ -115,8 +115,15 @@ impl Sieve {
                 Err(Halt::Limit(_)) => tally.undecided.note(soup),
             }
         }
-        tally.objects = objects.into_iter().map(|(code, count)| (code.to_string(), count)).collect();
-        Ok(Batch { positions, tally, settled })
+        tally.objects = objects
+            .into_iter()
+            .map(|(code, count)| (code.to_string(), count))
+            .collect();
+        Ok(Batch {
+            positions,
+            tally,
+            settled,
+        })
     }
 
     /// The exact lifespan of a soup that settles.
@@ -124,10 +131,14 @@ impl Sieve {
         let budget = self.budget.clone();
         let runner = budget.start();
         let start = soup(&self.terms.seed_of(number)).with_rule(self.terms.rule.clone());
-        let found = self.verdict(number, &runner).and_then(|verdict| match verdict {
-            Verdict::Ends(ending) => Ok(Some(lifespan(&start, ending.time, &ending, &runner)?.0)),
-            Verdict::Grows(_) => Ok(None),
-        });
+        let found = self
+            .verdict(number, &runner)
+            .and_then(|verdict| match verdict {
+                Verdict::Ends(ending) => {
+                    Ok(Some(lifespan(&start, ending.time, &ending, &runner)?.0))
+                }
+                Verdict::Grows(_) => Ok(None),
+            });
         found.or_else(|halt| match halt {
             Halt::Error(error) => Err(error),
             Halt::Limit(_) => Ok(None),
@@ -136,14 +147,19 @@ impl Sieve {
 
     fn verdict(&mut self, soup: u64, runner: &Runner) -> Work<Verdict> {
         runner.check()?;
-        self.plane.load(&soup_blocks(&self.terms.seed_of(soup)), false)?;
+        self.plane
+            .load(&soup_blocks(&self.terms.seed_of(soup)), false)?;
         self.time = 0;
         let mut counts = Vec::new();
         let mut windows = WINDOWS.into_iter();
         let (mut quiet, mut wait_until, mut patience) = (0, 0, GLANCE);
         while self.time + 2 * COUNT_EVERY <= HAND_OVER.min(self.terms.max_generations) {
             let to_count = COUNT_EVERY - self.time % COUNT_EVERY;
-            self.advance(if quiet > 0 { ROUND } else { GLANCE.min(to_count) })?;
+            self.advance(if quiet > 0 {
+                ROUND
+            } else {
+                GLANCE.min(to_count)
+            })?;
             let is_quiet = self.time >= wait_until && self.plane.population_change() == 0;
             quiet = if is_quiet { quiet + 1 } else { 0 };
             let mut window = (quiet == QUIET_ROUNDS || self.plane.awake_tiles() == 0).then_some(2);
@@ -204,13 +220,19 @@ impl Sieve {
             blocks.extend(self.plane.blocks());
         }
         let envelope: Vec<_> = Blocks::new(blocks).cells().collect();
-        self.catalogue.prove_within(&cells, &envelope, window, runner)
+        self.catalogue
+            .prove_within(&cells, &envelope, window, runner)
     }
 
     fn hand_over(&mut self, runner: &Runner) -> Work<Verdict> {
         let cells = Blocks::new(self.plane.blocks().collect());
-        let pattern = Pattern::new().with_rule(self.terms.rule.clone()).with_cells(cells);
-        let budget = self.budget.clone().max_generations(self.terms.max_generations - self.time);
+        let pattern = Pattern::new()
+            .with_rule(self.terms.rule.clone())
+            .with_cells(cells);
+        let budget = self
+            .budget
+            .clone()
+            .max_generations(self.terms.max_generations - self.time);
         let mut verdict = Watch::new(&pattern, &budget, *runner)?.verdict()?;
         if let Verdict::Ends(ending) = &mut verdict {
             ending.time += self.time;

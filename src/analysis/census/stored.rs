@@ -44,9 +44,18 @@ impl Stored {
     /// It covers the values, not the text, so a census may be reformatted.
     fn checksum(&self) -> String {
         let list = |list: &SoupList| (list.count, list.seeds.clone());
-        let longest: Vec<_> = self.longest_lived.iter().map(|soup| (&soup.seed, soup.lifespan)).collect();
+        let longest: Vec<_> = self
+            .longest_lived
+            .iter()
+            .map(|soup| (&soup.seed, soup.lifespan))
+            .collect();
         let values = (
-            (&self.rule, &self.seed, self.max_generations, self.max_population),
+            (
+                &self.rule,
+                &self.seed,
+                self.max_generations,
+                self.max_population,
+            ),
             (self.soups, self.planned_soups, &self.shards),
             (&self.objects, &self.examples, longest),
             [&self.growing, &self.exploded, &self.undecided].map(list),
@@ -58,9 +67,20 @@ impl Stored {
     fn to_census(&self) -> Option<Census> {
         let number = |seed: &String| seed.strip_prefix(&self.seed)?.parse().ok();
         let numbers = |seeds: &[String]| seeds.iter().map(number).collect::<Option<Vec<u64>>>();
-        let list = |list: &SoupList| Some(Count { total: list.count, soups: numbers(&list.seeds)? });
+        let list = |list: &SoupList| {
+            Some(Count {
+                total: list.count,
+                soups: numbers(&list.seeds)?,
+            })
+        };
         let object = |(code, &total): (&String, &u64)| {
-            Some((code.clone(), Count { total, soups: numbers(self.examples.get(code)?)? }))
+            Some((
+                code.clone(),
+                Count {
+                    total,
+                    soups: numbers(self.examples.get(code)?)?,
+                },
+            ))
         };
         let long_lived = |soup: &LongLived| Some((Reverse(soup.lifespan), number(&soup.seed)?));
         let slice = |(shard, &done): (&String, &u64)| {
@@ -78,7 +98,11 @@ impl Stored {
             slices: self.shards.iter().map(slice).collect::<Option<_>>()?,
             tally: Tally {
                 objects: self.objects.iter().map(object).collect::<Option<_>>()?,
-                longest_lived: self.longest_lived.iter().map(long_lived).collect::<Option<_>>()?,
+                longest_lived: self
+                    .longest_lived
+                    .iter()
+                    .map(long_lived)
+                    .collect::<Option<_>>()?,
                 growing: list(&self.growing)?,
                 exploded: list(&self.exploded)?,
                 undecided: list(&self.undecided)?,
@@ -93,21 +117,33 @@ impl Stored {
 impl From<Census> for Stored {
     fn from(census: Census) -> Self {
         let objects = census.objects();
-        let each = || objects.iter().map(|object| (object.apgcode.clone(), object));
+        let each = || {
+            objects
+                .iter()
+                .map(|object| (object.apgcode.clone(), object))
+        };
         let mut stored = Self {
             rule: census.terms.rule.clone(),
             seed: census.terms.seed.clone(),
             soups: census.soups(),
             objects: each().map(|(code, object)| (code, object.count)).collect(),
-            examples: each().map(|(code, object)| (code, object.examples.clone())).collect(),
-            names: each().filter_map(|(code, object)| Some((code, object.name.clone()?))).collect(),
+            examples: each()
+                .map(|(code, object)| (code, object.examples.clone()))
+                .collect(),
+            names: each()
+                .filter_map(|(code, object)| Some((code, object.name.clone()?)))
+                .collect(),
             shares: each().map(|(code, object)| (code, object.share)).collect(),
             longest_lived: census.longest_lived(),
             growing: census.growing(),
             exploded: census.exploded(),
             undecided: census.undecided(),
             planned_soups: census.planned,
-            shards: census.slices.iter().map(|(shard, &done)| (shard.to_string(), done)).collect(),
+            shards: census
+                .slices
+                .iter()
+                .map(|(shard, &done)| (shard.to_string(), done))
+                .collect(),
             max_generations: census.terms.max_generations,
             max_population: census.terms.max_population,
             version: VERSION,
@@ -124,9 +160,13 @@ impl TryFrom<Stored> for Census {
     fn try_from(stored: Stored) -> Result<Self, String> {
         if stored.version > VERSION {
             let version = stored.version;
-            return Err(format!("the census is of version {version}, which needs a newer sparselife"));
+            return Err(format!(
+                "the census is of version {version}, which needs a newer sparselife"
+            ));
         }
-        let census = stored.to_census().filter(|_| stored.checksum == stored.checksum());
+        let census = stored
+            .to_census()
+            .filter(|_| stored.checksum == stored.checksum());
         census.ok_or_else(|| "the census is damaged: its contents do not match its checksum".into())
     }
 }

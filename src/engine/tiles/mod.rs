@@ -11,6 +11,7 @@ mod arena;
 mod plane;
 mod rows;
 mod seamed;
+mod survey;
 mod tile;
 mod visit;
 

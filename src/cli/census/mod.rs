@@ -1,0 +1,231 @@
+//! `sparselife census`.
+
+mod file;
+mod merge;
+mod table;
+
+use std::{
+    path::{Path, PathBuf},
+    time::{Duration, Instant},
+};
+
+use anyhow::Context;
+use sparselife::{
+    Rule,
+    analysis::{Census, CensusError, Search, Shard},
+    format::AtomicFile,
+};
+
+use super::{
+    exit::{self, Status, Usage},
+    progress::{Progress, REFRESH},
+    signals::Signals,
+    values,
+};
+
+/// Run random soups, and count the objects that they leave
+#[derive(Debug, clap::Args)]
+#[command(
+    args_conflicts_with_subcommands = true,
+    subcommand_negates_reqs = true,
+    disable_help_subcommand = true,
+    after_help = "Ctrl-C prints the census so far. Replay any find as the pattern soup:SEED.
+
+Examples:
+  sparselife census --seed demo --soups 100000
+  sparselife census --seed night --soups 1e9 --checkpoint night.json
+  sparselife census --seed big --soups 1e9 --shard 3/8 --json > part3.json
+  sparselife census merge part*.json"
+)]
+pub struct Args {
+    #[command(subcommand)]
+    command: Option<Command>,
+
+    /// The root of the seeds: the soups are ROOT0, ROOT1 and so on
+    #[arg(long, value_name = "ROOT", required = true)]
+    seed: Option<String>,
+
+    /// How many soups the whole search has
+    #[arg(long, value_name = "N", required = true, value_parser = values::small_count)]
+    soups: Option<u64>,
+
+    /// The rule, such as B36/S23 or HighLife
+    #[arg(long, default_value = "B3/S23")]
+    rule: Rule,
+
+    /// Run only slice I of N, with I from 1
+    #[arg(long, value_name = "I/N")]
+    shard: Option<Shard>,
+
+    /// Save the census here as it goes, and resume from here if the file exists
+    #[arg(long, value_name = "FILE")]
+    checkpoint: Option<PathBuf>,
+
+    /// How often to write the checkpoint
+    #[arg(long, value_name = "TIME", value_parser = values::time, default_value = "1m", requires = "checkpoint")]
+    checkpoint_every: Duration,
+
+    /// Stop the search after this long, with the census so far
+    #[arg(long, value_name = "TIME", value_parser = values::time)]
+    time_limit: Option<Duration>,
+
+    /// Call a soup undecided after this many generations
+    #[arg(long, value_name = "N", value_parser = values::small_count, default_value = "100000")]
+    max_generations: u64,
+
+    /// Call a soup exploded when it passes this many cells
+    #[arg(long, value_name = "N", value_parser = values::small_count, default_value = "30000")]
+    max_population: u64,
+
+    /// Use this many threads; the result is the same [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=4096))]
+    threads: Option<u16>,
+
+    /// Print JSON, which `census merge` reads
+    #[arg(long)]
+    json: bool,
+
+    /// Print no warnings and no progress
+    #[arg(short, long)]
+    quiet: bool,
+}
+
+#[derive(Debug, clap::Subcommand)]
+enum Command {
+    Merge(merge::Args),
+}
+
+/// The rule is said to explode once over a quarter of at least this many soups have.
+const FEWEST_TO_JUDGE: u64 = 8;
+
+pub fn main(args: &Args) -> anyhow::Result<Status> {
+    if let Some(Command::Merge(args)) = &args.command {
+        return merge::main(args);
+    }
+    let (shard, soups) = (args.shard.unwrap_or_default(), args.soups.unwrap_or(0));
+    let mut search = Search::new(args.seed.clone().unwrap_or_default(), soups)
+        .rule(args.rule.clone())
+        .shard(shard)
+        .max_generations(args.max_generations)
+        .max_population(args.max_population)
+        .threads(args.threads.map_or(0, usize::from));
+    let earlier = args
+        .checkpoint
+        .as_deref()
+        .map(open_checkpoint)
+        .transpose()?
+        .flatten();
+    let resumed = earlier.as_ref().map_or(0, Census::soups);
+    if let Some(earlier) = earlier {
+        search = search.resuming(earlier);
+    }
+
+    let signals = Signals::catch()?;
+    let mut monitor = Monitor::new(args, resumed, shard.share_of(soups));
+    let interval = REFRESH.min(args.checkpoint_every);
+    let census = search
+        .cancel_on(signals.token())
+        .observe(interval, |census| {
+            if args
+                .time_limit
+                .is_some_and(|limit| monitor.started.elapsed() >= limit)
+            {
+                signals.token().cancel();
+            }
+            monitor.show(census);
+        });
+    let census = census.map_err(|error| match (&error, &args.checkpoint) {
+        (CensusError::Mismatch { .. }, Some(path)) => {
+            anyhow::anyhow!("cannot resume from {}: {error}\n  Name another checkpoint, or delete this one to start afresh.", path.display())
+        }
+        _ => error.into(),
+    })?;
+    monitor.warn_of_explosions(&census, 1);
+    let pace = monitor.pace(&census);
+    drop(monitor);
+
+    // Each of the two is tried even if the other fails, so that the work is not lost.
+    let saved = args
+        .checkpoint
+        .as_deref()
+        .map_or(Ok(()), |path| file::save(&census, path));
+    let printed = table::print(&census, args.json, args.shard, Some(pace));
+    saved.and(printed)?;
+    Ok(match signals.status() {
+        Some(signalled) => signalled,
+        None if census.soups() < shard.share_of(soups) => Status::Limited,
+        None => Status::Done,
+    })
+}
+
+/// The census in a checkpoint, unless the file has yet to be made.
+fn open_checkpoint(path: &Path) -> anyhow::Result<Option<Census>> {
+    if path == Path::new("-") || (path.exists() && !path.is_file()) {
+        return Err(Usage("--checkpoint needs a file that can be read back".into()).into());
+    }
+    AtomicFile::check(path).with_context(|| format!("cannot write {}", path.display()))?;
+    path.exists().then(|| file::load(path)).transpose()
+}
+
+/// What happens while the search runs: the bar, the warning and the checkpoints.
+struct Monitor<'a> {
+    args: &'a Args,
+    progress: Progress,
+    started: Instant,
+    saved: Instant,
+    /// How many soups had been run at the start, and will have been at the end.
+    first: u64,
+    last: u64,
+    has_warned: bool,
+}
+
+impl<'a> Monitor<'a> {
+    fn new(args: &'a Args, first: u64, last: u64) -> Self {
+        Self {
+            args,
+            progress: Progress::start(args.quiet),
+            started: Instant::now(),
+            saved: Instant::now(),
+            first,
+            last,
+            has_warned: args.quiet,
+        }
+    }
+
+    fn show(&mut self, census: &Census) {
+        let (soups, last) = (census.soups(), self.last);
+        let done = (soups - self.first) as f64 / (last - self.first).max(1) as f64;
+        self.progress.update(
+            Some(done),
+            format!("{soups} of {last} soups, {:.0} a second", self.pace(census)),
+        );
+        self.warn_of_explosions(census, FEWEST_TO_JUDGE);
+        if let Some(path) = &self.args.checkpoint
+            && self.saved.elapsed() >= self.args.checkpoint_every
+        {
+            if let Err(error) = file::save(census, path) {
+                self.progress
+                    .suspend(|| exit::warn(format_args!("{error:#}; the search goes on")));
+            }
+            self.saved = Instant::now();
+        }
+    }
+
+    /// Soups a second.
+    fn pace(&self, census: &Census) -> f64 {
+        (census.soups() - self.first) as f64 / self.started.elapsed().as_secs_f64().max(1e-9)
+    }
+
+    fn warn_of_explosions(&mut self, census: &Census, fewest: u64) {
+        let (exploded, soups) = (census.exploded().count, census.soups());
+        if !self.has_warned && soups >= fewest && exploded > soups / 4 {
+            self.has_warned = true;
+            let (rule, cells) = (census.rule(), self.args.max_population);
+            self.progress.suspend(|| {
+                exit::warn(format_args!(
+                    "soups explode under {rule}: {exploded} of the first {soups} passed {cells} cells, and left nothing to count"
+                ));
+            });
+        }
+    }
+}
