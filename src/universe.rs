@@ -91,6 +91,10 @@ impl Universe {
         Ok(())
     }
 
+    pub(crate) fn options(&self) -> Options {
+        self.options
+    }
+
     /// The rule and its grid.
     pub fn rule(&self) -> &Rule {
         self.label.rule()

@@ -119,7 +119,7 @@ pub enum Limit {
 
 /// Why a piece of work was left unfinished.
 #[derive(Debug)]
-pub(crate) enum Halt {
+pub(super) enum Halt {
     Limit(Limit),
     Error(Error),
 }
@@ -137,7 +137,7 @@ pub(super) type Work<T> = Result<T, Halt>;
 
 /// Runs patterns against a clock.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Runner<'a> {
+pub(super) struct Runner<'a> {
     pub options: Options,
     pub interrupt: Interrupt<'a>,
 }

@@ -75,17 +75,27 @@ pub(super) fn clusters(
     let mut sets = Sets::new(envelope.len());
     join_near::<{ REACH as usize }>(envelope, |a, b| sets.join(a, b));
     let (cluster, count) = sets.numbered();
-    let index = |cell| envelope.partition_point(|&other| other < place(cell));
-    grouped(cells, count, |at| cluster[index(cells[at])])
+    let mut index = 0;
+    grouped(cells, count, |at| {
+        let place = place(cells[at]);
+        // Places nearly always come in order.
+        if envelope[index] > place {
+            index = envelope.partition_point(|&other| other < place);
+        }
+        while envelope[index] != place {
+            index += 1;
+        }
+        cluster[index]
+    })
 }
 
 /// The cells in each of `count` groups, given the group of each index. No empty group is kept.
 pub(super) fn grouped(
     cells: &[Cell],
     count: usize,
-    group: impl Fn(usize) -> usize,
+    mut group: impl FnMut(usize) -> usize,
 ) -> Vec<Vec<Cell>> {
-    let mut groups = vec![Vec::new(); count];
+    let mut groups: Vec<_> = (0..count).map(|_| Vec::with_capacity(8)).collect();
     for (index, &cell) in cells.iter().enumerate() {
         groups[group(index)].push(cell);
     }

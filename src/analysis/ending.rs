@@ -25,7 +25,7 @@ const MAX_CYCLE_CELLS: u64 = 1 << 26;
 
 #[derive(Debug)]
 pub(super) struct Ending {
-    /// The generation of the proof, which is even.
+    /// The generation of the proof.
     pub time: u64,
     pub space: Space,
     pub form: Form,

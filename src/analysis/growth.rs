@@ -1,8 +1,8 @@
 //! What the population alone suggests. It is evidence, never proof.
 
-use std::iter;
+use std::{iter, ops::Range};
 
-use super::budget::{Halt, Runner, Work, population};
+use super::budget::{Halt, Limit, Runner, Work, population};
 use crate::pattern::Pattern;
 
 /// The least q, up to `longest`, for which N(t + 2q) - 2N(t + q) + N(t) is 0 throughout.
@@ -67,20 +67,23 @@ impl Growth {
             .then_some(gain)
     }
 
-    /// Checks the prediction at doubling distances up to `horizon`, or until the budget ends.
+    /// Checks the prediction at doubling distances up to the end of `horizon`, or past its start if
+    /// the budget ends first.
     /// Returns the generation at which it fails, if it does.
     pub fn confirm(
         &mut self,
         pattern: &Pattern,
-        horizon: u64,
+        horizon: Range<u64>,
         runner: &Runner,
     ) -> Work<Option<u64>> {
         let mut universe = runner.load(pattern)?;
         let mut time = 0;
-        while self.checked < horizon {
-            let next = horizon.min((self.checked + 1).next_power_of_two());
+        while self.checked < horizon.end {
+            let next = horizon.end.min((self.checked + 1).next_power_of_two());
             match runner.advance(&mut universe, next - time) {
-                Err(Halt::Limit(_)) if time >= horizon / 16 => break,
+                Err(Halt::Limit(Limit::TimeLimit | Limit::Memory)) if time >= horizon.start => {
+                    break;
+                }
                 advanced => advanced?,
             }
             time = next;

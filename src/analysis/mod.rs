@@ -28,6 +28,7 @@ mod growth;
 mod lifespan;
 mod names;
 mod orbit;
+mod settling;
 mod space;
 mod split;
 mod unroll;
@@ -40,4 +41,5 @@ pub use census::{
 };
 pub use fate::{Fate, Kind};
 pub use names::common_name;
+pub(crate) use settling::SettlingWatch;
 pub use watch::{analyze, analyze_within};

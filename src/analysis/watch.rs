@@ -27,6 +27,8 @@ const LONGEST_WINDOW: u64 = 1 << 16;
 /// Growth is confirmed at this generation at least, and at this many times the pattern's age and size.
 const LEAST_HORIZON: u64 = 1 << 20;
 const HORIZON_FACTOR: u64 = 64;
+/// If time or memory runs out first, this many times will do.
+const LEAST_FACTOR: u64 = 8;
 
 /// The fate of a pattern, within the default [`Budget`].
 ///
@@ -119,7 +121,7 @@ pub(super) struct Watch<'a> {
     /// The least window for the next proof. It grows while a steady pattern defies proof.
     window: u64,
     /// Growth seen before this generation is known not to last.
-    pub doubts_growth_until: u64,
+    doubts_growth_until: u64,
 }
 
 impl<'a> Watch<'a> {
@@ -137,6 +139,12 @@ impl<'a> Watch<'a> {
             window: STRIDE,
             doubts_growth_until: 0,
         })
+    }
+
+    /// Leaves a growing pattern to run out its budget.
+    pub fn blind_to_growth(mut self) -> Self {
+        self.doubts_growth_until = u64::MAX;
+        self
     }
 
     pub fn verdict(&mut self) -> Work<Verdict> {
@@ -277,12 +285,9 @@ impl<'a> Watch<'a> {
         // What is fired now may take as long as the pattern is wide to hit something.
         let size = now.bounds().map(|bounds| bounds.width.max(bounds.height));
         let size = size.and_then(|size| size.try_into().ok()).unwrap_or(FAR);
-        let horizon = self
-            .time
-            .max(size)
-            .saturating_mul(HORIZON_FACTOR)
-            .max(LEAST_HORIZON);
-        match growth.confirm(&now, horizon.min(left), &self.runner)? {
+        let far = |factor| self.time.max(size).saturating_mul(factor);
+        let horizon = far(HORIZON_FACTOR).max(LEAST_HORIZON).min(left);
+        match growth.confirm(&now, far(LEAST_FACTOR)..horizon, &self.runner)? {
             None => return Ok(Some(growth)),
             Some(failure) => self.doubts_growth_until = self.time + failure,
         }

@@ -12,6 +12,9 @@ use super::Stopped;
 pub enum Condition {
     /// Nothing lives. The run keeps its full speed, and still finds the exact generation.
     Died,
+    /// The pattern is proved to be its final objects for ever. It is tested now and then, so the run
+    /// stops somewhat later than the exact [`lifespan`](super::Outcome::lifespan).
+    Settled,
     /// At least this many cells live. It is tested at each sample, or else at every generation.
     PopulationAtLeast(BigUint),
     /// At most this many cells live. It is tested at each sample, or else at every generation.
@@ -28,6 +31,7 @@ impl Condition {
     pub(super) fn verdict(&self, population: &BigUint) -> Option<Stopped> {
         match self {
             Self::Died => (*population == BigUint::ZERO).then_some(Stopped::Died),
+            Self::Settled => None,
             Self::PopulationAtLeast(least) => (population >= least).then_some(Stopped::Population),
             Self::PopulationAtMost(most) => (population <= most).then_some(Stopped::Population),
         }
@@ -38,6 +42,7 @@ impl fmt::Display for Condition {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Died => f.write_str("died"),
+            Self::Settled => f.write_str("settled"),
             Self::PopulationAtLeast(least) => write!(f, "population>={least}"),
             Self::PopulationAtMost(most) => write!(f, "population<={most}"),
         }

@@ -10,6 +10,7 @@ use num_traits::One;
 
 use super::{Condition, Event, Outcome, Run, Stopped, death::DeathWatch};
 use crate::{
+    analysis::SettlingWatch,
     error::Error,
     interrupt::{CancelToken, Interrupt},
     universe::Universe,
@@ -25,7 +26,7 @@ pub(super) fn drive<E: From<Error>>(
     mut observer: impl FnMut(Event, &Universe) -> Result<(), E>,
 ) -> Result<Outcome, E> {
     let started = Instant::now();
-    let mut driver = Driver::new(run, universe.generation());
+    let mut driver = Driver::new(run, universe);
     let mut seen = run.resumed_origin.as_ref().map(|_| driver.first.clone());
     let stopped = loop {
         let generation = universe.generation();
@@ -34,6 +35,7 @@ pub(super) fn drive<E: From<Error>>(
             seen = Some(generation.clone());
             observer(Event::Sample, universe)?;
         }
+        driver.look_for_settling(universe)?;
         if let Some(stopped) = driver.verdict(universe, is_sample) {
             break stopped;
         }
@@ -53,6 +55,7 @@ pub(super) fn drive<E: From<Error>>(
     Ok(Outcome {
         stopped,
         elapsed: started.elapsed(),
+        lifespan: driver.lifespan().filter(|_| stopped == Stopped::Settled),
     })
 }
 
@@ -69,10 +72,17 @@ struct Driver<'a> {
     origin: BigUint,
     interrupt: Interrupt<'a>,
     death: Option<DeathWatch>,
+    settling: Option<SettlingWatch>,
 }
 
 impl<'a> Driver<'a> {
-    fn new(run: &'a Run, first: &BigUint) -> Self {
+    fn new(run: &'a Run, universe: &Universe) -> Self {
+        let first = universe.generation();
+        let start = || {
+            run.lifespan_from
+                .clone()
+                .unwrap_or_else(|| universe.snapshot())
+        };
         let origin = run.resumed_origin.as_ref().unwrap_or(first).min(first);
         Self {
             run,
@@ -84,7 +94,25 @@ impl<'a> Driver<'a> {
                 pause: from_now(run.pause_every),
             },
             death: (run.conditions.contains(&Condition::Died)).then(DeathWatch::default),
+            settling: (run.conditions.contains(&Condition::Settled))
+                .then(|| SettlingWatch::new(start())),
         }
+    }
+
+    /// Tries the proof at the generations that are due for one, and at the last.
+    fn look_for_settling(&mut self, universe: &Universe) -> Result<(), Error> {
+        let (Some(watch), now) = (&mut self.settling, universe.generation()) else {
+            return Ok(());
+        };
+        let due = [&watch.look_from(now), &self.run.target].map(|at| at.as_ref() == Some(now));
+        match due.contains(&true) {
+            true => watch.look(universe, &self.interrupt),
+            false => Ok(()),
+        }
+    }
+
+    fn lifespan(&self) -> Option<u64> {
+        self.settling.as_ref()?.lifespan
     }
 
     /// The first sample at or after `generation`.
@@ -105,6 +133,8 @@ impl<'a> Driver<'a> {
             });
         if met.is_some() {
             met
+        } else if self.lifespan().is_some() {
+            Some(Stopped::Settled)
         } else if (run.target.as_ref()).is_some_and(|target| universe.generation() >= target) {
             Some(Stopped::Generations)
         } else if self.interrupt.cancel.is_some_and(CancelToken::is_cancelled) {
@@ -135,6 +165,10 @@ impl<'a> Driver<'a> {
             Some(target) => doubled().min(target.clone()),
             None => doubled().min(generation + (BigUint::one() << LONGEST_OPEN_LEG_LOG2)),
         };
-        look.into_iter().fold(end, Ord::min)
+        let proof = self
+            .settling
+            .as_ref()
+            .and_then(|watch| watch.look_from(&next));
+        look.into_iter().chain(proof).fold(end, Ord::min)
     }
 }

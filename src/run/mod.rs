@@ -33,7 +33,7 @@ pub use condition::Condition;
 pub use outcome::{Outcome, Stopped};
 pub use sampling::Sampling;
 
-use crate::{error::Error, interrupt::CancelToken, universe::Universe};
+use crate::{error::Error, interrupt::CancelToken, pattern::Pattern, universe::Universe};
 
 /// How far to advance a universe, and when to look at it. The first limit or condition met ends it.
 #[derive(Clone, Debug, Default)]
@@ -46,6 +46,7 @@ pub struct Run {
     sampling: Option<Sampling>,
     pause_every: Option<Duration>,
     resumed_origin: Option<BigUint>,
+    lifespan_from: Option<Pattern>,
 }
 
 /// Why an observer is being shown the universe.
@@ -106,6 +107,13 @@ impl Run {
     /// and including the universe's present generation are not shown again.
     pub fn resuming(mut self, origin: impl Into<BigUint>) -> Self {
         self.resumed_origin = Some(origin.into());
+        self
+    }
+
+    /// Counts the [`lifespan`](Outcome::lifespan) from `start`, an earlier generation of the universe,
+    /// rather than from its present one. A resumed run needs this.
+    pub fn lifespan_from(mut self, start: &Pattern) -> Self {
+        self.lifespan_from = Some(start.clone());
         self
     }
 

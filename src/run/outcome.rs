@@ -12,6 +12,8 @@ pub struct Outcome {
     pub stopped: Stopped,
     /// How long it took.
     pub elapsed: Duration,
+    /// If it ended as [`Stopped::Settled`], how many generations the pattern took to settle.
+    pub lifespan: Option<u64>,
 }
 
 /// What ended a run. In JSON it has the name that the command line gives it.
@@ -23,6 +25,8 @@ pub enum Stopped {
     Generations,
     /// [`Condition::Died`](super::Condition::Died) holds.
     Died,
+    /// [`Condition::Settled`](super::Condition::Settled) holds.
+    Settled,
     /// A condition on the population holds.
     Population,
     /// The time limit passed.

@@ -1,5 +1,6 @@
 //! Running random soups, and counting the objects that they leave.
 
+mod escape;
 mod merge;
 mod report;
 mod search;

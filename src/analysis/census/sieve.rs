@@ -1,17 +1,18 @@
 //! Taking soups to their ends, one after another, on one thread.
 //!
-//! Nearly every soup ends as still lifes, blinkers and gliders, whose population is the same every
-//! four generations. So the proof is tried as soon as that holds, with the shortest window. Soups
-//! that end in rarer ways get longer windows, and the rest are handed to the general [`Watch`].
+//! Nearly every soup ends as still lifes, blinkers and gliders. Once the gliders have
+//! [escaped](super::escape), all its tiles sleep, and the proof passes with the shortest window. Rarer
+//! endings show in the population and get longer windows; the rest go to the general [`Watch`].
 
 use std::{cmp::Reverse, ops::Range, sync::Arc};
 
 use hashbrown::HashMap;
 
 use super::{
+    escape::Escapes,
     report::Terms,
     shard::Shard,
-    soup, soup_blocks,
+    soup_blocks,
     tally::{Count, EXAMPLES, Tally},
 };
 use crate::{
@@ -25,18 +26,17 @@ use crate::{
         split::Splitter,
         watch::{Verdict, Watch},
     },
-    engine::{Options, tiles::Plane},
+    engine::{Engine, Options, tiles::Plane},
     error::Error,
+    geometry::Cell,
     interrupt::CancelToken,
-    pattern::{Blocks, Pattern},
+    pattern::{Block, Blocks, Pattern},
 };
 
 /// Generations in one round of the tile engine.
 const ROUND: u64 = 4;
-/// Generations between two looks at a restless soup.
-const GLANCE: u64 = 24;
-/// Rounds in a row with no change in population that make a proof worth trying.
-const QUIET_ROUNDS: u32 = 4;
+/// Generations between two looks for escaped gliders.
+const GLANCE: u64 = 20;
 /// Generations between two counts of the whole population: a multiple of the commonest periods.
 const COUNT_EVERY: u64 = 120;
 /// The windows tried when those counts repeat: for pulsars, and for pentadecathlons and shuttles.
@@ -64,11 +64,18 @@ pub(super) struct Sieve {
     time: u64,
     catalogue: Catalogue,
     splitter: Splitter,
+    escapes: Escapes,
+    /// The objects that have been taken off the plane.
+    escaped: Vec<Arc<str>>,
+    /// Buffers for the proof.
+    cells: Vec<Cell>,
+    envelope: Vec<Cell>,
 }
 
 impl Sieve {
     pub fn new(terms: &Terms, cancel: Option<CancelToken>) -> Self {
         let space = Space::of(&Pattern::new().with_rule(terms.rule.clone()));
+        let splitter = Splitter::new(&space);
         let budget = Budget::new()
             .max_generations(terms.max_generations)
             .max_population(terms.max_population)
@@ -79,7 +86,11 @@ impl Sieve {
             budget: cancel.iter().fold(budget, Budget::cancel_on),
             plane: Plane::single_threaded(&terms.rule),
             time: 0,
-            splitter: Splitter::new(&space),
+            escapes: Escapes::new(&space, &splitter),
+            escaped: Vec::new(),
+            cells: Vec::new(),
+            envelope: Vec::new(),
+            splitter,
             catalogue: Catalogue::new(space),
         }
     }
@@ -92,13 +103,14 @@ impl Sieve {
         let mut objects = HashMap::<Arc<str>, Count<EXAMPLES>>::new();
         for position in positions.clone() {
             let soup = shard.soup(position);
-            let outcome = self.verdict(soup, &runner).and_then(|verdict| {
+            let outcome = self.verdict(soup, true, &runner).and_then(|verdict| {
                 let Verdict::Ends(ending) = verdict else {
                     tally.growing.note(soup);
                     return Ok(());
                 };
                 let codes = ending.objects(&self.splitter, &runner)?;
-                for code in codes.ok_or(Halt::Limit(Limit::Memory))? {
+                let codes = codes.ok_or(Halt::Limit(Limit::Memory))?;
+                for code in codes.into_iter().chain(self.escaped.drain(..)) {
                     objects.entry(code).or_default().note(soup);
                 }
                 settled.push((Reverse(ending.time), soup));
@@ -127,60 +139,71 @@ impl Sieve {
     }
 
     /// The exact lifespan of a soup that settles.
-    pub fn lifespan(&mut self, number: u64) -> Result<Option<u64>, Error> {
+    pub fn lifespan(&mut self, soup: u64) -> Result<Option<u64>, Error> {
         let budget = self.budget.clone();
-        let runner = budget.start();
-        let start = soup(&self.terms.seed_of(number)).with_rule(self.terms.rule.clone());
-        let found = self
-            .verdict(number, &runner)
-            .and_then(|verdict| match verdict {
-                Verdict::Ends(ending) => {
-                    Ok(Some(lifespan(&start, ending.time, &ending, &runner)?.0))
-                }
-                Verdict::Grows(_) => Ok(None),
-            });
+        let mut runner = budget.start();
+        let found = self.verdict(soup, false, &runner).and_then(|verdict| {
+            let Verdict::Ends(ending) = verdict else {
+                return Ok(None);
+            };
+            runner.options = runner.options.engine(Engine::Tiles);
+            let start = self.pattern(self.blocks(soup).into());
+            Ok(Some(lifespan(&start, ending.time, &ending, &runner)?.0))
+        });
         found.or_else(|halt| match halt {
             Halt::Error(error) => Err(error),
             Halt::Limit(_) => Ok(None),
         })
     }
 
-    fn verdict(&mut self, soup: u64, runner: &Runner) -> Work<Verdict> {
+    /// The soup, on the corner of four tiles: there it wakes the fewest.
+    fn blocks(&self, soup: u64) -> [Block; 4] {
+        soup_blocks(&self.terms.seed_of(soup)).map(|Block { x, y, bits }| Block {
+            x: x - 1,
+            y: y - 1,
+            bits,
+        })
+    }
+
+    fn pattern(&self, blocks: Vec<Block>) -> Pattern {
+        Pattern::new()
+            .with_rule(self.terms.rule.clone())
+            .with_cells(Blocks::new(blocks))
+    }
+
+    /// What becomes of the soup, or of what is left of it if it `lifts` its gliders.
+    fn verdict(&mut self, soup: u64, lifts: bool, runner: &Runner) -> Work<Verdict> {
         runner.check()?;
-        self.plane
-            .load(&soup_blocks(&self.terms.seed_of(soup)), false)?;
+        self.plane.load(&self.blocks(soup), false)?;
         self.time = 0;
+        self.escaped.clear();
         let mut counts = Vec::new();
         let mut windows = WINDOWS.into_iter();
-        let (mut quiet, mut wait_until, mut patience) = (0, 0, GLANCE);
-        while self.time + 2 * COUNT_EVERY <= HAND_OVER.min(self.terms.max_generations) {
-            let to_count = COUNT_EVERY - self.time % COUNT_EVERY;
-            self.advance(if quiet > 0 {
-                ROUND
-            } else {
-                GLANCE.min(to_count)
-            })?;
-            let is_quiet = self.time >= wait_until && self.plane.population_change() == 0;
-            quiet = if is_quiet { quiet + 1 } else { 0 };
-            let mut window = (quiet == QUIET_ROUNDS || self.plane.awake_tiles() == 0).then_some(2);
-
-            if self.time.is_multiple_of(COUNT_EVERY) {
+        let mut wait_until = 0;
+        while self.time + COUNT_EVERY <= HAND_OVER.min(self.terms.max_generations) {
+            self.advance(GLANCE - self.time % GLANCE)?;
+            if lifts {
+                self.escapes.lift(&mut self.plane, &mut self.escaped);
+            }
+            let is_asleep = self.plane.awake_tiles() == 0;
+            let mut window = is_asleep.then_some(2);
+            if self.time.is_multiple_of(COUNT_EVERY) && !is_asleep {
                 runner.check()?;
                 let population = self.plane.count();
                 if population > self.terms.max_population {
                     return Err(Halt::Limit(Limit::Population));
                 }
                 counts.push(population);
-                if counts.ends_with(&[population; 3]) {
+                if self.time < wait_until {
                     counts.clear();
-                    window = windows.next();
-                    if window.is_none() {
+                } else if counts.ends_with(&[population; 3]) {
+                    let Some(longer) = windows.next() else { break };
+                    window = Some(longer);
+                } else if counts.len() == RHYTHM {
+                    if steady_period(&counts, RHYTHM).is_some() {
                         break;
                     }
-                } else if counts.len().is_multiple_of(RHYTHM)
-                    && steady_period(&counts[counts.len() - RHYTHM..], RHYTHM).is_some()
-                {
-                    break;
+                    counts.drain(..RHYTHM / 2);
                 }
             }
 
@@ -191,17 +214,13 @@ impl Sieve {
                     let (space, form) = (self.catalogue.space.clone(), Form::Parts(ash));
                     return Ok(Verdict::Ends(Ending { time, space, form }));
                 }
+                Err(_) if is_asleep => break,
                 Err(Doubt::Approaching(wait)) => {
                     wait_until = time.saturating_add(wait);
                     windows = WINDOWS.into_iter();
                 }
-                Err(Doubt::Restless) => {
-                    wait_until = time + patience;
-                    patience += patience / 2;
-                }
+                Err(Doubt::Restless) => {}
             }
-            quiet = 0;
-            self.advance(self.time.next_multiple_of(ROUND) - self.time)?;
         }
         self.hand_over(runner)
     }
@@ -213,26 +232,28 @@ impl Sieve {
 
     /// Tries the proof at the present generation, and leaves the plane at the end of the window.
     fn prove(&mut self, window: u64, runner: &Runner) -> Work<Proof> {
-        let mut blocks: Vec<_> = self.plane.blocks().collect();
-        let cells: Vec<_> = Blocks::new(blocks.clone()).cells().collect();
-        for _ in 1..window {
-            self.advance(1)?;
-            blocks.extend(self.plane.blocks());
+        self.cells.clear();
+        self.envelope.clear();
+        self.advance(1)?;
+        self.plane
+            .list_last_step(&mut self.cells, &mut self.envelope);
+        if window > 2 {
+            let mut blocks: Vec<_> = self.envelope.drain(..).map(Block::of).collect();
+            for _ in 2..window {
+                self.advance(1)?;
+                blocks.extend(self.plane.blocks());
+            }
+            self.envelope.extend(Blocks::new(blocks).cells());
         }
-        let envelope: Vec<_> = Blocks::new(blocks).cells().collect();
         self.catalogue
-            .prove_within(&cells, &envelope, window, runner)
+            .prove_within(&self.cells, &self.envelope, window, runner)
     }
 
     fn hand_over(&mut self, runner: &Runner) -> Work<Verdict> {
-        let cells = Blocks::new(self.plane.blocks().collect());
-        let pattern = Pattern::new()
-            .with_rule(self.terms.rule.clone())
-            .with_cells(cells);
-        let budget = self
-            .budget
-            .clone()
-            .max_generations(self.terms.max_generations - self.time);
+        self.advance(self.time.next_multiple_of(ROUND) - self.time)?;
+        let pattern = self.pattern(self.plane.blocks().collect());
+        let left = self.terms.max_generations - self.time;
+        let budget = self.budget.clone().max_generations(left);
         let mut verdict = Watch::new(&pattern, &budget, *runner)?.verdict()?;
         if let Verdict::Ends(ending) = &mut verdict {
             ending.time += self.time;

@@ -47,7 +47,7 @@ pub struct Args {
     #[arg(short, long)]
     pub quiet: bool,
 
-    /// Stop as soon as this holds: died, 'population>=N' or 'population<=N'; may be repeated
+    /// Stop as soon as this holds: died, settled, 'population>=N' or 'population<=N'; may be repeated
     #[arg(long, value_name = "CONDITION", value_parser = condition, help_heading = LONG_RUNS)]
     pub until: Vec<Condition>,
 
@@ -154,7 +154,10 @@ fn condition(text: &str) -> Result<Condition, String> {
         Some((">=", count)) => values::count(count).map(Condition::PopulationAtLeast),
         Some(("<=", count)) => values::count(count).map(Condition::PopulationAtMost),
         _ if text == "died" => Ok(Condition::Died),
-        _ => Err("expected died, 'population>=N' or 'population<=N', with the quotes".into()),
+        _ if text == "settled" => Ok(Condition::Settled),
+        _ => Err(
+            "expected died, settled, 'population>=N' or 'population<=N', with the quotes".into(),
+        ),
     }
 }
 

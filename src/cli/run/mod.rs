@@ -16,7 +16,7 @@ use std::{mem, time::Duration};
 use anyhow::Context;
 use sparselife::{
     BigUint, Error, Pattern, Universe,
-    run::{Outcome, Run, Stopped},
+    run::{Condition, Outcome, Run, Stopped},
 };
 
 pub use args::Args;
@@ -59,6 +59,9 @@ pub fn main(args: &Args) -> anyhow::Result<Status> {
     if let Some(path) = &args.checkpoint {
         let keeper = recorder.keeper.insert(Keeper::new(path, &pattern, args)?);
         if let Some(resumed) = keeper.resume(&origin, args)? {
+            if args.until.contains(&Condition::Settled) {
+                run = run.lifespan_from(&pattern);
+            }
             (pattern, mark) = (resumed.pattern, resumed.series);
             run = run.resuming(origin.clone());
         }
@@ -122,6 +125,7 @@ fn finish(
     let outcome = outcome.with_context(|| format!("stopped at generation {}", summary.generation));
     let report = outcome.map(|outcome| {
         let mut report = Report::new(summary.clone(), engine, outcome.stopped, outcome.elapsed);
+        report.lifespan = outcome.lifespan;
         if !args.json && !args.quiet {
             report.draw(&universe);
         }

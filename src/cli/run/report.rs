@@ -21,6 +21,8 @@ pub struct Report {
     summary: Summary,
     engine: Engine,
     pub stopped: Stopped,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub lifespan: Option<u64>,
     seconds: f64,
     #[serde(skip)]
     drawing: String,
@@ -32,6 +34,7 @@ impl Report {
             summary,
             engine,
             stopped,
+            lifespan: None,
             seconds: elapsed.as_micros() as f64 / 1e6,
             drawing: String::new(),
         }
@@ -79,6 +82,10 @@ impl Report {
             ("engine", format!("{}, {:.3} s", self.engine, self.seconds)),
         ];
         lines.extend(reason(self.stopped).map(|reason| ("stopped", reason.into())));
+        lines.extend(
+            self.lifespan
+                .map(|lifespan| ("lifespan", grouped(lifespan))),
+        );
         let lines = lines
             .iter()
             .map(|(name, value)| format!("{name:<10} {value}\n"));
@@ -89,6 +96,7 @@ impl Report {
 fn reason(stopped: Stopped) -> Option<&'static str> {
     match stopped {
         Stopped::Died => Some("the pattern died"),
+        Stopped::Settled => Some("the pattern is proved to have settled"),
         Stopped::Population => Some("the population met the condition"),
         Stopped::TimeLimit => Some("early, by the time limit"),
         Stopped::Memory => Some("early, by the memory limit"),

@@ -17,7 +17,7 @@ mod visit;
 
 use num_bigint::BigUint;
 
-pub(crate) use self::plane::Plane;
+pub(crate) use self::{plane::Plane, survey::Speck};
 use self::{rows::Rows, seamed::Seamed};
 use super::{Engine, Simulator, kernel::Kernel, resources::Resources};
 use crate::{
