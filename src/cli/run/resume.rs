@@ -109,7 +109,10 @@ impl Keeper {
 
     /// Where the series file goes on from. Its earlier rows are never thrown away.
     fn check_series(&self, earlier: &Note, args: &Args) -> anyhow::Result<Option<Mark>> {
-        let file = args.series.as_deref().filter(|&path| path != "-");
+        let file = args
+            .series
+            .as_deref()
+            .filter(|&path| path != Path::new("-"));
         match (file, earlier.series) {
             (Some(_), Some(_)) => ensure!(
                 earlier.every == self.note.every,

@@ -33,7 +33,7 @@ impl Layout {
         match extension.to_str() {
             Some("csv") => Ok(Self::Csv),
             Some("jsonl" | "ndjson" | "json") => Ok(Self::Jsonl),
-            _ if path == "-" => Ok(if json { Self::Jsonl } else { Self::Csv }),
+            _ if path == Path::new("-") => Ok(if json { Self::Jsonl } else { Self::Csv }),
             _ => Err(Usage(format!(
                 "cannot tell the series' format from the name {}; end it in .csv or .jsonl",
                 path.display()
@@ -75,7 +75,7 @@ impl Series {
             waiting: Vec::new(),
             is_failing: false,
         };
-        if path != "-" {
+        if path != Path::new("-") {
             let verb = if mark.is_some() { "resume" } else { "write" };
             (series.open_file(mark))
                 .with_context(|| format!("cannot {verb} the series {}", path.display()))?;
