@@ -52,7 +52,14 @@ pub fn main(args: &Args) -> anyhow::Result<Status> {
     };
     let mut out = BufWriter::new(io::stdout().lock());
     if args.json {
-        writeln!(out, "{}", serde_json::to_string(&report)?)?;
+        // JSON leaves the controls above U+007E as they are, and terminals obey them.
+        for c in serde_json::to_string(&report)?.chars() {
+            match c.is_control() {
+                true => write!(out, "\\u{:04x}", u32::from(c))?,
+                false => write!(out, "{c}")?,
+            }
+        }
+        writeln!(out)?;
     } else {
         describe(&report, &mut out)?;
     }

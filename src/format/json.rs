@@ -13,7 +13,7 @@ use serde::{
     de::{self, DeserializeSeed, IgnoredAny, MapAccess, SeqAccess, Visitor},
     ser,
 };
-use serde_json::{error::Category, value::RawValue};
+use serde_json::{error::Category, ser::Formatter, value::RawValue};
 
 use super::{
     Format, Loaded, ReadError, WriteError,
@@ -71,8 +71,27 @@ impl Serialize for Pattern {
 }
 
 pub(super) fn write(pattern: &Pattern, to: &mut impl Write) -> Result<(), WriteError> {
-    serde_json::to_writer(&mut *to, &Object::new(pattern)?).map_err(io::Error::from)?;
+    let mut json = serde_json::Serializer::with_formatter(&mut *to, EveryControlEscaped);
+    Object::new(pattern)?
+        .serialize(&mut json)
+        .map_err(io::Error::from)?;
     Ok(writeln!(to)?)
+}
+
+/// JSON demands escapes only below U+0020, but terminals also obey U+0080 to U+009F.
+struct EveryControlEscaped;
+
+impl Formatter for EveryControlEscaped {
+    fn write_string_fragment<W: Write + ?Sized>(
+        &mut self,
+        to: &mut W,
+        text: &str,
+    ) -> io::Result<()> {
+        text.chars().try_for_each(|c| match c.is_control() {
+            true => write!(to, "\\u{:04x}", u32::from(c)),
+            false => write!(to, "{c}"),
+        })
+    }
 }
 
 impl<'de> Deserialize<'de> for Pattern {

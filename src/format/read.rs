@@ -99,7 +99,7 @@ impl ReadOptions {
         if text.skip_space()?.is_none() {
             return Err(ReadError::new(ReadErrorKind::Empty, "the file is empty"));
         }
-        let mut loaded = match (detect(text.glance()?), self.index) {
+        let mut loaded = match (detect(&text.glance()?), self.index) {
             (_, Some(0)) => {
                 let message = "patterns are counted from 1";
                 Err(ReadError::new(ReadErrorKind::NoSuchPattern, message))

@@ -4,7 +4,7 @@
 
 use std::io::{self, Read};
 
-use memchr::{memchr, memchr_iter};
+use memchr::{memchr, memchr_iter, memmem};
 
 use super::{
     ReadError,
@@ -18,6 +18,9 @@ const WINDOW: usize = 1 << 16;
 
 /// As much of a line as it takes to tell what it is.
 const GLANCE: usize = 1 << 12;
+
+/// Text copied from a web page has these among its spaces.
+pub(super) const NO_BREAK_SPACE: [u8; 2] = [0xc2, 0xa0];
 
 pub(super) struct Text<'a> {
     source: Source<'a>,
@@ -70,11 +73,15 @@ impl<'a> Text<'a> {
         Ok(&self.buffer[self.start..self.end])
     }
 
-    /// The rest of this line, or the start of it if it is long.
-    pub fn glance(&mut self) -> ReadResult<&[u8]> {
+    /// The rest of this line, or the start of it if it is long, with only plain spaces.
+    pub fn glance(&mut self) -> ReadResult<Vec<u8>> {
         let ahead = self.peek(GLANCE)?;
         let ahead = &ahead[..ahead.len().min(GLANCE)];
-        Ok(&ahead[..memchr(b'\n', ahead).unwrap_or(ahead.len())])
+        let mut line = ahead[..memchr(b'\n', ahead).unwrap_or(ahead.len())].to_vec();
+        for at in memmem::find_iter(&ahead[..line.len()], &NO_BREAK_SPACE) {
+            line[at..at + 2].fill(b' ');
+        }
+        Ok(line)
     }
 
     pub fn consume(&mut self, count: usize) {
@@ -95,7 +102,14 @@ impl<'a> Text<'a> {
 
     /// Moves past blank lines and indentation, and returns the byte that follows.
     pub fn skip_space(&mut self) -> ReadResult<Option<u8>> {
-        self.skip_to(|bytes| bytes.iter().position(|byte| !byte.is_ascii_whitespace()))
+        loop {
+            let next =
+                self.skip_to(|bytes| bytes.iter().position(|byte| !byte.is_ascii_whitespace()))?;
+            if next != Some(NO_BREAK_SPACE[0]) || !self.peek(2)?.starts_with(&NO_BREAK_SPACE) {
+                return Ok(next);
+            }
+            self.consume(2);
+        }
     }
 
     /// Takes the rest of this line.
@@ -154,12 +168,12 @@ impl<'a> Text<'a> {
             .map_or(self.starts_line, |&byte| byte == b'\n')
     }
 
-    /// Whether white space directly precedes the next byte on its line.
+    /// Whether anything precedes the next byte on its line.
     pub fn is_indented(&self) -> bool {
         let before = self.buffer[..self.start]
             .last()
             .unwrap_or(&self.last_dropped);
-        before.is_ascii_whitespace() && *before != b'\n'
+        *before != b'\n'
     }
 
     fn refill(&mut self) -> ReadResult<()> {

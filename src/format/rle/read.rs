@@ -9,7 +9,7 @@ use crate::format::{
     label::Label,
     read::{no_such_pattern, unrecognised},
     runs::{Alphabet, Runs},
-    text::Text,
+    text::{NO_BREAK_SPACE, Text},
 };
 
 /// Without a header nothing else marks the text as a pattern, so less is allowed.
@@ -56,7 +56,7 @@ fn read_pattern(text: &mut Text<'_>, preamble: Preamble) -> ReadResult<Loaded> {
         mut rule,
     } = preamble;
     let line_number = text.line_number();
-    let line = text.glance()?;
+    let line = &text.glance()?;
     let mut size = None;
     if Header::starts(line) {
         let header = Header::parse(line).ok_or_else(|| {
@@ -65,8 +65,7 @@ fn read_pattern(text: &mut Text<'_>, preamble: Preamble) -> ReadResult<Loaded> {
         })?;
         size = Some(header.size);
         rule = header.rule.map(|rule| (rule.into(), line_number)).or(rule);
-        let length = header.length;
-        text.consume(length);
+        text.consume(header.length);
     }
     if let Some((rule, line)) = &rule {
         label.set_rule(rule).map_err(|error| error.at(*line))?;
@@ -139,12 +138,13 @@ fn read_data(
                 text.consume(1);
                 return Ok(true);
             }
+            _ if [byte, next] == NO_BREAK_SPACE => text.consume(1),
             (_, Dialect::Bare) => return Err(unrecognised()),
             (b'#', _) if text.is_at_line_start() => {
                 label.add_hash_line(text.line()?.text)?;
                 continue;
             }
-            (b'x', _) if text.is_at_line_start() && Header::starts(text.glance()?) => {
+            (b'x', _) if text.is_at_line_start() && Header::starts(&text.glance()?) => {
                 return Ok(false);
             }
             // A prefix adds a multiple of 24 to the state, which leaves it odd or even.
@@ -190,7 +190,7 @@ fn skip_data(text: &mut Text<'_>) -> ReadResult<()> {
         while text.skip_space()? == Some(b'#') {
             text.skip_to(|bytes| memchr(b'\n', bytes))?;
         }
-        if Header::starts(text.glance()?) {
+        if Header::starts(&text.glance()?) {
             break;
         }
     }
@@ -213,7 +213,7 @@ fn next_preamble(
                 let so_far = preamble.unwrap_or_else(fresh);
                 preamble = Some(so_far.and_then(|mut so_far| so_far.add(line).map(|()| so_far)));
             }
-            b'x' | b'X' if Header::parse(text.glance()?).is_some() => {
+            b'x' | b'X' if Header::parse(&text.glance()?).is_some() => {
                 return Ok(Some(preamble.unwrap_or_else(fresh)));
             }
             _ => {

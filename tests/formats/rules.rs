@@ -1,0 +1,92 @@
+//! Rule strings: their spellings, their canonical form and what is refused.
+
+use sparselife::Rule;
+
+#[test]
+fn every_spelling_gives_the_canonical_one() {
+    let life = [
+        "B3/S23",
+        "b3/s23",
+        "S23/B3",
+        "B3S23",
+        "s23b3",
+        "23/3",
+        "B33/S322",
+        "Life",
+        "LifeHistory",
+        "LifeSuper",
+        "B3/S23:T0,0",
+        "B3aceijknqry/S23",
+    ];
+    let others = [
+        ("/2", "B2/S"),
+        ("B2", "B2/S"),
+        ("B/S", "B/S"),
+        ("b13/s02v", "B13/S02V"),
+        ("b2/s34h", "B2/S34H"),
+        ("B2cekin/S12", "B2-a/S12"),
+        ("B2-a_S12", "B2-a/S12"),
+        ("B2-aceikn3/S1-c", "B3/S1e"),
+        ("B2-ace/S2-ac", "B2ikn/S2-ac"),
+        ("HighLife", "B36/S23"),
+        ("Seeds", "B2/S"),
+        ("Day & Night", "B3678/S34678"),
+        ("B3/S23:t30", "B3/S23:T30,30"),
+        ("B3/S23:T10+13,6", "B3/S23:T10+3,6"),
+        ("B3/S23:T10,6-2", "B3/S23:T10,6-2"),
+        ("B3/S23:K7,6", "B3/S23:K7,6*"),
+        ("B3/S23:K8*+3,6", "B3/S23:K8*+1,6"),
+        ("B3/S23:K7*+1,6", "B3/S23:K7*,6"),
+        ("B3/S23:s6", "B3/S23:S6"),
+    ];
+    for (written, canonical) in life.map(|text| (text, "B3/S23")).into_iter().chain(others) {
+        assert_eq!(written.parse::<Rule>().unwrap().to_string(), canonical);
+    }
+}
+
+#[test]
+fn a_map_rule_loses_its_padding() {
+    let map = format!("MAP{}g", "ARYX/".repeat(17));
+    assert_eq!(format!("{map}==").parse::<Rule>().unwrap().to_string(), map);
+}
+
+#[test]
+fn refusals_quote_the_rule_and_tell_unsupported_from_wrong() {
+    let wrong = [
+        "B9/S23",
+        "B5/SV",
+        "B7/SH",
+        "B1a/S",
+        "B2a/S1H",
+        "Marmalade",
+        "",
+        "MAPARYX",
+        "B3/S23:X5",
+        "B3/S23:T",
+        "B3/S23:T0+1,5",
+        "B3/S23:T5+1,5+1",
+        "B3/S23:K0,5",
+        "B3/S23:K5*,5*",
+        "B3/S23:S5,6",
+        "B3/S23:P5+1,5",
+    ];
+    let unsupported = [
+        "345/2/4",
+        "B2/S/C3",
+        "WireWorld",
+        "R5,C0,M1,S34..58,B34..45,NM",
+    ];
+    for text in wrong.into_iter().chain(unsupported) {
+        let error = text.parse::<Rule>().expect_err(text);
+        assert!(error.to_string().contains(&format!("'{text}'")), "{error}");
+        assert_eq!(
+            error.is_unsupported(),
+            unsupported.contains(&text),
+            "{error}"
+        );
+        assert_eq!(
+            error.to_string().contains("unsupported"),
+            error.is_unsupported()
+        );
+    }
+}
