@@ -7,8 +7,8 @@ use super::{
     error::ReadResult,
     label::{self, Label, Note},
     plaintext,
-    runs::for_each_run,
     text::{self, Text},
+    walk::for_each_run,
     write::{check_listable, placed_blocks},
 };
 use crate::{
@@ -24,6 +24,8 @@ pub(super) fn read_105(text: &mut Text<'_>, mut label: Label) -> ReadResult<Load
     text.line()?;
     text.for_each_line(|line| {
         match line.text {
+            // Golly's own collection has blocks without a place; they carry on where the last one ended.
+            [b'#', b'P', place @ ..] if place.trim_ascii().is_empty() => {}
             [b'#', b'P', place @ ..] => (corner, row) = (pair(place)?, 0),
             [b'#', ..] => read_hash_line(line.text, &mut label)?,
             _ => {

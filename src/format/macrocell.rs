@@ -16,7 +16,7 @@ use crate::{
     pattern::{LEAF_LEVEL, MAX_LEVEL, NodeId, Pattern, Tree, TreeBuilder},
 };
 
-const MAX_NODES: usize = 1 << 24;
+const MAX_NODES: usize = 1 << 25;
 
 /// Counting cells takes a number of 2k bits for each node of level k, so the deepest levels hold
 /// fewer: their nodes times k is at most this.
@@ -87,7 +87,7 @@ impl Nodes {
             row += u32::from(ends_row);
             column = if ends_row { 0 } else { column + 1 };
         }
-        let id = self.tree.leaf(bits);
+        let id = self.tree.unshared_leaf(bits);
         self.by_number.push((LEAF_LEVEL, id));
         Ok(check_size(self.by_number.len(), LEAF_LEVEL, 0)?)
     }
@@ -114,7 +114,7 @@ impl Nodes {
             *child = self.child(number, level - 1)?;
         }
         self.by_number
-            .push((level, self.tree.node(level, children)));
+            .push((level, self.tree.unshared_node(level, children)));
         Ok(())
     }
 

@@ -7,7 +7,8 @@ use super::{
     Format, Loaded, ReadError, ReadErrorKind,
     error::{ReadResult, quoted},
     label::{Label, Note},
-    runs::{Alphabet, Runs},
+    runs::Runs,
+    stroke::Alphabet,
     text::{self, Text},
 };
 use crate::{pattern::Pattern, rule::Rule};

@@ -30,7 +30,9 @@ mod read;
 mod rle;
 mod rows;
 mod runs;
+mod stroke;
 mod text;
+mod walk;
 mod warning;
 mod write;
 

@@ -7,8 +7,10 @@ use super::{
     error::ReadResult,
     label::{self, Label, Note},
     limits::{MAX_FILE_BYTES, MAX_LINE_BYTES},
-    runs::{Alphabet, Run, Runs, for_each_run},
+    runs::Runs,
+    stroke::Alphabet,
     text::Text,
+    walk::{Run, for_each_run},
     write::shape,
 };
 use crate::{error::Error, pattern::Pattern};

@@ -32,6 +32,8 @@ pub(super) struct Rows {
     held: [Vec<Word>; 8],
     band: u64,
     row: usize,
+    /// The rightmost word stored.
+    last_index: u64,
 }
 
 impl Rows {
@@ -70,6 +72,7 @@ impl Rows {
             if index == END_OF_ROW.index {
                 break;
             }
+            self.last_index = self.last_index.max(index);
             let words = array::from_fn(|row| {
                 let is_here = heads[row].index == index;
                 next[row] += usize::from(is_here);
@@ -82,53 +85,58 @@ impl Rows {
         Ok(())
     }
 
-    pub fn finish(mut self) -> Result<Blocks> {
+    /// The cells, with the first block at the one that holds `corner`. Near the end of 64-bit
+    /// coordinates, or beyond it, they become a tree.
+    pub fn finish(mut self, corner: &[BigInt; 2]) -> Result<Cells> {
         self.flush()?;
-        Ok(self.blocks.finish())
+        let blocks = self.blocks.finish();
+        let [dx, dy]: [BigInt; 2] = corner.each_ref().map(|coordinate| coordinate >> 3);
+        let small = |shift: &BigInt, last: u64| {
+            let in_range = i64::MIN >> 3..=(i64::MAX >> 3) - last as i64;
+            i64::try_from(shift)
+                .ok()
+                .filter(|shift| in_range.contains(shift))
+        };
+        Ok(
+            match small(&dx, self.last_index * 8 + 7).zip(small(&dy, self.band)) {
+                Some((0, 0)) => blocks.into(),
+                Some((dx, dy)) => {
+                    let moved = blocks.into_vec().into_iter().map(|block| Block {
+                        x: block.x + dx,
+                        y: block.y + dy,
+                        ..block
+                    });
+                    Blocks::new(moved.collect()).into()
+                }
+                None => Tree::from(&blocks).shifted(&(dx * 8), &(dy * 8)).into(),
+            },
+        )
     }
 }
 
 /// Byte j of word i becomes byte i of word j, by swapping ever smaller squares.
 fn transposed(mut words: [u64; 8]) -> [u64; 8] {
-    for side in [4, 2, 1] {
-        let shift = 8 * side;
-        // Every other group of `side` bytes, from the lowest.
-        let left = u64::MAX / ((1 << shift) + 1);
-        for upper in (0..8).filter(|row| row & side == 0) {
-            let difference = (words[upper] >> shift ^ words[upper + side]) & left;
-            words[upper] ^= difference << shift;
-            words[upper + side] ^= difference;
-        }
-    }
+    swap_squares::<4>(&mut words);
+    swap_squares::<2>(&mut words);
+    swap_squares::<1>(&mut words);
     words
+}
+
+/// In each square of twice this side, swaps the top-right quarter with the bottom-left one.
+#[inline(always)]
+fn swap_squares<const SIDE: usize>(words: &mut [u64; 8]) {
+    let shift = 8 * SIDE;
+    // Every other group of `SIDE` bytes, from the lowest.
+    let left = u64::MAX / ((1 << shift) + 1);
+    for pair in 0..4 {
+        let upper = pair / SIDE * 2 * SIDE + pair % SIDE;
+        let difference = (words[upper] >> shift ^ words[upper + SIDE]) & left;
+        words[upper] ^= difference << shift;
+        words[upper + SIDE] ^= difference;
+    }
 }
 
 /// How far a coordinate is past the start of its block.
 pub(super) fn within_block(coordinate: &BigInt) -> u64 {
     coordinate.mod_floor(&8.into()).try_into().unwrap_or(0)
-}
-
-/// Moves blocks that count from the one that holds `corner` to their place. Beyond 64-bit
-/// coordinates they become a tree.
-pub(super) fn placed(blocks: Blocks, corner: &[BigInt; 2]) -> Cells {
-    const IN_RANGE: std::ops::RangeInclusive<i64> = i64::MIN >> 3..=i64::MAX >> 3;
-    let [dx, dy]: [BigInt; 2] = corner.each_ref().map(|coordinate| coordinate >> 3);
-    let fits = |at: i64, by: i64| at.checked_add(by).is_some_and(|to| IN_RANGE.contains(&to));
-    let all_fit = |&(dx, dy): &(i64, i64)| {
-        let mut blocks = blocks.as_slice().iter();
-        blocks.all(|block| fits(block.x, dx) && fits(block.y, dy))
-    };
-    let small = i64::try_from(&dx).ok().zip(i64::try_from(&dy).ok());
-    match small.filter(all_fit) {
-        Some((0, 0)) => blocks.into(),
-        Some((dx, dy)) => {
-            let moved = blocks.into_vec().into_iter().map(|block| Block {
-                x: block.x + dx,
-                y: block.y + dy,
-                ..block
-            });
-            Blocks::new(moved.collect()).into()
-        }
-        None => Tree::from(&blocks).shifted(&(dx * 8), &(dy * 8)).into(),
-    }
 }

@@ -1,8 +1,8 @@
-//! Runs of live and dead cells, the stuff of RLE, MCell and plaintext.
+//! Reads runs of live and dead cells, the stuff of RLE, MCell and plaintext.
 //!
-//! In a random soup no branch on the kind of byte can be predicted, so digits, white space and cells
-//! all go through the same arithmetic, with operands from a table. The loop branches only once in 64
-//! cells, and at bytes that the table marks as special.
+//! In a random soup no branch on the kind of byte can be predicted. So three bytes at a time go
+//! through the same arithmetic, with operands from a table ([`Stroke`]), and the loop branches only
+//! once in 64 cells and at bytes that the format must act on.
 
 use std::mem;
 
@@ -12,77 +12,66 @@ use super::{
     ReadError, ReadErrorKind,
     error::ReadResult,
     rows::{self, Rows},
+    stroke::{Alphabet, Stroke},
 };
-use crate::pattern::{Blocks, Cells, MAX_BLOCKS, too_many_blocks};
+use crate::pattern::{Cells, MAX_BLOCKS, too_many_blocks};
 
-/// What a byte does to the count, and to the row.
-#[derive(Clone, Copy, Debug)]
-struct Meaning {
-    /// The count becomes count × `scale` + `digit`.
-    scale: u8,
-    digit: u8,
-    /// All ones for a byte that ends a run.
-    is_run: i8,
-    /// All ones for a live run, zero for any other byte; [`SPECIAL`] is neither.
-    fill: i8,
-}
-
-const fn meaning(scale: u8, digit: u8, is_run: i8, fill: i8) -> Meaning {
-    Meaning {
-        scale,
-        digit,
-        is_run,
-        fill,
-    }
-}
-
-const SPACE: Meaning = meaning(1, 0, 0, 0);
-const DEAD: Meaning = meaning(0, 0, -1, 0);
-const LIVE: Meaning = meaning(0, 0, -1, -1);
-const SPECIAL: Meaning = meaning(0, 0, 0, 1);
-
-/// The meaning of every byte in one format.
-#[derive(Debug)]
-pub(super) struct Alphabet([Meaning; 256]);
-
-impl Alphabet {
-    /// Cells, and nothing else.
-    pub const fn new(dead: &[u8], live: &[u8]) -> Self {
-        Self([SPECIAL; 256]).with(dead, DEAD).with(live, LIVE)
-    }
-
-    /// Adds counts, and white space anywhere.
-    pub const fn counted(mut self) -> Self {
-        let mut digit = 0;
-        while digit < 10 {
-            self.0[(b'0' + digit) as usize] = meaning(10, digit, 0, 0);
-            digit += 1;
-        }
-        self.ignoring(b" \t\n\x0b\x0c")
-    }
-
-    pub const fn ignoring(self, bytes: &[u8]) -> Self {
-        self.with(bytes, SPACE)
-    }
-
-    const fn with(mut self, mut bytes: &[u8], meaning: Meaning) -> Self {
-        while let [byte, rest @ ..] = bytes {
-            self.0[*byte as usize] = meaning;
-            bytes = rest;
-        }
-        self
-    }
-}
+/// Below this, a count can take three more digits without overflow.
+const SAFE_COUNT: u64 = 1 << 50;
 
 /// The place that the next run starts at.
 #[derive(Clone, Copy, Debug, Default)]
 struct Pen {
     /// The digits seen since the last run.
     count: u64,
-    /// The word being filled. From bit `column` up it holds `fill`, which later runs overwrite.
+    /// The word being filled, and its first free bit.
     bits: u64,
     column: u64,
-    fill: u64,
+}
+
+impl Pen {
+    /// Takes strokes off `text`, and returns the first that leaves the word or has an unsafe count.
+    /// Nearly all the time goes here, so it makes no calls and keeps its state in registers.
+    #[inline(always)]
+    fn draw_within_word(
+        &mut self,
+        text: &mut &[u8],
+        alphabet: &Alphabet,
+    ) -> Option<&'static Stroke> {
+        let (
+            Self {
+                mut count,
+                mut bits,
+                mut column,
+            },
+            mut unread,
+        ) = (*self, *text);
+        let stopped_at = loop {
+            let Some((three, rest)) = unread.split_first_chunk() else {
+                break None;
+            };
+            let stroke = alphabet.stroke_of_three(three);
+            let first_count = stroke.count(count);
+            let run_end = column + stroke.length(first_count);
+            let end = run_end + u64::from(stroke.tail_length);
+            if first_count / (SAFE_COUNT / 64) | end >= 64 {
+                break Some(stroke);
+            }
+            // The run fills the word from its start upwards, and is cancelled from its end upwards.
+            let fill = stroke.fill as u64;
+            bits ^= fill << column ^ (fill ^ u64::from(stroke.tail)) << run_end;
+            (count, column, unread) = (stroke.count_left(first_count), end, rest);
+        };
+        (*self, *text) = (
+            Self {
+                count,
+                bits,
+                column,
+            },
+            unread,
+        );
+        stopped_at
+    }
 }
 
 /// Gathers runs into cells.
@@ -120,53 +109,70 @@ impl Runs {
     /// Reads counts and cells up to the first other byte, or the first fault, and takes them off
     /// the front of `text`.
     pub fn read(&mut self, text: &mut &[u8], alphabet: &Alphabet) -> ReadResult<()> {
-        let mut pen = self.pen;
-        let mut bytes = text.iter();
-        let mut outcome = Ok(());
-        let mut unread = 0;
-        while let Some(&byte) = bytes.next() {
-            let meaning = &alphabet.0[usize::from(byte)];
-            let length = pen.count.max(1) & meaning.is_run as u64;
-            let count = pen.count.checked_mul(meaning.scale.into());
-            let count = count.and_then(|count| count.checked_add(meaning.digit.into()));
-            let (Some(count), ..=0) = (count, meaning.fill) else {
-                outcome = count.map(drop).ok_or_else(count_too_large);
-                unread = 1;
-                break;
-            };
-            pen.count = count;
-            pen.bits ^= (pen.fill ^ meaning.fill as u64) << pen.column;
-            pen.fill = meaning.fill as u64;
-            if length < 64 - pen.column {
-                pen.column += length;
-            } else {
-                match self.leave_word(pen.bits, pen.fill, length - (64 - pen.column)) {
-                    Ok(column) => (pen.bits, pen.column) = (pen.fill, column),
-                    Err(error) => {
-                        outcome = Err(error);
-                        break;
-                    }
-                }
+        loop {
+            if self.pen.count < SAFE_COUNT
+                && let Some(stroke) = self.pen.draw_within_word(text, alphabet)
+                && let count @ ..SAFE_COUNT = stroke.count(self.pen.count)
+            {
+                self.draw(stroke, count)?;
+                *text = &text[3..];
+                continue;
+            }
+            // A special byte, a huge count or the end is less than three bytes away.
+            for _ in 0..3 {
+                let Some(stroke) = text.first().and_then(|&byte| alphabet.stroke(byte)) else {
+                    return Ok(());
+                };
+                let count = stroke.checked_count(self.pen.count);
+                self.draw(stroke, count.ok_or_else(count_too_large)?)?;
+                *text = &text[1..];
             }
         }
-        *text = &text[text.len() - bytes.len() - unread..];
-        self.pen = pen;
-        outcome
     }
 
-    /// Stores a full word, then `beyond` more cells of `fill`; returns the column that they end at.
+    /// Draws any stroke, whose first run has this `count`.
     #[inline(always)]
-    fn leave_word(&mut self, bits: u64, fill: u64, beyond: u64) -> ReadResult<u64> {
+    fn draw(&mut self, stroke: &Stroke, count: u64) -> ReadResult<()> {
+        let Pen {
+            mut bits,
+            mut column,
+            ..
+        } = self.pen;
+        let (length, fill) = (stroke.length(count), stroke.fill as u64);
+        let (tail, tail_length) = (u64::from(stroke.tail), u64::from(stroke.tail_length));
+        bits ^= fill << column;
+        if let Some(beyond) = length.checked_sub(64 - column) {
+            self.leave_word(bits, fill, beyond / 64)?;
+            (bits, column) = (fill, beyond % 64);
+        } else {
+            column += length;
+        }
+        bits ^= (fill ^ tail) << column;
+        if column + tail_length >= 64 {
+            self.leave_word(bits, 0, 0)?;
+            bits = tail >> (64 - column);
+        }
+        self.pen = Pen {
+            count: stroke.count_left(count),
+            bits,
+            column: (column + tail_length) % 64,
+        };
+        Ok(())
+    }
+
+    /// Stores a finished word, and then `more` words of `fill`.
+    #[inline(always)]
+    fn leave_word(&mut self, bits: u64, fill: u64, more: u64) -> ReadResult<()> {
         self.rows.add(self.word, bits)?;
         let first = self.word + 1;
-        self.word = first + beyond / 64;
+        self.word = first + more;
         if self.word > 1 << 58 {
             return Err(extent_too_large());
         }
-        if fill & (beyond / 64) != 0 {
+        if fill & more != 0 {
             self.fill_words(first)?;
         }
-        Ok(beyond % 64)
+        Ok(())
     }
 
     #[cold]
@@ -189,8 +195,7 @@ impl Runs {
         if self.word == 1 << 58 && pen.column >= self.margin {
             return Err(extent_too_large());
         }
-        let bits = pen.bits ^ pen.fill << pen.column;
-        self.rows.add(mem::take(&mut self.word), bits)?;
+        self.rows.add(mem::take(&mut self.word), pen.bits)?;
         let row = self.row.checked_add(count).filter(|&row| row < u64::MAX);
         self.row = row.ok_or_else(extent_too_large)?;
         Ok(self.rows.move_down(count)?)
@@ -212,7 +217,7 @@ impl Runs {
 
     pub fn finish(mut self) -> ReadResult<Cells> {
         self.move_down(0)?;
-        Ok(rows::placed(self.rows.finish()?, &self.corner))
+        Ok(self.rows.finish(&self.corner)?)
     }
 }
 
@@ -226,49 +231,4 @@ fn count_too_large() -> ReadError {
 fn extent_too_large() -> ReadError {
     let message = "the pattern is too large: its width or height does not fit in 64 bits";
     ReadError::new(ReadErrorKind::TooLarge, message)
-}
-
-/// A whole run of live cells, and the way to it from the end of the last.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Run {
-    /// The rows to move down first, which also moves to the left edge.
-    pub down: u64,
-    /// The dead cells before it.
-    pub gap: u64,
-    pub length: u64,
-}
-
-/// Visits the runs in reading order, from the top-left corner of the live cells.
-pub(super) fn for_each_run<E>(
-    blocks: &Blocks,
-    mut visit: impl FnMut(Run) -> Result<(), E>,
-) -> Result<(), E> {
-    let Some(extent) = blocks.extent() else {
-        return Ok(());
-    };
-    let mut cells = blocks.cells();
-    let Some(first) = cells.next() else {
-        return Ok(());
-    };
-    let mut run = Run {
-        down: 0,
-        gap: first.x.abs_diff(extent.left),
-        length: 1,
-    };
-    let mut last = first;
-    cells.try_for_each(|cell| {
-        let down = cell.y.abs_diff(last.y);
-        let gap = match down {
-            0 => cell.x.abs_diff(last.x) - 1,
-            _ => cell.x.abs_diff(extent.left),
-        };
-        last = cell;
-        if (down, gap) == (0, 0) {
-            run.length += 1;
-            return Ok(());
-        }
-        let length = 1;
-        visit(mem::replace(&mut run, Run { down, gap, length }))
-    })?;
-    visit(run)
 }

@@ -75,6 +75,10 @@ pub(crate) struct Blocks(Vec<Block>);
 impl Blocks {
     /// The union of blocks in any order.
     pub fn new(mut blocks: Vec<Block>) -> Self {
+        let is_in_order = |a: &Block, b: &Block| (a.y, a.x) < (b.y, b.x) && b.bits != 0;
+        if blocks.first().is_none_or(|first| first.bits != 0) && blocks.is_sorted_by(is_in_order) {
+            return Self(blocks);
+        }
         blocks.retain(|block| block.bits != 0);
         blocks.sort_unstable_by_key(|block| (block.y, block.x));
         blocks.dedup_by(|later, kept| {

@@ -2,7 +2,7 @@
 
 use std::mem;
 
-use super::blocks::{Block, Blocks};
+use super::blocks::{Block, Blocks, ones};
 use crate::{
     error::{Error, Result},
     geometry::Cell,
@@ -47,14 +47,12 @@ impl BlocksBuilder {
     #[inline]
     pub fn add_strip(&mut self, x: i64, y: i64, strip: [u64; 8]) -> Result<()> {
         self.make_room()?;
-        // Which blocks are empty cannot be predicted, so each is stored, and kept only if it lives.
-        let mut kept = self.blocks.len();
-        self.blocks.extend([Block { x, y, bits: 0 }; 8]);
-        for (x, bits) in (x..).zip(strip) {
-            self.blocks[kept] = Block { x, y, bits };
-            kept += usize::from(bits != 0);
+        // Which blocks are empty cannot be predicted, so a mask stands in for eight branches.
+        let live = (0..8).fold(0, |live, at| live | u64::from(strip[at] != 0) << at);
+        for at in ones(live) {
+            let (x, bits) = (x + i64::from(at), strip[at as usize % 8]);
+            self.blocks.push(Block { x, y, bits });
         }
-        self.blocks.truncate(kept);
         Ok(())
     }
 

@@ -304,6 +304,14 @@ impl<T: Copy + Default + Eq + Hash> Distinct<T> {
         }
     }
 
+    fn push(&mut self, square: T) -> NodeId {
+        if square == T::default() {
+            return 0;
+        }
+        self.squares.push(square);
+        (self.squares.len() - 1) as NodeId
+    }
+
     fn id(&mut self, square: T) -> NodeId {
         if square == T::default() {
             0
@@ -329,11 +337,25 @@ impl TreeBuilder {
 
     /// `children` are ids of the level below: north-west, north-east, south-west, south-east.
     pub fn node(&mut self, level: u32, children: [NodeId; 4]) -> NodeId {
+        self.nodes(level).id(children)
+    }
+
+    /// As [`leaf`](Self::leaf), without the search for an equal square: a file has done the sharing.
+    pub fn unshared_leaf(&mut self, bits: u64) -> NodeId {
+        self.leaves.push(bits)
+    }
+
+    /// As [`node`](Self::node), without the search for an equal square.
+    pub fn unshared_node(&mut self, level: u32, children: [NodeId; 4]) -> NodeId {
+        self.nodes(level).push(children)
+    }
+
+    fn nodes(&mut self, level: u32) -> &mut Distinct<[NodeId; 4]> {
         let height = (level - LEAF_LEVEL) as usize;
         if self.levels.len() < height {
             self.levels.resize_with(height, Distinct::new);
         }
-        self.levels[height - 1].id(children)
+        &mut self.levels[height - 1]
     }
 
     /// The tree whose root, of that `level`, has its top-left cell at `corner`.

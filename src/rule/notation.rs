@@ -1,4 +1,4 @@
-//! Rule strings: B/S lists, with Hensel's letters or a smaller neighbourhood, and MAP.
+//! Rule strings: B/S lists, with Hensel's letters or a smaller neighbourhood, MAP, and Wolfram's numbers.
 
 use base64::{
     Engine as _, alphabet,
@@ -17,12 +17,14 @@ pub(super) enum Notation {
     Hexagonal,
     VonNeumann,
     Map,
+    /// An elementary rule, `W22`: each row is drawn from the one above, and nothing dies.
+    Wolfram,
 }
 
 impl Notation {
     fn neighbours(self) -> Neighbourhood {
         match self {
-            Self::Moore | Self::Map => 0b111_101_111,
+            Self::Moore | Self::Map | Self::Wolfram => 0b111_101_111,
             Self::Hexagonal => 0b110_101_011,
             Self::VonNeumann => 0b010_101_010,
         }
@@ -60,6 +62,12 @@ pub(super) fn parse(text: &str) -> Result<(Transition, Notation), Fault> {
         return Ok((parse_map(&text[3..])?, Notation::Map));
     }
     let text = text.to_ascii_lowercase();
+    if let Some(number) = text
+        .strip_prefix('w')
+        .and_then(|digits| digits.parse().ok())
+    {
+        return Ok((parse_wolfram(number)?, Notation::Wolfram));
+    }
     refuse_other_families(&text)?;
     let (lists, notation) = match text.as_bytes().last() {
         Some(b'h') => (&text[..text.len() - 1], Notation::Hexagonal),
@@ -87,6 +95,18 @@ fn parse_map(digits: &str) -> Result<Transition, Fault> {
     let table = table.ok_or_else(|| Fault::Invalid("MAP takes 86 base64 characters".into()))?;
     Ok(Transition::from_fn(|around| {
         table[usize::from(around / 8)] << (around % 8) >= 0x80
+    }))
+}
+
+/// The three cells above are the top three bits of a neighbourhood.
+const ROW_ABOVE_SHIFT: u32 = 6;
+
+fn parse_wolfram(number: u32) -> Result<Transition, Fault> {
+    if number > 254 || number % 2 == 1 {
+        return Err(Fault::Invalid("W takes an even number up to 254".into()));
+    }
+    Ok(Transition::from_fn(|around| {
+        around & CENTRE != 0 || number >> (around >> ROW_ABOVE_SHIFT) & 1 == 1
     }))
 }
 
@@ -182,6 +202,10 @@ pub(super) fn canonical(transition: &Transition, notation: Notation) -> String {
         Notation::Moore => "",
         Notation::Hexagonal => "H",
         Notation::VonNeumann => "V",
+        Notation::Wolfram => {
+            let births = (0..8).filter(|above| transition.is_alive_next(above << ROW_ABOVE_SHIFT));
+            return format!("W{}", births.map(|above| 1 << above).sum::<u32>());
+        }
         Notation::Map => {
             let byte = |at: u16| {
                 (0..8u16).fold(0u8, |byte, bit| {

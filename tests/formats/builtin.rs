@@ -77,7 +77,8 @@ fn guns_add_a_glider_each_period() {
 
 #[test]
 fn puffers_leave_the_same_debris_each_period() {
-    for (name, period) in [("puffer-train", 140), ("block-layer", 288)] {
+    // The pulsars in the train's debris have period 3.
+    for (name, period) in [("puffer-train", 3 * 140), ("block-layer", 288)] {
         let [a, b, c] = [0, 1, 2].map(|laps| population(name, 8000 + laps * period));
         assert!(a < b && b - a == c - b, "{name}");
     }

@@ -131,6 +131,7 @@ fn transition() -> impl Strategy<Value = String> {
         lists("1?2?3?4?5?6?", "H"),
         lists("1?2?3?4?", "V"),
         lists(HENSEL, ""),
+        (0..128).prop_map(|half| format!("W{}", 2 * half)),
         prop::collection::vec(any::<u8>(), 64)
             .prop_map(|table| format!("MAP{}", BASE64_STANDARD_NO_PAD.encode(table))),
     ]

@@ -21,7 +21,10 @@ fn every_format_is_told_by_its_content_with_any_line_end() {
         (Format::Rle, "#C a\nx = 3, y = 3\nbo$2bo$\n3o!\n"),
         (Format::Rle, "#C a\nbo$2bo$\n3o"),
         (Format::Plaintext, "\n\n.O\n..*  \n!a\nOOO"),
-        (Format::Life105, "#Life 1.05\n#N\n.*\n\n..*\n#P 0 2\n***\n"),
+        (
+            Format::Life105,
+            "#Life 1.05\n#N\n#P\n.*\n\n..*\n#P 0 2\n***\n",
+        ),
         (
             Format::Life106,
             "#Life 1.06\n2 2\n1 0\n\n2\t1\n0 2\n+1 2\n1 0",

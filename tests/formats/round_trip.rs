@@ -18,7 +18,7 @@ fn pattern() -> impl Strategy<Value = Pattern> {
         "B013/S2V",
         "B3/S23:K900*+1,800",
     ];
-    let word = || "(Name:|Author:|XRLE |[a-zé#!])([ a-z!$]{0,6}[a-z])?";
+    let word = || "(Name:|Author:|XRLE|[a-zé#!])([ a-z!$]{0,6}[a-z])?";
     (
         prop::collection::vec((0..200i64, 0..20i64), 0..300),
         (corner(), corner()),

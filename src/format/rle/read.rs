@@ -8,7 +8,8 @@ use crate::format::{
     error::ReadResult,
     label::Label,
     read::{no_such_pattern, unrecognised},
-    runs::{Alphabet, Runs},
+    runs::Runs,
+    stroke::Alphabet,
     text::{NO_BREAK_SPACE, Text},
 };
 

@@ -9,7 +9,7 @@ use crate::{
     format::{
         WriteError, label,
         limits::{self, MAX_DIGITS},
-        runs::for_each_run,
+        walk::for_each_run,
         write::shape,
     },
     pattern::Pattern,

@@ -1,0 +1,12 @@
+//! No text panics the rule parser, and a rule's canonical spelling means the same rule.
+
+#![no_main]
+
+use sparselife::Rule;
+
+libfuzzer_sys::fuzz_target!(|text: &str| {
+    match text.parse::<Rule>() {
+        Ok(rule) => assert_eq!(rule.to_string().parse(), Ok(rule)),
+        Err(error) => assert!(!error.to_string().contains(char::is_control)),
+    }
+});
