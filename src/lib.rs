@@ -9,6 +9,8 @@ pub mod format;
 mod geometry;
 mod interrupt;
 mod pattern;
+#[cfg(feature = "picture")]
+pub mod picture;
 mod rule;
 pub mod run;
 mod universe;

@@ -12,10 +12,14 @@ mod input;
 mod man;
 mod output;
 mod patterns;
+mod plot;
 mod progress;
+mod render;
 mod run;
+mod screen;
 mod signals;
 mod values;
+mod view;
 
 use std::process::ExitCode;
 
@@ -38,6 +42,8 @@ enum Command {
     Analyze(analyze::Args),
     Census(census::Args),
     Patterns(patterns::Args),
+    Render(Box<render::Args>),
+    View(view::Args),
     Completions(completions::Args),
     Man(man::Args),
 }
@@ -52,6 +58,8 @@ pub fn main() -> ExitCode {
         Command::Analyze(args) => analyze::main(&args),
         Command::Census(args) => census::main(&args),
         Command::Patterns(args) => patterns::main(&args),
+        Command::Render(args) => render::main(&args),
+        Command::View(args) => view::main(&args),
         Command::Completions(args) => completions::main(&args),
         Command::Man(args) => man::main(&args),
     })

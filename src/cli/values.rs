@@ -109,6 +109,16 @@ pub fn grouped(number: impl Display) -> String {
     digits
 }
 
+/// A whole number in full if it is short, and otherwise as in `1.234e56`.
+pub fn brief(number: impl Display) -> String {
+    let number = number.to_string();
+    let (sign, digits) = number.split_at(usize::from(number.starts_with('-')));
+    match digits.len() {
+        ..=10 => format!("{sign}{}", grouped(digits)),
+        length => format!("{sign}{}.{}e{}", &digits[..1], &digits[1..4], length - 1),
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -3,6 +3,8 @@
 mod blocks;
 mod builder;
 mod cells;
+#[cfg(feature = "picture")]
+mod density;
 mod reshape;
 mod tree;
 
@@ -14,6 +16,8 @@ use serde::{Deserialize, Serialize};
 pub(crate) use blocks::{Block, Blocks, ones};
 pub(crate) use builder::{BlocksBuilder, MAX_BLOCKS, too_many_blocks};
 pub(crate) use cells::Cells;
+#[cfg(feature = "picture")]
+pub(crate) use density::Lattice;
 pub(crate) use tree::{LEAF_LEVEL, MAX_LEVEL, NodeId, Tree, TreeBuilder};
 
 use crate::{

@@ -1,24 +1,21 @@
 //! `sparselife board`, as a user runs it.
 
-use assert_cmd::{Command, assert::Assert};
-
-use crate::CASES;
+use crate::{
+    CASES,
+    common::{run, run_with_stdin},
+};
 
 const GLIDER: &str = CASES[0].0;
 
-fn board(args: &[&str], input: &str) -> Assert {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_sparselife"));
-    command.arg("board").args(args).write_stdin(input).assert()
-}
-
 fn output(args: &[&str]) -> String {
-    let stdout = board(args, "").success().get_output().stdout.clone();
-    String::from_utf8(stdout).unwrap().trim_end().to_owned()
+    run(&[&["board"], args].concat())
+        .success()
+        .trim_end()
+        .into()
 }
 
 fn complaint(args: &[&str]) -> String {
-    let failure = board(args, "").code(1).stdout("");
-    String::from_utf8_lossy(&failure.get_output().stderr).into_owned()
+    run(&[&["board"], args].concat()).failure(1)
 }
 
 #[test]
@@ -28,7 +25,10 @@ fn the_matrix_comes_from_an_argument_a_file_or_a_pipe() {
         std::fs::write(&file, before).unwrap();
         assert_eq!(output(&[before]), after);
         assert_eq!(output(&[file.path().to_str().unwrap()]), after);
-        board(&[], before).success().stdout(format!("{after}\n"));
+        assert_eq!(
+            run_with_stdin(&["board"], before).success(),
+            format!("{after}\n")
+        );
     }
 }
 

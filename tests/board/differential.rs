@@ -1,19 +1,12 @@
 //! The in-place board against the hash-set plane. They share no code, so each checks the other.
 
-use proptest::{collection::vec, prelude::*, test_runner::RngSeed};
+use proptest::{collection::vec, prelude::*};
 use sparselife::{
     Cell, Engine, Options, Pattern, Rect, Universe,
     board::{Board, Error},
 };
 
-pub fn seeded(cases: u32) -> ProptestConfig {
-    ProptestConfig {
-        cases,
-        rng_seed: RngSeed::Fixed(1970),
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    }
-}
+use crate::common::seeded;
 
 /// Boards from 1×1 to 25×25, from nearly empty to nearly full.
 fn boards() -> impl Strategy<Value = Board> {

@@ -3,6 +3,8 @@
 mod allocation;
 #[cfg(feature = "cli")]
 mod command;
+#[path = "../common/mod.rs"]
+mod common;
 mod differential;
 mod in_place;
 mod parsing;

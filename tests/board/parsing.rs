@@ -3,7 +3,7 @@
 use proptest::prelude::*;
 use sparselife::board::Board;
 
-use crate::differential::seeded;
+use crate::common::seeded;
 
 #[test]
 fn a_matrix_is_read_however_it_was_pasted() {

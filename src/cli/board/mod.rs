@@ -1,6 +1,7 @@
 //! `sparselife board`.
 
 mod explain;
+mod interactive;
 
 use std::{
     fs::File,
@@ -15,6 +16,7 @@ use sparselife::{BigUint, Engine, Options, Rect, Universe, board::Board};
 
 use super::{
     exit::{Status, Usage},
+    screen::Screen,
     values,
 };
 
@@ -41,6 +43,10 @@ pub struct Args {
     /// Show each cell's neighbour count and rule, the marked board, then the decoded one
     #[arg(long, conflicts_with_all = ["infinite", "engine", "json"])]
     explain: bool,
+
+    /// With --explain: move through the marking on the screen, one cell a key press
+    #[arg(long, requires = "explain")]
+    interactive: bool,
 
     /// Let life cross the border: print the matrix grown to hold it, and where the old corner is
     #[arg(long)]
@@ -71,6 +77,15 @@ struct Origin {
 
 pub fn main(args: &Args) -> anyhow::Result<Status> {
     let board = read(args.matrix.as_deref())?;
+    if args.interactive {
+        Screen::require(
+            "--interactive",
+            "Without it, --explain prints the same walk as text.",
+        )?;
+        if args.generations != BigUint::ZERO {
+            return interactive::main(board, &args.generations);
+        }
+    }
     let mut out = BufWriter::new(io::stdout());
     if args.explain {
         explain::write(&mut out, board, &args.generations)?;

@@ -67,6 +67,10 @@ pub struct Args {
     #[arg(long, value_name = "FILE", help_heading = LONG_RUNS)]
     pub series: Option<PathBuf>,
 
+    /// Draw population against generation: .png or .svg; logarithmic with `--every log`
+    #[arg(long, value_name = "FILE", help_heading = LONG_RUNS)]
+    pub plot: Option<PathBuf>,
+
     /// Take a sample every N generations, or at doubling steps with `log`. Each is saved if the name
     /// after -o contains {generation} [default for --series: 1]
     #[arg(long, value_name = "N|log", value_parser = sampling, help_heading = LONG_RUNS)]
@@ -119,7 +123,9 @@ impl Args {
         let output = ("-o", self.output.output.as_ref());
         let series = ("--series", self.series.as_ref());
         let checkpoint = ("--checkpoint", self.checkpoint.as_ref());
+        let plot = ("--plot", self.plot.as_ref());
         let mut pairs = vec![
+            [output, plot],
             [output, series],
             [output, checkpoint],
             [series, checkpoint],

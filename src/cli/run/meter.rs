@@ -6,7 +6,7 @@ use indicatif::HumanBytes;
 use num_traits::ToPrimitive;
 use sparselife::{BigUint, Universe};
 
-use crate::cli::{progress::Progress, values::grouped};
+use crate::cli::{progress::Progress, values::brief};
 
 /// Counting a huge pattern is slow, so the bar rests this many times as long as an update took.
 const REST: u32 = 30;
@@ -77,13 +77,5 @@ impl Meter {
         });
         let by_time = (self.time_limit).map(|limit| self.started.elapsed().div_duration_f64(limit));
         by_count.into_iter().chain(by_time).reduce(f64::max)
-    }
-}
-
-/// The number in full if it is short, and otherwise as in `1.234e56`.
-fn brief(number: &BigUint) -> String {
-    match number.to_string() {
-        digits if digits.len() <= 10 => grouped(digits),
-        digits => format!("{}.{}e{}", &digits[..1], &digits[1..4], digits.len() - 1),
     }
 }

@@ -29,6 +29,7 @@ use series::{Layout, Series};
 
 use super::{
     exit::{self, Status},
+    plot::Plot,
     signals::Signals,
 };
 
@@ -39,6 +40,11 @@ pub fn main(args: &Args) -> anyhow::Result<Status> {
     let mut recorder = Recorder {
         destination: Destination::prepare(&args.output, args.quiet)?,
         series: None,
+        plot: args
+            .plot
+            .as_deref()
+            .map(|path| Plot::new(path, args.every.as_ref()))
+            .transpose()?,
         keeper: None,
         checkpoint_every: args.checkpoint_every,
     };
@@ -47,7 +53,8 @@ pub fn main(args: &Args) -> anyhow::Result<Status> {
         .destination
         .as_ref()
         .is_some_and(Destination::takes_frames);
-    if args.every.is_some() && series.is_none() && !takes_frames && args.until.is_empty() {
+    let keeps_samples = series.is_some() || args.plot.is_some();
+    if args.every.is_some() && !keeps_samples && !takes_frames && args.until.is_empty() {
         exit::warn("nothing uses the samples of --every; --series - prints them");
     }
 
@@ -55,6 +62,11 @@ pub fn main(args: &Args) -> anyhow::Result<Status> {
     let origin = pattern.generation().clone();
     let target = args.target(&origin)?;
     let mut run = args.run(target.clone());
+    if args.plot.is_some() && args.sampling().is_none() {
+        // A population is tested only at samples, so a condition needs every generation.
+        let length = target.as_ref().filter(|_| args.until.is_empty());
+        run = run.sample(Plot::sampling(length.map(|target| target - &origin)));
+    }
     let mut mark = None;
     if let Some(path) = &args.checkpoint {
         let keeper = recorder.keeper.insert(Keeper::new(path, &pattern, args)?);
@@ -148,7 +160,11 @@ fn finish(
         .sampling()
         .is_some_and(|every| every.includes(&(&summary.generation - origin)));
     let closed = recorder.close_series((is_complete && !is_sample).then_some(&summary));
-    both(both(report, saved), closed)
+    let plotted = recorder
+        .plot
+        .take()
+        .map_or(Ok(()), |plot| plot.save(&args.input.pattern, &summary));
+    both(both(both(report, saved), closed), plotted)
 }
 
 /// The value, if nothing failed. Of two errors one is reported here, unless it is only a closed pipe.

@@ -5,12 +5,13 @@ use std::time::Duration;
 use sparselife::{Pattern, Summary, Universe, run::Event};
 
 use super::{destination::Destination, meter::Meter, resume::Keeper, series::Series};
-use crate::cli::progress::REFRESH;
+use crate::cli::{plot::Plot, progress::REFRESH};
 
 #[derive(Debug)]
 pub struct Recorder {
     pub destination: Option<Destination>,
     pub series: Option<Series>,
+    pub plot: Option<Plot>,
     pub keeper: Option<Keeper>,
     pub checkpoint_every: Duration,
 }
@@ -39,6 +40,9 @@ impl Recorder {
     }
 
     fn sample(&mut self, universe: &Universe, meter: &Meter) -> anyhow::Result<()> {
+        if let Some(plot) = &mut self.plot {
+            plot.add(universe.generation(), universe.population());
+        }
         if let Some(series) = &mut self.series
             && series.add(&universe.summary())?
         {

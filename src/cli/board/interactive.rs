@@ -1,0 +1,185 @@
+//! `board --explain --interactive`: the marking, one cell a key press.
+
+use std::time::Duration;
+
+use ratatui::{
+    Frame,
+    crossterm::event::{Event, KeyCode},
+    layout::{Constraint, Layout, Rect},
+    style::{Color, Style, Stylize},
+    text::{Line, Span},
+    widgets::Paragraph,
+};
+use sparselife::{
+    BigUint,
+    board::{Board, Visit},
+};
+
+use super::explain::{COUNTING, FIRST_PASS, SECOND_PASS, state};
+use crate::cli::{
+    exit::Status,
+    screen::{self, Input, Screen},
+};
+
+/// The columns that a cell takes on the screen.
+const CELL_WIDTH: usize = 4;
+
+pub fn main(board: Board, generations: &BigUint) -> anyhow::Result<Status> {
+    let mut screen = Screen::open()?;
+    let mut walk = Walk::new(board, 0);
+    screen.draw(|frame| walk.draw(frame))?;
+    loop {
+        match screen.input(Duration::from_millis(100))? {
+            Input::Stop(status) => return Ok(status),
+            Input::Idle => continue,
+            Input::Event(Event::Key(key)) => match key.code {
+                KeyCode::Char('q') | KeyCode::Esc => return Ok(Status::Done),
+                KeyCode::Left | KeyCode::Backspace => walk.shown = walk.shown.saturating_sub(1),
+                KeyCode::Home => walk.shown = 0,
+                KeyCode::End => walk.shown = walk.visits.len() + 1,
+                _ if walk.shown <= walk.visits.len() => walk.shown += 1,
+                _ if BigUint::from(walk.generation + 1) >= *generations => return Ok(Status::Done),
+                _ => walk = Walk::new(walk.after, walk.generation + 1),
+            },
+            Input::Event(_) => {}
+        }
+        screen.draw(|frame| walk.draw(frame))?;
+    }
+}
+
+/// A recording of one real step, and how much of it has been played.
+struct Walk {
+    generation: u64,
+    before: Board,
+    visits: Vec<Visit>,
+    after: Board,
+    /// The number of cells marked so far. One more than there are stands for the second pass.
+    shown: usize,
+}
+
+impl Walk {
+    fn new(before: Board, generation: u64) -> Self {
+        let (mut after, mut visits) = (before.clone(), Vec::new());
+        after.step_watched(|visit, _| visits.push(visit));
+        Self {
+            generation,
+            before,
+            visits,
+            after,
+            shown: 0,
+        }
+    }
+
+    fn visit(&self) -> Option<Visit> {
+        self.visits.get(self.shown.checked_sub(1)?).copied()
+    }
+
+    fn value(&self, row: usize, column: usize) -> i32 {
+        let index = row * self.before.width() + column;
+        match self.shown {
+            shown if shown > self.visits.len() => self.after.rows()[row][column],
+            shown if shown > index => self.visits[index].mark,
+            _ => self.before.rows()[row][column],
+        }
+    }
+
+    fn draw(&self, frame: &mut Frame) {
+        let rows = [
+            Constraint::Length(6),
+            Constraint::Fill(1),
+            Constraint::Length(1),
+        ];
+        let [story, board, keys] = Layout::vertical(rows).areas(frame.area());
+        frame.render_widget(Paragraph::new(self.story()), story);
+        frame.render_widget(Paragraph::new(self.board(board)), board);
+        let help = " any key: next   ←: back   End: skip to pass 2   q: quit";
+        frame.render_widget(Line::from(help).reversed(), keys);
+    }
+
+    fn story(&self) -> Vec<Line<'static>> {
+        let [heading, note, fact, rule] = match self.visit() {
+            Some(
+                visit @ Visit {
+                    row,
+                    column,
+                    neighbours,
+                    mark,
+                    ..
+                },
+            ) => [
+                FIRST_PASS.into(),
+                COUNTING.into(),
+                format!(
+                    "Row {row}, column {column} is {}. Live neighbours: {neighbours}.",
+                    state(visit)
+                ),
+                format!("It {}, so it holds {mark}.", visit.outcome()),
+            ],
+            None if self.shown == 0 => [
+                FIRST_PASS.into(),
+                COUNTING.into(),
+                format!("This is generation {}.", self.generation),
+                "Press a key to visit the first cell.".into(),
+            ],
+            None => [
+                SECOND_PASS.into(),
+                "The marks are gone, and no second board was needed.".into(),
+                format!("This is generation {}.", self.generation + 1),
+                String::new(),
+            ],
+        };
+        vec![
+            heading.bold().into(),
+            note.into(),
+            Line::default(),
+            fact.into(),
+            rule.into(),
+        ]
+    }
+
+    /// As much of the board as fits in `area`, around the cell being visited.
+    fn board(&self, area: Rect) -> Vec<Line<'static>> {
+        let in_sight = |at: usize, room: usize, length: usize| {
+            let first = at.saturating_sub(room / 2).min(length.saturating_sub(room));
+            first..length.min(first + room)
+        };
+        let (row, column) = self
+            .visit()
+            .map_or((0, 0), |visit| (visit.row, visit.column));
+        let columns = in_sight(
+            column,
+            usize::from(area.width) / CELL_WIDTH,
+            self.before.width(),
+        );
+        in_sight(row, area.height.into(), self.before.height())
+            .map(|row| {
+                columns
+                    .clone()
+                    .map(|column| self.cell(row, column))
+                    .collect()
+            })
+            .collect()
+    }
+
+    /// The visited cell is in square brackets, and the neighbours that it counted in round ones.
+    fn cell(&self, row: usize, column: usize) -> Span<'static> {
+        let value = self.value(row, column);
+        let distance = self
+            .visit()
+            .map(|visit| visit.row.abs_diff(row).max(visit.column.abs_diff(column)));
+        let (text, style) = match (distance, value) {
+            (Some(0), _) => (format!("[{value:2}]"), Style::new().reversed()),
+            (Some(1), 1 | -1) => (format!("({value:2})"), Style::new().bold()),
+            (_, 0) => (format!(" {value:2} "), Style::new().dim()),
+            _ => (format!(" {value:2} "), Style::new()),
+        };
+        Span::styled(
+            text,
+            match value {
+                -1 if screen::has_colour() => style.fg(Color::Red),
+                2 if screen::has_colour() => style.fg(Color::Green),
+                _ => style,
+            },
+        )
+    }
+}

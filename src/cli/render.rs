@@ -1,0 +1,328 @@
+//! `sparselife render`.
+
+use std::{
+    io::{self, BufWriter, IsTerminal, Write},
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Context, bail};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use sparselife::{
+    BigInt, BigUint, Bounds, Pattern, Universe,
+    format::{AtomicFile, printable},
+    picture::{Render, Rendered, Theme},
+};
+
+use super::{
+    engine_args::EngineArgs,
+    exit::{Status, Usage},
+    input::InputArgs,
+    progress::Progress,
+    signals::Signals,
+    values::{self, brief},
+};
+
+/// Draw a pattern: a PNG, an SVG or a looping GIF
+#[derive(Debug, clap::Args)]
+#[command(after_help = "Examples:
+  sparselife render gosper-gun -o gun.gif
+  sparselife render acorn -n 5206 -o acorn.png --theme light
+  sparselife render breeder.mc -n 2^40 -o breeder.png --size 1200x600
+  sparselife render r-pentomino -o r.gif --frames 200 --step 3 --region -60,-30,130,80")]
+pub struct Args {
+    #[command(flatten)]
+    input: InputArgs,
+
+    /// The picture: .png, .svg or .gif; - for standard output
+    #[arg(short, long, value_name = "FILE")]
+    output: PathBuf,
+
+    /// Write this format, whatever the extension [default for -: png]
+    #[arg(long, ignore_case = true)]
+    format: Option<Format>,
+
+    /// Advance this many generations first [default: 0; a gun's GIF waits for its stream]
+    #[arg(short = 'n', long, value_name = "N", value_parser = values::count)]
+    generations: Option<BigUint>,
+
+    /// Advance to this generation first
+    #[arg(long, value_name = "G", value_parser = values::count, conflicts_with = "generations")]
+    to: Option<BigUint>,
+
+    /// Say what the picture shows as JSON
+    #[arg(long)]
+    json: bool,
+
+    /// Print nothing but errors, and --json
+    #[arg(short, long)]
+    quiet: bool,
+
+    #[command(flatten)]
+    look: Look,
+
+    #[command(flatten)]
+    motion: Motion,
+
+    #[command(flatten)]
+    engine: EngineArgs,
+}
+
+#[derive(Debug, clap::Args)]
+#[command(next_help_heading = "Picture")]
+struct Look {
+    /// The width and height in pixels [default: to suit the pattern]
+    #[arg(long, value_name = "WxH", value_parser = size)]
+    size: Option<(u32, u32)>,
+
+    /// The side of a cell in pixels
+    #[arg(long, value_name = "PIXELS", value_parser = whole_number)]
+    cell_size: Option<u32>,
+
+    /// Show these cells [default: the live ones, without ships that have flown far]
+    #[arg(long, value_name = "X,Y,W,H", value_parser = region, allow_hyphen_values = true)]
+    region: Option<Bounds>,
+
+    /// Show every live cell, however far ships have flown
+    #[arg(long, conflicts_with = "region")]
+    whole: bool,
+
+    /// The colours
+    #[arg(long, default_value = "dark", value_parser = PossibleValuesParser::new(["dark", "light"]).map(|name| if name == "light" { Theme::Light } else { Theme::Dark }))]
+    theme: Theme,
+
+    /// Leave out the grid lines that cells of 6 pixels or more get
+    #[arg(long)]
+    no_grid: bool,
+}
+
+#[derive(Debug, Default, PartialEq, clap::Args)]
+#[command(next_help_heading = "Animation")]
+struct Motion {
+    /// How many frames [default: one period, or the whole lifespan, or 120]
+    #[arg(long, value_name = "N", value_parser = whole_number)]
+    frames: Option<u32>,
+
+    /// Generations from one frame to the next [default: 1, or more for a long life]
+    #[arg(long, value_name = "N", value_parser = values::count)]
+    step: Option<BigUint>,
+
+    /// Frames a second, up to 50 [default: 20, or fewer for a short loop]
+    #[arg(long)]
+    fps: Option<f64>,
+
+    /// Move with the pattern [default: only for a ship's own loop]
+    #[arg(long)]
+    follow: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum Format {
+    Png,
+    Svg,
+    Gif,
+}
+
+impl Format {
+    pub fn of(path: &Path) -> Option<Self> {
+        clap::ValueEnum::from_str(path.extension()?.to_str()?, true).ok()
+    }
+}
+
+pub fn main(args: &Args) -> anyhow::Result<Status> {
+    let (format, render) = (args.format()?, args.render());
+    render.check().map_err(|error| Usage(error.to_string()))?;
+    let is_stdout = args.output == Path::new("-");
+    let name = printable(&args.output.to_string_lossy()).into_owned();
+    let cannot_write = || format!("cannot write {name}");
+    if !is_stdout {
+        AtomicFile::check(&args.output).with_context(cannot_write)?;
+    } else if format != Format::Svg && io::stdout().is_terminal() {
+        bail!(Usage(
+            "a picture would garble the terminal; redirect it, or give -o a file".into()
+        ));
+    }
+
+    let pattern = args.input.load(args.quiet)?;
+    let progress = Progress::start(args.quiet);
+    progress.update(None, format!("drawing {name}"));
+    let pattern = args.advanced(pattern)?;
+
+    let rendered = if is_stdout {
+        let mut out = BufWriter::new(io::stdout());
+        let rendered = write(&render, format, &pattern, &mut out)?;
+        out.flush()?;
+        rendered
+    } else {
+        // From here on, a signal must not leave a temporary file behind.
+        let signals = Signals::catch()?;
+        let mut file = AtomicFile::create(&args.output).with_context(cannot_write)?;
+        let rendered = write(
+            &render.cancel_on(signals.token()),
+            format,
+            &pattern,
+            &mut file,
+        );
+        if let Some(status) = signals.status() {
+            return Ok(status);
+        }
+        let rendered = rendered.with_context(cannot_write)?;
+        file.commit().with_context(cannot_write)?;
+        rendered
+    };
+    drop(progress);
+
+    if args.json {
+        writeln!(io::stdout(), "{}", serde_json::to_string(&rendered)?)?;
+    } else if !args.quiet && !is_stdout && !args.output.starts_with("/dev") {
+        writeln!(io::stdout(), "{name}: {}", describe(&rendered))?;
+        if format != Format::Gif && args.look.is_automatic() && !shows_all(&rendered, &pattern) {
+            writeln!(
+                io::stdout(),
+                "Ships that have flown far are left out; --whole shows them."
+            )?;
+        }
+    }
+    Ok(Status::Done)
+}
+
+impl Args {
+    fn format(&self) -> Result<Format, Usage> {
+        let is_stdout = self.output == Path::new("-");
+        let complaint = match self
+            .format
+            .or(Format::of(&self.output))
+            .or(is_stdout.then_some(Format::Png))
+        {
+            _ if is_stdout && self.json => "--json and -o - cannot share standard output",
+            None => {
+                "cannot tell the picture's format; end its name in .png, .svg or .gif, or give --format"
+            }
+            Some(Format::Png | Format::Svg) if self.motion != Motion::default() => {
+                "--frames, --step, --fps and --follow shape an animation; write a .gif"
+            }
+            Some(format) => return Ok(format),
+        };
+        Err(Usage(complaint.into()))
+    }
+
+    fn render(&self) -> Render {
+        let (look, motion) = (&self.look, &self.motion);
+        let mut render = Render::new()
+            .theme(look.theme)
+            .grid(!look.no_grid)
+            .whole(look.whole)
+            .follow(motion.follow)
+            .warm_up(self.generations.is_none() && self.to.is_none())
+            .options(self.engine.options());
+        render = look.size.iter().fold(render, |render, &(width, height)| {
+            render.size(width, height)
+        });
+        render = look.cell_size.into_iter().fold(render, Render::cell_size);
+        render = look.region.iter().cloned().fold(render, Render::region);
+        render = motion.frames.into_iter().fold(render, Render::frames);
+        render = motion.step.iter().cloned().fold(render, Render::step);
+        motion.fps.into_iter().fold(render, Render::fps)
+    }
+
+    fn advanced(&self, pattern: Pattern) -> anyhow::Result<Pattern> {
+        let start = pattern.generation();
+        let target = self
+            .to
+            .clone()
+            .unwrap_or_else(|| start + self.generations.clone().unwrap_or_default());
+        if target < *start {
+            bail!("the pattern is already at generation {start}, past --to {target}");
+        } else if target == *start {
+            return Ok(pattern);
+        }
+        let mut universe = Universe::with_options(&pattern, self.engine.options())?;
+        universe.advance_to(&target)?;
+        Ok(universe.snapshot())
+    }
+}
+
+impl Look {
+    fn is_automatic(&self) -> bool {
+        self.region.is_none() && (self.size.is_none() || self.cell_size.is_none())
+    }
+}
+
+fn write(
+    render: &Render,
+    format: Format,
+    pattern: &Pattern,
+    out: impl Write,
+) -> anyhow::Result<Rendered> {
+    let written = match format {
+        Format::Png => render.write_png(pattern, out),
+        Format::Svg => render.write_svg(pattern, out),
+        Format::Gif => render.write_gif(pattern, out),
+    };
+    // The exit status depends on the cause, which these two hide.
+    written.map_err(|error| match error {
+        sparselife::picture::Error::Io(error) => error.into(),
+        sparselife::picture::Error::Universe(error) => error.into(),
+        other => other.into(),
+    })
+}
+
+fn describe(rendered: &Rendered) -> String {
+    let Rendered {
+        width,
+        height,
+        frames,
+        region,
+        ..
+    } = rendered;
+    let generation = brief(&rendered.generation);
+    let time = match frames {
+        1 => format!("generation {generation}"),
+        _ => format!(
+            "{frames} frames from generation {generation}, step {}",
+            brief(&rendered.step)
+        ),
+    };
+    let scale = match rendered.cells_per_pixel.bits() - 1 {
+        0 => format!("{}:1", rendered.cell_size),
+        log2 @ ..20 => format!("1:{}", 1 << log2),
+        log2 => format!("1:2^{log2}"),
+    };
+    let (x, y) = (brief(&region.x), brief(&region.y));
+    let (columns, rows) = (brief(&region.width), brief(&region.height));
+    format!("{width}×{height} pixels, {time}; {columns}×{rows} cells from ({x}, {y}) at {scale}")
+}
+
+fn shows_all(Rendered { region, .. }: &Rendered, pattern: &Pattern) -> bool {
+    pattern
+        .bounds()
+        .is_none_or(|live| live.width <= region.width && live.height <= region.height)
+}
+
+fn whole_number(text: &str) -> Result<u32, String> {
+    values::count(text)?
+        .try_into()
+        .or(Err("far too large".into()))
+}
+
+fn size(text: &str) -> Result<(u32, u32), String> {
+    let (width, height) = text
+        .split_once(['x', 'X', '×'])
+        .ok_or("expected a size such as 800x600")?;
+    Ok((whole_number(width)?, whole_number(height)?))
+}
+
+fn region(text: &str) -> Result<Bounds, String> {
+    let [x, y, width, height] = text.split(',').map(str::trim).collect::<Vec<_>>()[..] else {
+        return Err("expected left, top, width and height, such as -10,-10,40,30".into());
+    };
+    let coordinate = |text: &str| match text.strip_prefix('-') {
+        Some(distance) => values::count(distance).map(|distance| -BigInt::from(distance)),
+        None => values::count(text).map(BigInt::from),
+    };
+    Ok(Bounds {
+        x: coordinate(x)?,
+        y: coordinate(y)?,
+        width: values::count(width)?,
+        height: values::count(height)?,
+    })
+}

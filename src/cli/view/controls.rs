@@ -1,0 +1,185 @@
+//! What the keys and the mouse do.
+
+use std::{mem, ops::ControlFlow, path::PathBuf};
+
+use ratatui::{
+    crossterm::event::{
+        Event, KeyCode, KeyEvent, KeyModifiers, MouseButton, MouseEvent, MouseEventKind,
+    },
+    layout::Position,
+};
+
+use super::{
+    glyphs::Glyphs,
+    viewer::{Grip, Mode, Viewer},
+};
+
+/// The text of the help panel.
+pub const HELP: [(&str, &str); 14] = [
+    ("space", "play or pause"),
+    ("n  Tab", "one generation; one step at this speed"),
+    ("]  [", "twice as fast; half as fast"),
+    ("}  {", "1024 times faster; slower"),
+    ("arrows  hjkl", "pan (or drag)"),
+    ("with Shift", "pan by one cell"),
+    ("+  -", "zoom (or turn the wheel)"),
+    ("f", "fit the pattern on the screen"),
+    ("F", "follow it as it moves and grows"),
+    ("x  Enter", "toggle the cell at the cursor (or click)"),
+    ("b", "Braille dots or half blocks"),
+    ("r", "reset to the start"),
+    ("s", "save to a file"),
+    ("q  Esc", "quit"),
+];
+
+impl Viewer {
+    /// Breaks if the user has asked to quit.
+    pub fn handle(&mut self, event: &Event) -> ControlFlow<()> {
+        match *event {
+            Event::Key(key) => {
+                self.message = None;
+                match mem::replace(&mut self.mode, Mode::Watching) {
+                    Mode::Watching => return self.command(key),
+                    Mode::Help if key.code == KeyCode::Char('q') => return ControlFlow::Break(()),
+                    Mode::Naming(name) => self.type_name(name, key),
+                    Mode::Confirming(path) if matches!(key.code, KeyCode::Char('y' | 'Y')) => {
+                        self.save(path)
+                    }
+                    Mode::Help | Mode::Confirming(_) => {}
+                }
+            }
+            Event::Mouse(mouse) if self.mode == Mode::Watching => self.point(mouse),
+            _ => {}
+        }
+        ControlFlow::Continue(())
+    }
+
+    fn command(&mut self, key: KeyEvent) -> ControlFlow<()> {
+        use KeyCode::{Char, Down, Enter, Esc, Left, Right, Tab, Up};
+        let (x, y) = self.cursor();
+        match key.code {
+            Char(_) if key.modifiers.contains(KeyModifiers::CONTROL) => {}
+            Char('q') | Esc => return ControlFlow::Break(()),
+            Char(' ') => {
+                self.interrupt();
+                self.is_playing = !self.is_playing;
+            }
+            Char('n' | '.') => {
+                self.pause();
+                self.advance(1u8.into());
+            }
+            Tab => {
+                self.pause();
+                self.advance(self.speed.step());
+            }
+            Char(']' | '>') => self.double_speed(1),
+            Char('[' | '<') => self.double_speed(-1),
+            Char('}') => self.double_speed(10),
+            Char('{') => self.double_speed(-10),
+            Left | Char('h' | 'H') => self.nudge(-1, 0, key),
+            Right | Char('l' | 'L') => self.nudge(1, 0, key),
+            Up | Char('k' | 'K') => self.nudge(0, -1, key),
+            Down | Char('j' | 'J') => self.nudge(0, 1, key),
+            Char('+' | '=') => self.viewport.zoom_in(x, y),
+            Char('-' | '_') => self.viewport.zoom_out(x, y),
+            Char('f') => self.fit(),
+            Char('F') if self.is_following => self.is_following = false,
+            Char('F') => {
+                self.is_following = true;
+                self.follow();
+            }
+            Char('x') | Enter => self.toggle((x, y)),
+            Char('b') if self.glyphs == Glyphs::Braille => self.glyphs = Glyphs::HalfBlocks,
+            Char('b') => self.glyphs = Glyphs::Braille,
+            Char('r') => self.reset(),
+            Char('s') => {
+                self.pause();
+                self.mode = Mode::Naming(String::new());
+            }
+            Char('?') => self.mode = Mode::Help,
+            _ => {}
+        }
+        ControlFlow::Continue(())
+    }
+
+    fn double_speed(&mut self, times: i32) {
+        self.speed = self.speed.doubled(times);
+        if self.is_playing {
+            self.interrupt();
+        }
+    }
+
+    /// Pans by an eighth of the screen's height, or by one cell with Shift.
+    fn nudge(&mut self, right: i64, down: i64, key: KeyEvent) {
+        let cell = self.viewport.cell_size();
+        let pixels = match key.modifiers.contains(KeyModifiers::SHIFT) {
+            true => cell,
+            false => (self.viewport.height() / 8).max(1).next_multiple_of(cell),
+        };
+        self.pan(right * i64::from(pixels), down * i64::from(pixels));
+    }
+
+    fn type_name(&mut self, mut name: String, key: KeyEvent) {
+        match key.code {
+            KeyCode::Esc => return,
+            KeyCode::Enter => {
+                let path = PathBuf::from(if name.is_empty() {
+                    self.default_name()
+                } else {
+                    name
+                });
+                match path.exists() {
+                    true => self.mode = Mode::Confirming(path),
+                    false => self.save(path),
+                }
+                return;
+            }
+            KeyCode::Char('u') if key.modifiers == KeyModifiers::CONTROL => name.clear(),
+            KeyCode::Char(letter) => name.push(letter),
+            KeyCode::Backspace => drop(name.pop()),
+            _ => {}
+        }
+        self.mode = Mode::Naming(name);
+    }
+
+    /// Where to save if no name is typed. Only macrocell holds a vast pattern.
+    pub fn default_name(&self) -> String {
+        let summary = &self.snapshot.summary;
+        match (summary.generation.bits(), summary.population.bits()) {
+            (..=60, ..=24) => format!("generation-{}.rle", summary.generation),
+            (..=60, _) => format!("generation-{}.mc", summary.generation),
+            _ => "pattern.mc".into(),
+        }
+    }
+
+    fn point(&mut self, mouse: MouseEvent) {
+        let at = Position::new(mouse.column, mouse.row);
+        let (x, y) = self.glyphs.pixel_at(at);
+        match (mouse.kind, self.grip.take()) {
+            (MouseEventKind::ScrollUp, _) => self.viewport.zoom_in(x, y),
+            (MouseEventKind::ScrollDown, _) => self.viewport.zoom_out(x, y),
+            (MouseEventKind::Down(MouseButton::Left), _) if y < self.viewport.height() => {
+                self.grip = Some(Grip {
+                    at,
+                    has_moved: false,
+                });
+            }
+            (MouseEventKind::Drag(MouseButton::Left), Some(grip)) => {
+                let (from_x, from_y) = self.glyphs.pixel_at(grip.at);
+                self.pan(
+                    i64::from(from_x) - i64::from(x),
+                    i64::from(from_y) - i64::from(y),
+                );
+                let has_moved = grip.has_moved || at != grip.at;
+                self.grip = Some(Grip { at, has_moved });
+            }
+            (
+                MouseEventKind::Up(MouseButton::Left),
+                Some(Grip {
+                    has_moved: false, ..
+                }),
+            ) => self.toggle((x, y)),
+            _ => {}
+        }
+    }
+}

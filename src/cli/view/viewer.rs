@@ -1,0 +1,226 @@
+//! What the viewer shows, and what can be done to it.
+
+use std::{
+    mem,
+    path::PathBuf,
+    time::{Duration, Instant},
+};
+
+use ratatui::layout::{Position, Size};
+use sparselife::{BigUint, Bounds, CancelToken, Cell, Options, Universe, picture::Viewport};
+
+use super::{
+    glyphs::Glyphs,
+    simulation::{Job, Report, Simulation, Snapshot},
+    speed::Speed,
+};
+
+/// Fitting never makes a cell larger than this many pixels, which leaves a small pattern room to grow.
+const LARGEST_FITTED_CELL: u16 = 2;
+
+/// How long to wait for a key when a report is expected soon, and when none is.
+const BUSY_PATIENCE: Duration = Duration::from_millis(5);
+const IDLE_PATIENCE: Duration = Duration::from_millis(100);
+
+/// What the keys are talking to.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Mode {
+    Watching,
+    Help,
+    /// Typing the name of a file to save to.
+    Naming(String),
+    /// Asking whether to replace a file.
+    Confirming(PathBuf),
+}
+
+/// A mouse button that is being held.
+pub struct Grip {
+    pub at: Position,
+    pub has_moved: bool,
+}
+
+pub struct Viewer {
+    pub snapshot: Snapshot,
+    pub viewport: Viewport,
+    pub glyphs: Glyphs,
+    pub speed: Speed,
+    pub mode: Mode,
+    pub is_playing: bool,
+    pub is_following: bool,
+    pub has_colour: bool,
+    /// Replaces the status line until the next key.
+    pub message: Option<String>,
+    pub grip: Option<Grip>,
+    simulation: Simulation,
+    /// Cancels the steps that have been asked for so far.
+    cancel: CancelToken,
+    next_frame: Instant,
+    /// The part of the screen that shows cells, in characters.
+    field: Size,
+}
+
+impl Viewer {
+    pub fn new(universe: Universe, options: Options, glyphs: Glyphs) -> anyhow::Result<Self> {
+        Ok(Self {
+            snapshot: Snapshot::of(&universe),
+            viewport: Viewport::fitting(&around_origin(), 1, 1, 1),
+            glyphs,
+            speed: Speed::DEFAULT,
+            mode: Mode::Watching,
+            is_playing: false,
+            is_following: false,
+            has_colour: false,
+            message: None,
+            grip: None,
+            simulation: Simulation::start(universe, options)?,
+            cancel: CancelToken::new(),
+            next_frame: Instant::now(),
+            field: Size::ZERO,
+        })
+    }
+
+    /// Takes in the simulation's reports and keeps it playing. Says whether anything changed.
+    pub fn update(&mut self) -> anyhow::Result<bool> {
+        let mut has_changed = false;
+        while let Some(report) = self.simulation.report()? {
+            has_changed = true;
+            match report {
+                Report::Snapshot(snapshot) => self.snapshot = *snapshot,
+                Report::Done(Ok(message)) => self.message = message.or(self.message.take()),
+                Report::Done(Err(error)) => {
+                    self.message = Some(format!("error: {error:#}"));
+                    self.is_playing = false;
+                }
+            }
+        }
+        if has_changed && self.is_following {
+            self.follow();
+        }
+        if self.is_playing && !self.is_busy() && Instant::now() >= self.next_frame {
+            self.next_frame = Instant::now() + self.speed.interval();
+            self.advance(self.speed.step());
+        }
+        Ok(has_changed)
+    }
+
+    /// How long [`update`](Self::update) can wait.
+    pub fn patience(&self) -> Duration {
+        match (self.is_busy(), self.is_playing) {
+            (true, _) => BUSY_PATIENCE,
+            (false, true) => IDLE_PATIENCE.min(self.next_frame - Instant::now()),
+            (false, false) => IDLE_PATIENCE,
+        }
+    }
+
+    pub fn is_busy(&self) -> bool {
+        self.simulation.is_busy()
+    }
+
+    pub fn advance(&mut self, generations: BigUint) {
+        self.simulation
+            .request(Job::Advance(generations, self.cancel.clone()));
+    }
+
+    /// Gives up every step that has been asked for, however large.
+    pub fn interrupt(&mut self) {
+        mem::take(&mut self.cancel).cancel();
+        self.next_frame = Instant::now();
+    }
+
+    /// Stops playing at once. Single steps that were asked for still happen.
+    pub fn pause(&mut self) {
+        if mem::take(&mut self.is_playing) {
+            self.interrupt();
+        }
+    }
+
+    pub fn reset(&mut self) {
+        self.is_playing = false;
+        self.interrupt();
+        self.simulation.request(Job::Reset);
+    }
+
+    pub fn save(&mut self, path: PathBuf) {
+        self.message = Some("saving…".into());
+        self.simulation.request(Job::Save(path));
+    }
+
+    /// Stops the simulation, but lets it finish any save.
+    pub fn finish(mut self) -> anyhow::Result<()> {
+        self.interrupt();
+        self.simulation.finish_saving()
+    }
+
+    /// Flips the cell under a pixel.
+    pub fn toggle(&mut self, (x, y): (u16, u16)) {
+        let (x, y) = self.viewport.cell_at(x, y);
+        match (x.try_into(), y.try_into()) {
+            _ if self.is_zoomed_out() => {
+                self.message = Some("zoom in with + to edit a cell".into())
+            }
+            (Ok(x), Ok(y)) => {
+                self.pause();
+                self.simulation.request(Job::Toggle(Cell::new(x, y)));
+            }
+            _ => self.message = Some("only cells with 64-bit coordinates can be edited".into()),
+        }
+    }
+
+    pub fn is_zoomed_out(&self) -> bool {
+        self.viewport.cells_per_pixel().bits() > 1
+    }
+
+    /// The pixel in the middle, where the keys edit and zoom.
+    pub fn cursor(&self) -> (u16, u16) {
+        (self.viewport.width() / 2, self.viewport.height() / 2)
+    }
+
+    pub fn pan(&mut self, right: i64, down: i64) {
+        self.is_following = false;
+        self.viewport.pan(right, down);
+    }
+
+    pub fn fit(&mut self) {
+        let subject = self
+            .snapshot
+            .summary
+            .bounds
+            .clone()
+            .unwrap_or_else(around_origin);
+        let (width, height) = (self.viewport.width(), self.viewport.height());
+        self.viewport = Viewport::fitting(&subject, width, height, LARGEST_FITTED_CELL);
+    }
+
+    /// Keeps the pattern in the middle, and zooms out when it outgrows the screen.
+    pub fn follow(&mut self) {
+        let Some(live) = &self.snapshot.summary.bounds else {
+            return;
+        };
+        let in_sight = self.viewport.region();
+        if live.width > in_sight.width || live.height > in_sight.height {
+            self.fit();
+        } else {
+            self.viewport.centre_on(live);
+        }
+    }
+
+    /// Matches the viewport to `field` characters of the present glyphs. The first call fits.
+    pub fn resize(&mut self, field: Size) {
+        let (width, height) = self
+            .glyphs
+            .pixel_at(Position::new(field.width, field.height));
+        self.viewport.resize(width, height);
+        if mem::replace(&mut self.field, field) == Size::ZERO {
+            self.fit();
+        }
+    }
+}
+
+fn around_origin() -> Bounds {
+    Bounds {
+        x: 0.into(),
+        y: 0.into(),
+        width: 1u8.into(),
+        height: 1u8.into(),
+    }
+}

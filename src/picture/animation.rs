@@ -1,0 +1,208 @@
+//! Plans an animation: which generations to show, and where the camera is for each.
+
+use num_bigint::{BigInt, BigUint};
+use num_integer::Integer;
+
+use super::{
+    Error, Viewport,
+    film::{Film, Timing},
+    focus::{focus, is_small},
+    habit::{Firing, Habit, with_stream},
+    layout::{ANIMATION_LIMITS, Layout},
+};
+use crate::{
+    engine::Options, geometry::Bounds, interrupt::CancelToken, pattern::Pattern, universe::Universe,
+};
+
+/// The most pixels in all frames together.
+const MAX_TOTAL_PIXELS: u64 = 1 << 33;
+
+/// Telling escaped ships from the rest is slow, so it is done for only about this many frames.
+const FOCUSED_FRAMES: u32 = 8;
+
+pub(super) struct Animation {
+    pub film: Film,
+    /// The view of the first frame.
+    pub viewport: Viewport,
+    camera: Camera,
+}
+
+enum Camera {
+    Fixed,
+    /// It keeps pace with a ship, to the pixel, so that after a period the picture is the same.
+    Gliding {
+        period: u64,
+        shift: [i64; 2],
+    },
+    /// It moves as the middle of the live cells does, from the middle of these bounds.
+    Following(Bounds),
+}
+
+impl Animation {
+    pub fn plan(
+        pattern: &Pattern,
+        layout: &Layout,
+        timing: &Timing,
+        options: Options,
+        cancel: &CancelToken,
+    ) -> Result<Self, Error> {
+        let habit = match timing.frames.is_none() || timing.follow {
+            true => Habit::of(pattern, options, cancel),
+            false => Habit::Unknown,
+        };
+        let (frames, step) = timing.cut(habit);
+        let mut film = Film {
+            start: pattern.clone(),
+            frames,
+            step,
+            options,
+            cancel: cancel.clone(),
+        };
+        // A camera that follows has no use for the whole of a finite grid.
+        let subject = if timing.follow {
+            layout.region.clone()
+        } else {
+            layout.fixed_subject(pattern)
+        };
+        let camera = match (habit, pattern.bounds()) {
+            (Habit::Repeats { period, shift }, _) if timing.follow || subject.is_none() => {
+                Camera::Gliding { period, shift }
+            }
+            (_, Some(start)) if timing.follow => Camera::Following(start),
+            _ => Camera::Fixed,
+        };
+
+        let mut viewport = subject
+            .map(|subject| layout.viewport(&subject, ANIMATION_LIMITS))
+            .transpose()?;
+        if let (Habit::Grows { period }, Camera::Fixed, false) = (habit, &camera, layout.whole) {
+            viewport = film
+                .loop_a_gun(period, viewport.as_ref(), layout, timing)?
+                .or(viewport);
+        }
+        let viewport = match viewport {
+            Some(viewport) => viewport,
+            None => {
+                layout.viewport_around(camera.survey(&film, layout.whole)?, ANIMATION_LIMITS)?
+            }
+        };
+        check_total(
+            film.frames,
+            [viewport.width(), viewport.height()].map(u32::from),
+        )?;
+        Ok(Self {
+            film,
+            viewport,
+            camera,
+        })
+    }
+
+    /// Shows `draw` each frame's pattern and view.
+    pub fn play(
+        &self,
+        mut draw: impl FnMut(&Pattern, &Viewport) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        self.film.run(|frame, universe| {
+            let (cells, divisor) = self.camera.offset(&self.film.step * frame, universe);
+            draw(&universe.snapshot(), &self.viewport.moved(cells, divisor))
+        })
+    }
+}
+
+pub(super) fn check_total(frames: u32, [width, height]: [u32; 2]) -> Result<(), Error> {
+    match u64::from(frames) * u64::from(width) * u64::from(height) {
+        ..=MAX_TOTAL_PIXELS => Ok(()),
+        _ => Err(Error::TooLarge {
+            reason: format!(
+                "{frames} frames of {width} × {height} are more than 2^33 pixels in all"
+            ),
+        }),
+    }
+}
+
+impl Film {
+    /// If this growing pattern is a gun, becomes one period of it, and returns the view in which
+    /// that loops.
+    fn loop_a_gun(
+        &mut self,
+        growth_period: u64,
+        asked_for: Option<&Viewport>,
+        layout: &Layout,
+        timing: &Timing,
+    ) -> Result<Option<Viewport>, Error> {
+        let viewport = match asked_for {
+            Some(viewport) => viewport.clone(),
+            None => layout.viewport_around(
+                with_stream(&self.start, growth_period, self.options)?,
+                ANIMATION_LIMITS,
+            )?,
+        };
+        let firing = Firing::watch(&self.start, &viewport.region(), growth_period, self.options)?;
+        let Some(Firing { delay, period }) =
+            firing.filter(|firing| firing.delay == 0 || !timing.no_warm_up)
+        else {
+            return Ok(None);
+        };
+        let mut universe = Universe::with_options(&self.start, self.options)?;
+        universe.advance(delay)?;
+        self.start = universe.snapshot();
+        (self.frames, self.step) = timing.cut(Habit::Repeats {
+            period,
+            shift: [0, 0],
+        });
+        Ok(Some(viewport))
+    }
+}
+
+impl Camera {
+    /// How far it has moved after `age` generations: that many cells, over a divisor.
+    fn offset(&self, age: BigUint, universe: &Universe) -> ([BigInt; 2], u64) {
+        let doubled_middle =
+            |bounds: &Bounds| [&bounds.x + bounds.right(), &bounds.y + bounds.bottom()];
+        match self {
+            Self::Fixed => (Default::default(), 1),
+            Self::Gliding { period, shift } => (
+                shift.map(|cells| BigInt::from(age.clone()) * cells),
+                *period,
+            ),
+            Self::Following(start) => {
+                let [x, y] = doubled_middle(universe.bounds().as_ref().unwrap_or(start));
+                let [start_x, start_y] = doubled_middle(start);
+                ([x - start_x, y - start_y], 2)
+            }
+        }
+    }
+
+    /// A rehearsal of the film. Returns what the first frame must hold for all to fit.
+    fn survey(&self, film: &Film, whole: bool) -> Result<Option<Bounds>, Error> {
+        let may_focus = !whole && matches!(self, Self::Fixed);
+        let (mut everything, mut focused) = (None, None);
+        let widen = |seen: &mut Option<Bounds>, more: Option<Bounds>| {
+            *seen = seen
+                .take()
+                .into_iter()
+                .chain(more)
+                .reduce(|seen, more| seen.union(&more));
+        };
+        film.run(|frame, universe| {
+            let (cells, divisor) = self.offset(&film.step * frame, universe);
+            let [dx, dy] = cells.map(|cells| cells.div_floor(&divisor.into()));
+            let live = universe.bounds().map(|live| Bounds {
+                x: live.x - dx,
+                y: live.y - dy,
+                ..live
+            });
+            widen(&mut everything, live);
+            if may_focus
+                && (frame % film.frames.div_ceil(FOCUSED_FRAMES) == 0 || frame + 1 == film.frames)
+            {
+                widen(&mut focused, focus(&universe.snapshot(), film.options));
+            }
+            Ok(())
+        })?;
+        Ok(match everything {
+            Some(everything) if may_focus && !is_small(&everything) => focused,
+            everything => everything,
+        })
+    }
+}

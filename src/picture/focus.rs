@@ -1,0 +1,109 @@
+//! The part of a pattern that is worth looking at.
+//!
+//! Escaped ships stretch a pattern's bounds without limit. They are told from the rest by what
+//! they do: a little later, the same cells turn up a known distance away.
+
+use std::array;
+
+use num_bigint::{BigInt, BigUint};
+
+use crate::{
+    engine::Options,
+    geometry::Bounds,
+    pattern::{Cells, Pattern},
+    universe::Universe,
+};
+
+/// A pattern whose longer side is at most this many cells is always shown whole.
+const SMALL: u32 = 128;
+
+/// At least this many cells of a stream of ships are shown, so that it can be seen where they go.
+pub(super) const STREAM_LENGTH: u8 = 20;
+
+/// A pattern stored in more blocks or nodes than this is shown whole: sifting it would be slow.
+const MAX_SIFTED: usize = 60_000;
+
+/// Ships are watched for this many generations: a multiple of their periods.
+const FLIGHT: u8 = 64;
+
+/// How far a glider goes in that time. The light, middle and heavy ships go twice as far.
+const GLIDE: i8 = FLIGHT as i8 / 4;
+
+/// The ways that those ships fly, in glides.
+const HEADINGS: [(i8, i8); 8] = [
+    (1, 1),
+    (1, -1),
+    (-1, 1),
+    (-1, -1),
+    (2, 0),
+    (-2, 0),
+    (0, 2),
+    (0, -2),
+];
+
+/// The live cells' bounds or, if ships have flown far, those of what they left behind.
+pub(super) fn focus(pattern: &Pattern, options: Options) -> Option<Bounds> {
+    let whole = pattern.bounds()?;
+    let stored = match pattern.live() {
+        Cells::Blocks(blocks) => blocks.as_slice().len(),
+        Cells::Tree(tree) => tree.size(),
+    };
+    let is_worth_sifting = !is_small(&whole) && stored <= MAX_SIFTED;
+    let trimmed = is_worth_sifting.then(|| trimmed(pattern, &whole, options));
+    Some(trimmed.flatten().unwrap_or(whole))
+}
+
+/// `None` if too little would be gained, or if the pattern cannot be advanced.
+fn trimmed(pattern: &Pattern, whole: &Bounds, options: Options) -> Option<Bounds> {
+    let mut universe = Universe::with_options(pattern, options).ok()?;
+    universe.advance(FLIGHT.into()).ok()?;
+    // Ships that are on their way in belong in the picture, so only an edge in flight is trimmed.
+    let (now, later) = (reach(whole), reach(&universe.bounds()?));
+    let is_in_flight: [bool; 4] = array::from_fn(|edge| later[edge] >= &now[edge] + GLIDE);
+    if !is_in_flight.contains(&true) {
+        return None;
+    }
+
+    let rest = reach(&without_ships(pattern, &universe.snapshot())?);
+    let trim = |margin: BigUint| {
+        let [west, north, east, south] = array::from_fn(|edge| match is_in_flight[edge] {
+            true => (&rest[edge] + BigInt::from(margin.clone())).min(now[edge].clone()),
+            false => now[edge].clone(),
+        });
+        Bounds::between(-west, -north, east, south)
+    };
+    let side = longer_side(&trim(BigUint::ZERO)).clone();
+    let is_worth_it = longer_side(whole) * 2u8 > &side * 3u8;
+    is_worth_it.then(|| trim((side / 16u8).max(STREAM_LENGTH.into())))
+}
+
+/// How far the bounds reach to the west, north, east and south.
+fn reach(bounds: &Bounds) -> [BigInt; 4] {
+    [-&bounds.x, -&bounds.y, bounds.right(), bounds.bottom()]
+}
+
+/// The bounds of the cells that have not flown to a place in `later`.
+fn without_ships(now: &Pattern, later: &Pattern) -> Option<Bounds> {
+    let (now, later) = (now.live().to_tree(), later.live().to_tree());
+    let rest = HEADINGS
+        .into_iter()
+        .fold(now.into_owned(), |rest, (dx, dy)| {
+            let [dx, dy] = [dx, dy].map(|glides| BigInt::from(-glides * GLIDE));
+            let flown_back = later.as_ref().clone().shifted(&dx, &dy);
+            rest.combined(&flown_back, |rest, ships| rest & !ships)
+        });
+    rest.bounds()
+}
+
+pub(super) fn is_small(bounds: &Bounds) -> bool {
+    *longer_side(bounds) <= SMALL.into()
+}
+
+pub(super) fn longer_side(bounds: &Bounds) -> &BigUint {
+    (&bounds.width).max(&bounds.height)
+}
+
+pub(super) fn padded(bounds: &Bounds, margin: &BigUint) -> Bounds {
+    let [west, north, east, south] = reach(bounds).map(|edge| edge + BigInt::from(margin.clone()));
+    Bounds::between(-west, -north, east, south)
+}

@@ -1,0 +1,100 @@
+//! From the cells to be shown, and the sizes asked for, to a viewport.
+
+use num_bigint::{BigInt, BigUint};
+
+use super::{
+    Error, Viewport,
+    focus::{longer_side, padded},
+};
+use crate::{
+    geometry::{Bounds, Extent},
+    pattern::Pattern,
+};
+
+/// Left to itself, a picture has cells of at most this many pixels a side.
+const LARGEST_CELL: u16 = 24;
+
+/// Left to itself, a picture is at most this many times as long as it is broad.
+const MAX_ELONGATION: u8 = 4;
+
+/// The sides that a picture stays within when no size is asked for.
+pub(super) const STILL_LIMITS: [u16; 2] = [1024, 1024];
+pub(super) const ANIMATION_LIMITS: [u16; 2] = [800, 600];
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Layout {
+    pub size: Option<[u32; 2]>,
+    pub cell_size: Option<u32>,
+    pub region: Option<Bounds>,
+    pub whole: bool,
+}
+
+impl Layout {
+    /// Refuses what no pattern could make right.
+    pub fn check(&self) -> Result<(), Error> {
+        let is_empty = |region: &Bounds| region.width.bits() == 0 || region.height.bits() == 0;
+        let reason = if self.size.is_some_and(|size| size.contains(&0)) {
+            "a picture must be at least 1 pixel wide and high"
+        } else if self
+            .cell_size
+            .is_some_and(|size| !(1..=u16::MAX.into()).contains(&size))
+        {
+            "a cell must be from 1 to 65535 pixels wide"
+        } else if self.region.as_ref().is_some_and(is_empty) {
+            "a region must be at least 1 cell wide and high"
+        } else {
+            let subject = self.region.clone().unwrap_or_else(origin);
+            return self.viewport(&subject, STILL_LIMITS).map(drop);
+        };
+        Err(Error::Invalid { reason })
+    }
+
+    /// The cells to show, if that does not depend on where life is: the region, or a finite grid.
+    pub fn fixed_subject(&self, pattern: &Pattern) -> Option<Bounds> {
+        let grid = || pattern.rule().finite_grid().map(Extent::from);
+        self.region.clone().or_else(|| grid().map(Bounds::from))
+    }
+
+    /// A view of `subject` to its very edges.
+    pub fn viewport(&self, subject: &Bounds, limits: [u16; 2]) -> Result<Viewport, Error> {
+        let size = self
+            .size
+            .map(|size| Error::check_size(size.map(BigUint::from)))
+            .transpose()?;
+        let zoom = match (self.cell_size, size) {
+            (Some(cell_size), _) => Viewport::centred(subject, limits, cell_size as u16, 0),
+            (None, Some([width, height])) => Viewport::fitting(subject, width, height, u16::MAX),
+            (None, None) => Viewport::fitting(subject, limits[0], limits[1], LARGEST_CELL),
+        };
+        let size = size.map_or_else(|| Error::check_size(zoom.span(subject)), Ok)?;
+        Ok(zoom.reframed(subject, size))
+    }
+
+    /// A view of the `live` cells with some room around them.
+    pub fn viewport_around(
+        &self,
+        live: Option<Bounds>,
+        limits: [u16; 2],
+    ) -> Result<Viewport, Error> {
+        let live = live.unwrap_or_else(origin);
+        let mut subject = padded(&live, &(longer_side(&live) / 32u8).max(2u8.into()));
+        if self.size.is_none() && self.cell_size.is_none() {
+            let least = longer_side(&subject) / MAX_ELONGATION;
+            for (start, side) in [
+                (&mut subject.x, &mut subject.width),
+                (&mut subject.y, &mut subject.height),
+            ] {
+                if *side < least {
+                    *start -= BigInt::from((&least - &*side) / 2u8);
+                    side.clone_from(&least);
+                }
+            }
+        }
+        self.viewport(&subject, limits)
+    }
+}
+
+/// What a picture of nothing is centred on.
+fn origin() -> Bounds {
+    Bounds::between(0.into(), 0.into(), 0.into(), 0.into())
+}

@@ -1,0 +1,33 @@
+//! Pictures of patterns: PNG, SVG and looping GIF. Needs the `picture` feature.
+//!
+//! [`Render`] frames a pattern and writes it; with no settings it chooses good ones. For a display
+//! of your own, a [`Viewport`] turns any part of the plane into pixels.
+//!
+//! ```
+//! use sparselife::{Pattern, picture::Render};
+//!
+//! let glider: Pattern = [(1, 0), (2, 1), (0, 2), (1, 2), (2, 2)].into_iter().collect();
+//! let mut gif = Vec::new();
+//! let rendered = Render::new().cell_size(10).write_gif(&glider, &mut gif)?;
+//! assert_eq!(rendered.frames, 4); // exactly one period
+//! # Ok::<(), sparselife::picture::Error>(())
+//! ```
+
+mod animation;
+mod canvas;
+mod error;
+mod film;
+mod focus;
+mod gif;
+mod habit;
+mod layout;
+mod png;
+mod render;
+mod svg;
+mod theme;
+mod viewport;
+
+pub use error::Error;
+pub use render::{Render, Rendered};
+pub use theme::Theme;
+pub use viewport::Viewport;

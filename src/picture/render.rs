@@ -1,0 +1,242 @@
+//! The settings of a picture, and the three ways to write one.
+
+use std::io::Write;
+
+use num_bigint::BigUint;
+use serde::{Deserialize, Serialize};
+
+use super::{
+    Error, Theme, Viewport,
+    animation::{Animation, check_total},
+    canvas::Canvas,
+    film::Timing,
+    focus::focus,
+    gif::Gif,
+    layout::{Layout, STILL_LIMITS},
+    png, svg,
+};
+use crate::{engine::Options, geometry::Bounds, interrupt::CancelToken, pattern::Pattern};
+
+/// How to draw a pattern. Whatever is not set is chosen to suit it.
+///
+/// ```
+/// use sparselife::{Pattern, picture::{Render, Theme}};
+///
+/// let block: Pattern = [(0, 0), (1, 0), (0, 1), (1, 1)].into_iter().collect();
+/// let mut png = Vec::new();
+/// Render::new().size(320, 200).theme(Theme::Light).write_png(&block, &mut png)?;
+/// assert!(png.starts_with(b"\x89PNG"));
+/// # Ok::<(), sparselife::picture::Error>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct Render {
+    layout: Layout,
+    timing: Timing,
+    theme: Theme,
+    no_grid: bool,
+    options: Options,
+    cancel: CancelToken,
+}
+
+/// What a picture turned out to show.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Rendered {
+    /// The width in pixels.
+    pub width: u32,
+    /// The height in pixels.
+    pub height: u32,
+    /// The cells in sight in the first frame.
+    pub region: Bounds,
+    /// How many pixels wide a cell is: 1 when zoomed out.
+    pub cell_size: u32,
+    /// How many cells wide a pixel is: 1 when zoomed in.
+    #[serde(with = "crate::big")]
+    pub cells_per_pixel: BigUint,
+    /// The generation in the first frame.
+    #[serde(with = "crate::big")]
+    pub generation: BigUint,
+    /// The number of frames: 1 for a still picture.
+    pub frames: u32,
+    /// The generations from one frame to the next: 0 for a still picture.
+    #[serde(with = "crate::big")]
+    pub step: BigUint,
+}
+
+impl Render {
+    /// The dark theme, with everything else left to suit the pattern.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Makes the picture exactly this many pixels wide and high.
+    pub fn size(mut self, width: u32, height: u32) -> Self {
+        self.layout.size = Some([width, height]);
+        self
+    }
+
+    /// Makes each cell this many pixels wide.
+    pub fn cell_size(mut self, pixels: u32) -> Self {
+        self.layout.cell_size = Some(pixels);
+        self
+    }
+
+    /// Shows these cells. With a [`size`](Self::size) too, they are centred in it.
+    pub fn region(mut self, region: Bounds) -> Self {
+        self.layout.region = Some(region);
+        self
+    }
+
+    /// Whether to show every live cell, however far ships have flown. The default is not to.
+    pub fn whole(mut self, whole: bool) -> Self {
+        self.layout.whole = whole;
+        self
+    }
+
+    /// Uses these colours.
+    pub fn theme(mut self, theme: Theme) -> Self {
+        self.theme = theme;
+        self
+    }
+
+    /// Whether to draw grid lines between cells of 6 pixels or more. The default is to.
+    pub fn grid(mut self, grid: bool) -> Self {
+        self.no_grid = !grid;
+        self
+    }
+
+    /// Gives an animation this many frames. The default is one period, if the pattern has one.
+    pub fn frames(mut self, frames: u32) -> Self {
+        self.timing.frames = Some(frames);
+        self
+    }
+
+    /// Advances an animation by this many generations a frame.
+    pub fn step(mut self, generations: impl Into<BigUint>) -> Self {
+        self.timing.step = Some(generations.into());
+        self
+    }
+
+    /// Plays an animation at this many frames a second, from 0.01 to 50.
+    pub fn fps(mut self, fps: f64) -> Self {
+        self.timing.fps = Some(fps);
+        self
+    }
+
+    /// Whether an animation moves with the pattern. The default is only for a ship's own loop.
+    pub fn follow(mut self, follow: bool) -> Self {
+        self.timing.follow = follow;
+        self
+    }
+
+    /// Whether a gun's animation may start late, once its stream has crossed the picture and so
+    /// loops. The default is that it may, unless [`frames`](Self::frames) is set.
+    pub fn warm_up(mut self, warm_up: bool) -> Self {
+        self.timing.no_warm_up = !warm_up;
+        self
+    }
+
+    /// Advances the pattern, where that is needed, with these engine options.
+    pub fn options(mut self, options: Options) -> Self {
+        self.options = options;
+        self
+    }
+
+    /// Gives up an animation when `token` is cancelled.
+    pub fn cancel_on(mut self, token: &CancelToken) -> Self {
+        self.cancel = token.clone();
+        self
+    }
+
+    /// Checks the settings, which is worth doing before a long run to the pattern to be drawn.
+    ///
+    /// # Errors
+    /// [`Error::Invalid`] or [`Error::TooLarge`].
+    pub fn check(&self) -> Result<(), Error> {
+        self.layout.check()?;
+        self.timing.check()?;
+        check_total(
+            self.timing.frames.unwrap_or(1),
+            self.layout.size.unwrap_or([1, 1]),
+        )
+    }
+
+    /// Writes the pattern as a PNG.
+    ///
+    /// # Errors
+    /// As for [`check`](Self::check), or `out` fails.
+    pub fn write_png(&self, pattern: &Pattern, out: impl Write) -> Result<Rendered, Error> {
+        let (canvas, rendered) = self.still(pattern)?;
+        png::write(canvas, self.theme, out)?;
+        Ok(rendered)
+    }
+
+    /// Writes the pattern as an SVG, with its name as the title.
+    ///
+    /// # Errors
+    /// As for [`check`](Self::check), or `out` fails.
+    pub fn write_svg(&self, pattern: &Pattern, out: impl Write) -> Result<Rendered, Error> {
+        let (canvas, rendered) = self.still(pattern)?;
+        svg::write(&canvas, self.theme, pattern.name(), out)?;
+        Ok(rendered)
+    }
+
+    /// Writes the pattern and the generations after it as a GIF that loops.
+    ///
+    /// # Errors
+    /// As for [`check`](Self::check); or the pattern cannot be advanced, the animation is
+    /// cancelled, or `out` fails.
+    pub fn write_gif(&self, pattern: &Pattern, out: impl Write) -> Result<Rendered, Error> {
+        self.check()?;
+        let animation = Animation::plan(
+            pattern,
+            &self.layout,
+            &self.timing,
+            self.options,
+            &self.cancel,
+        )?;
+        let mut gif = Gif::new(
+            out,
+            &animation.viewport,
+            self.theme,
+            self.timing.fps(animation.film.frames),
+        )?;
+        animation.play(|pattern, viewport| {
+            Ok(gif.add(Canvas::new(pattern, viewport, !self.no_grid)?)?)
+        })?;
+        gif.finish()?;
+        Ok(Rendered {
+            frames: animation.film.frames,
+            step: animation.film.step,
+            ..Rendered::still(&animation.film.start, &animation.viewport)
+        })
+    }
+
+    fn still(&self, pattern: &Pattern) -> Result<(Canvas, Rendered), Error> {
+        self.check()?;
+        let layout = &self.layout;
+        let viewport = match layout.fixed_subject(pattern) {
+            Some(subject) => layout.viewport(&subject, STILL_LIMITS),
+            None if layout.whole => layout.viewport_around(pattern.bounds(), STILL_LIMITS),
+            None => layout.viewport_around(focus(pattern, self.options), STILL_LIMITS),
+        }?;
+        let canvas = Canvas::new(pattern, &viewport, !self.no_grid)?;
+        Ok((canvas, Rendered::still(pattern, &viewport)))
+    }
+}
+
+impl Rendered {
+    fn still(pattern: &Pattern, viewport: &Viewport) -> Self {
+        Self {
+            width: viewport.width().into(),
+            height: viewport.height().into(),
+            region: viewport.region(),
+            cell_size: viewport.cell_size().into(),
+            cells_per_pixel: viewport.cells_per_pixel(),
+            generation: pattern.generation().clone(),
+            frames: 1,
+            step: BigUint::ZERO,
+        }
+    }
+}

@@ -1,0 +1,81 @@
+//! SVG: one path of rectangles for each colour.
+
+use std::io::{self, BufWriter, Write};
+
+use super::{
+    Theme,
+    canvas::Canvas,
+    theme::{BACKGROUND, COLOURS, GRID},
+};
+
+pub(super) fn write(
+    canvas: &Canvas,
+    theme: Theme,
+    title: Option<&str>,
+    out: impl Write,
+) -> io::Result<()> {
+    let mut out = BufWriter::new(out);
+    let (width, height) = (canvas.width, canvas.height);
+    writeln!(
+        out,
+        r#"<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 0 {width} {height}" shape-rendering="crispEdges">"#
+    )?;
+    if let Some(title) = title {
+        writeln!(out, "<title>{}</title>", escaped(title))?;
+    }
+    let palette = theme.palette();
+    let mut write_path = |colour: u8, rectangles: &[Rectangle]| {
+        if rectangles.is_empty() {
+            return Ok(());
+        }
+        let [red, green, blue] = palette[usize::from(colour)];
+        write!(out, r##"<path fill="#{red:02x}{green:02x}{blue:02x}" d=""##)?;
+        for [x, y, width, height] in rectangles {
+            write!(out, "M{x} {y}h{width}v{height}h-{width}z")?;
+        }
+        writeln!(out, r#""/>"#)
+    };
+
+    write_path(BACKGROUND, &[[0, 0, width, height]])?;
+    for (rectangles, colour) in live_rectangles(canvas).iter().zip(0..) {
+        write_path(colour, rectangles)?;
+    }
+    let columns = canvas.grid[0].iter().map(|&x| [x, 0, 1, height]);
+    let rows = canvas.grid[1].iter().map(|&y| [0, y, width, 1]);
+    write_path(GRID, &columns.chain(rows).collect::<Vec<_>>())?;
+    writeln!(out, "</svg>")?;
+    out.flush()
+}
+
+/// x, y, width and height.
+type Rectangle = [u16; 4];
+
+/// For each colour, its runs along rows of pixels. Equal rows share theirs.
+fn live_rectangles(canvas: &Canvas) -> [Vec<Rectangle>; COLOURS] {
+    let mut rectangles: [Vec<_>; COLOURS] = Default::default();
+    let rows: Vec<_> = canvas.colours.chunks(canvas.width.into()).collect();
+    for (y, height, row) in runs(&rows) {
+        for (x, width, &colour) in runs(row).filter(|run| *run.2 != BACKGROUND) {
+            rectangles[usize::from(colour)].push([x, y, width, height]);
+        }
+    }
+    rectangles
+}
+
+/// The start, length and value of each run of equal items.
+fn runs<T: PartialEq>(items: &[T]) -> impl Iterator<Item = (u16, u16, &T)> {
+    items.chunk_by(T::eq).scan(0, |end, run| {
+        let start = *end;
+        *end += run.len() as u16;
+        Some((start, run.len() as u16, &run[0]))
+    })
+}
+
+/// Text that stays text: no markup, and none of the characters that XML forbids.
+fn escaped(text: &str) -> String {
+    let forbidden = |c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}');
+    text.replace('&', "&amp;")
+        .replace('<', "&lt;")
+        .replace('>', "&gt;")
+        .replace(forbidden, " ")
+}

@@ -1,0 +1,253 @@
+//! Which part of the plane a rectangle of pixels shows.
+
+use std::array;
+
+use num_bigint::{BigInt, BigUint};
+use num_integer::Integer;
+
+use super::Error;
+use crate::{
+    geometry::Bounds,
+    pattern::{Lattice, MAX_LEVEL, Pattern},
+};
+
+/// The most pixels in one picture.
+pub(super) const MAX_PIXELS: u64 = 1 << 26;
+
+/// Zooming in stops at cells of this many pixels a side.
+const CLOSEST: u16 = 64;
+
+/// The shade of a pixel that holds one live cell among very many dead ones.
+const FAINTEST: f32 = 96.0;
+
+/// A camera over the plane, at any position and any zoom.
+///
+/// Zoomed in, a cell is a whole number of pixels wide. Zoomed out, a pixel is a square of cells
+/// whose side is a power of two.
+///
+/// ```
+/// use sparselife::{Pattern, picture::Viewport};
+///
+/// let pattern: Pattern = [(0, 0), (2, 0)].into_iter().collect();
+/// let viewport = Viewport::fitting(&pattern.bounds().unwrap(), 5, 1, 1);
+/// assert_eq!(viewport.shades(&pattern)?, [0, 255, 0, 255, 0]);
+/// # Ok::<(), sparselife::picture::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Viewport {
+    /// The top-left corner, in units of which a cell is `cell_size` wide and a pixel 2^`level`.
+    corner: [BigInt; 2],
+    /// 1 whenever `level` is above 0.
+    cell_size: u16,
+    level: u32,
+    size: [u16; 2],
+}
+
+impl Viewport {
+    /// The closest view of all of `subject` in `width` × `height` pixels, with cells of at most
+    /// `largest_cell` pixels a side.
+    pub fn fitting(subject: &Bounds, width: u16, height: u16, largest_cell: u16) -> Self {
+        let sides = [
+            (&subject.width, width.max(1)),
+            (&subject.height, height.max(1)),
+        ];
+        let room = sides.map(|(cells, pixels)| match u16::try_from(cells) {
+            Ok(cells) => pixels / cells.max(1),
+            Err(_) => 0,
+        });
+        let levels = sides.map(|(cells, pixels)| {
+            let cells_per_pixel = cells.div_ceil(&pixels.into()).max(1u8.into());
+            (cells_per_pixel - 1u8).bits() as u32
+        });
+        let cell_size = room[0].min(room[1]).min(largest_cell);
+        Self::centred(
+            subject,
+            [width, height],
+            cell_size,
+            levels[0].max(levels[1]),
+        )
+    }
+
+    pub(super) fn centred(subject: &Bounds, size: [u16; 2], cell_size: u16, level: u32) -> Self {
+        let mut viewport = Self {
+            corner: Default::default(),
+            cell_size: cell_size.max(1),
+            level,
+            size,
+        };
+        viewport.corner = viewport.corner_to_centre(subject);
+        viewport
+    }
+
+    /// The width in pixels.
+    pub fn width(&self) -> u16 {
+        self.size[0]
+    }
+
+    /// The height in pixels.
+    pub fn height(&self) -> u16 {
+        self.size[1]
+    }
+
+    /// How many pixels wide a cell is: 1 when zoomed out.
+    pub fn cell_size(&self) -> u16 {
+        self.cell_size
+    }
+
+    /// How many cells wide a pixel is: 1 when zoomed in.
+    pub fn cells_per_pixel(&self) -> BigUint {
+        BigUint::from(1u8) << self.level
+    }
+
+    /// The x and y of the cell under a pixel; of the top-left one, when zoomed out.
+    pub fn cell_at(&self, x: u16, y: u16) -> (BigInt, BigInt) {
+        self.place_of([x, y])
+            .map(|units| units.div_floor(&self.cell_size.into()))
+            .into()
+    }
+
+    /// The cells in sight, wholly or in part.
+    pub fn region(&self) -> Bounds {
+        let (left, top) = self.cell_at(0, 0);
+        let last_cell = |end: BigInt| (end - 1u8).div_floor(&self.cell_size.into());
+        let [right, bottom] = self.place_of(self.size).map(last_cell);
+        Bounds::between(left, top, right, bottom)
+    }
+
+    /// Moves `right` and `down` that many pixels.
+    pub fn pan(&mut self, right: i64, down: i64) {
+        for (corner, pixels) in self.corner.iter_mut().zip([right, down]) {
+            *corner += BigInt::from(pixels) << self.level;
+        }
+    }
+
+    /// Moves to the middle of `subject`, by whole pixels so that nothing shimmers.
+    pub fn centre_on(&mut self, subject: &Bounds) {
+        let wanted = self.corner_to_centre(subject);
+        for (corner, wanted) in self.corner.iter_mut().zip(wanted) {
+            let half_pixel = BigInt::from(1) << self.level >> 1;
+            *corner += (wanted - &*corner + half_pixel) >> self.level << self.level;
+        }
+    }
+
+    /// Changes the number of pixels, keeping the middle and the zoom.
+    pub fn resize(&mut self, width: u16, height: u16) {
+        let shift = |old: u16, new: u16| i64::from(old / 2) - i64::from(new / 2);
+        self.pan(shift(self.width(), width), shift(self.height(), height));
+        self.size = [width, height];
+    }
+
+    /// Zooms in twofold, keeping what is under that pixel in place.
+    pub fn zoom_in(&mut self, x: u16, y: u16) {
+        match self.level.checked_sub(1) {
+            Some(level) => self.zoom([x, y], 1, level),
+            None => self.zoom(
+                [x, y],
+                self.cell_size
+                    .saturating_mul(2)
+                    .min(CLOSEST)
+                    .max(self.cell_size),
+                0,
+            ),
+        }
+    }
+
+    /// Zooms out twofold, keeping what is under that pixel in place.
+    pub fn zoom_out(&mut self, x: u16, y: u16) {
+        match self.cell_size {
+            1 => self.zoom([x, y], 1, MAX_LEVEL.min(self.level + 1)),
+            size => self.zoom([x, y], size / 2, 0),
+        }
+    }
+
+    /// The brightness of each pixel, in reading order: 0 where nothing lives, 255 for a live cell.
+    ///
+    /// Zoomed out, it grows with the logarithm of the pixel's population, and is never so low that
+    /// a lone cell is lost. The cost follows the pixels and the pattern's stored size, not its cells.
+    ///
+    /// # Errors
+    /// [`Error::TooLarge`] past 2^26 pixels.
+    pub fn shades(&self, pattern: &Pattern) -> Result<Vec<u8>, Error> {
+        let [width, height] = Error::check_size(self.size.map(BigUint::from))?.map(usize::from);
+        let cell_size = usize::from(self.cell_size);
+        let [left, top] = self.offset_in_cell().map(usize::from);
+        let columns = (left + width).div_ceil(cell_size);
+        let densities = pattern.live().densities(&Lattice {
+            corner: self.cell_at(0, 0).into(),
+            level: self.level,
+            columns,
+            rows: (top + height).div_ceil(cell_size),
+        });
+
+        let mut shades = Vec::with_capacity(width * height);
+        for y in top..top + height {
+            if y > top && y % cell_size != 0 {
+                shades.extend_from_within(shades.len() - width..);
+            } else {
+                let row = &densities[y / cell_size * columns..];
+                shades.extend((left..left + width).map(|x| self.shade(row[x / cell_size])));
+            }
+        }
+        Ok(shades)
+    }
+
+    fn shade(&self, density: f32) -> u8 {
+        if density == 0.0 || self.level == 0 {
+            return u8::MAX * u8::from(density > 0.0);
+        }
+        // 0 for one cell, and 1 for a full square.
+        let fullness = 1.0 + density.log2() / (2.0 * self.level as f32);
+        (FAINTEST + (255.0 - FAINTEST) * fullness) as u8
+    }
+
+    /// How many pixels of the top-left cell are out of sight, across and down.
+    pub(super) fn offset_in_cell(&self) -> [u16; 2] {
+        let offset = |corner: &BigInt| corner.mod_floor(&self.cell_size.into());
+        self.corner
+            .each_ref()
+            .map(|corner| offset(corner).try_into().unwrap_or(0))
+    }
+
+    /// The same view, moved by `cells` / `divisor` cells, to the pixel.
+    pub(super) fn moved(&self, cells: [BigInt; 2], divisor: u64) -> Self {
+        let mut moved = self.clone();
+        for (corner, cells) in moved.corner.iter_mut().zip(cells) {
+            *corner += (cells * self.cell_size).div_floor(&divisor.into());
+        }
+        moved
+    }
+
+    /// The smallest view at this zoom that holds `subject`: its width and height in pixels.
+    pub(super) fn span(&self, subject: &Bounds) -> [BigUint; 2] {
+        [&subject.width, &subject.height]
+            .map(|cells| (cells * self.cell_size).div_ceil(&self.cells_per_pixel()))
+    }
+
+    /// The same zoom with `size` pixels, centred on `subject`.
+    pub(super) fn reframed(&self, subject: &Bounds, size: [u16; 2]) -> Self {
+        Self::centred(subject, size, self.cell_size, self.level)
+    }
+
+    fn zoom(&mut self, pixel: [u16; 2], cell_size: u16, level: u32) {
+        let anchor = self.place_of(pixel);
+        self.corner = array::from_fn(|axis| {
+            let anchor = (&anchor[axis] * cell_size).div_floor(&self.cell_size.into());
+            anchor - (BigInt::from(pixel[axis]) << level)
+        });
+        (self.cell_size, self.level) = (cell_size, level);
+    }
+
+    fn place_of(&self, pixel: [u16; 2]) -> [BigInt; 2] {
+        array::from_fn(|axis| &self.corner[axis] + (BigInt::from(pixel[axis]) << self.level))
+    }
+
+    fn corner_to_centre(&self, subject: &Bounds) -> [BigInt; 2] {
+        let sides = [(&subject.x, &subject.width), (&subject.y, &subject.height)];
+        array::from_fn(|axis| {
+            let (start, cells) = sides[axis];
+            let slack = (BigInt::from(self.size[axis]) << self.level)
+                - BigInt::from(cells * self.cell_size);
+            start * self.cell_size - slack / 2
+        })
+    }
+}
