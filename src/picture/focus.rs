@@ -8,7 +8,7 @@ use std::array;
 use num_bigint::{BigInt, BigUint};
 
 use crate::{
-    engine::Options,
+    engine::{Engine, Options},
     geometry::Bounds,
     pattern::{Cells, Pattern},
     universe::Universe,
@@ -44,37 +44,50 @@ const HEADINGS: [(i8, i8); 8] = [
 /// The live cells' bounds or, if ships have flown far, those of what they left behind.
 pub(super) fn focus(pattern: &Pattern, options: Options) -> Option<Bounds> {
     let whole = pattern.bounds()?;
-    let stored = match pattern.live() {
-        Cells::Blocks(blocks) => blocks.as_slice().len(),
-        Cells::Tree(tree) => tree.size(),
-    };
-    let is_worth_sifting = !is_small(&whole) && stored <= MAX_SIFTED;
-    let trimmed = is_worth_sifting.then(|| trimmed(pattern, &whole, options));
-    Some(trimmed.flatten().unwrap_or(whole))
+    let home = (!is_small(&whole))
+        .then(|| home(pattern, options))
+        .flatten();
+    Some(match home {
+        Some(home) if longer_side(&whole) * 2u8 > longer_side(&home) * 3u8 => {
+            let margin = (longer_side(&home) / 16u8).max(STREAM_LENGTH.into());
+            let (around, whole) = (reach(&padded(&home, &margin)), reach(&whole));
+            reaching(array::from_fn(|edge| {
+                (&around[edge]).min(&whole[edge]).clone()
+            }))
+        }
+        _ => whole,
+    })
 }
 
-/// `None` if too little would be gained, or if the pattern cannot be advanced.
-fn trimmed(pattern: &Pattern, whole: &Bounds, options: Options) -> Option<Bounds> {
-    let mut universe = Universe::with_options(pattern, options).ok()?;
-    universe.advance(FLIGHT.into()).ok()?;
-    // Ships that are on their way in belong in the picture, so only an edge in flight is trimmed.
-    let (now, later) = (reach(whole), reach(&universe.bounds()?));
-    let is_in_flight: [bool; 4] = array::from_fn(|edge| later[edge] >= &now[edge] + GLIDE);
-    if !is_in_flight.contains(&true) {
+/// The bounds without the ships that are leaving; `None` if there are none, or no way to tell.
+pub(super) fn home(pattern: &Pattern, options: Options) -> Option<Bounds> {
+    let (stored, engine) = match pattern.live() {
+        Cells::Blocks(blocks) => (blocks.as_slice().len(), options.engine),
+        // Any other engine would have to expand it.
+        Cells::Tree(tree) if !pattern.rule().is_bounded() => (tree.size(), Engine::Hash),
+        Cells::Tree(tree) => (tree.size(), options.engine),
+    };
+    if stored > MAX_SIFTED {
         return None;
     }
+    let mut universe = Universe::with_options(pattern, options.engine(engine)).ok()?;
+    universe.advance(FLIGHT.into()).ok()?;
 
+    // Ships that are on their way in belong in the picture, so only an edge in flight is trimmed.
+    let (now, later) = (reach(&pattern.bounds()?), reach(&universe.bounds()?));
+    let is_in_flight = |edge: usize| later[edge] >= &now[edge] + GLIDE;
+    if !(0..4).any(is_in_flight) {
+        return None;
+    }
     let rest = reach(&without_ships(pattern, &universe.snapshot())?);
-    let trim = |margin: BigUint| {
-        let [west, north, east, south] = array::from_fn(|edge| match is_in_flight[edge] {
-            true => (&rest[edge] + BigInt::from(margin.clone())).min(now[edge].clone()),
-            false => now[edge].clone(),
-        });
-        Bounds::between(-west, -north, east, south)
-    };
-    let side = longer_side(&trim(BigUint::ZERO)).clone();
-    let is_worth_it = longer_side(whole) * 2u8 > &side * 3u8;
-    is_worth_it.then(|| trim((side / 16u8).max(STREAM_LENGTH.into())))
+    Some(reaching(array::from_fn(|edge| match is_in_flight(edge) {
+        true => rest[edge].clone(),
+        false => now[edge].clone(),
+    })))
+}
+
+fn reaching([west, north, east, south]: [BigInt; 4]) -> Bounds {
+    Bounds::between(-west, -north, east, south)
 }
 
 /// How far the bounds reach to the west, north, east and south.
@@ -104,6 +117,5 @@ pub(super) fn longer_side(bounds: &Bounds) -> &BigUint {
 }
 
 pub(super) fn padded(bounds: &Bounds, margin: &BigUint) -> Bounds {
-    let [west, north, east, south] = reach(bounds).map(|edge| edge + BigInt::from(margin.clone()));
-    Bounds::between(-west, -north, east, south)
+    reaching(reach(bounds).map(|edge| edge + BigInt::from(margin.clone())))
 }

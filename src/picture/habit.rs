@@ -10,7 +10,7 @@ use num_bigint::BigUint;
 
 use super::{
     Error,
-    focus::{STREAM_LENGTH, focus, longer_side, padded},
+    focus::{STREAM_LENGTH, home, longer_side, padded},
 };
 use crate::{
     analysis::{self, Budget, Fate, Kind},
@@ -100,7 +100,7 @@ pub(super) fn with_stream(
     growth_period: u64,
     options: Options,
 ) -> Result<Option<Bounds>, Error> {
-    let Some(body) = focus(pattern, options) else {
+    let Some(body) = home(pattern, options).or(pattern.bounds()) else {
         return Ok(None);
     };
     let reach = padded(&body, &(longer_side(&body) / 3u8).max(STREAM_LENGTH.into()));

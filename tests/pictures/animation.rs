@@ -95,9 +95,11 @@ fn a_gun_loops_with_its_stream_across_the_picture() {
 }
 
 #[test]
-fn a_gun_starts_where_it_is_told_to() {
+fn a_gun_starts_where_it_is_told_to_and_loops_if_its_stream_is_out() {
     let (_, rendered) = gif(small().warm_up(false), &builtin("gosper-gun"));
     assert_eq!(rendered.generation, 0u8.into());
+    let (_, rendered) = gif(small().warm_up(false), &after(&builtin("gosper-gun"), 307));
+    assert_eq!((rendered.generation, rendered.frames), (307u16.into(), 30));
 }
 
 #[test]

@@ -112,7 +112,7 @@ fn two_cells_a_googol_apart_are_both_visible() {
 fn a_quadtree_of_2_to_the_82_cells_is_drawn_without_listing_them() {
     let mut pattern = builtin("block");
     for doubling in 0..40 {
-        let distance = BigInt::from(4) << doubling;
+        let distance = BigInt::from(4u64 << doubling);
         pattern = pattern.clone().shifted(distance.clone(), 0).union(&pattern);
         pattern = pattern.clone().shifted(0, distance).union(&pattern);
     }

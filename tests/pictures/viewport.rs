@@ -26,7 +26,7 @@ proptest! {
         let blocks = Pattern::from_iter(cells);
         let shades = Viewport::fitting(&window, width, height, 1).shades(&blocks)?;
         let mut ranked: Vec<_> = counts.into_iter().zip(shades.iter().copied()).collect();
-        prop_assert!(ranked.iter().all(|&(count, shade)| if count == 0 { shade == 0 } else { shade >= 90 }));
+        prop_assert!(ranked.iter().all(|&(count, shade)| (count, shade) == (0, 0) || count > 0 && shade >= 90));
         ranked.sort_unstable();
         ranked.dedup();
         prop_assert!(ranked.is_sorted_by(|a, b| a.0 < b.0 && a.1 <= b.1));

@@ -55,8 +55,8 @@ pub struct Viewer {
     /// Cancels the steps that have been asked for so far.
     cancel: CancelToken,
     next_frame: Instant,
-    /// The part of the screen that shows cells, in characters.
-    field: Size,
+    /// Whether the screen's size has been known yet.
+    has_fitted: bool,
 }
 
 impl Viewer {
@@ -75,7 +75,7 @@ impl Viewer {
             simulation: Simulation::start(universe, options)?,
             cancel: CancelToken::new(),
             next_frame: Instant::now(),
-            field: Size::ZERO,
+            has_fitted: false,
         })
     }
 
@@ -210,7 +210,7 @@ impl Viewer {
             .glyphs
             .pixel_at(Position::new(field.width, field.height));
         self.viewport.resize(width, height);
-        if mem::replace(&mut self.field, field) == Size::ZERO {
+        if width > 0 && height > 0 && !mem::replace(&mut self.has_fitted, true) {
             self.fit();
         }
     }
