@@ -3,8 +3,13 @@
 use std::{
     env,
     io::{self, IsTerminal, Stdout},
+    mem::ManuallyDrop,
     panic,
-    sync::atomic::{AtomicBool, Ordering},
+    sync::{
+        atomic::{AtomicBool, Ordering},
+        mpsc::{self, Receiver},
+    },
+    thread,
     time::Duration,
 };
 
@@ -16,7 +21,7 @@ use ratatui::{
         cursor::Show,
         event::{
             self, DisableMouseCapture, EnableMouseCapture, Event, KeyCode, KeyEventKind,
-            KeyModifiers,
+            KeyModifiers, MouseEventKind,
         },
         execute,
         terminal::{self, EnterAlternateScreen, LeaveAlternateScreen},
@@ -30,7 +35,9 @@ use super::{exit::Status, signals::Signals};
 static TAKEN: AtomicBool = AtomicBool::new(false);
 
 pub struct Screen {
-    terminal: Terminal<CrosstermBackend<Stdout>>,
+    /// Its destructor prints, and so panics, if the terminal has gone.
+    terminal: ManuallyDrop<Terminal<CrosstermBackend<Stdout>>>,
+    events: Receiver<io::Result<Event>>,
     signals: Signals,
 }
 
@@ -57,9 +64,11 @@ impl Screen {
     }
 
     pub fn open() -> anyhow::Result<Self> {
+        let (sender, events) = mpsc::channel();
         let screen = Self {
+            events,
             signals: Signals::catch()?,
-            terminal: Terminal::new(CrosstermBackend::new(io::stdout()))?,
+            terminal: ManuallyDrop::new(Terminal::new(CrosstermBackend::new(io::stdout()))?),
         };
         let report_panic = panic::take_hook();
         panic::set_hook(Box::new(move |panic| {
@@ -69,6 +78,8 @@ impl Screen {
         terminal::enable_raw_mode().context("cannot read keys from the terminal")?;
         TAKEN.store(true, Ordering::SeqCst);
         execute!(io::stdout(), EnterAlternateScreen, EnableMouseCapture)?;
+        // Crossterm never returns from reading a terminal that has been closed.
+        thread::Builder::new().spawn(move || while sender.send(event::read()).is_ok() {})?;
         Ok(screen)
     }
 
@@ -78,12 +89,16 @@ impl Screen {
 
     /// Waits at most `patience` for a key, a mouse action or a change of size.
     pub fn input(&self, patience: Duration) -> io::Result<Input> {
-        let event = event::poll(patience).and_then(|ready| ready.then(event::read).transpose());
+        let event = self.events.recv_timeout(patience).ok().transpose();
         if let Some(status) = self.signals.status() {
             return Ok(Input::Stop(status));
         }
+        if !io::stdout().is_terminal() {
+            return Err(io::Error::other("the terminal was closed"));
+        }
         Ok(match event? {
             Some(Event::Key(key)) if key.kind == KeyEventKind::Release => Input::Idle,
+            Some(Event::Mouse(mouse)) if mouse.kind == MouseEventKind::Moved => Input::Idle,
             // In raw mode, Ctrl-C arrives as a key.
             Some(Event::Key(key))
                 if (key.code, key.modifiers) == (KeyCode::Char('c'), KeyModifiers::CONTROL) =>

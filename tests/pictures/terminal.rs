@@ -3,11 +3,11 @@
 use std::{
     fs::File,
     io::{Read, Write},
-    os::unix::process::CommandExt,
+    os::{fd::OwnedFd, unix::process::CommandExt},
     process::{Child, Command},
     sync::mpsc::{self, Receiver},
     thread,
-    time::Duration,
+    time::{Duration, Instant},
 };
 
 use rustix::{
@@ -31,32 +31,7 @@ struct Terminal {
 
 impl Terminal {
     fn run(line: &str, no_color: &str) -> Self {
-        let master = pty::openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY).unwrap();
-        fcntl_setfd(&master, FdFlags::CLOEXEC).unwrap();
-        pty::grantpt(&master)
-            .and_then(|()| pty::unlockpt(&master))
-            .unwrap();
-        let name = pty::ptsname(&master, Vec::new()).unwrap();
-        let slave = rustix::fs::open(
-            name,
-            OFlags::RDWR | OFlags::NOCTTY | OFlags::CLOEXEC,
-            Mode::empty(),
-        )
-        .unwrap();
-        termios::tcsetwinsize(&slave, size(24, 80)).unwrap();
-
-        let mut command = Command::new(env!("CARGO_BIN_EXE_sparselife"));
-        command
-            .args(line.split(' '))
-            .env("TERM", "xterm-256color")
-            .env("NO_COLOR", no_color);
-        let copy = || slave.try_clone().unwrap();
-        command.stdin(copy()).stdout(copy()).stderr(copy());
-        let take_control =
-            move || Ok(process::setsid().and_then(|_| process::ioctl_tiocsctty(&slave))?);
-        // SAFETY: the closure makes two system calls, and neither allocates nor locks.
-        let child = unsafe { command.pre_exec(take_control) }.spawn().unwrap();
-
+        let (master, child) = spawn(line, no_color);
         let (sender, output) = mpsc::channel();
         let mut display = File::from(master.try_clone().unwrap());
         thread::spawn(move || {
@@ -112,6 +87,37 @@ impl Drop for Terminal {
     }
 }
 
+/// Starts the binary on a new terminal, and returns the terminal's other end.
+fn spawn(line: &str, no_color: &str) -> (OwnedFd, Child) {
+    let master = pty::openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY).unwrap();
+    fcntl_setfd(&master, FdFlags::CLOEXEC).unwrap();
+    pty::grantpt(&master)
+        .and_then(|()| pty::unlockpt(&master))
+        .unwrap();
+    let name = pty::ptsname(&master, Vec::new()).unwrap();
+    let slave = rustix::fs::open(
+        name,
+        OFlags::RDWR | OFlags::NOCTTY | OFlags::CLOEXEC,
+        Mode::empty(),
+    )
+    .unwrap();
+    termios::tcsetwinsize(&slave, size(24, 80)).unwrap();
+
+    let mut command = Command::new(env!("CARGO_BIN_EXE_sparselife"));
+    command
+        .args(line.split(' '))
+        .env("TERM", "xterm-256color")
+        .env("NO_COLOR", no_color);
+    let copy = || slave.try_clone().unwrap();
+    command.stdin(copy()).stdout(copy()).stderr(copy());
+    let take_control =
+        move || Ok(process::setsid().and_then(|_| process::ioctl_tiocsctty(&slave))?);
+    // SAFETY: the closure makes two system calls, and neither allocates nor locks.
+    let child = unsafe { command.pre_exec(take_control) }.spawn().unwrap();
+
+    (master, child)
+}
+
 fn size(ws_row: u16, ws_col: u16) -> Winsize {
     Winsize {
         ws_row,
@@ -150,6 +156,26 @@ fn the_terminal_is_restored_however_an_endless_step_is_left() {
     let mut terminal = start();
     process::kill_process(Pid::from_child(&terminal.child), Signal::TERM).unwrap();
     assert_eq!(terminal.exit_status(), Some(143));
+}
+
+#[test]
+fn the_viewer_ends_when_its_terminal_is_closed() {
+    let (master, mut child) = spawn("view glider", "");
+    let (mut display, mut shown) = (File::from(master), Vec::new());
+    while !shown.ends_with(b"help") {
+        shown.push(0);
+        display
+            .read_exact(shown.last_chunk_mut::<1>().unwrap())
+            .unwrap();
+    }
+    drop(display);
+    let deadline = Instant::now() + PATIENCE;
+    while child.try_wait().unwrap().is_none() && Instant::now() < deadline {
+        thread::sleep(Duration::from_millis(10));
+    }
+    child.kill().unwrap();
+    // After SIGHUP, or after a failed write if that came first; never by being killed here.
+    assert!(matches!(child.wait().unwrap().code(), Some(129 | 1)));
 }
 
 #[test]

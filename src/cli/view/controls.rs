@@ -66,11 +66,11 @@ impl Viewer {
             }
             Char('n' | '.') => {
                 self.pause();
-                self.advance(1u8.into());
+                self.single_step();
             }
             Tab => {
                 self.pause();
-                self.advance(self.speed.step());
+                self.leap();
             }
             Char(']' | '>') => self.double_speed(1),
             Char('[' | '<') => self.double_speed(-1),
@@ -93,7 +93,7 @@ impl Viewer {
             Char('b') => self.glyphs = Glyphs::Braille,
             Char('r') => self.reset(),
             Char('s') => {
-                self.pause();
+                self.halt();
                 self.mode = Mode::Naming(String::new());
             }
             Char('?') => self.mode = Mode::Help,

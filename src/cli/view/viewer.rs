@@ -7,7 +7,7 @@ use std::{
 };
 
 use ratatui::layout::{Position, Size};
-use sparselife::{BigUint, Bounds, CancelToken, Cell, Options, Universe, picture::Viewport};
+use sparselife::{Bounds, CancelToken, Cell, Options, Universe, picture::Viewport};
 
 use super::{
     glyphs::Glyphs,
@@ -52,7 +52,7 @@ pub struct Viewer {
     pub message: Option<String>,
     pub grip: Option<Grip>,
     simulation: Simulation,
-    /// Cancels the steps that have been asked for so far.
+    /// Cancels the leaps that have been asked for so far.
     cancel: CancelToken,
     next_frame: Instant,
     /// Whether the screen's size has been known yet.
@@ -98,7 +98,7 @@ impl Viewer {
         }
         if self.is_playing && !self.is_busy() && Instant::now() >= self.next_frame {
             self.next_frame = Instant::now() + self.speed.interval();
-            self.advance(self.speed.step());
+            self.leap();
         }
         Ok(has_changed)
     }
@@ -116,27 +116,39 @@ impl Viewer {
         self.simulation.is_busy()
     }
 
-    pub fn advance(&mut self, generations: BigUint) {
+    /// Advances by one generation, which nothing cancels.
+    pub fn single_step(&mut self) {
         self.simulation
-            .request(Job::Advance(generations, self.cancel.clone()));
+            .request(Job::Advance(1u8.into(), CancelToken::new()));
     }
 
-    /// Gives up every step that has been asked for, however large.
+    /// Advances as far as one frame does at this speed.
+    pub fn leap(&mut self) {
+        self.simulation
+            .request(Job::Advance(self.speed.step(), self.cancel.clone()));
+    }
+
+    /// Gives up every leap that has been asked for, however large.
     pub fn interrupt(&mut self) {
         mem::take(&mut self.cancel).cancel();
         self.next_frame = Instant::now();
     }
 
-    /// Stops playing at once. Single steps that were asked for still happen.
+    /// Stops playing, but finishes leaps that were asked for one by one.
     pub fn pause(&mut self) {
-        if mem::take(&mut self.is_playing) {
-            self.interrupt();
+        if self.is_playing {
+            self.halt();
         }
     }
 
-    pub fn reset(&mut self) {
+    /// Stops playing and leaping, so that the next job does not have to wait.
+    pub fn halt(&mut self) {
         self.is_playing = false;
         self.interrupt();
+    }
+
+    pub fn reset(&mut self) {
+        self.halt();
         self.simulation.request(Job::Reset);
     }
 
@@ -159,7 +171,7 @@ impl Viewer {
                 self.message = Some("zoom in with + to edit a cell".into())
             }
             (Ok(x), Ok(y)) => {
-                self.pause();
+                self.halt();
                 self.simulation.request(Job::Toggle(Cell::new(x, y)));
             }
             _ => self.message = Some("only cells with 64-bit coordinates can be edited".into()),
