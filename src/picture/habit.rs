@@ -71,8 +71,7 @@ impl Habit {
             generations => Budget::new().max_generations(generations),
         };
         let budget = budget.max_population(MAX_POPULATION).time_limit(MAX_TIME);
-        let fate =
-            analysis::analyze_within(pattern, &budget.options(options).cancel_on(cancel.clone()));
+        let fate = analysis::analyze_within(pattern, &budget.options(options).cancel_on(cancel));
         fate.ok().and_then(Self::from_fate).unwrap_or(Self::Unknown)
     }
 
