@@ -69,8 +69,8 @@ pub struct Output {
 impl Output {
     /// Settles the format, and checks that the file can be written.
     pub fn new(path: &Path, format: Option<FormatName>) -> anyhow::Result<Self> {
-        let is_stream = path == Path::new("-") || path.starts_with("/dev");
-        if path != Path::new("-") {
+        let is_stream = is_stdout(path) || path.metadata().is_ok_and(|found| !found.is_file());
+        if !is_stdout(path) {
             AtomicFile::check(path).with_context(|| cannot_write(path))?;
         }
         let format = format.map(Format::from).or(Format::from_path(path));
@@ -86,7 +86,7 @@ impl Output {
 
     /// Whether the pattern goes to standard output, so that nothing else should.
     pub fn is_stdout(&self) -> bool {
-        ["-", "/dev/stdout"].map(Path::new).contains(&&*self.path)
+        is_stdout(&self.path)
     }
 
     /// Writes the pattern. What the format cannot hold is a warning, unless `quiet`.
@@ -108,8 +108,12 @@ impl Output {
     }
 }
 
+fn is_stdout(path: &Path) -> bool {
+    ["-", "/dev/stdout"].map(Path::new).contains(&path)
+}
+
 fn cannot_write(path: &Path) -> String {
-    match path == Path::new("-") {
+    match is_stdout(path) {
         true => "cannot write standard output".into(),
         false => format!("cannot write {}", path.display()),
     }

@@ -2,19 +2,18 @@
 
 use std::io::{self, BufReader, Cursor, Read};
 
-use flate2::read::MultiGzDecoder;
-
-use super::{ReadError, limits::MAX_FILE_BYTES};
+use super::{
+    ReadError,
+    gzip::{self, Gunzip},
+};
 
 pub(super) type Source<'a> = Box<dyn Read + 'a>;
 
 /// The text of a file, in an encoding that agrees with ASCII.
 pub(super) fn decode<'a>(mut source: Source<'a>) -> io::Result<Source<'a>> {
     let mut start = first_bytes(&mut source)?;
-    if start.starts_with(b"\x1f\x8b") {
-        // An endless stream can expand to nothing, so the limit applies on this side too.
-        let compressed = Cursor::new(start).chain(source).take(2 * MAX_FILE_BYTES);
-        source = Box::new(Gunzip(MultiGzDecoder::new(compressed)));
+    if start.starts_with(gzip::MAGIC) {
+        source = Box::new(Gunzip::new(Cursor::new(start).chain(source)));
         start = first_bytes(&mut source)?;
     }
     let unit = match start[..] {
@@ -34,23 +33,6 @@ fn first_bytes(source: &mut Source<'_>) -> io::Result<Vec<u8>> {
     let mut start = Vec::new();
     source.take(3).read_to_end(&mut start)?;
     Ok(start)
-}
-
-/// A gzip decoder that says what is wrong with the stream.
-struct Gunzip<R>(MultiGzDecoder<R>);
-
-impl<R: Read> Read for Gunzip<R> {
-    fn read(&mut self, into: &mut [u8]) -> io::Result<usize> {
-        self.0.read(into).map_err(|error| match error.kind() {
-            io::ErrorKind::UnexpectedEof => {
-                io::Error::other(ReadError::cut_off("the gzip data is truncated"))
-            }
-            io::ErrorKind::InvalidInput => io::Error::other(ReadError::malformed(format!(
-                "the gzip data is damaged: {error}"
-            ))),
-            _ => error,
-        })
-    }
 }
 
 /// UTF-16 as UTF-8.

@@ -1,6 +1,8 @@
 //! How large a file may be. Readers refuse more, so that no input can exhaust memory, and writers
 //! refuse more, so that whatever is written can be read.
 
+use std::io::{self, Write};
+
 use crate::error::{Error, Result};
 
 /// The text of a file, after decompression.
@@ -55,4 +57,35 @@ pub(super) fn too_many_comments() -> Error {
         "its comments pass the limit of {} MiB",
         MAX_COMMENT_BYTES >> 20
     ))
+}
+
+/// Fails rather than pass the limit on a file.
+pub(super) struct Limited<'a> {
+    to: &'a mut dyn Write,
+    written: u64,
+}
+
+impl<'a> Limited<'a> {
+    pub fn new(to: &'a mut dyn Write) -> Self {
+        Self { to, written: 0 }
+    }
+
+    pub fn written(&self) -> u64 {
+        self.written
+    }
+}
+
+impl Write for Limited<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        if self.written + bytes.len() as u64 > MAX_FILE_BYTES {
+            return Err(io::Error::other(file_too_long()));
+        }
+        let count = self.to.write(bytes)?;
+        self.written += count as u64;
+        Ok(count)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.to.flush()
+    }
 }

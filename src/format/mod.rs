@@ -19,6 +19,7 @@ mod atomic;
 mod builtin;
 mod encoding;
 mod error;
+mod gzip;
 mod json;
 mod label;
 mod life;

@@ -54,7 +54,7 @@ impl Pen {
             let first_count = stroke.count(count);
             let run_end = column + stroke.length(first_count);
             let end = run_end + u64::from(stroke.tail_length);
-            if first_count / (SAFE_COUNT / 64) | end >= 64 {
+            if (first_count / (SAFE_COUNT / 64)) | end >= 64 {
                 break Some(stroke);
             }
             // The run fills the word from its start upwards, and is cancelled from its end upwards.

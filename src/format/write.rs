@@ -3,16 +3,17 @@
 use std::{
     borrow::Cow,
     fmt,
-    io::{self, BufWriter, Write},
+    io::{BufWriter, Write},
     path::Path,
 };
 
-use flate2::{Compression, write::GzEncoder};
 use num_bigint::{BigInt, BigUint};
 
 use super::{
-    AtomicFile, Detail, Format, Warning, WriteError, is_gzip_name, json, label, life,
-    limits::{self, CommentBytes, MAX_DIGITS, MAX_FILE_BYTES},
+    AtomicFile, Detail, Format, Warning, WriteError,
+    gzip::Gzip,
+    is_gzip_name, json, label, life,
+    limits::{self, CommentBytes, Limited, MAX_DIGITS, MAX_FILE_BYTES},
     macrocell, plaintext, printable, rle,
 };
 use crate::{
@@ -64,7 +65,7 @@ pub fn save_as(
 ) -> Result<Vec<Warning>, WriteError> {
     let mut file = AtomicFile::create(&path)?;
     if is_gzip_name(path.as_ref()) {
-        let mut gzip = GzEncoder::new(&mut file, Compression::new(3));
+        let mut gzip = Gzip::new(&mut file);
         write_stream(pattern, format, &mut gzip)?;
         gzip.finish()?;
     } else {
@@ -76,7 +77,7 @@ pub fn save_as(
 
 fn write_stream(pattern: &Pattern, format: Format, to: &mut dyn Write) -> Result<(), WriteError> {
     check_label(pattern)?;
-    let to = &mut BufWriter::with_capacity(1 << 16, Limited { to, written: 0 });
+    let to = &mut BufWriter::with_capacity(1 << 16, Limited::new(to));
     match format {
         Format::Rle => rle::write(pattern, to),
         Format::Plaintext => plaintext::write(pattern, to),
@@ -153,27 +154,6 @@ pub(super) fn check_listable(pattern: &Pattern) -> Result<()> {
         )));
     }
     Ok(())
-}
-
-/// Fails rather than pass the limit on a file.
-struct Limited<'a> {
-    to: &'a mut dyn Write,
-    written: u64,
-}
-
-impl Write for Limited<'_> {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        if self.written + bytes.len() as u64 > MAX_FILE_BYTES {
-            return Err(io::Error::other(limits::file_too_long()));
-        }
-        let count = self.to.write(bytes)?;
-        self.written += count as u64;
-        Ok(count)
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        self.to.flush()
-    }
 }
 
 /// RLE, or macrocell for a pattern too large for RLE; either parses back to an equal pattern. A

@@ -185,6 +185,7 @@ fn input_past_the_limits_is_refused_within_2_gb() {
         b"999999999999o!".to_vec(),
         "200000000o8$".repeat(5000).into(),
         bomb("o!", "a"),
+        bomb("#Life 1.06\n", "0 0\n"),
         bomb("x = 1, y = 1\n", "#C comment\n"),
         solid_square(70_000).into(),
     ] {

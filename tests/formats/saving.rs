@@ -40,6 +40,15 @@ fn the_extension_chooses_the_format_and_the_compression() {
 }
 
 #[test]
+fn a_very_repetitive_gzip_file_of_ours_is_not_taken_for_an_endless_one() {
+    let directory = tempdir().unwrap();
+    let path = directory.path().join("sparse.cells.gz");
+    let column = Pattern::from_iter((0..150).map(|y| (1 << 20, y)).chain([(0, 0)]));
+    format::save(&column, &path).unwrap();
+    assert_eq!(format::load(path).unwrap().pattern, column);
+}
+
+#[test]
 fn a_failed_or_abandoned_save_leaves_the_old_file_and_nothing_else() {
     let directory = tempdir().unwrap();
     let path = directory.path().join("kept.rle");
