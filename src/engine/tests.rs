@@ -12,6 +12,15 @@ enum Action {
     Set(Cell, bool),
 }
 
+pub(super) fn config() -> ProptestConfig {
+    ProptestConfig {
+        cases: 96,
+        rng_seed: RngSeed::Fixed(1103),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    }
+}
+
 fn counts(most: u32) -> impl Strategy<Value = String> {
     let digits = move |set: u32| {
         (0..=most)
@@ -23,7 +32,7 @@ fn counts(most: u32) -> impl Strategy<Value = String> {
 }
 
 /// Rules of every family, B0 among them.
-fn rules() -> impl Strategy<Value = String> {
+pub(super) fn rules() -> impl Strategy<Value = String> {
     let lists = |most, suffix| {
         (counts(most), counts(most)).prop_map(move |(b, s)| format!("B{b}/S{s}{suffix}"))
     };
@@ -34,6 +43,7 @@ fn rules() -> impl Strategy<Value = String> {
         1 => lists(6, "H"),
         1 => lists(4, "V"),
         1 => (hensel, hensel).prop_map(|(b, s)| format!("B{b}/S{s}")),
+        1 => "B0?(2[aceikn])?3(-[aiy])?(6[ce])?/S2(-[in])?3(4[qz])?(5[ai])?(7c)?",
         1 => "MAP[A-Za-z0-9+/]{86}",
     ]
 }
@@ -65,7 +75,7 @@ fn cells_within(reach: i64) -> impl Strategy<Value = Cell> {
 }
 
 /// A few clumps around the origin, where tiles and nodes of every size meet.
-fn soups() -> impl Strategy<Value = Vec<Cell>> {
+pub(super) fn soups() -> impl Strategy<Value = Vec<Cell>> {
     let clump = (cells_within(40), vec(cells_within(5), 0..70));
     let place = |(at, cells): (Cell, Vec<Cell>)| {
         cells
@@ -101,7 +111,7 @@ fn onto_grid(cell: Cell, rule: &Rule) -> Cell {
     )
 }
 
-fn pattern(rule: &str, cells: &[Cell], generation: u8) -> Pattern {
+pub(super) fn pattern(rule: &str, cells: &[Cell], generation: u8) -> Pattern {
     let rule: Rule = rule.parse().unwrap();
     let cells: Pattern = cells.iter().map(|&cell| onto_grid(cell, &rule)).collect();
     cells.with_rule(rule).with_generation(generation.into())
@@ -163,7 +173,7 @@ fn assert_matches_set(pattern: &Pattern, options: Options, script: &[Action]) {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 96, rng_seed: RngSeed::Fixed(1103), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(config())]
 
     #[test]
     fn tiles_equal_set_under_any_rule(rule in rules(), cells in soups(), start in 0..2u8, threads in 1..5usize, script in scripts(24)) {

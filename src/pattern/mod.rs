@@ -18,6 +18,7 @@ pub(crate) use builder::{BlocksBuilder, MAX_BLOCKS, too_many_blocks};
 pub(crate) use cells::Cells;
 #[cfg(feature = "picture")]
 pub(crate) use density::Lattice;
+pub(crate) use reshape::quarters_at;
 pub(crate) use tree::{LEAF_LEVEL, MAX_LEVEL, NodeId, Tree, TreeBuilder};
 
 use crate::{

@@ -88,11 +88,7 @@ impl Tree {
         let bit = |offset: &BigInt, at: u32| usize::from(offset.bit(at.into()));
         let quarters = |level: u32, quad: Quad| -> [Quad; 4] {
             let children = quad.map(|id| self.children_or_padding(level, id));
-            let child = |x: usize, y: usize| children[y / 2 * 2 + x / 2][y % 2 * 2 + x % 2];
-            let (x, y) = (bit(x, level - 1), bit(y, level - 1));
-            array::from_fn(|quarter| {
-                array::from_fn(|at| child(x + quarter % 2 + at % 2, y + quarter / 2 + at / 2))
-            })
+            quarters_at(children, [bit(x, level - 1), bit(y, level - 1)])
         };
         let quad = (level + 1..=top)
             .rev()
@@ -121,4 +117,12 @@ impl Tree {
             self.nodes(level)[id as usize]
         }
     }
+}
+
+/// Of the 4×4 `children` of a quad, the 3×3 from `x`, `y` (each 0 or 1), as four overlapping quads.
+pub(crate) fn quarters_at(children: [Quad; 4], [x, y]: [usize; 2]) -> [Quad; 4] {
+    let child = |x: usize, y: usize| children[y / 2 * 2 + x / 2][y % 2 * 2 + x % 2];
+    array::from_fn(|quarter| {
+        array::from_fn(|at| child(x + quarter % 2 + at % 2, y + quarter / 2 + at / 2))
+    })
 }

@@ -109,6 +109,7 @@ impl Marks {
         self.0.iter_mut().for_each(Survivors::number);
         let mut outcome = keep(&mut store.leaves, &self.0[0], |leaf| leaf);
         store.bytes = store.leaves.bytes();
+        store.collections += 1;
         for level in LOWEST..LOWEST + store.floors.len() as u32 {
             let (floor, at) = (store.floor_mut(level), (level - LOWEST) as usize);
             let (below, survivors) = (&self.0[at], &self.0[at + 1]);

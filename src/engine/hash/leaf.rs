@@ -47,6 +47,19 @@ impl Leaf {
         self
     }
 
+    pub fn union(&self, other: &Self) -> Self {
+        Self(array::from_fn(|at| self.0[at] | other.0[at]))
+    }
+
+    /// The leaf whose top-left cell is at `x`, `y` in four leaves.
+    pub fn within(leaves: &[Self; 4], [x, y]: [usize; 2]) -> Self {
+        let half = |row: usize, east: usize| {
+            u32::from(leaves[row / 16 * 2 + east].0[Self::index(row % 16)])
+        };
+        let row = |row: usize| ((half(row, 1) << 16 | half(row, 0)) >> x) as u16;
+        Self(array::from_fn(|at| row(y + Self::index(at))))
+    }
+
     /// Takes four leaves in reading order.
     #[inline(always)]
     pub fn window<S: Simd>(simd: S, [nw, ne, sw, se]: [&Self; 4]) -> Window<S> {

@@ -5,17 +5,25 @@
 //! step of 2^k generations costs little more than one of 2^(k-1).
 //!
 //! Its time goes on cache misses, so the [tables](table) are compact and a [step] works on batches
-//! of nodes, whose misses overlap.
+//! of nodes, whose misses overlap. Opposed glider streams defeat it, and get [streams] instead.
 
 mod collect;
+mod flow;
+mod lanes;
 mod leaf;
 mod pace;
 mod root;
 mod step;
 mod store;
+mod streams;
 mod table;
+#[cfg(test)]
+mod tests;
 
-use std::{sync::OnceLock, time::Instant};
+use std::{
+    sync::OnceLock,
+    time::{Duration, Instant},
+};
 
 use num_bigint::BigUint;
 
@@ -25,6 +33,7 @@ use self::{
     root::{Root, SMALLEST},
     step::{Halt, Scratch, Step},
     store::{LOWEST, Store},
+    streams::Streams,
 };
 use super::{Engine, Simulator, kernel::Kernel, pages::Refused, resources::Resources};
 use crate::{
@@ -34,11 +43,18 @@ use crate::{
     pattern::{Blocks, Cells, MAX_LEVEL, Tree},
 };
 
+/// A run that is quicker than this has no need of StreamLife.
+const FIRST_SURVEY: Duration = Duration::from_millis(40);
+
 pub(super) struct Hash {
     store: Store,
     root: Root,
     scratch: Scratch,
     pace: Pace,
+    /// Present while steps are taken by StreamLife.
+    streams: Option<Streams>,
+    /// The time in steps until the pattern is next searched for streams, and what it was last set to.
+    survey: (Duration, Duration),
     /// The step that the slow results are for, and whether it starts from an odd generation.
     slow_step: (BigUint, bool),
     /// The seconds that a generation took in the last step.
@@ -58,6 +74,8 @@ impl Hash {
             root,
             scratch,
             pace: Pace::new(),
+            streams: None,
+            survey: (FIRST_SURVEY, FIRST_SURVEY),
             slow_step,
             cost: f64::INFINITY,
             view,
@@ -94,6 +112,9 @@ impl Hash {
     fn keep_only_the_pattern(&mut self) -> Result<usize> {
         let mut marks = Marks::new(&self.store, &[(self.root.level, self.root.id)], false);
         let swept = marks.sweep(&mut self.store);
+        self.streams
+            .iter_mut()
+            .for_each(|streams| streams.forget_if_renumbered(&self.store));
         self.root.id = marks.new_id(self.root.level, self.root.id);
         swept
             .map(|()| marks.bytes())
@@ -138,17 +159,60 @@ impl Hash {
             slow_step: (generations, odd),
             ..
         } = self;
-        root.id = Step {
-            store,
-            scratch,
-            top: root.level,
-            root: &mut root.id,
-            generations,
-            odd: *odd,
-        }
-        .run(interrupt)?;
+        root.id = match self
+            .streams
+            .as_mut()
+            .filter(|_| Streams::can_take(generations, root.level))
+        {
+            Some(streams) => streams.step(
+                store,
+                root.level,
+                root.id,
+                generations.bits() as u32 - 1,
+                interrupt,
+            )?,
+            None => Step {
+                store,
+                scratch,
+                top: root.level,
+                root: &mut root.id,
+                generations,
+                odd: *odd,
+            }
+            .run(interrupt)?,
+        };
         root.level -= 1;
         Ok(())
+    }
+
+    /// The next step towards a target that is `remaining` generations away.
+    fn next_step(&self, remaining: BigUint) -> BigUint {
+        let step = self.pace.step().min(remaining);
+        let power_of_two = BigUint::from(1u8) << (step.bits() - 1);
+        if self.streams.is_some() && Streams::can_take(&power_of_two, self.root.level) {
+            power_of_two
+        } else {
+            step
+        }
+    }
+
+    /// Turns to StreamLife if the pattern is largely opposed streams, and back if that has not paid.
+    fn review_streams(&mut self, time: Duration) {
+        let (left, interval) = self.survey;
+        if let Some(streams) = &mut self.streams {
+            if !streams.pays(self.cost) {
+                self.streams = None;
+            }
+        } else if time < left {
+            self.survey.0 = left - time;
+        } else {
+            self.survey = (4 * interval, 4 * interval);
+            if !self.store.kernel.alternates()
+                && flow::has_opposed_streams(&self.store, self.root.level, self.root.id)
+            {
+                self.streams = Some(Streams::new(self.cost));
+            }
+        }
     }
 
     fn view(&self) -> &Tree {
@@ -184,7 +248,7 @@ impl Simulator for Hash {
             let generations = if odd {
                 1u8.into()
             } else {
-                self.pace.step().min(target - &*generation)
+                self.next_step(target - &*generation)
             };
             let start = Instant::now();
             let patience = start.checked_add(self.pace.patience());
@@ -200,6 +264,7 @@ impl Simulator for Hash {
                     if generations == self.pace.step() {
                         self.pace.finished(time);
                     }
+                    self.review_streams(time);
                     *generation += generations;
                     if interrupt.is_due() {
                         break;

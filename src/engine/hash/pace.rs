@@ -8,7 +8,7 @@ use std::time::Duration;
 use num_bigint::BigUint;
 
 /// Steps quicker than this always double.
-const QUICK: Duration = Duration::from_millis(250);
+const QUICK: Duration = Duration::from_millis(500);
 /// A step may always take this long.
 const LEAST_PATIENCE: Duration = Duration::from_secs(2);
 /// After this many slow steps of one length, the double is tried again.
@@ -54,7 +54,7 @@ impl Pace {
             if self.taken.is_multiple_of(2) {
                 (self.exponent, self.taken, self.half) = (self.exponent + 1, self.taken / 2, time);
             }
-        } else if time > 4 * QUICK && self.exponent > 0 && self.half > Duration::ZERO {
+        } else if time > 3 * QUICK && self.exponent > 0 && self.half > Duration::ZERO {
             (self.exponent, self.taken, self.half) = (self.exponent - 1, 0, Duration::ZERO);
         } else if self.taken.is_multiple_of(STEPS_BEFORE_RETRY.into()) {
             (self.exponent, self.taken, self.half) = (self.exponent + 1, self.taken / 2, time);

@@ -8,7 +8,7 @@
 //! the recursion is a loop over [`Frame`]s, which no depth can overflow, and in which the collector
 //! finds every id in use.
 
-use fearless_simd::{Simd, dispatch};
+use fearless_simd::{Simd, dispatch, prelude::*, u32x8};
 use num_bigint::BigUint;
 
 use super::{
@@ -23,6 +23,7 @@ use crate::{
 };
 
 const BATCH: usize = if cfg!(test) { 4 } else { 256 };
+const WINDOWS: usize = 8;
 const NODES_BETWEEN_INTERRUPTS: usize = 1024;
 
 /// Why a step was given up. The results that it found are kept.
@@ -201,20 +202,8 @@ impl Step<'_> {
             frame.parts.extend_from_slice(&children);
         }
         quads.clear();
-        for &[nw, ne, sw, se] in frame.parts.as_chunks().0 {
-            let [nw, ne, sw, se] = [
-                below.children(nw),
-                below.children(ne),
-                below.children(sw),
-                below.children(se),
-            ];
-            quads.extend_from_slice(&[
-                [nw[1], ne[0], nw[3], ne[2]],
-                [nw[2], nw[3], sw[0], sw[1]],
-                store::middle([nw, ne, sw, se]),
-                [ne[2], ne[3], se[0], se[1]],
-                [sw[1], se[0], sw[3], se[2]],
-            ]);
+        for children in frame.parts.as_chunks::<4>().0 {
+            quads.extend_from_slice(&store::between(children.map(|child| below.children(child))));
         }
         self.store
             .floor_mut(level - 1)
@@ -237,7 +226,7 @@ impl Step<'_> {
         for (&[nw, ne, sw, se], &[n, w, c, e, s]) in
             corners.as_chunks().0.iter().zip(others.as_chunks().0)
         {
-            quads.extend_from_slice(&[[nw, n, w, c], [n, ne, c, e], [w, c, sw, s], [c, e, s, se]]);
+            quads.extend_from_slice(&store::four([nw, n, ne, w, c, e, sw, s, se]));
         }
         frame.parts.clear();
         frame.seen = 0;
@@ -335,20 +324,19 @@ impl Step<'_> {
             .as_flattened()
             .iter()
             .for_each(|&id| prefetch(known, id as usize));
-        let mut stepper = self.store.kernel.stepper(simd);
         leaves.clear();
-        for &[nw, ne, sw, se] in quads.iter() {
-            let four = [
-                &known[nw as usize],
-                &known[ne as usize],
-                &known[sw as usize],
-                &known[se as usize],
-            ];
-            leaves.push(Leaf::middle(stepper.advance(
-                Leaf::window(simd, four),
-                generations,
-                self.odd,
-            )));
+        let mut windows = [[u32x8::splat(simd, 0); 4]; WINDOWS];
+        for quads in quads.chunks(WINDOWS) {
+            let windows = &mut windows[..quads.len()];
+            for (window, quad) in windows.iter_mut().zip(quads) {
+                *window = Leaf::window(simd, quad.map(|id| &known[id as usize]));
+            }
+            self.store
+                .kernel
+                .advance(simd, windows, generations, self.odd);
+            for &window in &*windows {
+                leaves.push(Leaf::middle(window));
+            }
         }
         ids.clear();
         self.store.leaves.intern(simd, leaves, ids);

@@ -1,7 +1,7 @@
 //! Every square that HashLife knows, in one table a level, within the memory limit.
 
 use bytemuck::{Pod, Zeroable};
-use fearless_simd::dispatch;
+use fearless_simd::{Simd, dispatch};
 
 use super::{
     leaf::{self, Leaf},
@@ -96,6 +96,8 @@ pub(super) struct Store {
     pub floors: Vec<Floor>,
     /// What the tables take.
     pub bytes: usize,
+    /// How often garbage has been collected, which changes the ids.
+    pub collections: u64,
 }
 
 impl Store {
@@ -107,6 +109,7 @@ impl Store {
             bytes: leaves.bytes(),
             leaves,
             floors: Vec::new(),
+            collections: 0,
         })
     }
 
@@ -170,6 +173,32 @@ impl Store {
         Ok(self.nodes(level, &[children])?[0])
     }
 
+    pub fn few<S: Simd, const N: usize>(
+        &mut self,
+        simd: S,
+        level: u32,
+        children: &[Quad; N],
+    ) -> Result<[Id; N], Refused> {
+        if children.as_flattened().iter().fold(0, |any, id| any | id) == 0 {
+            return Ok([0; N]);
+        }
+        self.reserve(level, N)?;
+        Ok(self.floor_mut(level).nodes.intern_few(simd, children))
+    }
+
+    /// The nine overlapping squares of half a node's side, in reading order.
+    pub fn nine<S: Simd>(&mut self, simd: S, level: u32, id: Id) -> Result<[Id; 9], Refused> {
+        let children @ [nw, ne, sw, se] = self.floor(level).children(id);
+        let between = between(children.map(|child| self.floor(level - 1).children(child)));
+        let [n, w, c, e, s] = self.few(simd, level - 1, &between)?;
+        Ok([nw, n, ne, w, c, e, sw, s, se])
+    }
+
+    pub fn leaf<S: Simd>(&mut self, simd: S, leaf: Leaf) -> Result<Id, Refused> {
+        self.reserve(leaf::LEVEL, 1)?;
+        Ok(self.leaves.intern_few(simd, &[leaf])[0])
+    }
+
     /// The ids of these leaves.
     pub fn leaves(&mut self, leaves: &[Leaf]) -> Result<Vec<Id>, Refused> {
         self.reserve(leaf::LEVEL, leaves.len())?;
@@ -180,7 +209,7 @@ impl Store {
 }
 
 /// Grows a table by as much as is allowed: a lot while it is small, a little near the limit.
-fn grow<E: Entry>(
+pub(super) fn grow<E: Entry>(
     table: &mut Table<E>,
     count: usize,
     total: &mut usize,
@@ -211,4 +240,22 @@ fn grow<E: Entry>(
 #[inline(always)]
 pub(super) fn middle([nw, ne, sw, se]: [Quad; 4]) -> Quad {
     [nw[3], ne[2], sw[1], se[0]]
+}
+
+/// The squares that lie between four nodes, from their children: north, west, middle, east, south.
+#[inline(always)]
+pub(super) fn between(four @ [nw, ne, sw, se]: [Quad; 4]) -> [Quad; 5] {
+    [
+        [nw[1], ne[0], nw[3], ne[2]],
+        [nw[2], nw[3], sw[0], sw[1]],
+        middle(four),
+        [ne[2], ne[3], se[0], se[1]],
+        [sw[1], se[0], sw[3], se[2]],
+    ]
+}
+
+/// The four overlapping quads in three by three squares.
+#[inline(always)]
+pub(super) fn four([nw, n, ne, w, c, e, sw, s, se]: [Id; 9]) -> [Quad; 4] {
+    [[nw, n, w, c], [n, ne, c, e], [w, c, sw, s], [c, e, s, se]]
 }

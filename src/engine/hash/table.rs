@@ -141,14 +141,26 @@ impl<E: Entry> Table<E> {
     }
 
     /// Appends the id of each key to `ids`. There must be room for all of them to be new.
-    #[inline(never)]
+    #[inline(always)]
     pub fn intern<S: Simd>(&mut self, simd: S, keys: &[E::Key], ids: &mut Vec<Id>) {
         let first = ids.len();
         ids.resize(first + keys.len(), 0);
+        self.intern_into(simd, keys, &mut ids[first..]);
+    }
+
+    /// The id of each key. There must be room for all of them to be new.
+    pub fn intern_few<S: Simd, const N: usize>(&mut self, simd: S, keys: &[E::Key; N]) -> [Id; N] {
+        let mut ids = [0; N];
+        self.intern_into(simd, keys, &mut ids);
+        ids
+    }
+
+    #[inline(never)]
+    fn intern_into<S: Simd>(&mut self, simd: S, keys: &[E::Key], ids: &mut [Id]) {
         simd.vectorize(
             #[inline(always)]
             || {
-                for (keys, ids) in keys.chunks(FLIGHT).zip(ids[first..].chunks_mut(FLIGHT)) {
+                for (keys, ids) in keys.chunks(FLIGHT).zip(ids.chunks_mut(FLIGHT)) {
                     self.intern_together(simd, keys, ids);
                 }
             },

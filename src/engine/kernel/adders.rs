@@ -2,7 +2,7 @@
 
 use fearless_simd::{Simd, prelude::*, u32x8};
 
-use super::Line;
+use super::{Line, Window};
 
 /// a + b + c, low bit first.
 #[inline(always)]
@@ -10,63 +10,140 @@ pub(super) fn full_adder<S: Simd>(a: u32x8<S>, b: u32x8<S>, c: u32x8<S>) -> [u32
     [a ^ b ^ c, a & b | (a ^ b) & c]
 }
 
-/// The neighbour count of the middle line, as one bit worth 1 and four bits worth 2.
+/// The neighbour count of `line`, as one bit worth 1 and four bits worth 2.
+/// Above and below are interchangeable; the one that is ready later should be `far`.
 #[inline(always)]
-fn neighbours<S: Simd>(lines: &[Line<S>]) -> (u32x8<S>, [u32x8<S>; 4]) {
-    let (above, beside, below) = (lines[0].all, lines[1].sides, lines[2].all);
-    let [one, carry] = full_adder(above[0], beside[0], below[0]);
-    (one, [above[1], beside[1], below[1], carry])
+fn neighbours<S: Simd>(near: &Line<S>, line: &Line<S>, far: &Line<S>) -> (u32x8<S>, [u32x8<S>; 4]) {
+    let [one, carry] = full_adder(line.sides[0], near.all[0], far.all[0]);
+    (one, [line.sides[1], near.all[1], far.all[1], carry])
 }
 
+/// A cell lives with three neighbours, or with two if it is alive.
 #[inline(always)]
-pub(super) fn life<S: Simd>(lines: &[Line<S>; 6]) -> [u32x8<S>; 4] {
-    let mut next = [lines[0].centre; 4];
-    for (at, next) in next.iter_mut().enumerate() {
-        let (one, [a, b, c, d]) = neighbours(&lines[at..]);
-        let two_or_three = (a ^ b ^ c ^ d) & ((a | b) ^ (c | d));
-        *next = two_or_three & (one | lines[at + 1].centre);
-    }
-    next
+pub(super) fn life<S: Simd>(near: &Line<S>, line: &Line<S>, far: &Line<S>) -> u32x8<S> {
+    let (one, [a, b, c, d]) = neighbours(near, line, far);
+    let two_or_three = (a ^ b ^ c ^ d) & ((a | b) ^ (c | d));
+    two_or_three & (one | line.centre)
+}
+
+/// One generation of a window. In this order, the slow rotations start first and few values are
+/// held at once, which is a sixth faster on AVX2 than top to bottom.
+#[inline(always)]
+pub(super) fn life_window<S: Simd>([a, b, c, d]: Window<S>) -> Window<S> {
+    let a = Line::of_rows(a);
+    let below = a.rotated::<1>();
+    let d = Line::of_rows(d);
+    let above = d.rotated::<7>();
+    let c = Line::of_rows(c);
+    let next_d = life(&c, &d, &below);
+    let b = Line::of_rows(b);
+    let next_c = life(&d, &c, &b);
+    let next_a = life(&b, &a, &above);
+    [next_a, life(&c, &b, &a), next_c, next_d]
 }
 
 /// Any B/S rule, as a polynomial over XOR and AND in the cell's state and the bits of its count.
+///
+/// Its terms are grouped by the count's higher bits: none, 2, 4, 2 and 4, and 8. What multiplies
+/// each is one of the 16 functions of the state and the lowest bit, and each of those has its own
+/// code. The jumps to it are the same every time, so they cost next to nothing.
 #[derive(Clone, Debug)]
 pub(super) struct Counts {
-    /// Term i multiplies the variables that are set in i: the state, then the count's bits.
-    /// Its coefficient is all ones or all zeros.
-    terms: [u32; 18],
+    /// For each group, whether it has the terms 1, state, one, and state·one, a bit each.
+    groups: [u8; 5],
+}
+
+/// The state of some cells, and the bits of their neighbour counts.
+#[derive(Clone, Copy)]
+pub(super) struct Sums<S: Simd> {
+    pub state: u32x8<S>,
+    pub one: u32x8<S>,
+    pub two: u32x8<S>,
+    pub four: u32x8<S>,
+    eight: u32x8<S>,
+}
+
+impl<S: Simd> Sums<S> {
+    /// Of the middle four of six lines.
+    #[inline(always)]
+    pub fn of_lines([above, a, b, c, d, below]: &[Line<S>; 6]) -> [Self; 4] {
+        [
+            Self::new(b, a, above),
+            Self::new(c, b, a),
+            Self::new(d, c, b),
+            Self::new(c, d, below),
+        ]
+    }
+
+    #[inline(always)]
+    fn new(near: &Line<S>, line: &Line<S>, far: &Line<S>) -> Self {
+        let (one, [a, b, c, d]) = neighbours(near, line, far);
+        let four = (a & b ^ c & d) | (a ^ b) & (c ^ d);
+        Self {
+            state: line.centre,
+            one,
+            two: (a ^ b) ^ (c ^ d),
+            four,
+            eight: (a & b) & (c & d),
+        }
+    }
+
+    /// The sum of some of the terms of one group.
+    #[inline(always)]
+    fn terms<const GROUP: usize, const TERMS: u8>(&self) -> u32x8<S> {
+        let term = |bit: u8| 0u32.wrapping_sub(u32::from(TERMS >> bit & 1));
+        let factor = self.state & term(1) ^ self.one & (self.state & term(3) ^ term(2)) ^ term(0);
+        match GROUP {
+            0 => factor,
+            1 => factor & self.two,
+            2 => factor & self.four,
+            3 => factor & self.two & self.four,
+            _ => factor & self.eight,
+        }
+    }
 }
 
 impl Counts {
     /// Takes the counts that give birth and survival, a bit each.
     pub fn new(counts: [u16; 2]) -> Self {
+        // Cases and terms are both numbered by the state, then the count's bits.
         let is_alive_next = |case: usize| counts[case % 2] >> (case / 2) & 1 == 1;
-        // A coefficient is the parity of the rule over all subsets of its variables.
-        let terms = std::array::from_fn(|term| {
+        let mut groups = [0; 5];
+        for term in 0..18 {
+            // A coefficient is the parity of the rule over all subsets of its term's variables.
             let live = (0..=term).filter(|&case| case & !term == 0 && is_alive_next(case));
-            if live.count() % 2 == 1 { u32::MAX } else { 0 }
-        });
-        Self { terms }
+            groups[term / 4] |= (live.count() as u8 % 2) << (term % 4);
+        }
+        Self { groups }
     }
 
     #[inline(always)]
-    pub fn step<S: Simd>(&self, simd: S, lines: &[Line<S>; 6]) -> [u32x8<S>; 4] {
-        let mut next = [lines[0].centre; 4];
-        for (at, next) in next.iter_mut().enumerate() {
-            let (one, [a, b, c, d]) = neighbours(&lines[at..]);
-            let two = a ^ b ^ c ^ d;
-            let four = (a & b ^ c & d) | (a ^ b) & (c ^ d);
-            let eight = a & b & c & d;
-            let state = lines[at + 1].centre;
-            let mut sums = [state; 9];
-            for (sum, terms) in sums.iter_mut().zip(self.terms.as_chunks::<2>().0) {
-                *sum = u32x8::splat(simd, terms[0]) ^ state & terms[1];
-            }
-            let [s0, s1, s2, s3, s4, s5, s6, s7, s8] = sums;
-            let below_four = s0 ^ one & s1 ^ two & (s2 ^ one & s3);
-            let from_four = s4 ^ one & s5 ^ two & (s6 ^ one & s7);
-            *next = below_four ^ four & from_four ^ eight & s8;
-        }
+    pub fn apply<S: Simd>(&self, simd: S, sums: &[Sums<S>; 4]) -> [u32x8<S>; 4] {
+        let mut next = [u32x8::splat(simd, 0); 4];
+        self.add_group::<S, 4>(sums, &mut next);
+        self.add_group::<S, 3>(sums, &mut next);
+        self.add_group::<S, 2>(sums, &mut next);
+        self.add_group::<S, 1>(sums, &mut next);
+        self.add_group::<S, 0>(sums, &mut next);
         next
+    }
+
+    #[inline(always)]
+    fn add_group<S: Simd, const GROUP: usize>(
+        &self,
+        sums: &[Sums<S>; 4],
+        next: &mut [u32x8<S>; 4],
+    ) {
+        macro_rules! one_of {
+            ($($terms:literal)*) => {
+                match self.groups[GROUP] {
+                    $($terms => for (next, sums) in next.iter_mut().zip(sums) {
+                        *next ^= sums.terms::<GROUP, $terms>();
+                    })*
+                    _ => {}
+                }
+            };
+        }
+        one_of!(1 2 3 4 5 6 7 8 9 10 11 12 13 14 15);
     }
 }

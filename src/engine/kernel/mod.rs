@@ -6,11 +6,16 @@
 //! `dispatch!` that calls it.
 
 mod adders;
-mod diagram;
+mod exceptions;
+mod lookup;
 
 use fearless_simd::{Level, Simd, prelude::*, u32x8};
 
-use self::{adders::Counts, diagram::Diagram};
+use self::{
+    adders::{Counts, Sums},
+    exceptions::Exceptions,
+    lookup::Lookup,
+};
 use crate::rule::{Rule, Transition};
 
 /// 32×32 cells, leftmost in the lowest bit. Lane i of vector j is row 4i + j, so the rows above and
@@ -32,23 +37,32 @@ pub(super) struct Kernel {
 enum Circuit {
     Life,
     Counts(Counts),
-    Diagram(Diagram),
+    Exceptions(Exceptions),
+    Lookup(Lookup),
+}
+
+impl Circuit {
+    /// The fastest that can run the rule.
+    fn new(transition: &Transition) -> Self {
+        if *transition == Transition::LIFE {
+            Self::Life
+        } else if let Some(counts) = transition.counts() {
+            Self::Counts(Counts::new(counts))
+        } else if let Some(exceptions) = Exceptions::new(transition) {
+            Self::Exceptions(exceptions)
+        } else {
+            Self::Lookup(Lookup::new(transition))
+        }
+    }
 }
 
 impl Kernel {
     pub fn new(rule: &Rule) -> Self {
         let transitions = rule.transitions();
-        let circuit = |transition: Transition| match transition == Transition::LIFE {
-            true => Circuit::Life,
-            false => match transition.counts() {
-                Some(counts) => Circuit::Counts(Counts::new(counts)),
-                None => Circuit::Diagram(Diagram::new(&transition)),
-            },
-        };
         let alternates = transitions[0] != transitions[1];
-        let even = circuit(transitions[0]);
+        let even = Circuit::new(&transitions[0]);
         let odd = if alternates {
-            circuit(transitions[1])
+            Circuit::new(&transitions[1])
         } else {
             even.clone()
         };
@@ -64,12 +78,64 @@ impl Kernel {
         self.alternates
     }
 
+    /// Advances windows some generations from an even or an `odd` one.
+    ///
+    /// All take one generation before any takes the next, since a window must wait for its own last.
+    #[inline(never)]
+    pub fn advance<S: Simd>(
+        &self,
+        simd: S,
+        windows: &mut [Window<S>],
+        generations: u32,
+        odd: bool,
+    ) {
+        simd.vectorize(
+            #[inline(always)]
+            || {
+                for done in 0..generations {
+                    match &self.circuits[usize::from(odd ^ (done % 2 == 1))] {
+                        Circuit::Life => {
+                            for window in &mut *windows {
+                                *window = adders::life_window(*window);
+                            }
+                        }
+                        Circuit::Counts(counts) => {
+                            for window in &mut *windows {
+                                *window =
+                                    counts.apply(simd, &Sums::of_lines(&Line::of_window(*window)));
+                            }
+                        }
+                        Circuit::Exceptions(exceptions) => {
+                            for window in &mut *windows {
+                                *window = exceptions.step(simd, &Line::of_window(*window));
+                            }
+                        }
+                        Circuit::Lookup(lookup) => {
+                            for window in &mut *windows {
+                                *window = lookup.step(simd, &Line::of_window(*window));
+                            }
+                        }
+                    }
+                }
+            },
+        );
+    }
+
+    /// The next generation of the middle four of six lines.
     #[inline(always)]
-    pub fn stepper<S: Simd>(&self, simd: S) -> Stepper<'_, S> {
-        Stepper {
-            simd,
-            kernel: self,
-            scratch: Vec::new(),
+    pub fn step<S: Simd>(&self, simd: S, lines: &[Line<S>; 6], odd: bool) -> [u32x8<S>; 4] {
+        use adders::life;
+        let [above, a, b, c, d, below] = lines;
+        match &self.circuits[usize::from(odd)] {
+            Circuit::Life => [
+                life(above, a, b),
+                life(a, b, c),
+                life(b, c, d),
+                life(c, d, below),
+            ],
+            Circuit::Counts(counts) => counts.apply(simd, &Sums::of_lines(lines)),
+            Circuit::Exceptions(exceptions) => exceptions.step(simd, lines),
+            Circuit::Lookup(lookup) => lookup.step(simd, lines),
         }
     }
 
@@ -89,41 +155,6 @@ impl Kernel {
                 ..self.clone()
             })
             .collect()
-    }
-}
-
-/// A kernel at work on one thread.
-pub(super) struct Stepper<'a, S: Simd> {
-    simd: S,
-    kernel: &'a Kernel,
-    scratch: Vec<Window<S>>,
-}
-
-impl<S: Simd> Stepper<'_, S> {
-    /// The window some generations after an even or an `odd` one.
-    #[inline(always)]
-    pub fn advance(&mut self, mut window: Window<S>, generations: u32, odd: bool) -> Window<S> {
-        // Life has a loop to itself, so that no other circuit competes for its registers.
-        if let [Circuit::Life, Circuit::Life] = self.kernel.circuits {
-            for _ in 0..generations {
-                window = adders::life(&Line::of_window(window));
-            }
-        } else {
-            for done in 0..generations {
-                window = self.step(&Line::of_window(window), odd ^ (done % 2 == 1));
-            }
-        }
-        window
-    }
-
-    /// The next generation of the middle four of six lines.
-    #[inline(always)]
-    pub fn step(&mut self, lines: &[Line<S>; 6], odd: bool) -> [u32x8<S>; 4] {
-        match &self.kernel.circuits[usize::from(odd)] {
-            Circuit::Life => adders::life(lines),
-            Circuit::Counts(counts) => counts.step(self.simd, lines),
-            Circuit::Diagram(diagram) => diagram.step(self.simd, lines, &mut self.scratch),
-        }
     }
 }
 

@@ -3,13 +3,14 @@
 //! What must stay true: a tile may sleep, or be absent, only if a visit of the current stride would
 //! leave it as it is. That holds once its window has come through such a visit unchanged.
 
-use std::mem;
+use std::{mem, time::Instant};
 
 use fearless_simd::dispatch;
 
 use super::{
     Layout,
     arena::{Arena, TileId},
+    crew::{self, Crew},
     tile::{HALO, Place, Tile},
     visit::{self, Changes, Frontier, Round, SEEN_FROM, Stride},
 };
@@ -22,9 +23,8 @@ use crate::{
     rule::Rule,
 };
 
-/// With fewer tiles awake, handing out the work costs more than it saves.
-const FEWEST_FOR_THREADS: usize = if cfg!(test) { 6 } else { 256 };
-const VISITS_A_TASK: usize = FEWEST_FOR_THREADS / 2;
+/// After this many visits, the choice between one thread and many is looked at again.
+const VISITS_A_SPELL: usize = 1 << 18;
 
 /// About a tenth of a millisecond of work.
 const VISITS_BETWEEN_INTERRUPTS: usize = 2048;
@@ -44,6 +44,9 @@ pub(crate) struct Plane {
     odd: bool,
     /// The arena is tidied when it grows to this.
     tidy_at: usize,
+    /// Its size when it was last tidied, and the visits since.
+    tidied: (usize, usize),
+    crew: Crew,
 }
 
 impl Plane {
@@ -64,6 +67,8 @@ impl Plane {
             stride: None,
             odd: false,
             tidy_at: 0,
+            tidied: (0, 0),
+            crew: Crew::new(),
         }
     }
 
@@ -72,6 +77,7 @@ impl Plane {
         self.arena.truncate(0);
         self.awake.clear();
         self.frontier.clear();
+        self.crew.disband();
         (self.stride, self.odd) = (None, odd);
         for &block in blocks {
             let (place, within) = Place::of(block);
@@ -132,37 +138,48 @@ impl Plane {
         Ok(())
     }
 
-    /// Runs rounds until `generations` is used up, the plane sleeps, an interrupt is due, or the
-    /// work has crossed the line between one thread and many.
-    fn rounds(
+    /// Runs rounds until `generations` is used up, the plane sleeps, an interrupt is due, or it is
+    /// time to choose again between one thread and many.
+    fn spell(
         &mut self,
         generations: &mut u64,
         threads: usize,
         interrupt: &Interrupt,
     ) -> Result<()> {
-        let mut visits = 0;
-        while *generations > 0 {
+        let start = (self.awake.len() >= crew::FEWEST_TILES / 2).then(Instant::now);
+        let (mut visits, mut awake, mut outcome) = (0, 0, Ok(()));
+        while *generations > 0 && visits < VISITS_A_SPELL {
             let stride = (*generations).min(HALO.into());
-            self.round(stride as u32, threads)?;
+            match self.round(stride as u32, threads) {
+                Ok(visited) => awake = visited,
+                Err(error) => {
+                    outcome = Err(error);
+                    break;
+                }
+            }
             *generations -= stride;
-            let awake = self.awake.len();
             let wrong_crew = match threads {
-                1 => awake >= FEWEST_FOR_THREADS && self.resources.pool().is_some(),
-                _ => awake < FEWEST_FOR_THREADS * 3 / 4,
+                1 => awake >= self.crew.threshold && self.resources.pool().is_some(),
+                _ => awake < self.crew.threshold * 3 / 4,
             };
+            let is_time_to_look =
+                visits % VISITS_BETWEEN_INTERRUPTS + awake >= VISITS_BETWEEN_INTERRUPTS;
             visits += awake;
-            if awake == 0
-                || wrong_crew
-                || (visits >= VISITS_BETWEEN_INTERRUPTS && interrupt.is_due())
-            {
+            if awake == 0 || wrong_crew || (is_time_to_look && interrupt.is_due()) {
                 break;
             }
-            visits %= VISITS_BETWEEN_INTERRUPTS;
         }
-        Ok(())
+        if threads > 1 {
+            self.awake.extend(self.crew.awake());
+        }
+        if let Some(start) = start {
+            self.crew.review(threads, awake, visits, start.elapsed());
+        }
+        outcome
     }
 
-    fn round(&mut self, generations: u32, threads: usize) -> Result<()> {
+    /// Returns the number of tiles visited.
+    fn round(&mut self, generations: u32, threads: usize) -> Result<usize> {
         let stride = Stride {
             generations,
             odd: self.odd && self.kernel.alternates(),
@@ -173,8 +190,19 @@ impl Plane {
             self.stride = Some(stride);
         }
         self.wake_frontier()?;
-        self.list_awake(threads > 1);
+        let visited = if threads > 1 {
+            self.visit_together(stride, threads)
+        } else {
+            self.visit_alone(stride)
+        };
+        mem::swap(&mut self.arena.now, &mut self.arena.next);
+        self.odd ^= generations % 2 == 1;
+        self.tidied.1 += visited;
+        Ok(visited)
+    }
 
+    fn visit_alone(&mut self, stride: Stride) -> usize {
+        self.list_awake();
         let Arena {
             now,
             next,
@@ -189,15 +217,36 @@ impl Plane {
             links,
             flags: visit::shared(flags),
         };
-        if threads > 1 {
-            let tasks = (self.awake.len() / VISITS_A_TASK).clamp(2, 4 * threads);
-            self.frontier = round.visit_in_parallel(tasks, &self.awake, next, 0);
-        } else {
-            round.visit(&self.awake, next, 0, &mut self.frontier);
+        round.visit(&self.awake, next, 0, &mut self.frontier);
+        self.awake.len()
+    }
+
+    fn visit_together(&mut self, stride: Stride, threads: usize) -> usize {
+        // New tiles all go to the last thread, wherever they lie, until they are put in order.
+        let (tidy_len, visits) = self.tidied;
+        if self.arena.len() > tidy_len + tidy_len / 32 && visits > 48 * self.arena.len() {
+            self.tidy();
         }
-        mem::swap(now, next);
-        self.odd ^= generations % 2 == 1;
-        Ok(())
+        self.awake.clear();
+        let Arena {
+            now,
+            next,
+            links,
+            flags,
+            ..
+        } = &mut self.arena;
+        self.crew.balance(threads, flags);
+        let mut next_flags = self.crew.take_next_flags(flags.len());
+        let round = Round {
+            kernel: &self.kernel,
+            stride,
+            now,
+            links,
+            flags: visit::shared(&mut next_flags),
+        };
+        let visited = self.crew.visit(&round, flags, next, &mut self.frontier);
+        self.crew.next_flags = mem::replace(flags, next_flags);
+        visited
     }
 
     /// Counts every live cell as a change.
@@ -260,12 +309,14 @@ impl Plane {
     fn tidy(&mut self) {
         self.arena.tidy();
         self.tidy_at = self.arena.len() * 3 / 2 + 128;
+        self.tidied = (self.arena.len(), 0);
+        self.crew.disband();
         self.awake.clear();
         self.awake.extend(1..self.arena.len() as TileId);
     }
 
     /// Turns the flags into the list of awake tiles.
-    fn list_awake(&mut self, sorted: bool) {
+    fn list_awake(&mut self) {
         /// Scanning the flags of this many tiles costs as much as looking around one.
         const FLAGS_A_LOOK: usize = if cfg!(test) { 4 } else { 1024 };
         mem::swap(&mut self.awake, &mut self.spare);
@@ -278,11 +329,8 @@ impl Plane {
                 .flat_map(|&id| links[id as usize].into_iter().chain([id]));
             self.awake
                 .extend(around.filter(|&id| mem::take(&mut flags[id as usize]) == 1));
-            if sorted {
-                self.awake.sort_unstable();
-            }
         } else {
-            dispatch!(self.kernel.level, simd => visit::take_flags(simd, flags, &mut self.awake));
+            visit::take_flags(&self.kernel, flags, 0, &mut self.awake);
         }
     }
 
@@ -294,12 +342,12 @@ impl Plane {
 
 impl Layout for Plane {
     fn run(&mut self, generations: &mut u64, interrupt: &Interrupt) -> Result<()> {
-        let resources = (self.awake.len() >= FEWEST_FOR_THREADS).then(|| self.resources.clone());
+        let resources = (self.awake.len() >= self.crew.threshold).then(|| self.resources.clone());
         match resources.as_ref().and_then(Resources::pool) {
             Some(pool) => {
-                pool.install(|| self.rounds(generations, pool.current_num_threads(), interrupt))
+                pool.install(|| self.spell(generations, pool.current_num_threads(), interrupt))
             }
-            None => self.rounds(generations, 1, interrupt),
+            None => self.spell(generations, 1, interrupt),
         }
     }
 

@@ -263,7 +263,6 @@ fn step_band<S: Simd>(
     next: &mut [u32],
 ) {
     let pitch = columns.len();
-    let mut stepper = kernel.stepper(simd);
     for word in (1..pitch - 1).step_by(8) {
         let on_grid = u32x8::from_slice(simd, &columns[word..][..8]);
         let mut lines = [line(simd, now, word); 6];
@@ -273,7 +272,7 @@ fn step_band<S: Simd>(
             for (at, fresh) in lines.iter_mut().enumerate().skip(2) {
                 *fresh = line(simd, now, word + (row + at) * pitch);
             }
-            for (at, cells) in stepper.step(&lines, odd).into_iter().enumerate() {
+            for (at, cells) in kernel.step(simd, &lines, odd).into_iter().enumerate() {
                 (cells & on_grid).store_slice(&mut next[word + (row + at) * pitch..][..8]);
             }
         }

@@ -72,29 +72,6 @@ impl Round<'_> {
         dispatch!(self.kernel.level, simd => self.visit_with(simd, awake, next, first, frontier));
     }
 
-    /// Shares the sorted list `awake` among that many `tasks` of the current thread pool.
-    pub fn visit_in_parallel(
-        &self,
-        tasks: usize,
-        awake: &[TileId],
-        next: &mut [Tile],
-        first: usize,
-    ) -> Frontier {
-        let mut frontier = Frontier::new();
-        if tasks < 2 || awake.len() < 2 {
-            self.visit(awake, next, first, &mut frontier);
-            return frontier;
-        }
-        let (early, late) = awake.split_at(awake.len() * (tasks / 2) / tasks);
-        let middle = late[0] as usize;
-        let (before, after) = next.split_at_mut(middle - first);
-        let (frontier, more) = rayon::join(
-            || self.visit_in_parallel(tasks / 2, early, before, first),
-            || self.visit_in_parallel(tasks - tasks / 2, late, after, middle),
-        );
-        [frontier, more].concat()
-    }
-
     #[inline(always)]
     fn visit_with<S: Simd>(
         &self,
@@ -104,11 +81,15 @@ impl Round<'_> {
         first: usize,
         frontier: &mut Frontier,
     ) {
-        const BATCH: usize = 64;
+        const BATCH: usize = 16;
         let Self {
-            now, links, stride, ..
+            now,
+            links,
+            stride,
+            flags,
+            ..
         } = *self;
-        let mut stepper = self.kernel.stepper(simd);
+        assert!(now.len() == links.len() && now.len() == flags.len());
         let core = u32x8::from_fn(simd, |lane| {
             if lane == 0 || lane == 7 {
                 0
@@ -116,14 +97,20 @@ impl Round<'_> {
                 CORE_COLUMNS
             }
         });
-        // Waking waits for the end of a batch: no branch then hangs on a step, and steps overlap.
+        // A batch goes through each phase together: no branch then hangs on a step, and the work on
+        // one tile overlaps with that on the next.
+        let mut windows = [[core; 4]; BATCH];
         let mut changed = [(0, 0); BATCH];
         for batch in awake.chunks(BATCH) {
+            let windows = &mut windows[..batch.len()];
+            for (&id, window) in batch.iter().zip(&mut *windows) {
+                *window = gather(simd, &now[id as usize], &links[id as usize], now);
+            }
+            self.kernel
+                .advance(simd, windows, stride.generations, stride.odd);
             let mut count = 0;
-            for &id in batch {
+            for (&id, &window) in batch.iter().zip(&*windows) {
                 let tile = &now[id as usize];
-                let window = gather(simd, tile, &links[id as usize], now);
-                let window = stepper.advance(window, stride.generations, stride.odd);
                 let stored = &mut next[id as usize - first];
                 let mut difference = u32x8::splat(simd, 0);
                 for (at, rows) in window.into_iter().enumerate() {
@@ -145,9 +132,10 @@ impl Round<'_> {
                     frontier.push((id, changes));
                     continue;
                 }
-                self.flags[id as usize].store(1, Ordering::Relaxed);
+                flags[id as usize].store(1, Ordering::Relaxed);
                 for neighbour in woken.to_array() {
-                    self.flags[neighbour as usize].store(1, Ordering::Relaxed);
+                    // SAFETY: this is `id` or a link, and there is a flag for every tile.
+                    unsafe { flags.get_unchecked(neighbour as usize) }.store(1, Ordering::Relaxed);
                 }
             }
         }
@@ -157,7 +145,9 @@ impl Round<'_> {
 /// The tile with its halo. Stored rims are dead, so the three columns of tiles need no masks.
 #[inline(always)]
 fn gather<S: Simd>(simd: S, tile: &Tile, links: &Links, tiles: &[Tile]) -> Window<S> {
-    let linked = |direction: usize| &tiles[links[direction] as usize];
+    debug_assert!(links.iter().all(|&id| (id as usize) < tiles.len()));
+    // SAFETY: the arena links only to tiles that it holds, and `tiles` is all of them.
+    let linked = |direction: usize| unsafe { tiles.get_unchecked(links[direction] as usize) };
     let (west, middle, east) = (
         [linked(0), linked(3), linked(5)],
         [linked(1), tile, linked(6)],
@@ -191,11 +181,15 @@ pub(super) fn shared(flags: &mut [u8]) -> &[AtomicU8] {
     unsafe { &*(std::ptr::from_mut(flags) as *const [AtomicU8]) }
 }
 
-/// Lists the raised flags in order, and lowers them.
+/// Lists the raised flags in order, and lowers them. They start at the id `first`.
+pub(super) fn take_flags(kernel: &Kernel, flags: &mut [u8], first: usize, awake: &mut Vec<TileId>) {
+    dispatch!(kernel.level, simd => take_flags_with(simd, flags, first as TileId, awake));
+}
+
 #[inline(always)]
-pub(super) fn take_flags<S: Simd>(simd: S, flags: &mut [u8], awake: &mut Vec<TileId>) {
+fn take_flags_with<S: Simd>(simd: S, flags: &mut [u8], first: TileId, awake: &mut Vec<TileId>) {
     let (groups, rest) = flags.as_chunks_mut::<64>();
-    for (group, first) in groups.iter_mut().zip((0..).step_by(64)) {
+    for (group, first) in groups.iter_mut().zip((first..).step_by(64)) {
         let mut raised = fearless_simd::u8x64::load_array_ref(simd, group)
             .simd_ne(0)
             .to_bitmask();
@@ -215,8 +209,11 @@ pub(super) fn take_flags<S: Simd>(simd: S, flags: &mut [u8], awake: &mut Vec<Til
         }
         awake.truncate(len);
     }
-    for (flag, id) in rest.iter_mut().zip(groups.len() as TileId * 64..) {
-        awake.push(id);
-        awake.truncate(awake.len() - 1 + usize::from(std::mem::take(flag)));
+    let mut ids = [0; 64];
+    let mut count = 0;
+    for (flag, id) in rest.iter_mut().zip(first + groups.len() as TileId * 64..) {
+        ids[count % 64] = id;
+        count += usize::from(std::mem::take(flag));
     }
+    awake.extend_from_slice(&ids[..count]);
 }
