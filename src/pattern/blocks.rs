@@ -131,27 +131,6 @@ impl Blocks {
         )
     }
 
-    /// The blocks, in order, that the cells fill when each has moved up by one.
-    pub(super) fn one_row_up(&self) -> Vec<Block> {
-        let mut moved = Vec::new();
-        for band in self.bands() {
-            let above = band[0].y - 1;
-            let first = moved.partition_point(|block: &Block| block.y < above);
-            let top_rows = band.iter().map(|block| Block {
-                x: block.x,
-                y: above,
-                bits: block.bits << 56,
-            });
-            moved.extend(top_rows.filter(|block| block.bits != 0));
-            moved[first..].sort_by_key(|block| block.x);
-            moved.extend(band.iter().map(|&block| Block {
-                bits: block.bits >> 8,
-                ..block
-            }));
-        }
-        Self::new(moved).0
-    }
-
     /// The live cells in reading order.
     pub fn cells(&self) -> impl Iterator<Item = Cell> {
         let rows = self

@@ -7,6 +7,7 @@ mod cells;
 mod density;
 mod reshape;
 mod tree;
+mod tree_builder;
 
 use std::sync::Arc;
 
@@ -19,7 +20,8 @@ pub(crate) use cells::Cells;
 #[cfg(feature = "picture")]
 pub(crate) use density::Lattice;
 pub(crate) use reshape::quarters_at;
-pub(crate) use tree::{LEAF_LEVEL, MAX_LEVEL, NodeId, Tree, TreeBuilder};
+pub(crate) use tree::{LEAF_LEVEL, MAX_LEVEL, NodeId, Tree};
+pub(crate) use tree_builder::TreeBuilder;
 
 use crate::{
     error::{Error, Result},

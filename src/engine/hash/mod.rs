@@ -222,7 +222,7 @@ impl Hash {
 
 fn tree_of<'a>(cells: &'a Cells, store: &Store) -> Result<std::borrow::Cow<'a, Tree>> {
     /// What building a tree takes for a while.
-    const BYTES_A_BLOCK: usize = 96;
+    const BYTES_A_BLOCK: usize = 64;
     if let Cells::Blocks(blocks) = cells {
         store
             .resources

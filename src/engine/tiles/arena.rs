@@ -18,9 +18,10 @@ pub(super) type TileId = u32;
 /// A tile's neighbours, in the order of [`DIRECTIONS`](super::tile::DIRECTIONS).
 pub(super) type Links = [TileId; 8];
 
-/// What a tile costs in the arrays, the index and the list of awake tiles, with room to spare for
-/// tidying and for a snapshot, which must still fit when memory has run out.
-const BYTES_A_TILE: usize = 512;
+/// What a tile takes in the arrays, the index and the lists of awake tiles.
+const BYTES_A_TILE: usize = 336;
+/// What it must be allowed, so that a snapshot can still be taken and saved when memory has run out.
+const CLAIM_A_TILE: usize = 768;
 
 pub(super) struct Arena {
     pub now: Pages<Tile>,
@@ -76,7 +77,7 @@ impl Arena {
             return Ok(id);
         }
         place.extent().ok_or(Error::CoordinateRange)?;
-        resources.claim(self.bytes())?;
+        resources.claim(self.len() * CLAIM_A_TILE)?;
         if self.len() == self.capacity() {
             self.set_capacity(self.len() * 3 / 2 + 64)
                 .map_err(|_| resources.exhausted())?;

@@ -100,7 +100,7 @@ impl Tiles {
 
     /// About how many blocks the cells fill, without counting them.
     pub fn block_estimate(&self) -> usize {
-        self.layout.memory() / 128
+        self.layout.memory() / 80
     }
 
     fn move_to_rows_if_busy(&mut self, odd: bool) -> Result<()> {
