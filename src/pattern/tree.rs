@@ -58,6 +58,12 @@ impl Tree {
         &self.levels[(level - LEAF_LEVEL - 1) as usize]
     }
 
+    /// The number of leaves and nodes stored.
+    #[cfg(feature = "picture")]
+    pub fn size(&self) -> usize {
+        self.leaves.len() + self.levels.iter().map(Vec::len).sum::<usize>()
+    }
+
     pub fn population(&self) -> BigUint {
         // A square of this level or lower has fewer than 2^64 cells.
         const SMALL_LEVEL: u32 = 31;
