@@ -6,11 +6,10 @@
 use num_bigint::BigInt;
 
 use super::{
-    blocks::{Block, Blocks, ones},
+    blocks::{Blocks, ones},
     cells::Cells,
     tree::{LEAF_LEVEL, Tree},
 };
-use crate::geometry::Extent;
 
 /// `columns` × `rows` squares, each of side 2^`level` cells.
 #[derive(Debug)]
@@ -115,14 +114,8 @@ impl Tally<'_> {
                 (y + i128::from(down)) >> level,
             )
         };
-        let Extent {
-            left,
-            top,
-            right,
-            bottom,
-        } = Block { x: 0, y: 0, bits }.extent();
-        if square(left, top) == square(right, bottom) {
-            self.add_cells(square(left, top), bits.count_ones());
+        if square(0, 0) == square(7, 7) {
+            self.add_cells(square(0, 0), bits.count_ones());
         } else {
             ones(bits)
                 .for_each(|bit| self.add_cells(square((bit % 8).into(), (bit / 8).into()), 1));

@@ -12,14 +12,17 @@ use crate::{
 };
 
 /// Left to itself, a picture has cells of at most this many pixels a side.
-const LARGEST_CELL: u16 = 24;
+const LARGEST_CELL: u16 = 16;
 
 /// Left to itself, a picture is at most this many times as long as it is broad.
 const MAX_ELONGATION: u8 = 4;
 
+/// A finite grid with a longer side is framed like the plane, lest its pattern be a dot.
+const LARGEST_WHOLE_GRID: u64 = 1024;
+
 /// The sides that a picture stays within when no size is asked for.
 pub(super) const STILL_LIMITS: [u16; 2] = [1024, 1024];
-pub(super) const ANIMATION_LIMITS: [u16; 2] = [800, 600];
+pub(super) const ANIMATION_LIMITS: [u16; 2] = [960, 720];
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Layout {
@@ -51,8 +54,10 @@ impl Layout {
 
     /// The cells to show, if that does not depend on where life is: the region, or a finite grid.
     pub fn fixed_subject(&self, pattern: &Pattern) -> Option<Bounds> {
-        let grid = || pattern.rule().finite_grid().map(Extent::from);
-        self.region.clone().or_else(|| grid().map(Bounds::from))
+        let grid = pattern.rule().finite_grid();
+        let grid = grid.filter(|grid| grid.width.max(grid.height) <= LARGEST_WHOLE_GRID);
+        let grid = grid.map(|grid| Bounds::from(Extent::from(grid)));
+        self.region.clone().or(grid)
     }
 
     /// A view of `subject` to its very edges.

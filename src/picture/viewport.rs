@@ -162,8 +162,8 @@ impl Viewport {
 
     /// The brightness of each pixel, in reading order: 0 where nothing lives, 255 for a live cell.
     ///
-    /// Zoomed out, it grows with the logarithm of the pixel's population, and is never so low that
-    /// a lone cell is lost. The cost follows the pixels and the pattern's stored size, not its cells.
+    /// Zoomed out, it grows with the pixel's population, and is never so low that a lone cell is
+    /// lost. The cost follows the pixels and the pattern's stored size, not its cells.
     ///
     /// # Errors
     /// [`Error::TooLarge`] past 2^26 pixels.
@@ -195,8 +195,10 @@ impl Viewport {
         if density == 0.0 || self.level == 0 {
             return u8::MAX * u8::from(density > 0.0);
         }
-        // 0 for one cell, and 1 for a full square.
-        let fullness = 1.0 + density.log2() / (2.0 * self.level as f32);
+        // The logarithm, 0 for one cell and 1 for a full square, tells lines from specks at any zoom.
+        // The fourth root tells crowded areas from thin ones.
+        let logarithm = 1.0 + density.log2() / (2.0 * self.level as f32);
+        let fullness = (logarithm + density.sqrt().sqrt()) / 2.0;
         (FAINTEST + (255.0 - FAINTEST) * fullness) as u8
     }
 

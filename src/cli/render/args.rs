@@ -1,26 +1,15 @@
-//! `sparselife render`.
+//! The flags of `render`, and the picture that they describe.
 
-use std::{
-    io::{self, BufWriter, IsTerminal, Write},
-    path::{Path, PathBuf},
-};
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context, bail};
+use anyhow::bail;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use sparselife::{
     BigInt, BigUint, Bounds, Pattern, Universe,
-    format::{AtomicFile, printable},
-    picture::{Render, Rendered, Theme},
+    picture::{Render, Theme},
 };
 
-use super::{
-    engine_args::EngineArgs,
-    exit::{Status, Usage},
-    input::InputArgs,
-    progress::Progress,
-    signals::Signals,
-    values::{self, brief},
-};
+use crate::cli::{engine_args::EngineArgs, exit::Usage, input::InputArgs, values};
 
 /// Draw a pattern: a PNG, an SVG or a looping GIF
 #[derive(Debug, clap::Args)]
@@ -31,11 +20,11 @@ use super::{
   sparselife render r-pentomino -o r.gif --frames 200 --step 3 --region -60,-30,130,80")]
 pub struct Args {
     #[command(flatten)]
-    input: InputArgs,
+    pub input: InputArgs,
 
     /// The picture: .png, .svg or .gif; - for standard output
     #[arg(short, long, value_name = "FILE")]
-    output: PathBuf,
+    pub output: PathBuf,
 
     /// Write this format, whatever the extension [default for -: png]
     #[arg(long, ignore_case = true)]
@@ -51,11 +40,11 @@ pub struct Args {
 
     /// Say what the picture shows as JSON
     #[arg(long)]
-    json: bool,
+    pub json: bool,
 
     /// Print nothing but errors, and --json
     #[arg(short, long)]
-    quiet: bool,
+    pub quiet: bool,
 
     #[command(flatten)]
     look: Look,
@@ -128,65 +117,8 @@ impl Format {
     }
 }
 
-pub fn main(args: &Args) -> anyhow::Result<Status> {
-    let (format, render) = (args.format()?, args.render());
-    render.check().map_err(|error| Usage(error.to_string()))?;
-    let is_stdout = args.output == Path::new("-");
-    let name = printable(&args.output.to_string_lossy()).into_owned();
-    let cannot_write = || format!("cannot write {name}");
-    if !is_stdout {
-        AtomicFile::check(&args.output).with_context(cannot_write)?;
-    } else if format != Format::Svg && io::stdout().is_terminal() {
-        bail!(Usage(
-            "a picture would garble the terminal; redirect it, or give -o a file".into()
-        ));
-    }
-
-    let pattern = args.input.load(args.quiet)?;
-    let progress = Progress::start(args.quiet);
-    progress.update(None, format!("drawing {name}"));
-    let pattern = args.advanced(pattern)?;
-
-    let rendered = if is_stdout {
-        let mut out = BufWriter::new(io::stdout());
-        let rendered = write(&render, format, &pattern, &mut out)?;
-        out.flush()?;
-        rendered
-    } else {
-        // From here on, a signal must not leave a temporary file behind.
-        let signals = Signals::catch()?;
-        let mut file = AtomicFile::create(&args.output).with_context(cannot_write)?;
-        let rendered = write(
-            &render.cancel_on(signals.token()),
-            format,
-            &pattern,
-            &mut file,
-        );
-        if let Some(status) = signals.status() {
-            return Ok(status);
-        }
-        let rendered = rendered.with_context(cannot_write)?;
-        file.commit().with_context(cannot_write)?;
-        rendered
-    };
-    drop(progress);
-
-    if args.json {
-        writeln!(io::stdout(), "{}", serde_json::to_string(&rendered)?)?;
-    } else if !args.quiet && !is_stdout && !args.output.starts_with("/dev") {
-        writeln!(io::stdout(), "{name}: {}", describe(&rendered))?;
-        if format != Format::Gif && args.look.is_automatic() && !shows_all(&rendered, &pattern) {
-            writeln!(
-                io::stdout(),
-                "Ships that have flown far are left out; --whole shows them."
-            )?;
-        }
-    }
-    Ok(Status::Done)
-}
-
 impl Args {
-    fn format(&self) -> Result<Format, Usage> {
+    pub fn format(&self) -> Result<Format, Usage> {
         let is_stdout = self.output == Path::new("-");
         let complaint = match self
             .format
@@ -205,7 +137,7 @@ impl Args {
         Err(Usage(complaint.into()))
     }
 
-    fn render(&self) -> Render {
+    pub fn render(&self) -> Render {
         let (look, motion) = (&self.look, &self.motion);
         let mut render = Render::new()
             .theme(look.theme)
@@ -224,7 +156,8 @@ impl Args {
         motion.fps.into_iter().fold(render, Render::fps)
     }
 
-    fn advanced(&self, pattern: Pattern) -> anyhow::Result<Pattern> {
+    /// The pattern at the generation to be drawn.
+    pub fn advanced(&self, pattern: Pattern) -> anyhow::Result<Pattern> {
         let start = pattern.generation();
         let target = self
             .to
@@ -239,63 +172,12 @@ impl Args {
         universe.advance_to(&target)?;
         Ok(universe.snapshot())
     }
-}
 
-impl Look {
-    fn is_automatic(&self) -> bool {
-        self.region.is_none() && (self.size.is_none() || self.cell_size.is_none())
+    /// Whether the part to show is left to the pattern.
+    pub fn is_framing_automatic(&self) -> bool {
+        let look = &self.look;
+        look.region.is_none() && (look.size.is_none() || look.cell_size.is_none())
     }
-}
-
-fn write(
-    render: &Render,
-    format: Format,
-    pattern: &Pattern,
-    out: impl Write,
-) -> anyhow::Result<Rendered> {
-    let written = match format {
-        Format::Png => render.write_png(pattern, out),
-        Format::Svg => render.write_svg(pattern, out),
-        Format::Gif => render.write_gif(pattern, out),
-    };
-    // The exit status depends on the cause, which these two hide.
-    written.map_err(|error| match error {
-        sparselife::picture::Error::Io(error) => error.into(),
-        sparselife::picture::Error::Universe(error) => error.into(),
-        other => other.into(),
-    })
-}
-
-fn describe(rendered: &Rendered) -> String {
-    let Rendered {
-        width,
-        height,
-        frames,
-        region,
-        ..
-    } = rendered;
-    let generation = brief(&rendered.generation);
-    let time = match frames {
-        1 => format!("generation {generation}"),
-        _ => format!(
-            "{frames} frames from generation {generation}, step {}",
-            brief(&rendered.step)
-        ),
-    };
-    let scale = match rendered.cells_per_pixel.bits() - 1 {
-        0 => format!("{}:1", rendered.cell_size),
-        log2 @ ..20 => format!("1:{}", 1 << log2),
-        log2 => format!("1:2^{log2}"),
-    };
-    let (x, y) = (brief(&region.x), brief(&region.y));
-    let (columns, rows) = (brief(&region.width), brief(&region.height));
-    format!("{width}×{height} pixels, {time}; {columns}×{rows} cells from ({x}, {y}) at {scale}")
-}
-
-fn shows_all(Rendered { region, .. }: &Rendered, pattern: &Pattern) -> bool {
-    pattern
-        .bounds()
-        .is_none_or(|live| live.width <= region.width && live.height <= region.height)
 }
 
 fn whole_number(text: &str) -> Result<u32, String> {
