@@ -91,9 +91,11 @@ impl Reader<'_> {
 
     /// A row a line: `010`, `0 1 0` or `0,1,0`.
     fn plain_rows(&mut self) -> Result<(), Error> {
-        for line in self.rest.lines() {
+        let lines = self.rest.lines();
+        // A carriage return alone ends a line too.
+        for line in lines.flat_map(|line| line.trim_end().split('\r')) {
             let line = line.trim();
-            if line.contains(ends_a_cell) {
+            if line.contains(|c| ends_a_cell(c) || matches!(c, ';' | '"')) {
                 self.separated_cells(line)?;
             } else {
                 line.matches(|_| true).try_for_each(|c| self.push(c))?;
@@ -104,7 +106,9 @@ impl Reader<'_> {
     }
 
     fn separated_cells(&mut self, line: &str) -> Result<(), Error> {
-        for field in line.split_terminator(',') {
+        // In `0 1; 1 0` the semicolon ends a row, so it is not taken for a comma there.
+        let has_only_semicolons = !line.contains(ends_a_cell);
+        for field in line.split_terminator(if has_only_semicolons { ';' } else { ',' }) {
             match field.trim() {
                 "" => self.push("")?,
                 cells => cells.split_whitespace().try_for_each(|c| self.push(c))?,
@@ -124,9 +128,9 @@ impl Reader<'_> {
     }
 
     fn push(&mut self, word: &str) -> Result<(), Error> {
-        self.row.push(match word {
-            "0" => DEAD,
-            "1" => LIVE,
+        self.row.push(match word.trim_matches(['"', '\'']) {
+            "0" | "0." | "0.0" => DEAD,
+            "1" | "1." | "1.0" => LIVE,
             _ => {
                 return Err(Error::Value {
                     row: self.rows.len(),

@@ -20,7 +20,7 @@ use rustix::{
 use vt100::{Color, MouseProtocolMode, Parser};
 
 /// Only a hung program takes this long.
-const PATIENCE: Duration = Duration::from_secs(180);
+const PATIENCE: Duration = Duration::from_secs(90);
 
 struct Terminal {
     keyboard: File,
@@ -199,7 +199,7 @@ fn no_color_is_respected() {
     for (no_color, is_coloured) in [("", true), ("1", false)] {
         let mut terminal = Terminal::run("view block", no_color);
         let middle = terminal
-            .wait_for("? help")
+            .wait_until(|screen| screen.contents().matches('█').count() == 8)
             .emulator
             .screen()
             .cell(11, 40)

@@ -22,6 +22,7 @@ impl Viewer {
         let [field, status] =
             Layout::vertical([Constraint::Fill(1), Constraint::Length(1)]).areas(frame.area());
         self.resize(field.as_size());
+        self.painter.order(&self.viewport, &self.snapshot.pattern);
         self.draw_cells(frame, field);
         match &self.mode {
             Mode::Watching => {
@@ -49,18 +50,12 @@ impl Viewer {
     }
 
     fn draw_cells(&self, frame: &mut Frame, field: Rect) {
-        // No terminal has too many pixels; one that claims to stays blank.
-        let shades = self
-            .viewport
-            .shades(&self.snapshot.pattern)
-            .unwrap_or_default();
-        let width = usize::from(self.viewport.width());
         for position in field.positions() {
             let (left, top) = self.glyphs.pixel_at(position);
             let (character, shade) = self.glyphs.character(|x, y| {
                 let [x, y] =
                     [(left, x), (top, y)].map(|(start, by)| usize::from(start) + usize::from(by));
-                shades.get(y * width + x).copied().unwrap_or(0)
+                self.painter.picture.shade(x, y)
             });
             let cell = frame.buffer_mut()[position].set_char(character);
             if self.has_colour && shade > 0 {

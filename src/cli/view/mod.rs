@@ -3,6 +3,7 @@
 mod controls;
 mod draw;
 mod glyphs;
+mod painter;
 mod simulation;
 mod speed;
 #[cfg(test)]

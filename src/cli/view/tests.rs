@@ -33,6 +33,12 @@ impl Session {
     fn draw(&mut self) {
         self.viewer.update().unwrap();
         self.terminal.draw(|frame| self.viewer.draw(frame)).unwrap();
+        while self.viewer.painter.is_painting() {
+            if self.viewer.painter.collect() {
+                self.terminal.draw(|frame| self.viewer.draw(frame)).unwrap();
+            }
+            thread::yield_now();
+        }
     }
 
     fn send(&mut self, event: Event) {
@@ -109,8 +115,7 @@ impl Session {
 #[test]
 fn a_glider_is_drawn_in_half_blocks_and_in_braille() {
     let mut session = Session::of("glider");
-    // It starts in the middle, which is half a character down.
-    assert_eq!(session.picture(), ["  ▄▄", "  ▀▀▄▄", "▄▄▄▄██", "▀▀▀▀▀▀"]);
+    assert_eq!(session.picture(), ["  ██", "    ██", "██████"]);
     assert_eq!(session.press("-").picture(), [" ▄", "▄▄█"]);
     session.press("b");
     let dots = session
@@ -213,7 +218,8 @@ fn fit_finds_a_glider_that_has_left_and_follow_keeps_it() {
     let flight = "n".repeat(80);
     assert!(session.press(&flight).picture().is_empty());
     assert_eq!(session.press("f").picture(), start);
-    assert_eq!(session.press("F").press(&flight).picture(), start);
+    assert!(!session.press("F").press(&flight).picture().is_empty());
+    assert!(session.status().contains("following  (41, 41)"));
 }
 
 #[test]

@@ -11,6 +11,7 @@ use sparselife::{Bounds, CancelToken, Cell, Options, Universe, picture::Viewport
 
 use super::{
     glyphs::Glyphs,
+    painter::Painter,
     simulation::{Job, Report, Simulation, Snapshot},
     speed::Speed,
 };
@@ -51,6 +52,7 @@ pub struct Viewer {
     /// Replaces the status line until the next key.
     pub message: Option<String>,
     pub grip: Option<Grip>,
+    pub painter: Painter,
     simulation: Simulation,
     /// Cancels the leaps that have been asked for so far.
     cancel: CancelToken,
@@ -72,6 +74,7 @@ impl Viewer {
             has_colour: false,
             message: None,
             grip: None,
+            painter: Painter::start()?,
             simulation: Simulation::start(universe, options)?,
             cancel: CancelToken::new(),
             next_frame: Instant::now(),
@@ -85,7 +88,10 @@ impl Viewer {
         while let Some(report) = self.simulation.report()? {
             has_changed = true;
             match report {
-                Report::Snapshot(snapshot) => self.snapshot = *snapshot,
+                Report::Snapshot(snapshot) => {
+                    self.snapshot = *snapshot;
+                    self.painter.cells_have_changed();
+                }
                 Report::Done(Ok(message)) => self.message = message.or(self.message.take()),
                 Report::Done(Err(error)) => {
                     self.message = Some(format!("error: {error:#}"));
@@ -100,12 +106,15 @@ impl Viewer {
             self.next_frame = Instant::now() + self.speed.interval();
             self.leap();
         }
-        Ok(has_changed)
+        Ok(self.painter.collect() || has_changed)
     }
 
     /// How long [`update`](Self::update) can wait.
     pub fn patience(&self) -> Duration {
-        match (self.is_busy(), self.is_playing) {
+        match (
+            self.is_busy() || self.painter.is_painting(),
+            self.is_playing,
+        ) {
             (true, _) => BUSY_PATIENCE,
             (false, true) => IDLE_PATIENCE.min(self.next_frame - Instant::now()),
             (false, false) => IDLE_PATIENCE,
@@ -201,6 +210,12 @@ impl Viewer {
             .unwrap_or_else(around_origin);
         let (width, height) = (self.viewport.width(), self.viewport.height());
         self.viewport = Viewport::fitting(&subject, width, height, LARGEST_FITTED_CELL);
+        // A cell that fills whole characters is easier to click.
+        if self.viewport.cell_size() == 2
+            && self.viewport.cell_at(0, 0) != self.viewport.cell_at(0, 1)
+        {
+            self.viewport.pan(0, -1);
+        }
     }
 
     /// Keeps the pattern in the middle, and zooms out when it outgrows the screen.

@@ -1,0 +1,97 @@
+//! Turns cells into pixels on a thread of its own: for a huge pattern, that is too slow for keys
+//! to wait for.
+
+use std::{
+    io,
+    sync::mpsc::{self, Receiver, Sender},
+    thread,
+    time::Duration,
+};
+
+use sparselife::{Pattern, picture::Viewport};
+
+/// A picture that takes no longer appears together with the status line that describes it.
+const PATIENCE: Duration = Duration::from_millis(15);
+
+#[derive(Default)]
+pub struct Picture {
+    width: usize,
+    shades: Vec<u8>,
+}
+
+pub struct Painter {
+    /// The last one finished.
+    pub picture: Picture,
+    orders: Sender<(Viewport, Pattern)>,
+    pictures: Receiver<Picture>,
+    /// The view last ordered, unless the cells have changed since.
+    ordered: Option<Viewport>,
+    is_painting: bool,
+}
+
+impl Picture {
+    /// 0 outside the picture, which may be from before the terminal was resized.
+    pub fn shade(&self, x: usize, y: usize) -> u8 {
+        let shade = self.shades.get(y * self.width + x);
+        shade.filter(|_| x < self.width).copied().unwrap_or(0)
+    }
+}
+
+impl Painter {
+    pub fn start() -> io::Result<Self> {
+        let (orders, inbox) = mpsc::channel::<(Viewport, Pattern)>();
+        let (outbox, pictures) = mpsc::channel();
+        thread::Builder::new()
+            .name("painter".into())
+            .spawn(move || {
+                for (viewport, pattern) in inbox {
+                    // No terminal has too many pixels; one that claims to stays blank.
+                    let shades = viewport.shades(&pattern).unwrap_or_default();
+                    let _ = outbox.send(Picture {
+                        width: viewport.width().into(),
+                        shades,
+                    });
+                }
+            })?;
+        Ok(Self {
+            picture: Picture::default(),
+            orders,
+            pictures,
+            ordered: None,
+            is_painting: false,
+        })
+    }
+
+    pub fn cells_have_changed(&mut self) {
+        self.ordered = None;
+    }
+
+    /// Starts on this view, unless it is done already or another is in hand.
+    pub fn order(&mut self, viewport: &Viewport, pattern: &Pattern) {
+        if !self.is_painting && self.ordered.as_ref() != Some(viewport) {
+            self.is_painting = self
+                .orders
+                .send((viewport.clone(), pattern.clone()))
+                .is_ok();
+            self.ordered = Some(viewport.clone());
+            self.collect_within(PATIENCE);
+        }
+    }
+
+    pub fn is_painting(&self) -> bool {
+        self.is_painting
+    }
+
+    /// Takes a picture that has been finished, and says whether there was one.
+    pub fn collect(&mut self) -> bool {
+        self.collect_within(Duration::ZERO)
+    }
+
+    fn collect_within(&mut self, patience: Duration) -> bool {
+        let Ok(picture) = self.pictures.recv_timeout(patience) else {
+            return false;
+        };
+        (self.picture, self.is_painting) = (picture, false);
+        true
+    }
+}
