@@ -1,0 +1,81 @@
+//! Apgcodes both ways. The codes are Catagolue's.
+
+use sparselife::{
+    Pattern,
+    analysis::{common_name, from_apgcode},
+};
+
+use crate::{builtin, fate, rle};
+
+#[test]
+fn well_known_objects_get_catagolues_codes_and_their_names() {
+    for (pattern, code, name) in [
+        ("block", "xs4_33", "block"),
+        ("loaf", "xs7_2596", "loaf"),
+        ("eater", "xs7_178c", "eater 1"),
+        ("beacon", "xp2_318c", "beacon"),
+        ("pentadecathlon", "xp15_4r4z4r4", "pentadecathlon"),
+        ("glider", "xq4_153", "glider"),
+        ("lwss", "xq4_6frc", "lightweight spaceship"),
+    ] {
+        assert_eq!(fate(&builtin(pattern)).apgcode.unwrap(), code);
+        assert_eq!(common_name(code), Some(name));
+    }
+}
+
+#[test]
+fn every_length_of_gap_is_spelt_and_read_back() {
+    let gaps = [
+        (2, "w"),
+        (3, "x"),
+        (4, "y0"),
+        (39, "yz"),
+        (40, "yz0"),
+        (43, "yzy0"),
+        (78, "yzyz"),
+    ];
+    for (gap, spelling) in gaps {
+        let blocks = rle(&format!("2o{gap}b2o$2o{gap}b2o!"));
+        let code = format!("xs8_33{spelling}33");
+        assert_eq!(from_apgcode(&code).unwrap(), blocks);
+        assert_eq!(fate(&blocks).apgcode.unwrap(), code);
+    }
+}
+
+#[test]
+fn an_oversized_object_is_named_by_its_class_alone() {
+    let far_apart = |name| builtin(name).union(&builtin(name).shifted(300, 300));
+    assert_eq!(fate(&far_apart("block")).apgcode.unwrap(), "ov_s8");
+    assert_eq!(fate(&far_apart("toad")).apgcode.unwrap(), "ov_p2");
+    assert_eq!(fate(&far_apart("lwss")).apgcode.unwrap(), "ov_q4");
+}
+
+#[test]
+fn the_empty_pattern_has_a_code() {
+    assert_eq!(fate(&Pattern::new()).apgcode.unwrap(), "xs0_0");
+    assert!(from_apgcode("xs0_0").unwrap().is_empty());
+}
+
+#[test]
+fn a_bad_code_is_refused_with_its_cause() {
+    for (code, cause, has_prefix) in [
+        ("xs5_33", "spells 4 cells, not 5", true),
+        ("xp2_7y", "cut off", true),
+        ("xq4_15!", "'!'", true),
+        ("xq4_6FRC", "lower-case", true),
+        ("xp2_", "no cells", true),
+        ("ov_p177", "oversized", true),
+        (
+            "yl144_1_16_afb5f3db909e60548f086e22ee3353ac",
+            "growth",
+            true,
+        ),
+        ("xs_33", "must start", false),
+        ("xé_3", "must start", false),
+        ("", "must start", false),
+    ] {
+        let error = from_apgcode(code).unwrap_err();
+        assert!(error.to_string().contains(cause), "{error}");
+        assert_eq!(error.has_apgcode_prefix(), has_prefix, "{code}");
+    }
+}
