@@ -175,11 +175,14 @@ impl Ash {
 
     /// The union of the parts at any time.
     pub fn at(&self, time: i64, space: &Space, runner: &Runner) -> Work<Blocks> {
-        let mut cells = Vec::new();
+        let (mut cells, mut phases) = (Vec::new(), HashMap::new());
         let mut pace = Pace::new(runner);
         for Part { orbit, origin } in &self.parts {
             pace.spend(orbit.cells.len() * orbit.period as usize)?;
-            cells.extend(orbit.at(time, space).map(|cell| moved(cell, *origin)));
+            let phase = phases
+                .entry(Arc::as_ptr(orbit))
+                .or_insert_with(|| orbit.at(time, space));
+            cells.extend(phase.iter().map(|&cell| moved(cell, *origin)));
         }
         Ok(cells.into_iter().collect())
     }

@@ -46,19 +46,23 @@ impl Sets {
 
 /// Calls `join` with enough pairs of indices to connect all cells within `reach` of each other.
 pub(super) fn join_near<const REACH: usize>(cells: &[Cell], mut join: impl FnMut(usize, usize)) {
-    let reach = REACH as i64;
+    // Reading order as one number, which compares without a branch.
+    const ROW: i128 = 1 << 64;
+    let rank = |index: usize| i128::from(cells[index].y) * ROW + i128::from(cells[index].x);
+    let reach = REACH as i128;
     let mut above = [0; REACH];
-    for (index, cell) in cells.iter().enumerate() {
-        if index > 0 && cells[index - 1] >= Cell::new(cell.x - reach, cell.y) {
+    for index in 1..cells.len() {
+        let mut centre = rank(index);
+        if rank(index - 1) >= centre - reach {
             join(index - 1, index);
         }
-        for (rows_up, first) in (1..).zip(&mut above) {
-            let y = cell.y - rows_up;
-            while cells[*first] < Cell::new(cell.x - reach, y) {
+        for first in &mut above {
+            centre -= ROW;
+            while rank(*first) < centre - reach {
                 *first += 1;
             }
             let mut other = *first;
-            while cells[other] <= Cell::new(cell.x + reach, y) {
+            while rank(other) <= centre + reach {
                 join(other, index);
                 other += 1;
             }

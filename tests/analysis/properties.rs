@@ -86,8 +86,8 @@ proptest! {
     fn turning_reflecting_and_shifting_change_nothing_in_life(
         pattern in small_pattern(),
         turns in 0..4,
-        reflects: bool,
-        (dx, dy): (i32, i32),
+        reflects in any::<bool>(),
+        (dx, dy) in any::<(i32, i32)>(),
     ) {
         let mut moved = (0..turns).fold(pattern.clone(), |moved, _| moved.rotated_clockwise());
         if reflects {

@@ -1,4 +1,4 @@
-//! Taking out the gliders that nothing can ever catch, so that a soup's tiles can all sleep.
+//! Taking out the gliders that nothing can ever catch, so that a soup can fall asleep.
 //!
 //! Heading away is not enough, but Conway's speed limit is. Measure progress along a diagonal by
 //! u = x + y, and let every live cell have u ≤ 0. If a birth needs three neighbours, then a cell with
@@ -7,7 +7,7 @@
 //! kills it, u gains at most 1 in two generations, and so does a glider. One that is clear of
 //! everything else in u therefore stays clear, whatever the rest does.
 
-use std::sync::Arc;
+use std::{cmp::Reverse, sync::Arc};
 
 use crate::{
     analysis::{
@@ -17,12 +17,14 @@ use crate::{
         space::{Shift, Space},
         split::Splitter,
     },
-    engine::tiles::{Plane, Speck},
+    engine::tiles::{Field, Speck},
     geometry::Cell,
 };
 
 const GLIDER_CELLS: u32 = 5;
 const GLIDER_PERIOD: u64 = 4;
+/// Two 3×3 blocks this far apart stay out of reach for a period, even if both grow at light speed.
+const SAFE_SPACING: u64 = 3 + REACH as u64 + 2 * (GLIDER_PERIOD - 1);
 
 #[derive(Debug)]
 struct Glider {
@@ -36,7 +38,9 @@ struct Glider {
 pub(super) struct Escapes {
     /// By the shape of a [`Speck`]. It is empty under a rule that does not obey the speed limit.
     gliders: Vec<Option<Glider>>,
+    /// Buffers for the specks, and for the gliders among them by heading and limit.
     specks: Vec<Speck>,
+    found: Vec<(Shift, Reverse<i64>, Speck)>,
 }
 
 impl Escapes {
@@ -49,21 +53,51 @@ impl Escapes {
         let glider = |shape| Glider::of(shape, space, splitter).ok().flatten();
         Self {
             gliders: (0..1 << 9).map(glider).collect(),
-            specks: Vec::new(),
+            ..Self::default()
         }
     }
 
     /// Removes the gliders that have escaped, and adds their apgcodes to `escaped`.
-    pub fn lift(&mut self, plane: &mut Plane, escaped: &mut Vec<Arc<str>>) {
+    pub fn lift(&mut self, field: &mut Field, escaped: &mut Vec<Arc<str>>) {
         if !self.gliders.is_empty() {
-            plane.find_specks(GLIDER_CELLS, &mut self.specks);
+            field.find_specks(GLIDER_CELLS, &mut self.specks);
         }
-        for speck in self.specks.drain(..) {
-            if let Some(glider) = &self.gliders[usize::from(speck.shape)] {
-                let limit = progress(speck.corner, glider.heading) + glider.clearance;
-                if !plane.reaches_past(glider.heading, limit, &speck) {
-                    plane.erase(&speck);
-                    escaped.extend_from_slice(&glider.objects);
+        let glider = |speck: &Speck| self.gliders[usize::from(speck.shape)].as_ref();
+        self.found.clear();
+        self.found.extend(self.specks.drain(..).filter_map(|speck| {
+            let &Glider {
+                heading, clearance, ..
+            } = glider(&speck)?;
+            Some((
+                heading,
+                Reverse(progress(speck.corner, heading) + clearance),
+                speck,
+            ))
+        }));
+        self.found
+            .sort_unstable_by_key(|&(heading, limit, _)| (heading, limit));
+        // Gliders that fly abreast are never clear of each other in u, so they go together.
+        for flock in self.found.chunk_by(|a, b| a.0 == b.0) {
+            let mut first = 0;
+            for (last, &(heading, Reverse(limit), speck)) in flock.iter().enumerate() {
+                let is_near = |(.., other): &(_, _, Speck)| {
+                    let (a, b) = (speck.corner, other.corner);
+                    a.x.abs_diff(b.x).max(a.y.abs_diff(b.y)) < SAFE_SPACING
+                };
+                if flock[first..last].iter().any(is_near) {
+                    break;
+                }
+                let leaders = &flock[first..=last];
+                if !field.has_more_past(leaders.len() as u32 * GLIDER_CELLS, heading, limit) {
+                    for (.., speck) in leaders {
+                        field.erase(*speck);
+                        escaped.extend(
+                            glider(speck)
+                                .iter()
+                                .flat_map(|found| found.objects.iter().cloned()),
+                        );
+                    }
+                    first = last + 1;
                 }
             }
         }

@@ -17,7 +17,7 @@ pub use self::{
     search::Search,
     shard::{ParseShardError, Shard},
 };
-use crate::pattern::{Block, Blocks, Pattern};
+use crate::pattern::Pattern;
 
 /// The 16×16 soup that Catagolue makes from this seed, under symmetry C1.
 ///
@@ -29,20 +29,18 @@ use crate::pattern::{Block, Blocks, Pattern};
 /// # Ok::<(), sparselife::Error>(())
 /// ```
 pub fn soup(seed: &str) -> Pattern {
-    let cells = Blocks::new(soup_blocks(seed).into());
-    Pattern::new()
-        .with_cells(cells)
-        .with_name(format!("soup:{seed}"))
+    let rows = (0..).zip(soup_rows(seed));
+    let cells = rows.flat_map(|(y, row)| {
+        (0..16)
+            .filter(move |x| row >> x & 1 == 1)
+            .map(move |x| (x, y))
+    });
+    Pattern::from_iter(cells).with_name(format!("soup:{seed}"))
 }
 
-/// Row y is bytes 2y and 2y + 1 of the seed's SHA-256, with the highest bit leftmost.
-fn soup_blocks(seed: &str) -> [Block; 4] {
+/// Row y is bytes 2y and 2y + 1 of the seed's SHA-256, with the highest bit leftmost. Here the
+/// leftmost is the lowest.
+fn soup_rows(seed: &str) -> [u16; 16] {
     let digest = Sha256::digest(seed);
-    [(0, 0), (1, 0), (0, 1), (1, 1)].map(|(x, y)| Block {
-        x: x as i64,
-        y: y as i64,
-        bits: u64::from_le_bytes(std::array::from_fn(|row| {
-            digest[16 * y + 2 * row + x].reverse_bits()
-        })),
-    })
+    std::array::from_fn(|y| u16::from_be_bytes([digest[2 * y], digest[2 * y + 1]]).reverse_bits())
 }

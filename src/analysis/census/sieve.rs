@@ -1,8 +1,11 @@
 //! Taking soups to their ends, one after another, on one thread.
 //!
-//! Nearly every soup ends as still lifes, blinkers and gliders. Once the gliders have
-//! [escaped](super::escape), all its tiles sleep, and the proof passes with the shortest window. Rarer
-//! endings show in the population and get longer windows; the rest go to the general [`Watch`].
+//! Each soup gets the cheapest of three stages that can prove its fate:
+//! 1. Nearly every soup ends as still lifes, blinkers and gliders. Once the gliders have
+//!    [escaped](super::escape), the [`Field`] falls asleep, and the proof needs two generations.
+//! 2. Other ships and oscillators keep it awake. They go on in a [`Plane`], where the proof is tried
+//!    with longer windows when the population repeats.
+//! 3. Growth and long periods go to the general [`Watch`].
 
 use std::{cmp::Reverse, ops::Range, sync::Arc};
 
@@ -12,12 +15,12 @@ use super::{
     escape::Escapes,
     report::Terms,
     shard::Shard,
-    soup_blocks,
+    soup_rows,
     tally::{Count, EXAMPLES, Tally},
 };
 use crate::{
     analysis::{
-        ash::{Catalogue, Doubt, Proof},
+        ash::{Ash, Catalogue, Doubt, Proof},
         budget::{Budget, Halt, Limit, Runner, Work},
         ending::{Ending, Form},
         growth::steady_period,
@@ -26,18 +29,19 @@ use crate::{
         split::Splitter,
         watch::{Verdict, Watch},
     },
-    engine::{Engine, Options, tiles::Plane},
+    engine::{
+        Engine, Options,
+        tiles::{Field, Layout, Plane},
+    },
     error::Error,
     geometry::Cell,
     interrupt::CancelToken,
     pattern::{Block, Blocks, Pattern},
 };
 
-/// Generations in one round of the tile engine.
-const ROUND: u64 = 4;
 /// Generations between two looks for escaped gliders.
-const GLANCE: u64 = 20;
-/// Generations between two counts of the whole population: a multiple of the commonest periods.
+const GLANCE: u64 = 24;
+/// Generations between two counts of the population or the activity: a multiple of the commonest periods.
 const COUNT_EVERY: u64 = 120;
 /// The windows tried when those counts repeat: for pulsars, and for pentadecathlons and shuttles.
 const WINDOWS: [u64; 2] = [6, 30];
@@ -59,8 +63,9 @@ pub(super) struct Batch {
 pub(super) struct Sieve {
     terms: Terms,
     budget: Budget,
+    field: Field,
     plane: Plane,
-    /// The generation that the plane holds.
+    /// The generation that the soup has reached.
     time: u64,
     catalogue: Catalogue,
     splitter: Splitter,
@@ -84,6 +89,7 @@ impl Sieve {
         Self {
             terms: terms.clone(),
             budget: cancel.iter().fold(budget, Budget::cancel_on),
+            field: Field::new(&terms.rule),
             plane: Plane::single_threaded(&terms.rule),
             time: 0,
             escapes: Escapes::new(&space, &splitter),
@@ -103,7 +109,7 @@ impl Sieve {
         let mut objects = HashMap::<Arc<str>, Count<EXAMPLES>>::new();
         for position in positions.clone() {
             let soup = shard.soup(position);
-            let outcome = self.verdict(soup, true, &runner).and_then(|verdict| {
+            let outcome = self.verdict(soup, &runner).and_then(|verdict| {
                 let Verdict::Ends(ending) = verdict else {
                     tally.growing.note(soup);
                     return Ok(());
@@ -142,13 +148,17 @@ impl Sieve {
     pub fn lifespan(&mut self, soup: u64) -> Result<Option<u64>, Error> {
         let budget = self.budget.clone();
         let mut runner = budget.start();
-        let found = self.verdict(soup, false, &runner).and_then(|verdict| {
+        // Winding back needs the gliders, so the field is skipped.
+        self.load(soup);
+        let blocks = self.field.blocks();
+        let found = self.on_plane(&blocks, &runner).and_then(|verdict| {
             let Verdict::Ends(ending) = verdict else {
                 return Ok(None);
             };
             runner.options = runner.options.engine(Engine::Tiles);
-            let start = self.pattern(self.blocks(soup).into());
-            Ok(Some(lifespan(&start, ending.time, &ending, &runner)?.0))
+            Ok(Some(
+                lifespan(&self.pattern(blocks), ending.time, &ending, &runner)?.0,
+            ))
         });
         found.or_else(|halt| match halt {
             Halt::Error(error) => Err(error),
@@ -156,101 +166,103 @@ impl Sieve {
         })
     }
 
-    /// The soup, on the corner of four tiles: there it wakes the fewest.
-    fn blocks(&self, soup: u64) -> [Block; 4] {
-        soup_blocks(&self.terms.seed_of(soup)).map(|Block { x, y, bits }| Block {
-            x: x - 1,
-            y: y - 1,
-            bits,
-        })
-    }
-
-    fn pattern(&self, blocks: Vec<Block>) -> Pattern {
-        Pattern::new()
-            .with_rule(self.terms.rule.clone())
-            .with_cells(Blocks::new(blocks))
-    }
-
-    /// What becomes of the soup, or of what is left of it if it `lifts` its gliders.
-    fn verdict(&mut self, soup: u64, lifts: bool, runner: &Runner) -> Work<Verdict> {
-        runner.check()?;
-        self.plane.load(&self.blocks(soup), false)?;
+    fn load(&mut self, soup: u64) {
+        self.field.load(soup_rows(&self.terms.seed_of(soup)));
         self.time = 0;
         self.escaped.clear();
-        let mut counts = Vec::new();
+    }
+
+    /// What becomes of the soup, apart from what has `escaped`.
+    fn verdict(&mut self, soup: u64, runner: &Runner) -> Work<Verdict> {
+        self.load(soup);
+        let mut activity = [0; 2];
+        while self.has_time() && !self.field.is_outgrown() {
+            self.time += self.field.advance(GLANCE);
+            if self.field.is_asleep() {
+                return self.asleep(runner);
+            }
+            self.escapes.lift(&mut self.field, &mut self.escaped);
+            if self.time.is_multiple_of(COUNT_EVERY) {
+                let now = self.field.activity();
+                if activity == [now; 2] {
+                    break;
+                }
+                activity = [activity[1], now];
+            }
+        }
+        self.on_plane(&self.field.blocks(), runner)
+    }
+
+    fn asleep(&mut self, runner: &Runner) -> Work<Verdict> {
+        self.cells.clear();
+        self.envelope.clear();
+        self.field.list(&mut self.cells, &mut self.envelope);
+        self.check_population(self.cells.len() as u64, runner)?;
+        match self
+            .catalogue
+            .prove_within(&self.cells, &self.envelope, 2, runner)?
+        {
+            Ok(ash) => Ok(self.ends(self.time, ash)),
+            Err(_) => self.on_plane(
+                &self
+                    .cells
+                    .iter()
+                    .copied()
+                    .map(Block::of)
+                    .collect::<Vec<_>>(),
+                runner,
+            ),
+        }
+    }
+
+    fn on_plane(&mut self, blocks: &[Block], runner: &Runner) -> Work<Verdict> {
+        self.plane.load(blocks, false)?;
+        let mut counts = vec![self.plane.population()];
         let mut windows = WINDOWS.into_iter();
         let mut wait_until = 0;
-        while self.time + COUNT_EVERY <= HAND_OVER.min(self.terms.max_generations) {
-            self.advance(GLANCE - self.time % GLANCE)?;
-            if lifts {
-                self.escapes.lift(&mut self.plane, &mut self.escaped);
-            }
-            let is_asleep = self.plane.awake_tiles() == 0;
-            let mut window = is_asleep.then_some(2);
-            if self.time.is_multiple_of(COUNT_EVERY) && !is_asleep {
-                runner.check()?;
-                let population = self.plane.count();
-                if population > self.terms.max_population {
-                    return Err(Halt::Limit(Limit::Population));
-                }
-                counts.push(population);
-                if self.time < wait_until {
-                    counts.clear();
-                } else if counts.ends_with(&[population; 3]) {
-                    let Some(longer) = windows.next() else { break };
-                    window = Some(longer);
-                } else if counts.len() == RHYTHM {
-                    if steady_period(&counts, RHYTHM).is_some() {
-                        break;
+        while self.has_time() {
+            self.advance(COUNT_EVERY)?;
+            let population = self.plane.population();
+            self.check_population(population, runner)?;
+            counts.push(population);
+            if self.time < wait_until {
+                counts.clear();
+            } else if counts.ends_with(&[population; 3]) {
+                let Some(window) = windows.next() else { break };
+                let time = self.time;
+                match self.prove(window, runner)? {
+                    Ok(ash) => return Ok(self.ends(time, ash)),
+                    Err(Doubt::Approaching(wait)) => {
+                        wait_until = time.saturating_add(wait);
+                        windows = WINDOWS.into_iter();
                     }
-                    counts.drain(..RHYTHM / 2);
+                    Err(Doubt::Restless) => {}
                 }
-            }
-
-            let Some(window) = window else { continue };
-            let time = self.time;
-            match self.prove(window, runner)? {
-                Ok(ash) => {
-                    let (space, form) = (self.catalogue.space.clone(), Form::Parts(ash));
-                    return Ok(Verdict::Ends(Ending { time, space, form }));
+                self.advance(COUNT_EVERY - (window - 1))?;
+            } else if counts.len() >= RHYTHM {
+                if steady_period(&counts, RHYTHM).is_some() {
+                    break;
                 }
-                Err(_) if is_asleep => break,
-                Err(Doubt::Approaching(wait)) => {
-                    wait_until = time.saturating_add(wait);
-                    windows = WINDOWS.into_iter();
-                }
-                Err(Doubt::Restless) => {}
+                counts.drain(..RHYTHM / 2);
             }
         }
         self.hand_over(runner)
     }
 
-    fn advance(&mut self, generations: u64) -> Work<()> {
-        self.time += generations;
-        Ok(self.plane.advance(generations)?)
-    }
-
-    /// Tries the proof at the present generation, and leaves the plane at the end of the window.
+    /// Tries the proof at the present generation, and leaves the plane at the window's last.
     fn prove(&mut self, window: u64, runner: &Runner) -> Work<Proof> {
-        self.cells.clear();
-        self.envelope.clear();
-        self.advance(1)?;
-        self.plane
-            .list_last_step(&mut self.cells, &mut self.envelope);
-        if window > 2 {
-            let mut blocks: Vec<_> = self.envelope.drain(..).map(Block::of).collect();
-            for _ in 2..window {
-                self.advance(1)?;
-                blocks.extend(self.plane.blocks());
-            }
-            self.envelope.extend(Blocks::new(blocks).cells());
+        let mut blocks: Vec<_> = self.plane.blocks().collect();
+        let cells: Vec<_> = Blocks::new(blocks.clone()).cells().collect();
+        for _ in 1..window {
+            self.advance(1)?;
+            blocks.extend(self.plane.blocks());
         }
+        let envelope: Vec<_> = Blocks::new(blocks).cells().collect();
         self.catalogue
-            .prove_within(&self.cells, &self.envelope, window, runner)
+            .prove_within(&cells, &envelope, window, runner)
     }
 
     fn hand_over(&mut self, runner: &Runner) -> Work<Verdict> {
-        self.advance(self.time.next_multiple_of(ROUND) - self.time)?;
         let pattern = self.pattern(self.plane.blocks().collect());
         let left = self.terms.max_generations - self.time;
         let budget = self.budget.clone().max_generations(left);
@@ -259,5 +271,33 @@ impl Sieve {
             ending.time += self.time;
         }
         Ok(verdict)
+    }
+
+    /// Whether the first two stages may go on, for a count and a proof.
+    fn has_time(&self) -> bool {
+        self.time + 2 * COUNT_EVERY <= HAND_OVER.min(self.terms.max_generations)
+    }
+
+    fn check_population(&self, population: u64, runner: &Runner) -> Work<()> {
+        match population > self.terms.max_population {
+            true => Err(Halt::Limit(Limit::Population)),
+            false => runner.check(),
+        }
+    }
+
+    fn advance(&mut self, generations: u64) -> Work<()> {
+        self.time += generations;
+        Ok(self.plane.advance(generations)?)
+    }
+
+    fn ends(&self, time: u64, ash: Ash) -> Verdict {
+        let (space, form) = (self.catalogue.space.clone(), Form::Parts(ash));
+        Verdict::Ends(Ending { time, space, form })
+    }
+
+    fn pattern(&self, blocks: Vec<Block>) -> Pattern {
+        Pattern::new()
+            .with_rule(self.terms.rule.clone())
+            .with_cells(Blocks::new(blocks))
     }
 }

@@ -18,7 +18,10 @@ mod visit;
 
 use num_bigint::BigUint;
 
-pub(crate) use self::{plane::Plane, survey::Speck};
+pub(crate) use self::{
+    plane::Plane,
+    survey::{Field, Speck},
+};
 use self::{rows::Rows, seamed::Seamed};
 use super::{Engine, Simulator, kernel::Kernel, resources::Resources};
 use crate::{

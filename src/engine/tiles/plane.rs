@@ -30,7 +30,7 @@ const VISITS_A_SPELL: usize = 1 << 18;
 const VISITS_BETWEEN_INTERRUPTS: usize = 2048;
 
 pub(crate) struct Plane {
-    pub(super) kernel: Kernel,
+    kernel: Kernel,
     resources: Resources,
     pub(super) arena: Arena,
     /// The tiles visited last and those edited since. Every raised flag is on or beside one of them.

@@ -1,135 +1,358 @@
-//! Quick looks at a plane, for searches that run many small patterns and must see each one settle.
+//! A small fixed field for searches, which run many small patterns and must see each one settle.
+//!
+//! It is the tile engine's visit without the tiles' top and bottom edges. The field is cut into
+//! strips as wide as a tile, and the strips into *bands* of four rows, one lane of a window each.
+//! Bands wake and sleep one by one, and a visit covers any six in a row. So a small patch of activity
+//! costs fewer visits, and there is nothing to allocate or link. What outgrows the field moves to a
+//! [`Plane`](super::Plane).
 
-use std::{array, ops::BitOr};
+use std::{array, iter, mem, ops::BitOr};
 
-use fearless_simd::dispatch;
+use fearless_simd::{Simd, dispatch, prelude::*, u32x8};
 
-use super::{
-    Layout, Plane,
-    arena::TileId,
-    tile::{HALO, Place, SIDE, Tile},
-    visit,
-};
-use crate::geometry::Cell;
+use super::tile::{CORE_COLUMNS, HALO, SIDE};
+use crate::{engine::kernel::Kernel, geometry::Cell, pattern::Block, rule::Rule};
 
-/// A few cells that fit in a 3×3 block, and have a tile to themselves.
+/// A bit for each band of a strip.
+type Bands = u128;
+
+const STRIPS: usize = u32::BITS as usize;
+const BANDS: usize = Bands::BITS as usize;
+/// The first and last lane of a window are halo.
+const CORE_LANES: u64 = 0b0111_1110;
+/// The columns that the strips to the west and to the east can see.
+const WEST_EDGE: u32 = ((1 << HALO) - 1) << HALO;
+const EAST_EDGE: u32 = WEST_EDGE << (SIDE - HALO);
+/// Only these may wake, so that every window has neighbours.
+const INNER_STRIPS: u32 = u32::MAX >> 2 << 1;
+const INNER_BANDS: Bands = Bands::MAX >> 2 << 1;
+
+/// Row j of band i is `[j][i]`, as in a window. The last bands are padding.
+type Strip = [[u32; BANDS + 8]; 4];
+
+/// Some bands of some strips.
+#[derive(Clone, Debug, Default)]
+struct Area {
+    /// A bit for each strip that has any.
+    strips: u32,
+    bands: [Bands; STRIPS],
+    /// The bands that any strip has.
+    span: Bands,
+}
+
+impl Area {
+    #[inline(always)]
+    fn add(&mut self, strip: usize, bands: Bands) {
+        self.strips |= u32::from(bands != 0) << strip;
+        self.bands[strip] |= bands;
+        self.span |= bands;
+    }
+}
+
+/// A few cells that fit in a 3×3 block, and have the bands around them to themselves.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Speck {
-    tile: TileId,
     /// The block's top-left cell.
     pub corner: Cell,
     /// Bit 3·row + column is a cell.
     pub shape: u16,
 }
 
-impl Plane {
-    /// The number of live cells.
-    pub fn count(&self) -> u64 {
-        self.population()
+/// 768×512 cells, from (0, 0). It starts at an even generation.
+pub(crate) struct Field {
+    kernel: Kernel,
+    now: Box<[Strip; STRIPS]>,
+    /// Where the next generation goes. A sleeping band has the same bits here as in `now`.
+    next: Box<[Strip; STRIPS]>,
+    awake: Area,
+    /// Every band that has been visited or loaded.
+    used: Area,
+}
+
+impl Field {
+    pub fn new(rule: &Rule) -> Self {
+        let empty = || Box::new([[[0; BANDS + 8]; 4]; STRIPS]);
+        Self {
+            kernel: Kernel::new(rule),
+            now: empty(),
+            next: empty(),
+            awake: Area::default(),
+            used: Area::default(),
+        }
     }
 
-    /// Adds the specks of that many cells that are in awake tiles.
+    /// Replaces the cells by 16 rows of 16, leftmost in the lowest bit, in the middle of the field.
+    pub fn load(&mut self, rows: [u16; 16]) {
+        for strip in members(self.used.strips.into()) {
+            let bands = self.used.bands[strip];
+            let span = bands.trailing_zeros() as usize..=bands.ilog2() as usize;
+            for rows in self.now[strip].iter_mut().chain(&mut self.next[strip]) {
+                rows[span.clone()].fill(0);
+            }
+        }
+        (self.awake, self.used) = Default::default();
+        let (strip, top) = (STRIPS / 2, BANDS / 2);
+        for (y, row) in rows.into_iter().enumerate() {
+            // They are across an edge, where they can grow the most before they wake a third strip.
+            self.now[strip - 1][y % 4][top + y / 4] = u32::from(row & 0xff) << (HALO + SIDE - 8);
+            self.now[strip][y % 4][top + y / 4] = u32::from(row >> 8) << HALO;
+        }
+        for strip in [strip - 1, strip] {
+            self.awake.add(strip, widened(0b1111 << top));
+            self.used.add(strip, widened(0b1111 << top));
+        }
+    }
+
+    /// Advances by four generations at a time, and returns how many it has done. That is fewer
+    /// than were asked for if the field falls asleep or is outgrown.
+    pub fn advance(&mut self, generations: u64) -> u64 {
+        dispatch!(self.kernel.level, simd => {
+            let mut done = 0;
+            while done < generations && !self.is_asleep() && !self.is_outgrown() {
+                self.round(simd, HALO);
+                done += u64::from(HALO);
+            }
+            done
+        })
+    }
+
+    /// Whether everything is known to repeat every four generations.
+    pub fn is_asleep(&self) -> bool {
+        self.awake.strips == 0
+    }
+
+    /// Whether the next step might pass the edge. The present generation is still whole.
+    #[inline(always)]
+    pub fn is_outgrown(&self) -> bool {
+        self.awake.strips & !INNER_STRIPS != 0 || self.awake.span & !INNER_BANDS != 0
+    }
+
+    /// A digest of what is awake. If it keeps coming back, the field holds a slower oscillator.
+    pub fn activity(&self) -> Bands {
+        self.awake
+            .bands
+            .iter()
+            .fold(0, |digest: Bands, bands| digest.rotate_left(19) ^ bands)
+    }
+
+    #[inline(always)]
+    fn round<S: Simd>(&mut self, simd: S, generations: u32) {
+        let mut stepper = self.kernel.stepper(simd);
+        let is_core = u32x8::from_fn(simd, |lane| u32::from(lane != 0 && lane != 7)).simd_ne(0);
+        let (now, next, awake) = (&*self.now, &mut *self.next, &mut self.awake);
+        // What a strip does to the one east of it waits until that has had its turn.
+        let (mut eastern, mut from_west) = (0, 0);
+        awake.span = 0;
+        for strip in members(mem::take(&mut awake.strips).into()) {
+            let due = mem::take(&mut awake.bands[strip]);
+            self.used.add(strip, due);
+            awake.add(eastern, from_west);
+            let [left, middle, right] = [&now[strip - 1], &now[strip], &now[strip + 1]];
+            let [mut changed, mut west, mut east]: [Bands; 3] = [0; 3];
+            for (first, first_bit) in windows(due) {
+                let load = |strip: &Strip, at: usize| {
+                    u32x8::from_slice(simd, &strip[at][first..first + 8])
+                };
+                let mut window = [u32x8::splat(simd, 0); 4];
+                for (at, rows) in window.iter_mut().enumerate() {
+                    *rows = load(left, at) >> SIDE | load(middle, at) | load(right, at) << SIDE;
+                }
+                let mut difference = u32x8::splat(simd, 0);
+                for (at, rows) in stepper
+                    .advance(window, generations, false)
+                    .into_iter()
+                    .enumerate()
+                {
+                    difference |= rows ^ load(middle, at);
+                    let stored = is_core.select(rows & CORE_COLUMNS, load(&next[strip], at));
+                    stored.store_slice(&mut next[strip][at][first..first + 8]);
+                }
+                for (bands, columns) in [
+                    (&mut changed, CORE_COLUMNS),
+                    (&mut west, WEST_EDGE),
+                    (&mut east, EAST_EDGE),
+                ] {
+                    let lanes = !(difference & columns).simd_eq(0).to_bitmask() & CORE_LANES;
+                    *bands |= Bands::from(lanes) * first_bit;
+                }
+            }
+            awake.add(strip - 1, widened(west));
+            awake.add(strip, widened(changed));
+            (eastern, from_west) = (strip + 1, widened(east));
+        }
+        awake.add(eastern, from_west);
+        mem::swap(&mut self.now, &mut self.next);
+    }
+
+    /// Adds the awake specks of that many cells.
     pub fn find_specks(&self, population: u32, specks: &mut Vec<Speck>) {
-        let (tiles, places) = (&self.arena.now[..], &self.arena.places[..]);
         dispatch!(self.kernel.level, _ => {
-            for &id in &self.awake {
-                if tiles[id as usize].population() == population {
-                    specks.extend(speck(id, &tiles[id as usize], places[id as usize]));
+            for strip in members((self.awake.strips & INNER_STRIPS).into()) {
+                let awake = self.awake.bands[strip];
+                // A speck is in one band or two, and wakes one more at each end.
+                let starts = awake & !(awake << 1) & !(awake >> 4) & INNER_BANDS;
+                for first in members(starts) {
+                    let rows: [u32; 8] = array::from_fn(|y| row(&self.now[strip], 4 * (first + 1) + y));
+                    if rows.iter().map(|row| row.count_ones()).sum::<u32>() == population {
+                        specks.extend(speck(rows, cell_at(strip, 4 * (first + 1), 0)));
+                    }
                 }
             }
         });
     }
 
-    /// Whether some live cell outside the speck has `dx`·x + `dy`·y > `limit`. Each of `dx` and `dy`
-    /// is 1 or -1.
-    pub fn reaches_past(&self, (dx, dy): (i64, i64), limit: i64, except: &Speck) -> bool {
-        let mut tiles = (1..).zip(self.arena.tiles());
-        tiles.any(|(id, (tile, place))| {
-            let first = first_cell(place);
-            let passes = |column: u32, row: usize| {
-                dx * (first.x + i64::from(column)) + dy * (first.y + row as i64) > limit
-            };
-            let furthest = |step: i64| if step > 0 { SIDE - 1 } else { 0 };
-            let row_passes = |(row, bits): (usize, u32)| {
-                bits != 0
-                    && passes(
-                        if dx > 0 {
-                            bits.ilog2()
-                        } else {
-                            bits.trailing_zeros()
-                        },
-                        row,
-                    )
-            };
-            passes(furthest(dx), furthest(dy) as usize)
-                && id != except.tile
-                && !tile.is_empty()
-                && rows(tile).into_iter().enumerate().any(row_passes)
-        })
+    /// Whether more than `allowed` cells have `dx`·x + `dy`·y > `limit`, with `dx` and `dy` 1 or -1.
+    pub fn has_more_past(&self, allowed: u32, (dx, dy): (i64, i64), limit: i64) -> bool {
+        let mut found = 0;
+        for strip in members(self.used.strips.into()) {
+            // How many columns of row y pass the limit; they are at the strip's far side.
+            let far = cell_at(strip, 0, if dx > 0 { SIDE - 1 } else { 0 }).x;
+            let passing =
+                |y: usize| (dx * far + dy * y as i64 - limit).clamp(0, SIDE.into()) as u32;
+            let mut bands = self.used.bands[strip];
+            while bands != 0 {
+                let band = if dy > 0 {
+                    bands.ilog2()
+                } else {
+                    bands.trailing_zeros()
+                } as usize;
+                bands ^= 1 << band;
+                if passing(4 * band) + passing(4 * band + 3) == 0 {
+                    break;
+                } else if self.now[strip].iter().all(|rows| rows[band] == 0) {
+                    continue;
+                }
+                for y in 4 * band..4 * band + 4 {
+                    let columns =
+                        ((1 << passing(y)) - 1) << if dx > 0 { SIDE - passing(y) } else { 0 };
+                    found += (row(&self.now[strip], y) & columns).count_ones();
+                }
+                if found > allowed {
+                    return true;
+                }
+            }
+        }
+        false
     }
 
-    /// Removes a speck that was found since the last round.
-    pub fn erase(&mut self, speck: &Speck) {
-        let erased = std::mem::take(&mut self.arena.now[speck.tile as usize]);
-        self.frontier
-            .push((speck.tile, visit::changes_from_empty(&erased)));
+    /// Removes a speck that was found since the last step.
+    pub fn erase(&mut self, Speck { corner, shape }: Speck) {
+        let (strip, left) = (corner.x as usize / SIDE as usize, corner.x as u32 % SIDE);
+        let mut bands = 0;
+        for (y, shift) in (corner.y as usize..).zip([0, 3, 6]) {
+            self.now[strip][y % 4][y / 4] ^= u32::from(shape >> shift & 7) << (HALO + left);
+            bands |= 1 << (y / 4).min(BANDS - 1);
+        }
+        for strip in strip - 1..=strip + 1 {
+            self.awake.add(strip, widened(bands));
+        }
     }
 
-    /// After a step of one generation, lists in reading order the cells that lived `before` it, and
-    /// those that live on `either` side of it.
-    pub fn list_last_step(&self, before: &mut Vec<Cell>, either: &mut Vec<Cell>) {
-        let pairs = self.arena.tiles().zip(self.arena.next.iter().skip(1));
-        let mut tiles: Vec<_> = pairs
-            .filter(|((now, _), then)| !now.is_empty() || !then.is_empty())
-            .map(|((now, place), then)| (place, then, now))
-            .collect();
-        tiles.sort_unstable_by_key(|&(place, ..)| place);
-        for band in tiles.chunk_by(|a, b| a.0.y == b.0.y) {
-            for y in 0..SIDE as usize {
-                for &(place, then, now) in band {
-                    let (first, earlier) = (first_cell(place), row(then, y));
-                    let mut bits = earlier | row(now, y);
-                    while bits != 0 {
-                        let x = bits.trailing_zeros();
-                        let cell = Cell::new(first.x + i64::from(x), first.y + y as i64);
-                        either.push(cell);
-                        if earlier >> x & 1 == 1 {
-                            before.push(cell);
-                        }
-                        bits &= bits - 1;
+    /// Every block that holds live cells, some of them in parts.
+    pub fn blocks(&self) -> Vec<Block> {
+        let mut blocks = Vec::new();
+        for strip in members(self.used.strips.into()) {
+            for (band, column) in
+                members(self.used.bands[strip]).flat_map(|band| [0, 8, 16].map(|x| (band, x)))
+            {
+                let rows =
+                    array::from_fn(|y| (row(&self.now[strip], 4 * band + y) >> column) as u8);
+                let Cell { x, y } = cell_at(strip, 4 * band, column);
+                let bits = u64::from(u32::from_le_bytes(rows)) << (8 * (y % 8));
+                blocks.extend((bits != 0).then_some(Block {
+                    x: x / 8,
+                    y: y / 8,
+                    bits,
+                }));
+            }
+        }
+        blocks
+    }
+
+    /// Lists in reading order the `cells` of a sleeping field, and the `envelope` of those and the
+    /// next generation's. The field is then good only to be loaded again.
+    pub fn list(&mut self, cells: &mut Vec<Cell>, envelope: &mut Vec<Cell>) {
+        // The strips in which each band has any cells.
+        let (mut strips, mut bands): (_, Bands) = ([0u32; BANDS + 8], 0);
+        self.awake = self.used.clone();
+        dispatch!(self.kernel.level, simd => {
+            self.round(simd, 1);
+            for strip in members(self.used.strips.into()) {
+                for (first, _) in windows(self.used.bands[strip]) {
+                    let mut any = u32x8::splat(simd, 0);
+                    for rows in self.now[strip].iter().chain(&self.next[strip]) {
+                        any |= u32x8::from_slice(simd, &rows[first..first + 8]);
                     }
+                    let marked = any.simd_ne(0).select(u32x8::splat(simd, 1 << strip), any);
+                    let strips = &mut strips[first..first + 8];
+                    (marked | u32x8::from_slice(simd, strips)).store_slice(strips);
+                    bands |= Bands::from(any.simd_ne(0).to_bitmask()) << first;
+                }
+            }
+        });
+        for y in members(bands).flat_map(|band| 4 * band..4 * band + 4) {
+            for strip in members(strips[y / 4].into()) {
+                let earlier = row(&self.next[strip], y);
+                for x in members((earlier | row(&self.now[strip], y)).into()) {
+                    let cell = cell_at(strip, y, x as u32);
+                    envelope.push(cell);
+                    cells.extend((earlier >> x & 1 == 1).then_some(cell));
                 }
             }
         }
     }
 }
 
-fn speck(id: TileId, tile: &Tile, place: Place) -> Option<Speck> {
-    let rows = rows(tile);
+/// The positions of the set bits, lowest first.
+#[inline(always)]
+fn members(mut bits: u128) -> impl Iterator<Item = usize> {
+    iter::from_fn(move || {
+        let position = (bits != 0).then(|| bits.trailing_zeros() as usize)?;
+        bits &= bits - 1;
+        Some(position)
+    })
+}
+
+/// The fewest windows whose cores cover `bands`, each as the number and the bit of its first band.
+/// Multiplying by the bit is faster than a shift of this width.
+#[inline(always)]
+fn windows(mut bands: Bands) -> impl Iterator<Item = (usize, Bands)> {
+    iter::from_fn(move || {
+        let first = (bands != 0).then(|| (bands.trailing_zeros() as usize - 1) % BANDS)?;
+        let bit = (bands & bands.wrapping_neg()) >> 1;
+        bands &= !bit.wrapping_mul(CORE_LANES.into());
+        Some((first, bit))
+    })
+}
+
+/// The bands that can see these.
+#[inline(always)]
+fn widened(bands: Bands) -> Bands {
+    bands << 1 | bands | bands >> 1
+}
+
+/// The cells of one row, leftmost in the lowest bit.
+#[inline(always)]
+fn row(strip: &Strip, y: usize) -> u32 {
+    strip[y % 4][y / 4] >> HALO
+}
+
+fn cell_at(strip: usize, y: usize, column: u32) -> Cell {
+    Cell::new(strip as i64 * i64::from(SIDE) + i64::from(column), y as i64)
+}
+
+/// The cells of eight rows from `first`, if they fit in a 3×3 block.
+fn speck(rows: [u32; 8], first: Cell) -> Option<Speck> {
     let columns = rows.into_iter().fold(0, BitOr::bitor);
-    let occupied = (0..SIDE).fold(0, |occupied, y| {
-        occupied | u32::from(rows[y as usize] != 0) << y
-    });
-    let [left, top] = [columns, occupied].map(|bits: u32| bits.trailing_zeros().min(SIDE - 3));
-    let first = first_cell(place);
+    let occupied = (0..8).fold(0, |occupied, y| occupied | u32::from(rows[y] != 0) << y);
+    let (left, top) = (
+        columns.trailing_zeros().min(SIDE - 3),
+        occupied.trailing_zeros().min(5),
+    );
     (columns >> left < 8 && occupied >> top < 8).then(|| Speck {
-        tile: id,
         corner: Cell::new(first.x + i64::from(left), first.y + i64::from(top)),
         shape: (0..3)
             .map(|y| ((rows[top as usize + y] >> left) as u16) << (3 * y))
             .sum(),
     })
-}
-
-/// The cells of one row, leftmost in the lowest bit.
-fn row(tile: &Tile, y: usize) -> u32 {
-    tile.0[y % 4][1 + y / 4] >> HALO
-}
-
-fn rows(tile: &Tile) -> [u32; SIDE as usize] {
-    array::from_fn(|y| row(tile, y))
-}
-
-fn first_cell(place: Place) -> Cell {
-    Cell::new(place.x * i64::from(SIDE), place.y * i64::from(SIDE))
 }
