@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use sparselife::{
     BigInt, CancelToken, Engine, Options, Pattern, Universe,
-    analysis::{Fate, Kind, Limit, analyze_within, from_apgcode},
+    analysis::{Fate, Kind, Limit, analyze_within, from_apgcode, soup},
     run::{Condition, Run, Stopped},
 };
 
@@ -143,7 +143,7 @@ fn growth_that_ends_at_a_far_eater_is_not_reported() {
 
 #[test]
 fn each_limit_ends_in_an_unknown_fate() {
-    let exploding = under("B2/S", builtin("r-pentomino"));
+    let exploding = under("B2/S", soup("abc"));
     let cancelled = CancelToken::new();
     cancelled.cancel();
     let tight = Options::new().engine(Engine::Tiles).memory(1 << 18);
@@ -167,7 +167,7 @@ fn each_limit_ends_in_an_unknown_fate() {
 
 #[test]
 fn a_pattern_that_fills_the_plane_shows_quadratic_growth() {
-    let exploding = under("B2/S", builtin("r-pentomino"));
+    let exploding = under("B2/S", soup("abc"));
     let fate = analyze_within(&exploding, &untimed().max_generations(1000)).unwrap();
     assert!(
         (1.7..2.3).contains(&fate.growth_exponent.unwrap()),

@@ -82,8 +82,8 @@ fn the_inverse_of_life_has_the_fates_of_life() {
 
 #[test]
 fn a_flashing_background_makes_every_period_even() {
-    // Here every cell flips in every generation, so what differs from the background stays put.
-    let fate = fate(&under("B012345678/S", rle("o!")));
+    // A lone cell and its background both flip in every generation.
+    let fate = fate(&under("B012345678/S3", rle("o!")));
     assert_eq!(
         (fate.kind, fate.apgcode.as_deref()),
         (Kind::Oscillator, Some("xp2_1"))

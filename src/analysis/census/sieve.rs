@@ -46,7 +46,7 @@ const COUNT_EVERY: u64 = 120;
 /// The windows tried when those counts repeat: for pulsars, and for pentadecathlons and shuttles.
 const WINDOWS: [u64; 2] = [6, 30];
 /// How many counts are searched for a longer rhythm.
-const RHYTHM: usize = 24;
+const RHYTHM: usize = 48;
 /// Few soups of Life last this long without growing for ever.
 const HAND_OVER: u64 = 1 << 15;
 
