@@ -33,7 +33,7 @@ const NAMES: &[(&str, &str)] = &[
     ("xs14_g88b96z123", "big S"),
     ("xs16_g88m996z1221", "bi-pond"),
     ("xs9_178ko", "trans-boat with tail"),
-    ("xs11_g8o652z11", "boat tie ship"),
+    ("xs11_g8o652z11", "boat-ship-tie"),
     ("xs9_4aar", "hat"),
     ("xq4_27deee6", "heavyweight spaceship"),
     ("xs10_35ako", "very long ship"),
@@ -44,7 +44,9 @@ const NAMES: &[(&str, &str)] = &[
     ("xs8_312ko", "canoe"),
     ("xs16_j1u0696z11", "beehive on dock"),
     ("xs14_6970796", "cis-mirrored bun"),
-    ("xs16_69egmiczx1", "moose antlers"),
+    ("xs16_69egmiczx1", "scorpion"),
+    ("xs15_354cgc453", "moose antlers"),
+    ("xs14_69bo8a6", "fourteener"),
     ("xs10_32qr", "block on table"),
     ("xs14_j1u066z11", "block on dock"),
     ("xs17_2ege1ege2", "twin hat"),
@@ -60,7 +62,17 @@ const NAMES: &[(&str, &str)] = &[
     ("xp2_rhewehr", "spark coil"),
     ("xs10_g0s252z11", "integral with tub"),
     ("xs13_g88m96z121", "beehive at loaf"),
-    ("xs12_3hu066", "block on cap"),
+    ("xs12_3hu066", "cis-block on long hook"),
+    ("xs12_330fho", "trans-block on long hook"),
+    ("xs12_330f96", "block on cap"),
+    ("xs20_3lkkl3z32w23", "mirrored dock"),
+    ("xs14_6is079c", "cis-rotated hook"),
+    ("xs9_g0g853z11", "long canoe"),
+    ("xs11_178kic", "cis-loaf with tail"),
+    ("xs11_ggm952z1", "trans-loaf with tail"),
+    ("xs12_178br", "block and two tails"),
+    ("xs9_25a84c", "tub with long tail"),
+    ("xs9_312453", "long shillelagh"),
     ("xp30_w33z8kqrqk8zzzw33", "queen bee shuttle"),
     ("xp8_gk2gb3z11", "figure eight"),
     ("xp4_37bkic", "mold"),
@@ -84,16 +96,10 @@ pub(super) fn counted(apgcode: &str, count: u64) -> String {
         (None, _) => return format!("{count} × {apgcode}"),
         (Some(name), _) => name,
     };
-    let qualifiers = [" with ", " on ", " at ", " tie ", " and ", " 1"];
+    let qualifiers = [" with ", " on ", " at ", " and ", " 1"];
     let end = qualifiers.iter().filter_map(|word| name.find(word)).min();
     let (noun, rest) = name.split_at(end.unwrap_or(name.len()));
-    let endings = [
-        ("loaf", "loaves"),
-        ("ry", "ries"),
-        ("xy", "xies"),
-        ("s", "s"),
-        ("", "s"),
-    ];
+    let endings = [("loaf", "loaves"), ("ry", "ries"), ("s", "s"), ("", "s")];
     let plural = endings
         .iter()
         .find_map(|(one, many)| Some(noun.strip_suffix(one)?.to_owned() + many));

@@ -333,11 +333,6 @@ impl Plane {
             visit::take_flags(&self.kernel, flags, 0, &mut self.awake);
         }
     }
-
-    /// The number of tiles that the last round visited.
-    pub fn awake_tiles(&self) -> usize {
-        self.awake.len()
-    }
 }
 
 impl Layout for Plane {

@@ -137,7 +137,6 @@ impl Field {
 
     #[inline(always)]
     fn round<S: Simd>(&mut self, simd: S, generations: u32) {
-        let mut stepper = self.kernel.stepper(simd);
         let is_core = u32x8::from_fn(simd, |lane| u32::from(lane != 0 && lane != 7)).simd_ne(0);
         let (now, next, awake) = (&*self.now, &mut *self.next, &mut self.awake);
         // What a strip does to the one east of it waits until that has had its turn.
@@ -158,8 +157,9 @@ impl Field {
                     *rows = load(left, at) >> SIDE | load(middle, at) | load(right, at) << SIDE;
                 }
                 let mut difference = u32x8::splat(simd, 0);
-                for (at, rows) in stepper
-                    .advance(window, generations, false)
+                for (at, rows) in self
+                    .kernel
+                    .advance(simd, window, generations, false)
                     .into_iter()
                     .enumerate()
                 {
