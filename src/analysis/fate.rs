@@ -100,7 +100,7 @@ pub struct Fate {
     /// When the fate is unknown, the last population seen.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub population: Option<u64>,
-    /// When the fate is unknown, the k for which the population was growing like t^k.
+    /// When the fate is unknown, the k for which the peak population was growing like t^k.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub growth_exponent: Option<f64>,
     /// The generation up to which the pattern was run.

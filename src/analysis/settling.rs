@@ -15,7 +15,7 @@ use crate::{error::Result, interrupt::Interrupt, pattern::Pattern, universe::Uni
 const FIRST_LOOK: u64 = 64;
 /// On the unbounded plane HashLife may be racing ahead, and a longer watch would hold it back.
 const LONGEST_WATCH: u64 = 1 << 13;
-const MAX_POPULATION: u64 = 1 << 26;
+const MAX_POPULATION: u64 = 1 << 24;
 
 #[derive(Debug)]
 pub(crate) struct SettlingWatch {
@@ -76,9 +76,7 @@ impl SettlingWatch {
         };
         let budget = Budget::new().max_generations((age / 8).clamp(FIRST_LOOK, longest));
         let now = universe.snapshot();
-        let verdict = Watch::new(&now, &budget, runner)?
-            .blind_to_growth()
-            .verdict()?;
+        let verdict = Watch::new(&now, &budget, runner)?.verdict()?;
         let Verdict::Ends(mut ending) = verdict else {
             return Ok(None);
         };

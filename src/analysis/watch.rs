@@ -53,9 +53,10 @@ pub fn analyze(pattern: &Pattern) -> Result<Fate> {
 /// Cells lie outside the rule's grid, or the chosen engine cannot run the pattern.
 pub fn analyze_within(pattern: &Pattern, budget: &Budget) -> Result<Fate> {
     let (pattern, runner) = (near_origin(pattern), budget.start());
-    let mut history = Vec::new();
+    let (mut history, mut population) = (Vec::new(), None);
     let fate = Watch::new(&pattern, budget, runner).and_then(|mut watch| {
         let verdict = watch.verdict();
+        population = Some(watch.population());
         history = watch.into_history();
         let generations = history.last().map_or(0, |&(time, _)| time);
         match verdict? {
@@ -71,8 +72,8 @@ pub fn analyze_within(pattern: &Pattern, budget: &Budget) -> Result<Fate> {
     fate.or_else(|halt| match halt {
         Halt::Error(error) => Err(error),
         Halt::Limit(limit) => {
-            let (generations, population) = history.last().copied().unzip();
-            let mut fate = Fate::new(&pattern, Kind::Unknown, generations.unwrap_or(0));
+            let generations = history.last().map_or(0, |&(time, _)| time);
+            let mut fate = Fate::new(&pattern, Kind::Unknown, generations);
             (fate.limit, fate.population) = (Some(limit), population);
             fate.growth_exponent = exponent(&history);
             Ok(fate)
@@ -114,7 +115,9 @@ pub(super) struct Watch<'a> {
     time: u64,
     /// The population at each stride, up to `time`.
     samples: Vec<u64>,
-    /// The generation and population at the end of each epoch.
+    /// The highest population sampled. Its trend is steadier than the population's.
+    peak: u64,
+    /// The generation and the peak at the end of each epoch.
     history: Vec<(u64, u64)>,
     /// The start, and the end of a recent epoch.
     landmarks: Vec<Landmark>,
@@ -134,17 +137,12 @@ impl<'a> Watch<'a> {
             universe: runner.load(pattern)?,
             time: 0,
             samples: vec![start.population],
+            peak: start.population,
             history: Vec::new(),
             landmarks: vec![start],
             window: STRIDE,
             doubts_growth_until: 0,
         })
-    }
-
-    /// Leaves a growing pattern to run out its budget.
-    pub fn blind_to_growth(mut self) -> Self {
-        self.doubts_growth_until = u64::MAX;
-        self
     }
 
     pub fn verdict(&mut self) -> Work<Verdict> {
@@ -155,7 +153,7 @@ impl<'a> Watch<'a> {
             if let Some(ending) = self.run_epoch(epoch)? {
                 return Ok(Verdict::Ends(ending));
             }
-            self.history.push((self.time, self.population()));
+            self.history.push((self.time, self.peak));
             if let Some(ending) = self.try_settling(epoch, self.time == last)? {
                 return Ok(Verdict::Ends(ending));
             } else if let Some(growth) = self.try_growth()? {
@@ -174,7 +172,7 @@ impl<'a> Watch<'a> {
     }
 
     fn into_history(mut self) -> Vec<(u64, u64)> {
-        self.history.push((self.time, self.population()));
+        self.history.push((self.time, self.peak));
         self.history
     }
 
@@ -198,6 +196,7 @@ impl<'a> Watch<'a> {
         }
         loop {
             let (population, space) = (self.population(), &self.catalogue.space);
+            self.peak = self.peak.max(population);
             if population == 0 {
                 return Ok(self.ending(self.time, Form::Parts(Ash::default())));
             } else if population > self.budget.max_population {
