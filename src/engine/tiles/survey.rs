@@ -6,7 +6,7 @@
 //! costs fewer visits, and there is nothing to allocate or link. What outgrows the field moves to a
 //! [`Plane`](super::Plane).
 
-use std::{array, iter, mem, ops::BitOr};
+use std::{array, iter, mem, ops::BitOr, slice};
 
 use fearless_simd::{Simd, dispatch, prelude::*, u32x8};
 
@@ -157,12 +157,9 @@ impl Field {
                     *rows = load(left, at) >> SIDE | load(middle, at) | load(right, at) << SIDE;
                 }
                 let mut difference = u32x8::splat(simd, 0);
-                for (at, rows) in self
-                    .kernel
-                    .advance(simd, window, generations, false)
-                    .into_iter()
-                    .enumerate()
-                {
+                self.kernel
+                    .advance(simd, slice::from_mut(&mut window), generations, false);
+                for (at, rows) in window.into_iter().enumerate() {
                     difference |= rows ^ load(middle, at);
                     let stored = is_core.select(rows & CORE_COLUMNS, load(&next[strip], at));
                     stored.store_slice(&mut next[strip][at][first..first + 8]);
