@@ -6,12 +6,17 @@
 //! costs fewer visits, and there is nothing to allocate or link. What outgrows the field moves to a
 //! [`Plane`](super::Plane).
 
-use std::{array, iter, mem, ops::BitOr, slice};
+use std::{array, iter, mem, ops::BitOr};
 
 use fearless_simd::{Simd, dispatch, prelude::*, u32x8};
 
 use super::tile::{CORE_COLUMNS, HALO, SIDE};
-use crate::{engine::kernel::Kernel, geometry::Cell, pattern::Block, rule::Rule};
+use crate::{
+    engine::kernel::{Kernel, Window},
+    geometry::Cell,
+    pattern::Block,
+    rule::Rule,
+};
 
 /// A bit for each band of a strip.
 type Bands = u128;
@@ -19,7 +24,9 @@ type Bands = u128;
 const STRIPS: usize = u32::BITS as usize;
 const BANDS: usize = Bands::BITS as usize;
 /// The first and last lane of a window are halo.
-const CORE_LANES: u64 = 0b0111_1110;
+const CORE_LANES: u8 = 0b0111_1110;
+/// How many windows the kernel is given at once.
+const BATCH: usize = 16;
 /// The columns that the strips to the west and to the east can see.
 const WEST_EDGE: u32 = ((1 << HALO) - 1) << HALO;
 const EAST_EDGE: u32 = WEST_EDGE << (SIDE - HALO);
@@ -67,6 +74,8 @@ pub(crate) struct Field {
     awake: Area,
     /// Every band that has been visited or loaded.
     used: Area,
+    /// The strip and the [window](windows) of each visit in a round.
+    visits: Vec<(usize, usize, Bands)>,
 }
 
 impl Field {
@@ -78,6 +87,7 @@ impl Field {
             next: empty(),
             awake: Area::default(),
             used: Area::default(),
+            visits: Vec::new(),
         }
     }
 
@@ -107,9 +117,9 @@ impl Field {
     /// than were asked for if the field falls asleep or is outgrown.
     pub fn advance(&mut self, generations: u64) -> u64 {
         dispatch!(self.kernel.level, simd => {
-            let mut done = 0;
+            let (mut done, mut batch) = (0, [[u32x8::splat(simd, 0); 4]; BATCH]);
             while done < generations && !self.is_asleep() && !self.is_outgrown() {
-                self.round(simd, HALO);
+                self.round(simd, HALO, &mut batch);
                 done += u64::from(HALO);
             }
             done
@@ -136,48 +146,48 @@ impl Field {
     }
 
     #[inline(always)]
-    fn round<S: Simd>(&mut self, simd: S, generations: u32) {
-        let is_core = u32x8::from_fn(simd, |lane| u32::from(lane != 0 && lane != 7)).simd_ne(0);
+    fn round<S: Simd>(&mut self, simd: S, generations: u32, batch: &mut [Window<S>; BATCH]) {
         let (now, next, awake) = (&*self.now, &mut *self.next, &mut self.awake);
-        // What a strip does to the one east of it waits until that has had its turn.
-        let (mut eastern, mut from_west) = (0, 0);
+        self.visits.clear();
         awake.span = 0;
         for strip in members(mem::take(&mut awake.strips).into()) {
             let due = mem::take(&mut awake.bands[strip]);
             self.used.add(strip, due);
-            awake.add(eastern, from_west);
-            let [left, middle, right] = [&now[strip - 1], &now[strip], &now[strip + 1]];
-            let [mut changed, mut west, mut east]: [Bands; 3] = [0; 3];
             for (first, first_bit) in windows(due) {
-                let load = |strip: &Strip, at: usize| {
-                    u32x8::from_slice(simd, &strip[at][first..first + 8])
-                };
-                let mut window = [u32x8::splat(simd, 0); 4];
+                self.visits.push((strip, first, first_bit));
+            }
+        }
+        let is_core = u32x8::from_fn(simd, |lane| u32::from(CORE_LANES >> lane & 1)).simd_ne(0);
+        for visits in self.visits.chunks(BATCH) {
+            let batch = &mut batch[..visits.len()];
+            for (&(strip, first, _), window) in visits.iter().zip(&mut *batch) {
+                let [left, middle, right] = [&now[strip - 1], &now[strip], &now[strip + 1]];
                 for (at, rows) in window.iter_mut().enumerate() {
-                    *rows = load(left, at) >> SIDE | load(middle, at) | load(right, at) << SIDE;
-                }
-                let mut difference = u32x8::splat(simd, 0);
-                self.kernel
-                    .advance(simd, slice::from_mut(&mut window), generations, false);
-                for (at, rows) in window.into_iter().enumerate() {
-                    difference |= rows ^ load(middle, at);
-                    let stored = is_core.select(rows & CORE_COLUMNS, load(&next[strip], at));
-                    stored.store_slice(&mut next[strip][at][first..first + 8]);
-                }
-                for (bands, columns) in [
-                    (&mut changed, CORE_COLUMNS),
-                    (&mut west, WEST_EDGE),
-                    (&mut east, EAST_EDGE),
-                ] {
-                    let lanes = !(difference & columns).simd_eq(0).to_bitmask() & CORE_LANES;
-                    *bands |= Bands::from(lanes) * first_bit;
+                    *rows = lanes(simd, &left[at], first) >> SIDE
+                        | lanes(simd, &middle[at], first)
+                        | lanes(simd, &right[at], first) << SIDE;
                 }
             }
-            awake.add(strip - 1, widened(west));
-            awake.add(strip, widened(changed));
-            (eastern, from_west) = (strip + 1, widened(east));
+            self.kernel.advance(simd, batch, generations, false);
+            for (&(strip, first, first_bit), window) in visits.iter().zip(&*batch) {
+                let mut difference = u32x8::splat(simd, 0);
+                for (at, &rows) in window.iter().enumerate() {
+                    difference |= rows ^ lanes(simd, &now[strip][at], first);
+                    let stored = &mut next[strip][at];
+                    let rows = is_core.select(rows & CORE_COLUMNS, lanes(simd, stored, first));
+                    rows.store_slice(&mut stored[first..first + 8]);
+                }
+                for (seer, columns) in [
+                    (strip - 1, WEST_EDGE),
+                    (strip, CORE_COLUMNS),
+                    (strip + 1, EAST_EDGE),
+                ] {
+                    let changed =
+                        !(difference & columns).simd_eq(0).to_bitmask() as u8 & CORE_LANES;
+                    awake.add(seer, widened(changed.into()) * first_bit);
+                }
+            }
         }
-        awake.add(eastern, from_west);
         mem::swap(&mut self.now, &mut self.next);
     }
 
@@ -273,12 +283,12 @@ impl Field {
         let (mut strips, mut bands): (_, Bands) = ([0u32; BANDS + 8], 0);
         self.awake = self.used.clone();
         dispatch!(self.kernel.level, simd => {
-            self.round(simd, 1);
+            self.round(simd, 1, &mut [[u32x8::splat(simd, 0); 4]; BATCH]);
             for strip in members(self.used.strips.into()) {
                 for (first, _) in windows(self.used.bands[strip]) {
                     let mut any = u32x8::splat(simd, 0);
                     for rows in self.now[strip].iter().chain(&self.next[strip]) {
-                        any |= u32x8::from_slice(simd, &rows[first..first + 8]);
+                        any |= lanes(simd, rows, first);
                     }
                     let marked = any.simd_ne(0).select(u32x8::splat(simd, 1 << strip), any);
                     let strips = &mut strips[first..first + 8];
@@ -320,6 +330,12 @@ fn windows(mut bands: Bands) -> impl Iterator<Item = (usize, Bands)> {
         bands &= !bit.wrapping_mul(CORE_LANES.into());
         Some((first, bit))
     })
+}
+
+/// One row of each of eight bands.
+#[inline(always)]
+fn lanes<S: Simd>(simd: S, rows: &[u32; BANDS + 8], first: usize) -> u32x8<S> {
+    u32x8::from_slice(simd, &rows[first % BANDS..][..8])
 }
 
 /// The bands that can see these.
