@@ -35,7 +35,7 @@ pub(super) struct Ending {
 pub(super) enum Form {
     Parts(Ash),
     /// The pattern at the time of the proof, which repeats as a whole.
-    Whole(Pattern, Cycle),
+    Whole(Box<Pattern>, Cycle),
 }
 
 impl Destiny for Ending {

@@ -101,6 +101,10 @@ fn near_origin(pattern: &Pattern) -> Pattern {
     }
 }
 
+#[expect(
+    clippy::large_enum_variant,
+    reason = "nearly every soup has the large one"
+)]
 pub(super) enum Verdict {
     Ends(Ending),
     /// It was measured from the generation at which the watch stopped.
@@ -209,9 +213,10 @@ impl<'a> Watch<'a> {
                 {
                     let period = self.time - landmark.time;
                     let cycle = Cycle { period, shift }.shortest(landmark, space, &self.runner)?;
-                    return Ok(
-                        self.ending(landmark.time, Form::Whole(landmark.pattern.clone(), cycle))
-                    );
+                    return Ok(self.ending(
+                        landmark.time,
+                        Form::Whole(landmark.pattern.clone().into(), cycle),
+                    ));
                 }
             }
             if self.time == end {

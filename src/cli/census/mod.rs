@@ -122,7 +122,7 @@ pub fn main(args: &Args) -> anyhow::Result<Status> {
 
     let signals = Signals::catch()?;
     let mut monitor = Monitor::new(args, resumed, shard.share_of(soups));
-    let interval = REFRESH.min(args.checkpoint_every);
+    let interval = monitor.interval();
     let census = search
         .cancel_on(signals.token())
         .observe(interval, |census| {
@@ -190,6 +190,19 @@ impl<'a> Monitor<'a> {
             last,
             has_warned: args.quiet,
         }
+    }
+
+    /// Each look brings the longest-lived soups up to date, which a short search would feel.
+    fn interval(&self) -> Duration {
+        let wishes = [
+            self.progress.is_wanted().then_some(REFRESH),
+            self.args.time_limit.map(|limit| limit / 20),
+            Some(self.args.checkpoint_every),
+        ];
+        wishes
+            .into_iter()
+            .flatten()
+            .fold(Duration::from_secs(3), Duration::min)
     }
 
     fn show(&mut self, census: &Census) {
