@@ -24,7 +24,7 @@ fn investigate(pattern: Pattern) -> Result<Option<(Fate, Pattern)>, sparselife::
     // The patterns share out the cores, so each keeps to one thread.
     let options = Options::new().threads(1);
     let mut universe = Universe::with_options(&pattern, options)?;
-    universe.advance(1500)?;
+    universe.advance(1000)?;
     let population = universe.population();
     universe.advance(60)?;
     if universe.population() == population {

@@ -15,7 +15,8 @@ use crate::{error::Result, interrupt::Interrupt, pattern::Pattern, universe::Uni
 const FIRST_LOOK: u64 = 64;
 /// On the unbounded plane HashLife may be racing ahead, and a longer watch would hold it back.
 const LONGEST_WATCH: u64 = 1 << 13;
-const MAX_POPULATION: u64 = 1 << 24;
+/// Past this, a look costs far more than the run between two looks.
+const MAX_POPULATION: u64 = 1 << 22;
 
 #[derive(Debug)]
 pub(crate) struct SettlingWatch {
