@@ -176,10 +176,10 @@ impl Flows {
 }
 
 /// Whether a good part of the pattern is gliders passing close by others that go the opposite way.
-/// It looks at some 256×256 squares, found by random walks down from the root.
+/// It looks at some 512×512 squares, found by random walks down from the root.
 pub(super) fn has_opposed_streams(store: &Store, level: u32, root: Id) -> bool {
     const SAMPLES: u64 = 64;
-    const SAMPLE_LEVEL: u32 = 8;
+    const SAMPLE_LEVEL: u32 = 9;
     let live_children = |level, id| {
         store
             .floor(level)
@@ -212,9 +212,9 @@ pub(super) fn has_opposed_streams(store: &Store, level: u32, root: Id) -> bool {
                 _ => {}
             }
         }
-        ALONG.contains(&seen)
+        ALONG.into_iter().any(|opposed| seen & opposed == opposed)
     };
-    (0..SAMPLES).filter(is_crossing).count() as u64 >= SAMPLES / 4
+    (0..SAMPLES).filter(is_crossing).count() as u64 >= SAMPLES / 10
 }
 
 fn of_leaves<S: Simd>(simd: S, kernel: &Kernel, leaves: &[Leaf; 4]) -> Flow {

@@ -95,6 +95,11 @@ impl Hash {
         self.cost
     }
 
+    /// How many blocks the cells would fill.
+    pub fn block_count(&self) -> u64 {
+        self.view().leaf_count()
+    }
+
     /// Changes the root, collecting garbage first if there is no room for that.
     fn with_room(
         &mut self,

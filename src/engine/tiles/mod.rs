@@ -58,6 +58,11 @@ pub(crate) trait Layout: Send + Sync {
     fn cropped(&self, window: Extent) -> Blocks;
 
     fn memory(&self) -> usize;
+
+    /// The number of tiles that the last round visited, where there are rounds.
+    fn awake_tiles(&self) -> usize {
+        usize::MAX
+    }
 }
 
 pub(super) struct Tiles {
@@ -104,6 +109,10 @@ impl Tiles {
     /// About how many blocks the cells fill, without counting them.
     pub fn block_estimate(&self) -> usize {
         self.layout.memory() / 80
+    }
+
+    pub fn awake_tiles(&self) -> usize {
+        self.layout.awake_tiles()
     }
 
     fn move_to_rows_if_busy(&mut self, odd: bool) -> Result<()> {

@@ -399,6 +399,10 @@ impl Layout for Plane {
         )
     }
 
+    fn awake_tiles(&self) -> usize {
+        self.awake.len()
+    }
+
     fn memory(&self) -> usize {
         self.arena.bytes()
     }
