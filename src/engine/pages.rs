@@ -2,7 +2,10 @@
 //!
 //! The engines read their arenas at random, and with small pages most reads would miss the TLB.
 
-use std::ops::{Deref, DerefMut};
+use std::{
+    mem::MaybeUninit,
+    ops::{Deref, DerefMut},
+};
 
 use bytemuck::Pod;
 use memmap2::MmapMut;
@@ -26,7 +29,8 @@ pub(super) struct Pages<T> {
 }
 
 enum Storage<T> {
-    Heap(Vec<T>),
+    /// Spare capacity is left untouched, since a page costs most when it is first used.
+    Heap(Vec<MaybeUninit<T>>),
     Mapped(MmapMut),
 }
 
@@ -37,9 +41,9 @@ unsafe impl<T: Sync> Sync for Pages<T> {}
 
 impl<T: Pod> Pages<T> {
     pub fn new() -> Self {
-        let mut heap = Vec::new();
+        let mut heap = Vec::<MaybeUninit<T>>::new();
         Self {
-            start: heap.as_mut_ptr(),
+            start: heap.as_mut_ptr().cast(),
             len: 0,
             capacity: 0,
             storage: Storage::Heap(heap),
@@ -49,7 +53,11 @@ impl<T: Pod> Pages<T> {
     pub fn zeroed(len: usize) -> Result<Self, Refused> {
         let mut pages = Self::new();
         pages.set_capacity(len)?;
-        pages.len = len;
+        match pages.storage {
+            Storage::Heap(_) => (0..len).for_each(|_| pages.push(T::zeroed())),
+            // A fresh mapping is all zeros.
+            Storage::Mapped(_) => pages.len = len,
+        }
         Ok(pages)
     }
 
@@ -77,12 +85,12 @@ impl<T: Pod> Pages<T> {
             Storage::Heap(heap) if bytes < SMALLEST_MAPPING => {
                 heap.try_reserve_exact(capacity.saturating_sub(heap.len()))
                     .map_err(|_| Refused)?;
-                heap.resize(capacity, T::zeroed());
+                heap.resize_with(capacity, MaybeUninit::uninit);
                 heap.shrink_to_fit();
             }
             _ if bytes < SMALLEST_MAPPING => {
-                let mut heap = self.to_vec();
-                heap.resize(capacity, T::zeroed());
+                let mut heap: Vec<_> = self.iter().copied().map(MaybeUninit::new).collect();
+                heap.resize_with(capacity, MaybeUninit::uninit);
                 self.storage = Storage::Heap(heap);
             }
             #[cfg(target_os = "linux")]
@@ -103,7 +111,7 @@ impl<T: Pod> Pages<T> {
         }
         self.capacity = capacity;
         self.start = match &mut self.storage {
-            Storage::Heap(heap) => heap.as_mut_ptr(),
+            Storage::Heap(heap) => heap.as_mut_ptr().cast(),
             Storage::Mapped(map) => map.as_mut_ptr().cast(),
         };
         Ok(())
@@ -113,9 +121,9 @@ impl<T: Pod> Pages<T> {
     #[inline(always)]
     pub fn push(&mut self, item: T) {
         assert!(self.len < self.capacity);
-        let at = self.len;
+        // SAFETY: `storage` has room for `capacity` items at `start`.
+        unsafe { self.start.add(self.len).write(item) };
         self.len += 1;
-        self[at] = item;
     }
 
     pub fn truncate(&mut self, len: usize) {
@@ -128,8 +136,8 @@ impl<T> Deref for Pages<T> {
 
     #[inline(always)]
     fn deref(&self) -> &[T] {
-        // SAFETY: `storage` holds `capacity` >= `len` initialised items of a plain type at `start`,
-        // and a mapping is aligned to a page.
+        // SAFETY: `storage` holds `len` initialised items at `start`, and a mapping is aligned to
+        // a page.
         unsafe { std::slice::from_raw_parts(self.start, self.len) }
     }
 }

@@ -35,6 +35,11 @@ pub fn shared(path: &str) -> PathBuf {
         .join(path)
 }
 
+/// Golly's pattern collection, where Debian's package puts it unless `$GOLLY_PATTERNS` says otherwise.
+pub fn golly_patterns() -> PathBuf {
+    env::var_os("GOLLY_PATTERNS").map_or("/usr/share/golly/Patterns".into(), PathBuf::from)
+}
+
 /// The binary, ready for its arguments.
 #[cfg(feature = "cli")]
 pub fn sparselife() -> assert_cmd::Command {

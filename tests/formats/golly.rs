@@ -1,7 +1,7 @@
 //! Agreement with Golly: its collection, the files that we write, its rules and its grids.
 
 use std::{
-    env, fs,
+    fs,
     path::{Path, PathBuf},
     process::Command,
 };
@@ -45,8 +45,7 @@ fn files_under(directory: &Path) -> Vec<PathBuf> {
 #[test]
 #[ignore = "needs bgolly and Golly's patterns, in $GOLLY_PATTERNS or /usr/share/golly/Patterns"]
 fn gollys_two_state_patterns_load_with_its_populations() {
-    let root =
-        env::var_os("GOLLY_PATTERNS").map_or("/usr/share/golly/Patterns".into(), PathBuf::from);
+    let root = crate::common::golly_patterns();
     let folders = ["Life", "Life-Like", "Non-Totalistic", "HashLife"];
     let files = folders
         .iter()

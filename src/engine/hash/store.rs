@@ -219,7 +219,7 @@ pub(super) fn grow<E: Entry>(
         return Ok(());
     }
     let (needed, others) = (table.len() + count, *total - table.bytes());
-    let generous = if needed < 1 << 16 {
+    let generous = if (1 << 10..1 << 16).contains(&needed) {
         4 * needed
     } else {
         2 * needed
