@@ -21,10 +21,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     let mut universe = Universe::new(&GUN.parse::<Pattern>()?)?;
     let mut score = 0;
     for _frame in 0..240 {
-        for cell in universe.cells_in(SHIELD)? {
-            universe.set(cell, false)?;
-            score += 1;
-        }
+        score += universe.cells_in(SHIELD)?.len();
+        universe.clear(SHIELD)?;
         universe.advance(1)?;
 
         let screen = draw(&universe.cells_in(SCREEN)?);

@@ -151,6 +151,43 @@ impl Universe {
         }
     }
 
+    /// Brings the live cells of `pattern` to life, and leaves all others as they are.
+    ///
+    /// ```
+    /// use sparselife::{Pattern, Rect, Universe};
+    ///
+    /// let glider: Pattern = "bo$2bo$3o!".parse()?;
+    /// let mut universe = Universe::new(&glider)?;
+    /// universe.paste(&glider.shifted(10, 0))?;
+    /// assert_eq!(universe.population(), 10u32.into());
+    /// universe.clear(Rect::new(0, 0, 3, 3))?;
+    /// assert_eq!(universe.bounds().unwrap().x, 10.into());
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
+    /// # Errors
+    /// As for [`Pattern::cells`] and [`set`](Self::set). If a cell is off the grid, none is pasted.
+    pub fn paste(&mut self, pattern: &Pattern) -> Result<()> {
+        pattern
+            .clone()
+            .with_rule(self.rule().clone())
+            .check_grid()?;
+        pattern
+            .cells()?
+            .into_iter()
+            .try_for_each(|cell| self.set(cell, true))
+    }
+
+    /// Kills every cell inside `window`.
+    ///
+    /// # Errors
+    /// As for [`cells_in`](Self::cells_in) and [`set`](Self::set).
+    pub fn clear(&mut self, window: Rect) -> Result<()> {
+        self.cells_in(window)?
+            .into_iter()
+            .try_for_each(|cell| self.set(cell, false))
+    }
+
     /// The live cells inside `window`, sorted by y, then x.
     ///
     /// # Errors

@@ -210,6 +210,23 @@ fn trees() -> impl Strategy<Value = Engine> {
     prop_oneof![Just(Engine::Hash), Just(Engine::Auto)]
 }
 
+#[test]
+fn every_circuit_gets_all_512_neighbourhoods_right() {
+    let block = |around: i64| {
+        (0..9)
+            .filter(move |bit| around >> bit & 1 == 1)
+            .map(move |bit| Cell::new(around % 23 * 5 + bit % 3, around / 23 * 5 + bit / 3))
+    };
+    let cells: Vec<_> = (0..512).flat_map(block).collect();
+    for rule in ["Life", "Day & Night", "tlife", "B2/S34H"] {
+        assert_matches_set(
+            &pattern(rule, &cells, 0),
+            Options::new().engine(Engine::Tiles),
+            &[Action::Advance(1)],
+        );
+    }
+}
+
 fn r_pentomino() -> Pattern {
     [(1, 0), (2, 0), (0, 1), (1, 1), (1, 2)]
         .into_iter()

@@ -2,7 +2,7 @@
 
 use fearless_simd::{Simd, prelude::*, u32x8};
 
-use super::{Line, Window};
+use super::Line;
 
 /// a + b + c, low bit first.
 #[inline(always)]
@@ -10,36 +10,32 @@ pub(super) fn full_adder<S: Simd>(a: u32x8<S>, b: u32x8<S>, c: u32x8<S>) -> [u32
     [a ^ b ^ c, a & b | (a ^ b) & c]
 }
 
-/// The neighbour count of `line`, as one bit worth 1 and four bits worth 2.
-/// Above and below are interchangeable; the one that is ready later should be `far`.
-#[inline(always)]
-fn neighbours<S: Simd>(near: &Line<S>, line: &Line<S>, far: &Line<S>) -> (u32x8<S>, [u32x8<S>; 4]) {
-    let [one, carry] = full_adder(line.sides[0], near.all[0], far.all[0]);
-    (one, [line.sides[1], near.all[1], far.all[1], carry])
+/// Something that is worked out for each cell of a line from its neighbour count.
+pub(super) trait Outcome<S: Simd> {
+    /// The lines above and below are interchangeable; the one that is ready later should be `far`.
+    fn of(near: &Line<S>, line: &Line<S>, far: &Line<S>) -> Self;
 }
 
-/// A cell lives with three neighbours, or with two if it is alive.
-#[inline(always)]
-pub(super) fn life<S: Simd>(near: &Line<S>, line: &Line<S>, far: &Line<S>) -> u32x8<S> {
-    let (one, [a, b, c, d]) = neighbours(near, line, far);
-    let two_or_three = (a ^ b ^ c ^ d) & ((a | b) ^ (c | d));
-    two_or_three & (one | line.centre)
-}
+/// The next generation under Conway's rule.
+pub(super) struct Life<S: Simd>(pub u32x8<S>);
 
-/// One generation of a window. In this order, the slow rotations start first and few values are
-/// held at once, which is a sixth faster on AVX2 than top to bottom.
-#[inline(always)]
-pub(super) fn life_window<S: Simd>([a, b, c, d]: Window<S>) -> Window<S> {
-    let a = Line::of_rows(a);
-    let below = a.rotated::<1>();
-    let d = Line::of_rows(d);
-    let above = d.rotated::<7>();
-    let c = Line::of_rows(c);
-    let next_d = life(&c, &d, &below);
-    let b = Line::of_rows(b);
-    let next_c = life(&d, &c, &b);
-    let next_a = life(&b, &a, &above);
-    [next_a, life(&c, &b, &a), next_c, next_d]
+impl<S: Simd> Outcome<S> for Life<S> {
+    /// A cell lives if its count is 2 or 3, and either odd or the cell alive.
+    ///
+    /// Plain adders take 14 operations for that. These 13 come from a search over circuits, and a
+    /// test checks all 512 neighbourhoods.
+    #[inline(always)]
+    fn of(near: &Line<S>, line: &Line<S>, far: &Line<S>) -> Self {
+        let ([near_one, near_two], [far_one, far_two]) = (near.all, far.all);
+        let ([one_side, both_sides], alive) = (line.sides, line.centre);
+        let ones_differ = near_one ^ far_one;
+        let is_odd = ones_differ ^ one_side;
+        // The line's own high bit includes the cell, so the carry takes that back out.
+        let carry = (near_one ^ one_side & alive) & !ones_differ;
+        let twos_are_odd = line.all[1] ^ near_two ^ far_two ^ carry;
+        // Odd twos that add up to 6 or 7 neighbours are ruled out by the two negated terms.
+        Self(twos_are_odd & (is_odd | alive & !(both_sides & near_one)) & !(near_two & far_two))
+    }
 }
 
 /// Any B/S rule, as a polynomial over XOR and AND in the cell's state and the bits of its count.
@@ -63,21 +59,12 @@ pub(super) struct Sums<S: Simd> {
     eight: u32x8<S>,
 }
 
-impl<S: Simd> Sums<S> {
-    /// Of the middle four of six lines.
+impl<S: Simd> Outcome<S> for Sums<S> {
     #[inline(always)]
-    pub fn of_lines([above, a, b, c, d, below]: &[Line<S>; 6]) -> [Self; 4] {
-        [
-            Self::new(b, a, above),
-            Self::new(c, b, a),
-            Self::new(d, c, b),
-            Self::new(c, d, below),
-        ]
-    }
-
-    #[inline(always)]
-    fn new(near: &Line<S>, line: &Line<S>, far: &Line<S>) -> Self {
-        let (one, [a, b, c, d]) = neighbours(near, line, far);
+    fn of(near: &Line<S>, line: &Line<S>, far: &Line<S>) -> Self {
+        let [one, carry] = full_adder(line.sides[0], near.all[0], far.all[0]);
+        // Four bits that are each worth 2.
+        let [a, b, c, d] = [line.sides[1], near.all[1], far.all[1], carry];
         let four = (a & b ^ c & d) | (a ^ b) & (c ^ d);
         Self {
             state: line.centre,
@@ -87,7 +74,9 @@ impl<S: Simd> Sums<S> {
             eight: (a & b) & (c & d),
         }
     }
+}
 
+impl<S: Simd> Sums<S> {
     /// The sum of some of the terms of one group.
     #[inline(always)]
     fn terms<const GROUP: usize, const TERMS: u8>(&self) -> u32x8<S> {

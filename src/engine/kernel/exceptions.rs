@@ -72,7 +72,7 @@ impl Exceptions {
                 (planes[6 * column + at], planes[PLANES + 6 * column + at]) = (cells, !cells);
             }
         }
-        let sums = Sums::of_lines(lines);
+        let sums: [Sums<S>; 4] = Line::map(lines);
         let mut next = self.base.apply(simd, &sums);
         for Case {
             masks,

@@ -3,7 +3,7 @@
 //! It is written once over portable vectors and compiled for each instruction set, and the CPU's
 //! best is picked at run time. Under AVX-512 the compiler fuses the logic into ternary operations.
 //! Everything generic over [`Simd`] is `#[inline(always)]`, so that it takes on the features of the
-//! `dispatch!` that calls it.
+//! `dispatch!` that calls it; a closure does not, so none may hold vector code.
 
 mod adders;
 mod exceptions;
@@ -12,7 +12,7 @@ mod lookup;
 use fearless_simd::{Level, Simd, prelude::*, u32x8};
 
 use self::{
-    adders::{Counts, Sums},
+    adders::{Counts, Life, Outcome},
     exceptions::Exceptions,
     lookup::Lookup,
 };
@@ -96,13 +96,14 @@ impl Kernel {
                     match &self.circuits[usize::from(odd ^ (done % 2 == 1))] {
                         Circuit::Life => {
                             for window in &mut *windows {
-                                *window = adders::life_window(*window);
+                                let [Life(a), Life(b), Life(c), Life(d)] =
+                                    Line::map_window(*window);
+                                *window = [a, b, c, d];
                             }
                         }
                         Circuit::Counts(counts) => {
                             for window in &mut *windows {
-                                *window =
-                                    counts.apply(simd, &Sums::of_lines(&Line::of_window(*window)));
+                                *window = counts.apply(simd, &Line::map_window(*window));
                             }
                         }
                         Circuit::Exceptions(exceptions) => {
@@ -124,16 +125,12 @@ impl Kernel {
     /// The next generation of the middle four of six lines.
     #[inline(always)]
     pub fn step<S: Simd>(&self, simd: S, lines: &[Line<S>; 6], odd: bool) -> [u32x8<S>; 4] {
-        use adders::life;
-        let [above, a, b, c, d, below] = lines;
         match &self.circuits[usize::from(odd)] {
-            Circuit::Life => [
-                life(above, a, b),
-                life(a, b, c),
-                life(b, c, d),
-                life(c, d, below),
-            ],
-            Circuit::Counts(counts) => counts.apply(simd, &Sums::of_lines(lines)),
+            Circuit::Life => {
+                let [Life(a), Life(b), Life(c), Life(d)] = Line::map(lines);
+                [a, b, c, d]
+            }
+            Circuit::Counts(counts) => counts.apply(simd, &Line::map(lines)),
             Circuit::Exceptions(exceptions) => exceptions.step(simd, lines),
             Circuit::Lookup(lookup) => lookup.step(simd, lines),
         }
@@ -199,6 +196,33 @@ impl<S: Simd> Line<S> {
             Self::of_rows(d),
         );
         [d.rotated::<7>(), a, b, c, d, a.rotated::<1>()]
+    }
+
+    /// The outcome for each of the middle four of six lines.
+    #[inline(always)]
+    fn map<T: Outcome<S>>([above, a, b, c, d, below]: &[Self; 6]) -> [T; 4] {
+        [
+            T::of(b, a, above),
+            T::of(a, b, c),
+            T::of(b, c, d),
+            T::of(c, d, below),
+        ]
+    }
+
+    /// The same on a window. In this order, the slow rotations start first and few values are held
+    /// at once, which on AVX2 is a sixth faster than top to bottom.
+    #[inline(always)]
+    fn map_window<T: Outcome<S>>([a, b, c, d]: Window<S>) -> [T; 4] {
+        let a = Self::of_rows(a);
+        let below = a.rotated::<1>();
+        let d = Self::of_rows(d);
+        let above = d.rotated::<7>();
+        let c = Self::of_rows(c);
+        let next_d = T::of(&c, &d, &below);
+        let b = Self::of_rows(b);
+        let next_c = T::of(&d, &c, &b);
+        let next_a = T::of(&b, &a, &above);
+        [next_a, T::of(&c, &b, &a), next_c, next_d]
     }
 
     /// Lane i takes what lane i + `LANES` held.
