@@ -17,7 +17,14 @@ pub(super) trait Outcome<S: Simd> {
 }
 
 /// The next generation under Conway's rule.
-pub(super) struct Life<S: Simd>(pub u32x8<S>);
+pub(super) struct Life<S: Simd>(u32x8<S>);
+
+impl<S: Simd> Life<S> {
+    #[inline(always)]
+    pub fn cells([a, b, c, d]: [Self; 4]) -> [u32x8<S>; 4] {
+        [a.0, b.0, c.0, d.0]
+    }
+}
 
 impl<S: Simd> Outcome<S> for Life<S> {
     /// A cell lives if its count is 2 or 3, and either odd or the cell alive.

@@ -96,9 +96,7 @@ impl Kernel {
                     match &self.circuits[usize::from(odd ^ (done % 2 == 1))] {
                         Circuit::Life => {
                             for window in &mut *windows {
-                                let [Life(a), Life(b), Life(c), Life(d)] =
-                                    Line::map_window(*window);
-                                *window = [a, b, c, d];
+                                *window = Life::cells(Line::map_window(*window));
                             }
                         }
                         Circuit::Counts(counts) => {
@@ -122,17 +120,34 @@ impl Kernel {
         );
     }
 
-    /// The next generation of the middle four of six lines.
+    /// Steps a column of vectors from an even or an `odd` generation.
     #[inline(always)]
-    pub fn step<S: Simd>(&self, simd: S, lines: &[Line<S>; 6], odd: bool) -> [u32x8<S>; 4] {
+    pub fn step_column<S: Simd>(&self, simd: S, column: &mut impl Column<S>, odd: bool) {
+        // Each circuit has a loop to itself, so that no other competes for its registers.
+        macro_rules! down_the_column {
+            ($lines:ident => $step:expr) => {{
+                let mut $lines = [column.line(0); 6];
+                $lines[5] = column.line(1);
+                for row in (0..column.rows()).step_by(4) {
+                    [$lines[0], $lines[1]] = [$lines[4], $lines[5]];
+                    for at in 2..6 {
+                        $lines[at] = column.line(row + at);
+                    }
+                    for (at, cells) in $step.into_iter().enumerate() {
+                        column.store(row + at, cells);
+                    }
+                }
+            }};
+        }
         match &self.circuits[usize::from(odd)] {
-            Circuit::Life => {
-                let [Life(a), Life(b), Life(c), Life(d)] = Line::map(lines);
-                [a, b, c, d]
+            Circuit::Life => down_the_column!(lines => Life::cells(Line::map(&lines))),
+            Circuit::Counts(counts) => {
+                down_the_column!(lines => counts.apply(simd, &Line::map(&lines)))
             }
-            Circuit::Counts(counts) => counts.apply(simd, &Line::map(lines)),
-            Circuit::Exceptions(exceptions) => exceptions.step(simd, lines),
-            Circuit::Lookup(lookup) => lookup.step(simd, lines),
+            Circuit::Exceptions(exceptions) => {
+                down_the_column!(lines => exceptions.step(simd, &lines))
+            }
+            Circuit::Lookup(lookup) => down_the_column!(lines => lookup.step(simd, &lines)),
         }
     }
 
@@ -153,6 +168,17 @@ impl Kernel {
             })
             .collect()
     }
+}
+
+/// Vectors of cells, one above another, where the lines come from and the results go.
+pub(super) trait Column<S: Simd> {
+    /// How many rows are stepped: a multiple of four.
+    fn rows(&self) -> usize;
+
+    /// Line 0 is above the first row, and the last line below the last row.
+    fn line(&self, line: usize) -> Line<S>;
+
+    fn store(&mut self, row: usize, cells: u32x8<S>);
 }
 
 /// A vector of cells, with their left and right neighbours lined up on them and added.

@@ -8,6 +8,7 @@
 //! A bounded grid is either that plane with [seams](seamed), or plain [rows](rows) of bits.
 
 mod arena;
+mod band;
 mod crew;
 mod plane;
 mod rows;

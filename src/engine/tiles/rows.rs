@@ -3,16 +3,14 @@
 //! The rows have a margin of dead cells. Before each step, the cells across each seam are copied
 //! into it, by a list that is worked out once.
 
-use fearless_simd::{Simd, dispatch, prelude::*, u32x8};
 use rayon::prelude::*;
 
-use super::Layout;
+use super::{
+    Layout,
+    band::{self, BAND},
+};
 use crate::{
-    engine::{
-        kernel::{Kernel, Line},
-        pages::Pages,
-        resources::Resources,
-    },
+    engine::{kernel::Kernel, pages::Pages, resources::Resources},
     error::Result,
     geometry::{Cell, Extent},
     interrupt::Interrupt,
@@ -20,8 +18,6 @@ use crate::{
     rule::Grid,
 };
 
-/// The rows stepped together: few enough to stay in the first-level cache.
-const BAND: usize = 16;
 const FEWEST_WORDS_FOR_THREADS: usize = if cfg!(test) { 256 } else { 1 << 15 };
 const WORDS_BETWEEN_INTERRUPTS: usize = 1 << 17;
 
@@ -170,7 +166,7 @@ impl Rows {
         let (kernel, now, columns, odd) = (&self.kernel, &*now, &self.columns[..], self.odd);
         let step = |(band, next): (usize, &mut [u32])| {
             let now = &now[band * BAND * pitch..][..(BAND + 2) * pitch];
-            dispatch!(kernel.level, simd => step_band(simd, kernel, now, columns, odd, next));
+            band::step(kernel, now, columns, odd, next);
         };
         let bands = &mut self.next[pitch..(rows - 1) * pitch];
         if in_parallel {
@@ -250,44 +246,6 @@ fn seams(grid: &Grid, shape: &Shape) -> Vec<Seam> {
         }
     }
     seams
-}
-
-/// Steps one band, a column of vectors at a time. `now` has a row more at the top and the bottom.
-#[inline(always)]
-fn step_band<S: Simd>(
-    simd: S,
-    kernel: &Kernel,
-    now: &[u32],
-    columns: &[u32],
-    odd: bool,
-    next: &mut [u32],
-) {
-    let pitch = columns.len();
-    for word in (1..pitch - 1).step_by(8) {
-        let on_grid = u32x8::from_slice(simd, &columns[word..][..8]);
-        let mut lines = [line(simd, now, word); 6];
-        lines[5] = line(simd, now, word + pitch);
-        for row in (0..BAND).step_by(4) {
-            [lines[0], lines[1]] = [lines[4], lines[5]];
-            for (at, fresh) in lines.iter_mut().enumerate().skip(2) {
-                *fresh = line(simd, now, word + (row + at) * pitch);
-            }
-            for (at, cells) in kernel.step(simd, &lines, odd).into_iter().enumerate() {
-                (cells & on_grid).store_slice(&mut next[word + (row + at) * pitch..][..8]);
-            }
-        }
-    }
-}
-
-#[inline(always)]
-fn line<S: Simd>(simd: S, words: &[u32], at: usize) -> Line<S> {
-    let words = &words[at - 1..][..10];
-    let (before, cells, after) = (
-        u32x8::from_slice(simd, &words[..8]),
-        u32x8::from_slice(simd, &words[1..9]),
-        u32x8::from_slice(simd, &words[2..]),
-    );
-    Line::new(cells << 1 | before >> 31, cells, cells >> 1 | after << 31)
 }
 
 impl Layout for Rows {
