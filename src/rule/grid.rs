@@ -22,7 +22,7 @@ enum Surface {
     Plane,
     Torus,
     Klein,
-    CrossSurface,
+    Cross,
     Sphere,
 }
 
@@ -103,7 +103,7 @@ impl Grid {
             Some(b'P') => Surface::Plane,
             Some(b'T') => Surface::Torus,
             Some(b'K') => Surface::Klein,
-            Some(b'C') => Surface::CrossSurface,
+            Some(b'C') => Surface::Cross,
             Some(b'S') => Surface::Sphere,
             _ => return Err(malformed()),
         };
@@ -171,7 +171,7 @@ impl Grid {
     fn canonical(mut self) -> Self {
         match self.surface {
             Surface::Klein => self.height.reversed = !self.width.reversed,
-            Surface::CrossSurface => (self.width.reversed, self.height.reversed) = (true, true),
+            Surface::Cross => (self.width.reversed, self.height.reversed) = (true, true),
             _ => {}
         }
         for side in [&mut self.width, &mut self.height]
@@ -230,7 +230,7 @@ impl Grid {
         Some(match (self.surface, out_x, out_y) {
             (_, 0, 0) => place,
             (Surface::Plane, ..) => return None,
-            (Surface::CrossSurface | Surface::Sphere, -1 | 1, -1 | 1) => nearest,
+            (Surface::Cross | Surface::Sphere, -1 | 1, -1 | 1) => nearest,
             (Surface::Sphere, ..) => Cell::new(nearest.y, nearest.x),
             _ => Cell::new(
                 if out_y == 0 {
@@ -271,7 +271,7 @@ impl fmt::Display for Grid {
             Surface::Plane => write!(f, "P{width},{height}"),
             Surface::Torus => write!(f, "T{width},{height}"),
             Surface::Klein => write!(f, "K{width},{height}"),
-            Surface::CrossSurface => write!(f, "C{},{}", width.length, height.length),
+            Surface::Cross => write!(f, "C{},{}", width.length, height.length),
             Surface::Sphere => write!(f, "S{width}"),
         }
     }

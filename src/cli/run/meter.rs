@@ -55,7 +55,7 @@ impl Meter {
         let text = format!(
             "generation {}  population {}  {} gen/s  {}  {}",
             brief(generation),
-            brief(&universe.population()),
+            brief(universe.population()),
             if speed == BigUint::ZERO {
                 "<1".into()
             } else {

@@ -10,18 +10,18 @@
 mod arena;
 mod band;
 mod crew;
+mod field;
 mod plane;
 mod rows;
 mod seamed;
-mod survey;
 mod tile;
 mod visit;
 
 use num_bigint::BigUint;
 
 pub(crate) use self::{
+    field::{Field, Speck},
     plane::Plane,
-    survey::{Field, Speck},
 };
 use self::{rows::Rows, seamed::Seamed};
 use super::{Engine, Simulator, kernel::Kernel, resources::Resources};
