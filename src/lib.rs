@@ -1,4 +1,40 @@
 //! Conway's Game of Life and its two-state relatives, fast and exact.
+//!
+//! A **bounded board** of 0s and 1s is stepped in place, with nothing alive outside it:
+//!
+//! ```
+//! let mut board = vec![vec![0, 1, 0], vec![0, 1, 0], vec![0, 1, 0]];
+//! sparselife::board::step(&mut board)?;
+//! assert_eq!(board, [[0, 0, 0], [1, 1, 1], [0, 0, 0]]);
+//! # Ok::<(), sparselife::board::Error>(())
+//! ```
+//!
+//! The **infinite plane** is a [`Universe`]. It starts from a [`Pattern`], which is a plain value:
+//! live cells, a [`Rule`] and a generation number. x grows to the right and y downwards.
+//!
+//! ```
+//! use sparselife::{Cell, Pattern, Rect, Universe};
+//!
+//! let glider: Pattern = "x = 3, y = 3\nbo$2bo$3o!".parse()?;
+//! let mut universe = Universe::new(&glider)?;
+//! universe.advance(400)?;
+//! assert_eq!(universe.population(), 5u32.into());
+//! assert_eq!(universe.cells_in(Rect::new(100, 100, 3, 1))?, [Cell::new(101, 100)]);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! Generations, populations and [`Bounds`] are big integers, since HashLife reaches generation
+//! 10^100 at once. A universe picks its own [`Engine`] unless [`Options`] name one.
+//!
+//! | Module | Job |
+//! |---|---|
+//! | [`board`] | The bounded board, and its adapter to the plane |
+//! | [`format`](mod@format) | Loading and saving pattern files |
+//! | [`run`] | Long runs: limits, stop conditions, samples and checkpoints |
+//! | [`analysis`] | A pattern's fate, apgcodes, and censuses of soups |
+//! | `picture` | PNG, SVG and GIF, with the `picture` feature |
+//!
+//! The default feature, `cli`, builds the command line. Leave it out with `default-features = false`.
 
 pub mod analysis;
 mod big;
@@ -23,3 +59,7 @@ pub use num_bigint::{BigInt, BigUint};
 pub use pattern::{Pattern, Summary};
 pub use rule::{ParseRuleError, Rule};
 pub use universe::Universe;
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;

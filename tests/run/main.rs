@@ -12,6 +12,8 @@ mod command;
 mod frame;
 #[cfg(all(feature = "cli", unix))]
 mod interrupted;
+#[cfg(all(feature = "cli", unix))]
+mod readme;
 #[cfg(feature = "cli")]
 mod resume;
 #[cfg(feature = "cli")]
