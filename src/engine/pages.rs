@@ -162,3 +162,13 @@ pub(super) fn prefetch<T>(items: &[T], at: usize) {
     #[cfg(not(target_arch = "x86_64"))]
     let _ = item;
 }
+
+/// The same for an item that may straddle two cache lines.
+#[inline(always)]
+pub(super) fn prefetch_whole<T: Pod>(items: &[T], at: usize) {
+    prefetch(items, at);
+    prefetch(
+        bytemuck::cast_slice::<T, u8>(items),
+        (at + 1) * size_of::<T>() - 1,
+    );
+}

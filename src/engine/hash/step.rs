@@ -8,6 +8,8 @@
 //! the recursion is a loop over [`Frame`]s, which no depth can overflow, and in which the collector
 //! finds every id in use.
 
+use std::mem;
+
 use fearless_simd::{Simd, dispatch, prelude::*, u32x8};
 use num_bigint::BigUint;
 
@@ -18,8 +20,9 @@ use super::{
     table::Id,
 };
 use crate::{
-    engine::pages::{Refused, prefetch},
+    engine::pages::{Refused, prefetch, prefetch_whole},
     interrupt::Interrupt,
+    pattern::ones,
 };
 
 const BATCH: usize = if cfg!(test) { 4 } else { 256 };
@@ -153,24 +156,26 @@ impl Step<'_> {
         if speed == Speed::Slow {
             floor.extend_slow();
         }
-        let unseen = &frame.parts[frame.seen..];
-        below.batch.resize(unseen.len().min(BATCH), 0);
-        let mut count = 0;
-        for &id in unseen {
-            let Some(next) = below.batch.get_mut(count) else {
+        for parts in frame.parts[frame.seen..].chunks(BATCH.min(u64::BITS as usize)) {
+            let mut unknown = 0;
+            for (at, &id) in parts.iter().enumerate() {
+                unknown |= u64::from(*floor.result(speed, id) == UNKNOWN) << at;
+            }
+            for id in ones(unknown).map(|at| parts[at as usize]) {
+                // A part may occur twice.
+                if mem::replace(floor.result(speed, id), PENDING) == UNKNOWN {
+                    below.batch.push(id);
+                }
+            }
+            frame.seen += parts.len();
+            if below.batch.len() >= BATCH {
                 break;
-            };
-            *next = id;
-            let result = floor.result(speed, id);
-            count += usize::from(*result == UNKNOWN);
-            *result = PENDING.min(*result);
-            frame.seen += 1;
+            }
         }
-        below.batch.truncate(count);
         (below.speed, below.stage) = (speed, Stage::Fresh);
         below.parts.clear();
         below.seen = 0;
-        count > 0
+        !below.batch.is_empty()
     }
 
     /// The speeds of the two halves of a step at this level. In the second, there may be nothing left to do.
@@ -198,7 +203,7 @@ impl Step<'_> {
             let children = floor.children(id);
             children
                 .into_iter()
-                .for_each(|child| prefetch(&below.nodes.entries, child as usize));
+                .for_each(|child| prefetch_whole(&below.nodes.entries, child as usize));
             frame.parts.extend_from_slice(&children);
         }
         quads.clear();

@@ -7,7 +7,10 @@
 use bytemuck::{Pod, Zeroable};
 use fearless_simd::{Simd, prelude::*, u32x8};
 
-use crate::engine::pages::{Pages, Refused, prefetch};
+use crate::{
+    engine::pages::{Pages, Refused, prefetch, prefetch_whole},
+    pattern::ones,
+};
 
 /// An index into one table. 0 is the empty square, which needs no slot.
 pub(super) type Id = u32;
@@ -19,7 +22,7 @@ const MAX_CAPACITY: usize = 1 << 30;
 const ENTRIES_A_BUCKET: usize = 5;
 
 /// The look-ups that are in flight together.
-const FLIGHT: usize = 32;
+const FLIGHT: usize = u64::BITS as usize;
 
 /// A square and whatever is remembered about it. All zeros is the entry of the empty square.
 pub(super) trait Entry: Pod {
@@ -107,7 +110,13 @@ impl<E: Entry> Table<E> {
     fn index_entries(&mut self) {
         // Counting the used slots apart spares each insertion a read of its bucket.
         let mut used = vec![0u8; self.buckets.len()];
+        const AHEAD: usize = 16;
         for id in 1..self.len() {
+            if let Some(later) = self.entries.get(id + AHEAD) {
+                let home = self.home(E::hash(&later.key()));
+                prefetch(&self.buckets, home);
+                prefetch(&used, home);
+            }
             let hash = E::hash(&self.entries[id].key());
             let mut at = self.home(hash);
             while used[at] == 8 {
@@ -180,14 +189,14 @@ impl<E: Entry> Table<E> {
             let (agree, _) = self.search(simd, home, hash);
             let likely = self.buckets[home].0[agree.trailing_zeros() as usize % 8] & self.id_mask;
             *id = std::hint::select_unpredictable(agree != 0, likely, 0);
-            prefetch(&self.entries, *id as usize);
+            prefetch_whole(&self.entries, *id as usize);
         }
-        let (mut unknown, mut count) = ([0u8; FLIGHT], 0);
+        // A bit each, not a list: a store whose address hangs on a miss would hold up the next loads.
+        let mut unknown = 0;
         for (at, (&id, key)) in ids.iter().zip(keys).enumerate() {
-            unknown[count % FLIGHT] = at as u8;
-            count += usize::from(self.entries[id as usize].key() != *key);
+            unknown |= u64::from(self.entries[id as usize].key() != *key) << at;
         }
-        for at in unknown[..count].iter().map(|&at| usize::from(at)) {
+        for at in ones(unknown).map(|at| at as usize) {
             ids[at] = self.find_or_add(simd, keys[at], hashes[at]);
         }
     }
