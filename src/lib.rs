@@ -34,7 +34,16 @@
 //! | [`analysis`] | A pattern's fate, apgcodes, and censuses of soups |
 //! | `picture` | PNG, SVG and GIF, with the `picture` feature |
 //!
-//! The default feature, `cli`, builds the command line. Leave it out with `default-features = false`.
+//! The default feature, `cli`, builds the command line. The vector engines are over a hundred times
+//! slower unoptimised, so a program that uses the library will want:
+//!
+//! ```toml
+//! [dependencies]
+//! sparselife = { version = "0.1", default-features = false }
+//!
+//! [profile.dev.package.sparselife]
+//! opt-level = 2
+//! ```
 
 pub mod analysis;
 mod big;

@@ -63,11 +63,11 @@ impl Auto {
         })
     }
 
-    /// The engine that does not lead, with the present cells, leaving `spared` bytes of the limit alone.
-    fn challenger(&mut self, odd: bool, spared: usize) -> Result<Contender> {
+    /// The engine that does not lead, with the present cells, in the memory that the leader leaves.
+    fn challenger(&mut self, odd: bool) -> Result<Contender> {
         let cells = self.leader.get().cells();
         let (kernel, resources) = (self.kernel.clone(), self.resources.clone());
-        resources.set_aside(spared);
+        resources.set_aside(self.leader.get().memory());
         match self.cache.take() {
             Some(mut hash) => hash.reload(&cells).map(|()| Contender::Hash(hash)),
             None if self.leader.is_hash() => {
@@ -88,7 +88,7 @@ impl Auto {
 
     /// Gives the other engine the lead, if it can take the cells.
     fn hand_over(&mut self, odd: bool) {
-        let challenger = self.challenger(odd, self.leader.get().memory()).ok();
+        let challenger = self.challenger(odd).ok();
         let beaten = challenger.map(|challenger| mem::replace(&mut self.leader, challenger));
         self.bench(beaten);
     }
@@ -144,7 +144,7 @@ impl Auto {
         stride: Option<&BigUint>,
         interrupt: &Interrupt,
     ) -> Result<(Contender, BigUint, f64)> {
-        let mut challenger = self.challenger(from.bit(0), self.leader.get().memory())?;
+        let mut challenger = self.challenger(from.bit(0))?;
         let (mut reached, mut goal, mut lap) = (from.clone(), target.clone(), Lap::default());
         loop {
             challenger.run(&mut reached, &goal, interrupt, &mut lap)?;
@@ -160,13 +160,15 @@ impl Auto {
     /// After the leader has failed: gives it the cache's memory, or else gives the other engine the cells.
     fn recover(&mut self, error: Error, odd: bool) -> Result<()> {
         let had_cache = self.cache.take().is_some();
-        self.bench(None);
+        let mut outcome = Ok(());
         if !(had_cache && matches!(error, Error::OutOfMemory { .. })) {
-            // The failed leader has kept room for a copy of its cells, and goes as soon as it is made.
-            self.leader = self.challenger(odd, 0).or(Err(error))?;
+            outcome = self
+                .challenger(odd)
+                .map(|challenger| self.leader = challenger);
             self.lap = Lap::default();
         }
-        Ok(())
+        self.bench(None);
+        outcome.or(Err(error))
     }
 }
 
