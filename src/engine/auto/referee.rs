@@ -94,7 +94,9 @@ impl Referee {
             if is_young && to_finish > 50.0 * YOUTH && moving < 2.0 * FIRST_EPOCH {
                 return Chance::Lead;
             }
-            let generous = (self.untried * HOPELESS_SHARE).max(8.0 * moving) * self.trust;
+            // The first trial need not wait until tiles have had their share.
+            let at_once = if self.trust == 1.0 { 8.0 * moving } else { 0.0 };
+            let generous = (self.untried * HOPELESS_SHARE * self.trust).max(at_once);
             trial = trial.max(generous.min(to_finish * NEGLIGIBLE));
         }
         if self.is_worth_moving(trial) && (self.is_called_often() || to_finish > 10.0 * trial) {
