@@ -209,6 +209,7 @@ impl Simulator for Auto {
                 self.recover(error, generation.bit(0))?;
                 continue;
             }
+            failures = 0;
             if self.lap.time >= epoch && !interrupt.is_urgent() {
                 self.end_epoch(generation, target, &stride, interrupt);
             }
