@@ -150,7 +150,7 @@ impl<'a> Watch<'a> {
     }
 
     pub fn verdict(&mut self) -> Work<Verdict> {
-        let last = self.budget.max_generations / STRIDE * STRIDE;
+        let last = self.budget.max_generations.saturating_add(STRIDE - 1) / STRIDE * STRIDE;
         loop {
             let epoch = (self.time / 4).next_multiple_of(STRIDE).max(SHORTEST_EPOCH);
             let epoch = epoch.min(last - self.time);

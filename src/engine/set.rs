@@ -11,7 +11,7 @@ use crate::{
     error::{Error, Result},
     geometry::{Bounds, Cell, Extent},
     interrupt::Interrupt,
-    pattern::{Blocks, Cells, Pattern},
+    pattern::{Blocks, Cells, MAX_LISTED_CELLS, Pattern},
     rule::{Grid, Neighbourhood, OFFSETS, Transition},
 };
 
@@ -51,9 +51,12 @@ pub(super) struct Set {
 impl Set {
     pub fn new(pattern: &Pattern, resources: Resources) -> Result<Self> {
         const BYTES_A_CELL: usize = 56;
-        let (cells, rule) = (pattern.cells()?, pattern.rule());
-        resources.claim(cells.len() * BYTES_A_CELL)?;
-        let live = cells.into_iter().collect();
+        let population = usize::try_from(pattern.population()).unwrap_or(usize::MAX);
+        // A pattern too large for any limit is refused as such by `cells`.
+        if population <= MAX_LISTED_CELLS as usize {
+            resources.claim(population * BYTES_A_CELL)?;
+        }
+        let (live, rule) = (pattern.cells()?.into_iter().collect(), pattern.rule());
         Ok(Self {
             live,
             transitions: rule.transitions(),

@@ -8,7 +8,7 @@ use crate::{
 };
 
 /// The most cells that are handed out one by one: a gibibyte of them.
-const MAX_LISTED_CELLS: u64 = 1 << 26;
+pub(crate) const MAX_LISTED_CELLS: u64 = 1 << 26;
 
 /// The first cell of each row of a block; multiplying by it repeats a row eight times.
 pub(super) const FIRST_COLUMN: u64 = 0x0101_0101_0101_0101;

@@ -14,7 +14,7 @@ use std::sync::Arc;
 use num_bigint::{BigInt, BigUint};
 use serde::{Deserialize, Serialize};
 
-pub(crate) use blocks::{Block, Blocks, ones};
+pub(crate) use blocks::{Block, Blocks, MAX_LISTED_CELLS, ones};
 pub(crate) use builder::{BlocksBuilder, MAX_BLOCKS, too_many_blocks};
 pub(crate) use cells::Cells;
 #[cfg(feature = "picture")]

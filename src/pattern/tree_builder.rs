@@ -184,17 +184,36 @@ impl From<&Blocks> for Tree {
         let half = (reach.unsigned_abs() + 1).next_power_of_two() as i64;
         let top = LEAF_LEVEL + half.ilog2() + 1;
 
-        // The lowest levels are built a strip at a time, so that no copy of all the blocks is made.
+        // The lowest levels are built a patch at a time, so that no copy of all the blocks is made.
         let strip_levels = half.ilog2().min(3);
-        let mut pieces = blocks.bands().flat_map(one_row_up).peekable();
+        let pieces = blocks
+            .bands()
+            .flat_map(|band| [true, false].map(|is_top_row| Piece { band, is_top_row }));
+        let mut pieces = pieces.peekable();
         let (mut tree, mut squares) = (TreeBuilder::default(), Vec::new());
-        while let Some(strip) = pieces.peek().map(|first| first.y >> strip_levels) {
-            let strip = iter::from_fn(|| pieces.next_if(|piece| piece.y >> strip_levels == strip));
-            let leaves = Blocks::new(strip.collect()).into_vec().into_iter();
-            let leaves = leaves
-                .map(|block| (block.y + half, block.x + half, tree.leaf(block.bits)))
-                .collect();
-            squares.extend(tree.ancestors(leaves, LEAF_LEVEL, LEAF_LEVEL + strip_levels));
+        while let Some(strip) = pieces.peek().map(|first| first.y() >> strip_levels) {
+            let mut strip: Vec<_> =
+                iter::from_fn(|| pieces.next_if(|piece| piece.y() >> strip_levels == strip))
+                    .collect();
+            while let Some(left) = strip
+                .iter()
+                .filter_map(|piece| Some(piece.band.first()?.x))
+                .min()
+            {
+                let right = left | (PATCH_WIDTH - 1);
+                let patch = Blocks::new(
+                    strip
+                        .iter_mut()
+                        .flat_map(|piece| piece.take_to(right))
+                        .collect(),
+                );
+                let leaves = patch
+                    .as_slice()
+                    .iter()
+                    .map(|block| (block.y + half, block.x + half, tree.leaf(block.bits)))
+                    .collect();
+                squares.extend(tree.ancestors(leaves, LEAF_LEVEL, LEAF_LEVEL + strip_levels));
+            }
         }
         let root = tree
             .ancestors(squares, LEAF_LEVEL + strip_levels, top)
@@ -205,15 +224,38 @@ impl From<&Blocks> for Tree {
     }
 }
 
-/// A band's cells moved up by one: its top row into the band above, then the rest.
-fn one_row_up(band: &[Block]) -> impl Iterator<Item = Block> {
-    let top_rows = band.iter().map(|block| Block {
-        x: block.x,
-        y: block.y - 1,
-        bits: block.bits << 56,
-    });
-    top_rows.chain(band.iter().map(|&block| Block {
-        bits: block.bits >> 8,
-        ..block
-    }))
+/// In blocks; a power of two, so that patches hold whole nodes.
+const PATCH_WIDTH: i64 = 1 << 12;
+
+/// Part of a band whose cells move up by one: its top row, which goes to the band above, or the rest.
+struct Piece<'a> {
+    band: &'a [Block],
+    is_top_row: bool,
+}
+
+impl<'a> Piece<'a> {
+    fn y(&self) -> i64 {
+        self.band[0].y - i64::from(self.is_top_row)
+    }
+
+    /// Removes the blocks up to the column `right`, and returns them moved.
+    fn take_to(&mut self, right: i64) -> impl Iterator<Item = Block> + use<'a> {
+        let Self { band, is_top_row } = *self;
+        let (taken, rest) = band.split_at(band.partition_point(|block| block.x <= right));
+        self.band = rest;
+        taken
+            .iter()
+            .map(move |&Block { x, y, bits }| match is_top_row {
+                true => Block {
+                    x,
+                    y: y - 1,
+                    bits: bits << 56,
+                },
+                false => Block {
+                    x,
+                    y,
+                    bits: bits >> 8,
+                },
+            })
+    }
 }

@@ -131,10 +131,16 @@ impl<'a> Driver<'a> {
             .find_map(|condition| {
                 condition.verdict(population.get_or_insert_with(|| universe.population()))
             });
+        // With no last generation, waiting for an empty universe to grow would never end.
+        let is_endless_wait = run.target.is_none()
+            && population == Some(BigUint::ZERO)
+            && run.conditions.iter().any(Condition::is_fleeting);
         if met.is_some() {
             met
         } else if self.lifespan().is_some() {
             Some(Stopped::Settled)
+        } else if is_endless_wait {
+            Some(Stopped::Died)
         } else if (run.target.as_ref()).is_some_and(|target| universe.generation() >= target) {
             Some(Stopped::Generations)
         } else if self.interrupt.cancel.is_some_and(CancelToken::is_cancelled) {

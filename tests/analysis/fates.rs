@@ -228,3 +228,13 @@ fn a_run_is_settled_at_its_lifespan_and_not_before() {
         assert_eq!(run.advance(&mut universe).unwrap().stopped, stopped);
     }
 }
+
+#[test]
+fn the_last_generation_of_the_budget_is_looked_at() {
+    let budget = sparselife::analysis::Budget::new().max_generations(130);
+    let diehard = builtin("diehard");
+    assert_eq!(
+        analyze_within(&diehard, &budget).unwrap().lifespan,
+        Some(130)
+    );
+}

@@ -108,3 +108,28 @@ fn auto_takes_an_edit_at_the_very_corner() {
     universe.set(corner, true).unwrap();
     assert_eq!(universe.snapshot().cells().unwrap(), [corner]);
 }
+
+#[test]
+fn a_large_sparse_grid_skips_its_cycles_too() {
+    // A lap of 1000 cells takes 4000 generations.
+    let torus = builtin("glider").with_rule("B3/S23:T1000,1000".parse().unwrap());
+    assert_eq!(
+        after(&torus, Engine::Auto, &ten_to_the(100)).cells(),
+        torus.cells()
+    );
+    let on_the_seam = builtin("block")
+        .shifted(0, -15)
+        .with_rule("B3/S23:T0,30".parse().unwrap());
+    assert_eq!(
+        after(&on_the_seam, Engine::Auto, &ten_to_the(100)).cells(),
+        on_the_seam.cells()
+    );
+}
+
+#[test]
+fn a_long_line_starts_on_hash_and_keeps_every_cell() {
+    let line: Pattern = "100000o!".parse().unwrap();
+    let universe = universe(&line, Engine::Auto);
+    assert_eq!(universe.engine(), Engine::Hash);
+    assert_eq!(universe.snapshot().cells(), line.cells());
+}

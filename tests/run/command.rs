@@ -231,3 +231,22 @@ fn flags_that_make_no_sense_are_bad_usage_and_write_nothing() {
     }
     assert!(here.names(".").is_empty());
 }
+
+#[test]
+fn a_plot_overwrites_neither_the_checkpoint_nor_the_pattern() {
+    let here = Scratch::new();
+    here.run("glider --checkpoint q.png --plot q.png")
+        .failure(2);
+    here.write("block.png", "2o$2o!");
+    here.run("block.png --plot block.png").failure(2);
+    assert_eq!(here.text("block.png"), "2o$2o!");
+}
+
+#[test]
+fn waiting_for_a_population_ends_when_the_pattern_dies() {
+    let report = Scratch::new().report("diehard --until population>=1000");
+    assert_eq!(
+        (&report["stopped"], &report["generation"]),
+        (&"died".into(), &130.into())
+    );
+}

@@ -2,7 +2,10 @@
 
 use std::io::{self, BufWriter, Write};
 
-use sparselife::analysis::{Census, Shard};
+use sparselife::{
+    analysis::{Census, Shard},
+    format::printable,
+};
 
 /// Longer apgcodes stick out of their column rather than widen it.
 const CODE_WIDTH: usize = 24;
@@ -83,7 +86,7 @@ fn write_objects(out: &mut impl Write, census: &Census) -> io::Result<()> {
             &share,
             name,
             &object.apgcode,
-            &object.examples.join(" "),
+            &printable(&object.examples.join(" ")),
         )?;
     }
     Ok(())
@@ -95,7 +98,7 @@ fn write_soups(out: &mut impl Write, census: &Census) -> io::Result<()> {
         writeln!(out, "\nlifespan  longest-lived soups")?;
     }
     for soup in longest {
-        writeln!(out, "{:>8}  {}", soup.lifespan, soup.seed)?;
+        writeln!(out, "{:>8}  {}", soup.lifespan, printable(&soup.seed))?;
     }
     let lists = [
         ("growing for ever", census.growing()),
@@ -113,7 +116,7 @@ fn write_soups(out: &mut impl Write, census: &Census) -> io::Result<()> {
             out,
             "\nsoups {label}, not counted above: {}\n  {}{more}",
             list.count,
-            shown.join(" ")
+            printable(&shown.join(" "))
         )?;
     }
     Ok(())

@@ -53,9 +53,14 @@ impl Plot {
         })
     }
 
-    /// Enough samples for a run of `length` generations. An odd step meets both phases of period 2.
+    /// Enough samples for a run of `length` generations. The step is a power of two, which HashLife
+    /// takes fastest, and one more, so that it meets both phases of period 2.
     pub fn sampling(length: Option<BigUint>) -> Sampling {
-        Sampling::every((length.unwrap_or_default() / USUAL_SAMPLES) | BigUint::from(1u8))
+        let exponent = (length.unwrap_or_default() / USUAL_SAMPLES)
+            .bits()
+            .saturating_sub(1);
+        let one = BigUint::from(1u8);
+        Sampling::every((&one << exponent) | one)
     }
 
     pub fn add(&mut self, generation: &BigUint, population: BigUint) {

@@ -126,6 +126,9 @@ impl Args {
         let plot = ("--plot", self.plot.as_ref());
         let mut pairs = vec![
             [output, plot],
+            [checkpoint, plot],
+            [series, plot],
+            [pattern, plot],
             [output, series],
             [output, checkpoint],
             [series, checkpoint],

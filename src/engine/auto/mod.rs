@@ -13,6 +13,7 @@ use std::{
     time::{Duration, Instant},
 };
 
+use hashbrown::HashSet;
 use num_bigint::BigUint;
 
 use self::{
@@ -45,13 +46,10 @@ impl Auto {
         let hash = || Hash::new(cells, kernel.clone(), resources.clone()).map(Contender::from);
         let tiles =
             || Tiles::new(cells, odd, None, kernel.clone(), resources.clone()).map(Contender::from);
-        // A large tree made of few distinct leaves is machinery; anything else may well be chaos.
         let blocks = cells.block_count();
-        let leader = match cells {
-            Cells::Tree(tree) if blocks > 1024.max(4 * tree.leaves().len() as u64) => {
-                hash().or_else(|error| tiles().or(Err(error)))?
-            }
-            _ => tiles().or_else(|_| hash())?,
+        let leader = match blocks > 1024 && is_regular(cells, blocks) {
+            true => hash().or_else(|error| tiles().or(Err(error)))?,
+            false => tiles().or_else(|_| hash())?,
         };
         Ok(Self {
             leader,
@@ -169,6 +167,20 @@ impl Auto {
         }
         self.bench(None);
         outcome.or(Err(error))
+    }
+}
+
+/// Whether few of that many `blocks` are distinct, as in machinery but not in chaos. A list of blocks
+/// must be far more regular than a tree, since its tree has yet to be built.
+fn is_regular(cells: &Cells, blocks: u64) -> bool {
+    match cells {
+        Cells::Tree(tree) => tree.leaves().len() as u64 <= blocks / 4,
+        Cells::Blocks(list) => {
+            let mut distinct = HashSet::new();
+            list.as_slice()
+                .iter()
+                .all(|block| !distinct.insert(block.bits) || distinct.len() as u64 <= blocks / 200)
+        }
     }
 }
 

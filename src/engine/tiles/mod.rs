@@ -10,6 +10,7 @@
 mod arena;
 mod band;
 mod crew;
+mod cycle;
 mod field;
 mod plane;
 mod rows;
@@ -101,7 +102,7 @@ impl Tiles {
         let mut plane = Plane::new(kernel, resources);
         plane.load(blocks.as_slice(), odd)?;
         let layout: Box<dyn Layout> = match grid {
-            Some(grid) => Box::new(Seamed { plane, grid }),
+            Some(grid) => Box::new(Seamed::new(plane, grid)),
             None => Box::new(plane),
         };
         Ok(Self { layout, to_rows })

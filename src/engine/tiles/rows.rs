@@ -8,6 +8,7 @@ use rayon::prelude::*;
 use super::{
     Layout,
     band::{self, BAND},
+    cycle::Cycle,
 };
 use crate::{
     engine::{kernel::Kernel, pages::Pages, resources::Resources},
@@ -21,7 +22,7 @@ use crate::{
 const FEWEST_WORDS_FOR_THREADS: usize = if cfg!(test) { 256 } else { 1 << 15 };
 const WORDS_BETWEEN_INTERRUPTS: usize = 1 << 17;
 
-/// How often the grid is compared with an earlier generation. It is even, for alternating rules.
+/// How often the grid is compared with an earlier generation.
 const CYCLE_CHECK: u64 = 64;
 
 pub(super) struct Rows {
@@ -34,7 +35,7 @@ pub(super) struct Rows {
     columns: Vec<u32>,
     seams: Vec<Seam>,
     odd: bool,
-    cycle: Cycle,
+    cycle: Cycle<Vec<u32>>,
 }
 
 /// How cells map to bits. Rows and words line up with the plane's blocks.
@@ -80,35 +81,6 @@ struct Seam {
     rotation: u32,
 }
 
-/// Brent's cycle finder: a finite grid must repeat, and then any number of generations is cheap.
-struct Cycle {
-    /// An earlier generation, or nothing just after an edit.
-    earlier: Vec<u32>,
-    age: u64,
-    patience: u64,
-    period: Option<u64>,
-}
-
-impl Cycle {
-    const UNKNOWN: Self = Self {
-        earlier: Vec::new(),
-        age: 0,
-        patience: CYCLE_CHECK,
-        period: None,
-    };
-
-    fn observe(&mut self, now: &[u32]) {
-        self.age += 1;
-        if self.period.is_some() || !self.age.is_multiple_of(CYCLE_CHECK) {
-        } else if self.earlier == now {
-            self.period = Some(self.age);
-        } else if self.age >= self.patience {
-            now.clone_into(&mut self.earlier);
-            (self.age, self.patience) = (0, self.patience * 2);
-        }
-    }
-}
-
 impl Rows {
     /// The bytes that a finite grid takes, with room for a snapshot.
     pub fn bytes_for(grid: &Grid) -> usize {
@@ -150,7 +122,7 @@ impl Rows {
             columns,
             seams,
             odd,
-            cycle: Cycle::UNKNOWN,
+            cycle: Cycle::new(CYCLE_CHECK),
         })
     }
 
@@ -182,7 +154,11 @@ impl Rows {
         bands[(grid.bottom - grid.top + 1) as usize * pitch..].fill(0);
         std::mem::swap(&mut self.now, &mut self.next);
         self.odd = !self.odd;
-        self.cycle.observe(&self.now);
+        self.cycle.observe(
+            1,
+            |earlier| earlier[..] == self.now[..],
+            || self.now.to_vec(),
+        );
     }
 
     /// The cells of the grid in one word; the margin may hold old copies.
@@ -280,7 +256,7 @@ impl Layout for Rows {
     fn toggle(&mut self, cell: Cell) -> Result<()> {
         let (word, bit) = self.shape.locate(cell);
         self.now[word] ^= 1 << bit;
-        self.cycle = Cycle::UNKNOWN;
+        self.cycle = Cycle::new(CYCLE_CHECK);
         Ok(())
     }
 

@@ -3,7 +3,7 @@
 //! Near an edge, each generation is taken alone. The images of the rim's cells are put just outside
 //! the grid, the plane steps, and whatever is then outside is rubbed out.
 
-use super::{Layout, plane::Plane, tile::HALO};
+use super::{Layout, cycle::Cycle, plane::Plane, tile::HALO};
 use crate::{
     error::Result,
     geometry::{Cell, Extent},
@@ -12,12 +12,25 @@ use crate::{
     rule::Grid,
 };
 
+/// How often the cells are compared with an earlier generation.
+const CYCLE_CHECK: u64 = if cfg!(test) { 16 } else { 1024 };
+
 pub(super) struct Seamed {
-    pub plane: Plane,
-    pub grid: Grid,
+    plane: Plane,
+    grid: Grid,
+    /// The extent goes with the cells, since it tells most generations apart without a copy.
+    cycle: Cycle<(Option<Extent>, Blocks)>,
 }
 
 impl Seamed {
+    pub fn new(plane: Plane, grid: Grid) -> Self {
+        Self {
+            plane,
+            grid,
+            cycle: Cycle::new(CYCLE_CHECK),
+        }
+    }
+
     /// How many generations must pass before the edges can matter.
     fn clearance(&self) -> u64 {
         let grid = self.grid.extent();
@@ -80,22 +93,27 @@ impl Seamed {
 impl Layout for Seamed {
     fn run(&mut self, generations: &mut u64, interrupt: &Interrupt) -> Result<()> {
         let clearance = self.clearance();
-        if clearance < HALO.into() {
+        let asked = (*generations).min(self.cycle.until_next_look());
+        let (done, outcome) = if clearance < HALO.into() {
             self.step_at_the_edge()?;
-            *generations -= 1;
-            return Ok(());
-        }
-        let mut free = (*generations).min(clearance - clearance % u64::from(HALO));
-        *generations -= free;
-        let outcome = self.plane.run(&mut free, interrupt);
-        *generations += free;
+            (1, Ok(()))
+        } else {
+            let free = asked.min(clearance - clearance % u64::from(HALO));
+            let mut left = free;
+            let outcome = self.plane.run(&mut left, interrupt);
+            (free - left, outcome)
+        };
+        *generations -= done;
+        let (plane, cells) = (&self.plane, || self.plane.cropped(Extent::EVERYWHERE));
+        let equals =
+            |(extent, earlier): &(_, Blocks)| *extent == plane.extent() && *earlier == cells();
+        self.cycle
+            .observe(done, equals, || (plane.extent(), cells()));
         outcome
     }
 
     fn period(&self) -> Option<u64> {
-        self.plane
-            .period()
-            .filter(|&period| self.clearance() >= period)
+        self.cycle.period
     }
 
     fn is_alive(&self, cell: Cell) -> bool {
@@ -103,6 +121,7 @@ impl Layout for Seamed {
     }
 
     fn toggle(&mut self, cell: Cell) -> Result<()> {
+        self.cycle = Cycle::new(CYCLE_CHECK);
         self.plane.toggle(cell)
     }
 
