@@ -54,13 +54,12 @@ impl Plot {
     }
 
     /// Enough samples for a run of `length` generations. The step is a power of two, which HashLife
-    /// takes fastest, and one more, so that it meets both phases of period 2.
+    /// takes fastest. A short one is made odd, so that it meets both phases of period 2.
     pub fn sampling(length: Option<BigUint>) -> Sampling {
         let exponent = (length.unwrap_or_default() / USUAL_SAMPLES)
             .bits()
             .saturating_sub(1);
-        let one = BigUint::from(1u8);
-        Sampling::every((&one << exponent) | one)
+        Sampling::every((BigUint::from(1u8) << exponent) | BigUint::from(exponent < 16))
     }
 
     pub fn add(&mut self, generation: &BigUint, population: BigUint) {
