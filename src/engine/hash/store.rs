@@ -5,7 +5,7 @@ use fearless_simd::{Simd, dispatch};
 
 use super::{
     leaf::{self, Leaf},
-    table::{Entry, Id, Table, stir},
+    table::{Entry, Id, Table, hash_of_ids},
 };
 use crate::engine::{kernel::Kernel, pages::Refused, resources::Resources};
 
@@ -47,7 +47,7 @@ impl Entry for Node {
     #[inline(always)]
     fn hash(children: &Quad) -> u64 {
         let [north, south]: [u64; 2] = bytemuck::cast(*children);
-        stir(north, south).wrapping_mul(0xd6e8_feb8_6659_fd93)
+        hash_of_ids(north, south)
     }
 }
 

@@ -20,7 +20,7 @@ use super::{
     leaf::{self, Leaf},
     step::Halt,
     store::{self, LOWEST, Quad, Store, UNKNOWN},
-    table::{Entry, Id, Table, stir},
+    table::{Entry, Id, Table, hash_of_ids},
 };
 use crate::{engine::pages::Refused, interrupt::Interrupt, pattern::quarters_at};
 
@@ -56,7 +56,7 @@ impl Entry for Known {
 
     #[inline(always)]
     fn hash(pair: &Pair) -> u64 {
-        stir(pair[0].into(), pair[1].into()).wrapping_mul(0xd6e8_feb8_6659_fd93)
+        hash_of_ids(pair[0].into(), pair[1].into())
     }
 }
 

@@ -42,6 +42,12 @@ pub(super) fn stir(a: u64, b: u64) -> u64 {
     (product >> 64) as u64 ^ product as u64
 }
 
+/// The hash of two words of ids. Ids are small and alike, so one stir is not enough.
+#[inline(always)]
+pub(super) fn hash_of_ids(a: u64, b: u64) -> u64 {
+    stir(a, b).wrapping_mul(0xd6e8_feb8_6659_fd93)
+}
+
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C, align(32))]
 struct Bucket([u32; 8]);

@@ -30,7 +30,7 @@ use crate::{
     error::Result,
     geometry::{Bounds, Cell, Extent},
     interrupt::Interrupt,
-    pattern::{Blocks, Cells},
+    pattern::{Block, Blocks, Cells},
     rule::Grid,
 };
 
@@ -83,7 +83,7 @@ impl Tiles {
     ) -> Result<Self> {
         let block_bytes = usize::try_from(cells.block_count())
             .unwrap_or(usize::MAX)
-            .saturating_mul(24);
+            .saturating_mul(size_of::<Block>());
         let blocks = match cells {
             Cells::Tree(_) if block_bytes < 1 << 30 => resources
                 .claim(2 * block_bytes)
