@@ -48,16 +48,19 @@
 pub mod analysis;
 mod big;
 pub mod board;
+mod cycle;
 mod engine;
 mod error;
 pub mod format;
 mod geometry;
 mod interrupt;
+mod kernel;
 mod pattern;
 #[cfg(feature = "picture")]
 pub mod picture;
 mod rule;
 pub mod run;
+mod sys;
 mod universe;
 
 pub use engine::{Engine, Options};

@@ -2,13 +2,12 @@
 
 mod auto;
 mod hash;
-mod kernel;
-mod pages;
 mod resources;
 mod set;
 #[cfg(test)]
 mod tests;
 pub(crate) mod tiles;
+mod tuning;
 
 use std::{fmt, str::FromStr};
 
@@ -16,11 +15,12 @@ use num_bigint::BigUint;
 use num_traits::ToPrimitive;
 use serde::{Deserialize, Serialize};
 
-use self::{auto::Auto, hash::Hash, kernel::Kernel, resources::Resources, set::Set, tiles::Tiles};
+use self::{auto::Auto, hash::Hash, resources::Resources, set::Set, tiles::Tiles, tuning::Tuning};
 use crate::{
     error::{Error, Result},
     geometry::{Bounds, Cell, Extent},
     interrupt::Interrupt,
+    kernel::Kernel,
     pattern::{Blocks, Cells, Pattern},
 };
 
@@ -149,11 +149,21 @@ pub(crate) trait Simulator: Send + Sync {
 
 /// Puts a pattern that lies on its grid in the engine that `options` ask for.
 pub(crate) fn start(pattern: &Pattern, options: Options) -> Result<Box<dyn Simulator>> {
-    start_with(pattern, options, Kernel::new(pattern.rule()))
+    start_with(
+        pattern,
+        options,
+        Kernel::new(pattern.rule()),
+        &Tuning::SHIPPED,
+    )
 }
 
-fn start_with(pattern: &Pattern, options: Options, kernel: Kernel) -> Result<Box<dyn Simulator>> {
-    let resources = Resources::new(options);
+fn start_with(
+    pattern: &Pattern,
+    options: Options,
+    kernel: Kernel,
+    tuning: &'static Tuning,
+) -> Result<Box<dyn Simulator>> {
+    let resources = Resources::new(options, tuning);
     let (cells, odd, grid) = (
         pattern.live(),
         pattern.generation().bit(0),

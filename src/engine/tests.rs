@@ -121,7 +121,8 @@ pub(super) fn pattern(rule: &str, cells: &[Cell], generation: u8) -> Pattern {
 fn assert_matches_set(pattern: &Pattern, options: Options, script: &[Action]) {
     let kernels = Kernel::new(pattern.rule()).on_every_path().into_iter();
     let mut engines = vec![start(pattern, Options::new().engine(Engine::Set)).unwrap()];
-    engines.extend(kernels.map(|kernel| start_with(pattern, options, kernel).unwrap()));
+    engines
+        .extend(kernels.map(|kernel| start_with(pattern, options, kernel, &Tuning::TINY).unwrap()));
     let mut generation = pattern.generation().clone();
     for action in script {
         let before = generation.clone();
@@ -243,7 +244,13 @@ fn advance(engine: &mut dyn Simulator, generation: &mut BigUint, by: u32) {
 #[test]
 fn a_cap_far_below_the_cache_changes_nothing() {
     let run = |options: Options| {
-        let mut engine = start(&r_pentomino(), options.engine(Engine::Hash)).unwrap();
+        let mut engine = start_with(
+            &r_pentomino(),
+            options.engine(Engine::Hash),
+            Kernel::new(&Rule::LIFE),
+            &Tuning::TINY,
+        )
+        .unwrap();
         advance(&mut *engine, &mut BigUint::ZERO.clone(), 1103);
         assert_eq!(engine.population(), 116u8.into());
         engine.memory()

@@ -9,6 +9,7 @@
 
 use std::{cmp::Reverse, sync::Arc};
 
+use super::field::{Field, Speck};
 use crate::{
     analysis::{
         budget::{Runner, Work},
@@ -17,7 +18,6 @@ use crate::{
         space::{Shift, Space},
         split::Splitter,
     },
-    engine::tiles::{Field, Speck},
     geometry::Cell,
 };
 

@@ -1,6 +1,7 @@
 //! Running random soups, and counting the objects that they leave.
 
 mod escape;
+mod field;
 mod merge;
 mod report;
 mod search;

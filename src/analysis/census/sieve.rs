@@ -13,6 +13,7 @@ use hashbrown::HashMap;
 
 use super::{
     escape::Escapes,
+    field::Field,
     report::Terms,
     shard::Shard,
     soup_rows,
@@ -31,7 +32,7 @@ use crate::{
     },
     engine::{
         Engine, Options,
-        tiles::{Field, Layout, Plane},
+        tiles::{Layout, Plane},
     },
     error::Error,
     geometry::Cell,

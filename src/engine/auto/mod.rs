@@ -20,13 +20,12 @@ use self::{
     contender::{Contender, Lap},
     referee::{Chance, Referee},
 };
-use super::{
-    Engine, Simulator, approximate, hash::Hash, kernel::Kernel, resources::Resources, tiles::Tiles,
-};
+use super::{Engine, Simulator, approximate, hash::Hash, resources::Resources, tiles::Tiles};
 use crate::{
     error::{Error, Result},
     geometry::{Bounds, Cell, Extent},
     interrupt::Interrupt,
+    kernel::Kernel,
     pattern::{Blocks, Cells},
 };
 

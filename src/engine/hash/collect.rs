@@ -7,7 +7,7 @@ use super::{
     store::{LOWEST, Node, PENDING, Store, UNKNOWN},
     table::{Entry, Id, Table},
 };
-use crate::{engine::pages::Refused, pattern::ones};
+use crate::{pattern::ones, sys::AllocError};
 
 /// The survivors of one level, a bit each.
 struct Survivors {
@@ -105,7 +105,7 @@ impl Marks {
     }
 
     /// Drops all else from the store. The survivors are renumbered even if their tables are refused.
-    pub fn sweep(&mut self, store: &mut Store) -> Result<(), Refused> {
+    pub fn sweep(&mut self, store: &mut Store) -> Result<(), AllocError> {
         self.0.iter_mut().for_each(Survivors::number);
         let mut outcome = keep(&mut store.leaves, &self.0[0], |leaf| leaf);
         store.bytes = store.leaves.bytes();
@@ -132,7 +132,7 @@ fn keep<E: Entry>(
     table: &mut Table<E>,
     survivors: &Survivors,
     update: impl Fn(E) -> E,
-) -> Result<(), Refused> {
+) -> Result<(), AllocError> {
     for (new, old) in survivors.ids().enumerate() {
         table.entries[new] = update(table.entries[old]);
     }

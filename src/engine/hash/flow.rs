@@ -4,7 +4,7 @@
 //! cell diagonally. By induction it then goes on so for as far as it can foresee. A 32×32 square is
 //! tested by running it; a larger one flows if its nine overlapping halves do.
 
-use fearless_simd::{Simd, dispatch, prelude::*, u32x8};
+use fearless_simd::{Simd, prelude::*, u32x8};
 
 use hashbrown::HashMap;
 
@@ -14,9 +14,9 @@ use super::{
     store::{LOWEST, Store, UNKNOWN},
     table::{Id, stir},
 };
-use crate::engine::{
-    kernel::{Kernel, Window},
-    pages::Refused,
+use crate::{
+    kernel::{Kernel, Window, dispatch},
+    sys::AllocError,
 };
 
 const PERIOD: u32 = 4;
@@ -110,7 +110,7 @@ impl Flows {
         store: &mut Store,
         level: u32,
         id: Id,
-    ) -> Result<Flow, Refused> {
+    ) -> Result<Flow, AllocError> {
         if id == 0 {
             return Ok(Flow::EMPTY);
         }
@@ -142,7 +142,7 @@ impl Flows {
         store: &mut Store,
         level: u32,
         id: Id,
-    ) -> Result<Flow, Refused> {
+    ) -> Result<Flow, AllocError> {
         let children = store.floor(level).children(id);
         if level == LOWEST {
             return Ok(of_leaves(

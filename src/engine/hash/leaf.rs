@@ -6,7 +6,7 @@ use bytemuck::{Pod, Zeroable};
 use fearless_simd::{Simd, prelude::*, u16x16, u32x8};
 
 use super::table::{Entry, stir};
-use crate::engine::kernel::Window;
+use crate::kernel::Window;
 
 pub(super) const LEVEL: u32 = 4;
 

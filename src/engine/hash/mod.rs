@@ -19,6 +19,7 @@ mod streams;
 mod table;
 #[cfg(test)]
 mod tests;
+mod tuning;
 
 use std::{
     sync::OnceLock,
@@ -27,6 +28,7 @@ use std::{
 
 use num_bigint::BigUint;
 
+pub(super) use self::tuning::Tuning;
 use self::{
     collect::Marks,
     pace::Pace,
@@ -35,12 +37,14 @@ use self::{
     store::{LOWEST, Store},
     streams::Streams,
 };
-use super::{Engine, Simulator, kernel::Kernel, pages::Refused, resources::Resources};
+use super::{Engine, Simulator, resources::Resources};
 use crate::{
     error::{Error, Result},
     geometry::{Bounds, Cell, Extent},
     interrupt::Interrupt,
+    kernel::Kernel,
     pattern::{Blocks, Cells, MAX_LEVEL, Tree},
+    sys::AllocError,
 };
 
 /// A run that is quicker than this has no need of StreamLife.
@@ -103,7 +107,7 @@ impl Hash {
     /// Changes the root, collecting garbage first if there is no room for that.
     fn with_room(
         &mut self,
-        change: impl Fn(&mut Root, &mut Store) -> Result<(), Refused>,
+        change: impl Fn(&mut Root, &mut Store) -> Result<(), AllocError>,
     ) -> Result<()> {
         self.view.take();
         if change(&mut self.root, &mut self.store).is_ok() {

@@ -9,7 +9,7 @@ use super::{
     store::{self, LOWEST, Quad, Store},
     table::Id,
 };
-use crate::{engine::pages::Refused, geometry::Cell, pattern::Tree};
+use crate::{geometry::Cell, pattern::Tree, sys::AllocError};
 
 /// A root has nodes for children.
 pub(super) const SMALLEST: u32 = LOWEST + 1;
@@ -28,7 +28,7 @@ fn half_side(level: u32) -> BigInt {
 }
 
 impl Root {
-    pub fn import(tree: &Tree, store: &mut Store) -> Result<Self, Refused> {
+    pub fn import(tree: &Tree, store: &mut Store) -> Result<Self, AllocError> {
         let (level, centre) = (
             tree.level(),
             tree.corner()
@@ -70,7 +70,7 @@ impl Root {
     }
 
     /// Doubles the side, with empty space all round.
-    pub fn pad(&mut self, store: &mut Store) -> Result<(), Refused> {
+    pub fn pad(&mut self, store: &mut Store) -> Result<(), AllocError> {
         let [nw, ne, sw, se] = store.floor(self.level).children(self.id);
         let quarters = store.nodes(
             self.level,
@@ -82,7 +82,7 @@ impl Root {
     }
 
     /// Pads or trims to `level`, or to the smallest level above it that holds the pattern.
-    pub fn fit(&mut self, level: u32, store: &mut Store) -> Result<(), Refused> {
+    pub fn fit(&mut self, level: u32, store: &mut Store) -> Result<(), AllocError> {
         while self.level < level {
             self.pad(store)?;
         }
@@ -137,7 +137,7 @@ impl Root {
             .is_some_and(|path| path.leaf.is_alive(path.x, path.y))
     }
 
-    pub fn toggle(&mut self, cell: Cell, store: &mut Store) -> Result<(), Refused> {
+    pub fn toggle(&mut self, cell: Cell, store: &mut Store) -> Result<(), AllocError> {
         let path = loop {
             match self.path(cell, store) {
                 Some(path) => break path,

@@ -10,7 +10,7 @@
 
 use std::mem;
 
-use fearless_simd::{Simd, dispatch, prelude::*, u32x8};
+use fearless_simd::{Simd, prelude::*, u32x8};
 use num_bigint::BigUint;
 
 use super::{
@@ -20,12 +20,12 @@ use super::{
     table::Id,
 };
 use crate::{
-    engine::pages::{Refused, prefetch, prefetch_whole},
     interrupt::Interrupt,
+    kernel::dispatch,
     pattern::ones,
+    sys::{AllocError, prefetch, prefetch_whole},
 };
 
-const BATCH: usize = if cfg!(test) { 4 } else { 256 };
 const WINDOWS: usize = 8;
 const NODES_BETWEEN_INTERRUPTS: usize = 1024;
 
@@ -36,8 +36,8 @@ pub(super) enum Halt {
     OutOfMemory,
 }
 
-impl From<Refused> for Halt {
-    fn from(_: Refused) -> Self {
+impl From<AllocError> for Halt {
+    fn from(_: AllocError) -> Self {
         Self::OutOfMemory
     }
 }
@@ -152,11 +152,12 @@ impl Step<'_> {
         if frame.seen == frame.parts.len() {
             return false;
         }
+        let batch = self.store.resources.tuning.hash.batch;
         let (floor, speed) = (self.store.floor_mut(level - 1), frame.parts_speed);
         if speed == Speed::Slow {
             floor.extend_slow();
         }
-        for parts in frame.parts[frame.seen..].chunks(BATCH.min(u64::BITS as usize)) {
+        for parts in frame.parts[frame.seen..].chunks(batch.min(u64::BITS as usize)) {
             let mut unknown = 0;
             for (at, &id) in parts.iter().enumerate() {
                 unknown |= u64::from(*floor.result(speed, id) == UNKNOWN) << at;
@@ -168,7 +169,7 @@ impl Step<'_> {
                 }
             }
             frame.seen += parts.len();
-            if below.batch.len() >= BATCH {
+            if below.batch.len() >= batch {
                 break;
             }
         }
@@ -349,7 +350,7 @@ impl Step<'_> {
 
     /// Makes room for all that one stage of a batch of that size can add.
     #[inline(always)]
-    fn make_room(&mut self, level: u32, size: usize) -> Result<(), Refused> {
+    fn make_room(&mut self, level: u32, size: usize) -> Result<(), AllocError> {
         let reserve = |store: &mut Store| {
             store.reserve(level - 1, 5 * size)?;
             store.reserve(leaf::LEVEL.max(level - 2), 4 * size)
@@ -363,7 +364,7 @@ impl Step<'_> {
 
     /// Keeps what the frames from `lowest` up need and, if that leaves room to work, its futures too.
     #[cold]
-    fn collect(&mut self, lowest: u32) -> Result<(), Refused> {
+    fn collect(&mut self, lowest: u32) -> Result<(), AllocError> {
         let frames =
             (lowest..).zip(&mut self.scratch.frames[lowest as usize..=self.top as usize + 1]);
         let mut frames: Vec<_> = frames.collect();
@@ -397,6 +398,6 @@ impl Step<'_> {
                 .for_each(|id| *id = marks.new_id(*level - 1, *id));
         }
         *self.root = marks.new_id(self.top, *self.root);
-        if has_room { swept } else { Err(Refused) }
+        if has_room { swept } else { Err(AllocError) }
     }
 }

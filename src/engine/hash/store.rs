@@ -1,13 +1,17 @@
 //! Every square that HashLife knows, in one table a level, within the memory limit.
 
 use bytemuck::{Pod, Zeroable};
-use fearless_simd::{Simd, dispatch};
+use fearless_simd::Simd;
 
 use super::{
     leaf::{self, Leaf},
     table::{Entry, Id, Table, hash_of_ids},
 };
-use crate::engine::{kernel::Kernel, pages::Refused, resources::Resources};
+use crate::{
+    engine::resources::Resources,
+    kernel::{Kernel, dispatch},
+    sys::AllocError,
+};
 
 /// Four squares of one level: north-west, north-east, south-west, south-east.
 pub(super) type Quad = [Id; 4];
@@ -101,7 +105,7 @@ pub(super) struct Store {
 }
 
 impl Store {
-    pub fn new(kernel: Kernel, resources: Resources) -> Result<Self, Refused> {
+    pub fn new(kernel: Kernel, resources: Resources) -> Result<Self, AllocError> {
         let leaves = Table::new()?;
         Ok(Self {
             kernel,
@@ -125,7 +129,7 @@ impl Store {
 
     /// Makes room for `count` more squares of a level, if the memory limit allows.
     #[inline(always)]
-    pub fn reserve(&mut self, level: u32, count: usize) -> Result<(), Refused> {
+    pub fn reserve(&mut self, level: u32, count: usize) -> Result<(), AllocError> {
         let room = match level.checked_sub(LOWEST) {
             Some(floor) => self
                 .floors
@@ -141,7 +145,7 @@ impl Store {
     }
 
     #[cold]
-    fn grow(&mut self, level: u32, count: usize) -> Result<(), Refused> {
+    fn grow(&mut self, level: u32, count: usize) -> Result<(), AllocError> {
         let Some(floor) = level.checked_sub(LOWEST) else {
             return grow(&mut self.leaves, count, &mut self.bytes, &self.resources);
         };
@@ -162,14 +166,14 @@ impl Store {
     }
 
     /// The ids of nodes with these children.
-    pub fn nodes(&mut self, level: u32, children: &[Quad]) -> Result<Vec<Id>, Refused> {
+    pub fn nodes(&mut self, level: u32, children: &[Quad]) -> Result<Vec<Id>, AllocError> {
         self.reserve(level, children.len())?;
         let mut ids = Vec::new();
         dispatch!(self.kernel.level, simd => self.floor_mut(level).nodes.intern(simd, children, &mut ids));
         Ok(ids)
     }
 
-    pub fn node(&mut self, level: u32, children: Quad) -> Result<Id, Refused> {
+    pub fn node(&mut self, level: u32, children: Quad) -> Result<Id, AllocError> {
         Ok(self.nodes(level, &[children])?[0])
     }
 
@@ -178,7 +182,7 @@ impl Store {
         simd: S,
         level: u32,
         children: &[Quad; N],
-    ) -> Result<[Id; N], Refused> {
+    ) -> Result<[Id; N], AllocError> {
         if children.as_flattened().iter().fold(0, |any, id| any | id) == 0 {
             return Ok([0; N]);
         }
@@ -187,20 +191,20 @@ impl Store {
     }
 
     /// The nine overlapping squares of half a node's side, in reading order.
-    pub fn nine<S: Simd>(&mut self, simd: S, level: u32, id: Id) -> Result<[Id; 9], Refused> {
+    pub fn nine<S: Simd>(&mut self, simd: S, level: u32, id: Id) -> Result<[Id; 9], AllocError> {
         let children @ [nw, ne, sw, se] = self.floor(level).children(id);
         let between = between(children.map(|child| self.floor(level - 1).children(child)));
         let [n, w, c, e, s] = self.few(simd, level - 1, &between)?;
         Ok([nw, n, ne, w, c, e, sw, s, se])
     }
 
-    pub fn leaf<S: Simd>(&mut self, simd: S, leaf: Leaf) -> Result<Id, Refused> {
+    pub fn leaf<S: Simd>(&mut self, simd: S, leaf: Leaf) -> Result<Id, AllocError> {
         self.reserve(leaf::LEVEL, 1)?;
         Ok(self.leaves.intern_few(simd, &[leaf])[0])
     }
 
     /// The ids of these leaves.
-    pub fn leaves(&mut self, leaves: &[Leaf]) -> Result<Vec<Id>, Refused> {
+    pub fn leaves(&mut self, leaves: &[Leaf]) -> Result<Vec<Id>, AllocError> {
         self.reserve(leaf::LEVEL, leaves.len())?;
         let mut ids = Vec::new();
         dispatch!(self.kernel.level, simd => self.leaves.intern(simd, leaves, &mut ids));
@@ -214,7 +218,7 @@ pub(super) fn grow<E: Entry>(
     count: usize,
     total: &mut usize,
     resources: &Resources,
-) -> Result<(), Refused> {
+) -> Result<(), AllocError> {
     if table.room() >= count {
         return Ok(());
     }
@@ -230,7 +234,7 @@ pub(super) fn grow<E: Entry>(
     let capacity = [generous, needed + needed / 2, needed + needed / 8]
         .into_iter()
         .find(fits)
-        .ok_or(Refused)?;
+        .ok_or(AllocError)?;
     let resized = table.resize(capacity);
     *total = others + table.bytes();
     resized

@@ -11,7 +11,7 @@
 use std::array;
 
 use bytemuck::{Pod, Zeroable};
-use fearless_simd::{Simd, dispatch};
+use fearless_simd::Simd;
 use hashbrown::HashMap;
 use num_bigint::BigUint;
 
@@ -22,7 +22,7 @@ use super::{
     store::{self, LOWEST, Quad, Store, UNKNOWN},
     table::{Entry, Id, Table, hash_of_ids},
 };
-use crate::{engine::pages::Refused, interrupt::Interrupt, pattern::quarters_at};
+use crate::{interrupt::Interrupt, kernel::dispatch, pattern::quarters_at, sys::AllocError};
 
 /// The recursion uses the call stack, and no pattern this large is a single machine.
 const HIGHEST: u32 = 64;
@@ -230,7 +230,7 @@ impl<S: Simd> Step<'_, S> {
         Ok(self.store.few(self.simd, level - 1, &four)?)
     }
 
-    fn run_kernel(&mut self, pair: Pair) -> Result<Pair, Refused> {
+    fn run_kernel(&mut self, pair: Pair) -> Result<Pair, AllocError> {
         let [a, b] = pair.map(|id| self.store.floor(LOWEST).children(id));
         let leaves = &self.store.leaves.entries;
         let union: [Leaf; 4] =
@@ -241,7 +241,7 @@ impl<S: Simd> Step<'_, S> {
     }
 
     /// The result of a node whose cells all move one way, a cell every four generations.
-    fn moved(&mut self, level: u32, id: Id, heading: usize) -> Result<Id, Refused> {
+    fn moved(&mut self, level: u32, id: Id, heading: usize) -> Result<Id, AllocError> {
         let known = self.store.floor(level).nodes.entries[id as usize];
         if known.result != UNKNOWN {
             return Ok(known.result);
@@ -260,7 +260,7 @@ impl<S: Simd> Step<'_, S> {
         quad: Quad,
         corner: [u64; 2],
         unit: u32,
-    ) -> Result<Id, Refused> {
+    ) -> Result<Id, AllocError> {
         if corner == [0; 2] || quad == [0; 4] {
             return Ok(quad[0]);
         }
@@ -281,7 +281,7 @@ impl<S: Simd> Step<'_, S> {
         Ok(self.store.few(self.simd, level, &[ids])?[0])
     }
 
-    fn union(&mut self, level: u32, pair @ [a, b]: Pair) -> Result<Id, Refused> {
+    fn union(&mut self, level: u32, pair @ [a, b]: Pair) -> Result<Id, AllocError> {
         if a == 0 || b == 0 {
             return Ok(a | b);
         }

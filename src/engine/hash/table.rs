@@ -8,8 +8,8 @@ use bytemuck::{Pod, Zeroable};
 use fearless_simd::{Simd, prelude::*, u32x8};
 
 use crate::{
-    engine::pages::{Pages, Refused, prefetch, prefetch_whole},
     pattern::ones,
+    sys::{AllocError, HugeVec, prefetch, prefetch_whole},
 };
 
 /// An index into one table. 0 is the empty square, which needs no slot.
@@ -53,18 +53,18 @@ pub(super) fn hash_of_ids(a: u64, b: u64) -> u64 {
 struct Bucket([u32; 8]);
 
 pub(super) struct Table<E> {
-    pub entries: Pages<E>,
-    buckets: Pages<Bucket>,
+    pub entries: HugeVec<E>,
+    buckets: HugeVec<Bucket>,
     /// The bits of a slot that hold the id.
     id_mask: u32,
     capacity: usize,
 }
 
 impl<E: Entry> Table<E> {
-    pub fn new() -> Result<Self, Refused> {
+    pub fn new() -> Result<Self, AllocError> {
         let mut table = Self {
-            entries: Pages::zeroed(1)?,
-            buckets: Pages::new(),
+            entries: HugeVec::zeroed(1)?,
+            buckets: HugeVec::new(),
             id_mask: 0,
             capacity: 0,
         };
@@ -86,23 +86,23 @@ impl<E: Entry> Table<E> {
     }
 
     pub fn bytes_for(capacity: usize) -> usize {
-        Pages::<E>::bytes_for(capacity)
-            + Pages::<Bucket>::bytes_for(capacity.div_ceil(ENTRIES_A_BUCKET))
+        HugeVec::<E>::bytes_for(capacity)
+            + HugeVec::<Bucket>::bytes_for(capacity.div_ceil(ENTRIES_A_BUCKET))
     }
 
     /// Makes room for at least `capacity` entries in all, and finds each its slot again.
     /// If that is refused, the entries can still be read, but there is no room.
-    pub fn resize(&mut self, capacity: usize) -> Result<(), Refused> {
+    pub fn resize(&mut self, capacity: usize) -> Result<(), AllocError> {
         if capacity > MAX_CAPACITY {
-            return Err(Refused);
+            return Err(AllocError);
         }
         self.capacity = self.len();
         self.entries.set_capacity(capacity)?;
         // The old buckets go first, so that the two never take memory together.
-        self.buckets = Pages::new();
+        self.buckets = HugeVec::new();
         let buckets =
-            Pages::<Bucket>::bytes_for(capacity.div_ceil(ENTRIES_A_BUCKET)) / size_of::<Bucket>();
-        self.buckets = Pages::zeroed(buckets)?;
+            HugeVec::<Bucket>::bytes_for(capacity.div_ceil(ENTRIES_A_BUCKET)) / size_of::<Bucket>();
+        self.buckets = HugeVec::zeroed(buckets)?;
         self.capacity = self
             .entries
             .capacity()

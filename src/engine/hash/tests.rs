@@ -32,7 +32,7 @@ fn hash_of(pattern: &Pattern, options: Options) -> Hash {
     Hash::new(
         pattern.live(),
         Kernel::new(pattern.rule()),
-        Resources::new(options),
+        Resources::new(options, &crate::engine::Tuning::TINY),
     )
     .unwrap()
 }

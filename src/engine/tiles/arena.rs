@@ -5,11 +5,9 @@ use std::hash::BuildHasher;
 
 use super::tile::{Place, Tile};
 use crate::{
-    engine::{
-        pages::{Pages, Refused},
-        resources::Resources,
-    },
+    engine::resources::Resources,
     error::{Error, Result},
+    sys::{AllocError, HugeVec},
 };
 
 /// Id 0 is an empty tile that stands in for every absent one. It never wakes.
@@ -24,11 +22,11 @@ const BYTES_A_TILE: usize = 336;
 const CLAIM_A_TILE: usize = 768;
 
 pub(super) struct Arena {
-    pub now: Pages<Tile>,
+    pub now: HugeVec<Tile>,
     /// Where the next generation goes. A sleeping tile has the same bits here as in `now`.
-    pub next: Pages<Tile>,
-    pub links: Pages<Links>,
-    pub places: Pages<Place>,
+    pub next: HugeVec<Tile>,
+    pub links: HugeVec<Links>,
+    pub places: HugeVec<Place>,
     /// 1 for a tile that the next round must visit, else 0.
     pub flags: Vec<u8>,
     /// Used only to make tiles and to find single cells.
@@ -39,10 +37,10 @@ pub(super) struct Arena {
 impl Arena {
     pub fn new() -> Self {
         Self {
-            now: Pages::new(),
-            next: Pages::new(),
-            links: Pages::new(),
-            places: Pages::new(),
+            now: HugeVec::new(),
+            next: HugeVec::new(),
+            links: HugeVec::new(),
+            places: HugeVec::new(),
             flags: Vec::new(),
             index: HashTable::new(),
             hasher: DefaultHashBuilder::default(),
@@ -121,7 +119,7 @@ impl Arena {
             .min(self.places.capacity())
     }
 
-    fn set_capacity(&mut self, tiles: usize) -> Result<(), Refused> {
+    fn set_capacity(&mut self, tiles: usize) -> Result<(), AllocError> {
         self.now.set_capacity(tiles)?;
         self.next.set_capacity(tiles)?;
         self.links.set_capacity(tiles)?;

@@ -1,8 +1,8 @@
 //! The hot loop of a grid kept as rows: one band of them, a column of vectors at a time.
 
-use fearless_simd::{Simd, dispatch, prelude::*, u32x8};
+use fearless_simd::{Simd, prelude::*, u32x8};
 
-use crate::engine::kernel::{Column, Kernel, Line};
+use crate::kernel::{Column, Kernel, Line, dispatch};
 
 /// The rows stepped together: few enough to stay in the first-level cache.
 pub(super) const BAND: usize = 16;

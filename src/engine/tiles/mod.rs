@@ -10,8 +10,6 @@
 mod arena;
 mod band;
 mod crew;
-mod cycle;
-mod field;
 mod plane;
 mod rows;
 mod seamed;
@@ -20,16 +18,14 @@ mod visit;
 
 use num_bigint::BigUint;
 
-pub(crate) use self::{
-    field::{Field, Speck},
-    plane::Plane,
-};
+pub(crate) use self::plane::Plane;
 use self::{rows::Rows, seamed::Seamed};
-use super::{Engine, Simulator, kernel::Kernel, resources::Resources};
+use super::{Engine, Simulator, resources::Resources};
 use crate::{
     error::Result,
     geometry::{Bounds, Cell, Extent},
     interrupt::Interrupt,
+    kernel::Kernel,
     pattern::{Block, Blocks, Cells},
     rule::Grid,
 };

@@ -5,8 +5,6 @@
 
 use std::{mem, time::Instant};
 
-use fearless_simd::dispatch;
-
 use super::{
     Layout,
     arena::{Arena, TileId},
@@ -15,10 +13,11 @@ use super::{
     visit::{self, Changes, Frontier, Round, SEEN_FROM, Stride},
 };
 use crate::{
-    engine::{Options, kernel::Kernel, resources::Resources},
+    engine::{Options, Tuning, resources::Resources},
     error::{Error, Result},
     geometry::{Cell, Extent},
     interrupt::Interrupt,
+    kernel::{Kernel, dispatch},
     pattern::{Block, Blocks},
     rule::Rule,
 };
@@ -52,7 +51,10 @@ pub(crate) struct Plane {
 impl Plane {
     /// An empty plane on one thread, for running many small patterns in turn. Any grid is ignored.
     pub fn single_threaded(rule: &Rule) -> Self {
-        Self::new(Kernel::new(rule), Resources::new(Options::new().threads(1)))
+        Self::new(
+            Kernel::new(rule),
+            Resources::new(Options::new().threads(1), &Tuning::SHIPPED),
+        )
     }
 
     pub(in crate::engine) fn new(kernel: Kernel, resources: Resources) -> Self {

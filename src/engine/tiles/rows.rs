@@ -8,15 +8,17 @@ use rayon::prelude::*;
 use super::{
     Layout,
     band::{self, BAND},
-    cycle::Cycle,
 };
 use crate::{
-    engine::{kernel::Kernel, pages::Pages, resources::Resources},
+    cycle::Cycle,
+    engine::resources::Resources,
     error::Result,
     geometry::{Cell, Extent},
     interrupt::Interrupt,
+    kernel::Kernel,
     pattern::{Block, Blocks},
     rule::Grid,
+    sys::HugeVec,
 };
 
 const FEWEST_WORDS_FOR_THREADS: usize = if cfg!(test) { 256 } else { 1 << 15 };
@@ -29,8 +31,8 @@ pub(super) struct Rows {
     kernel: Kernel,
     resources: Resources,
     shape: Shape,
-    now: Pages<u32>,
-    next: Pages<u32>,
+    now: HugeVec<u32>,
+    next: HugeVec<u32>,
     /// The words of a row, with a bit for each cell that is on the grid.
     columns: Vec<u32>,
     seams: Vec<Seam>,
@@ -99,8 +101,9 @@ impl Rows {
         odd: bool,
     ) -> Result<Self> {
         let shape = Shape::new(grid.extent());
-        let buffer = || Pages::zeroed(shape.pitch * shape.rows).map_err(|_| resources.exhausted());
-        let (mut now, next): (Pages<u32>, _) = (buffer()?, buffer()?);
+        let buffer =
+            || HugeVec::zeroed(shape.pitch * shape.rows).map_err(|_| resources.exhausted());
+        let (mut now, next): (HugeVec<u32>, _) = (buffer()?, buffer()?);
         for block in blocks.as_slice() {
             for row in (0..8).filter(|&row| block.row(row) != 0) {
                 let (word, bit) = shape.locate(Cell::new(block.x * 8, block.y * 8 + row as i64));

@@ -3,8 +3,9 @@
 //! Near an edge, each generation is taken alone. The images of the rim's cells are put just outside
 //! the grid, the plane steps, and whatever is then outside is rubbed out.
 
-use super::{Layout, cycle::Cycle, plane::Plane, tile::HALO};
+use super::{Layout, plane::Plane, tile::HALO};
 use crate::{
+    cycle::Cycle,
     error::Result,
     geometry::{Cell, Extent},
     interrupt::Interrupt,

@@ -7,10 +7,7 @@ use crate::{
     pattern::Block,
 };
 
-/// A visit advances this many generations, and each spoils one more cell of the window's rim.
-pub(super) const HALO: u32 = 4;
-pub(super) const SIDE: u32 = 32 - 2 * HALO;
-pub(super) const CORE_COLUMNS: u32 = (u32::MAX >> (2 * HALO)) << HALO;
+pub(super) use crate::kernel::{CORE_COLUMNS, HALO, SIDE};
 const BLOCKS_A_SIDE: i64 = SIDE as i64 / 8;
 
 /// The eight neighbours in reading order, so that direction 7 - d is opposite to d.

@@ -2,13 +2,13 @@
 
 use std::sync::atomic::{AtomicU8, Ordering};
 
-use fearless_simd::{Simd, dispatch, mask32x8, prelude::*, u8x32, u32x8};
+use fearless_simd::{Simd, mask32x8, prelude::*, u8x32, u32x8};
 
 use super::{
     arena::{Links, TileId},
     tile::{CORE_COLUMNS, DIRECTIONS, SIDE, Tile},
 };
-use crate::engine::kernel::{Kernel, Window};
+use crate::kernel::{Kernel, Window, dispatch};
 
 /// Where a tile changed: bit 4i + k stands for byte k of lane i, in any of its four vectors.
 ///

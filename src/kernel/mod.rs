@@ -9,6 +9,7 @@ mod adders;
 mod exceptions;
 mod lookup;
 
+pub(crate) use fearless_simd::dispatch;
 use fearless_simd::{Level, Simd, prelude::*, u32x8};
 
 use self::{
@@ -22,11 +23,16 @@ use crate::rule::{Rule, Transition};
 /// below are simply the adjacent vectors, bar one rotation at each end.
 ///
 /// Nothing outside is known, so each generation spoils one more cell of the rim.
-pub(super) type Window<S> = [u32x8<S>; 4];
+pub(crate) type Window<S> = [u32x8<S>; 4];
+
+/// A visit advances a window this many generations, which leaves a core of [`SIDE`]×`SIDE` cells.
+pub(crate) const HALO: u32 = 4;
+pub(crate) const SIDE: u32 = 32 - 2 * HALO;
+pub(crate) const CORE_COLUMNS: u32 = (u32::MAX >> (2 * HALO)) << HALO;
 
 /// A rule, prepared for this CPU.
 #[derive(Clone, Debug)]
-pub(super) struct Kernel {
+pub(crate) struct Kernel {
     pub level: Level,
     /// The circuits to apply from even and from odd generations.
     circuits: [Circuit; 2],
@@ -171,7 +177,7 @@ impl Kernel {
 }
 
 /// Vectors of cells, one above another, where the lines come from and the results go.
-pub(super) trait Column<S: Simd> {
+pub(crate) trait Column<S: Simd> {
     /// How many rows are stepped: a multiple of four.
     fn rows(&self) -> usize;
 
@@ -184,7 +190,7 @@ pub(super) trait Column<S: Simd> {
 /// A vector of cells, with their left and right neighbours lined up on them and added.
 /// What a circuit does not read is never computed.
 #[derive(Clone, Copy)]
-pub(super) struct Line<S: Simd> {
+pub(crate) struct Line<S: Simd> {
     west: u32x8<S>,
     centre: u32x8<S>,
     east: u32x8<S>,

@@ -1,7 +1,7 @@
-//! Brent's cycle finder. A finite grid must repeat, and from then on any number of generations is cheap.
+//! Brent's cycle finder: once generations repeat, any number of them is cheap.
 
 /// Watches generations, each kept as a `T`. It must be made anew after an edit.
-pub(super) struct Cycle<T> {
+pub(crate) struct Cycle<T> {
     /// How often to look. It is even, for alternating rules.
     interval: u64,
     earlier: Option<T>,

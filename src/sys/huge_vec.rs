@@ -17,10 +17,10 @@ const SMALLEST_MAPPING: usize = HUGE_PAGE / 4;
 
 /// The system refused the memory.
 #[derive(Debug)]
-pub(super) struct Refused;
+pub(crate) struct AllocError;
 
 /// A vector whose capacity changes only on request.
-pub(super) struct Pages<T> {
+pub(crate) struct HugeVec<T> {
     /// The start of `storage`, kept here so that indexing needs no branch.
     start: *mut T,
     len: usize,
@@ -35,11 +35,11 @@ enum Storage<T> {
 }
 
 // SAFETY: `start` points into `storage`, which this value alone owns, as a `Vec` would.
-unsafe impl<T: Send> Send for Pages<T> {}
-// SAFETY: a shared `Pages` hands out nothing but a shared slice.
-unsafe impl<T: Sync> Sync for Pages<T> {}
+unsafe impl<T: Send> Send for HugeVec<T> {}
+// SAFETY: a shared `HugeVec` hands out nothing but a shared slice.
+unsafe impl<T: Sync> Sync for HugeVec<T> {}
 
-impl<T: Pod> Pages<T> {
+impl<T: Pod> HugeVec<T> {
     pub fn new() -> Self {
         let mut heap = Vec::<MaybeUninit<T>>::new();
         Self {
@@ -50,22 +50,22 @@ impl<T: Pod> Pages<T> {
         }
     }
 
-    pub fn zeroed(len: usize) -> Result<Self, Refused> {
-        let mut pages = Self::new();
-        pages.set_capacity(len)?;
-        match pages.storage {
-            Storage::Heap(_) => (0..len).for_each(|_| pages.push(T::zeroed())),
+    pub fn zeroed(len: usize) -> Result<Self, AllocError> {
+        let mut items = Self::new();
+        items.set_capacity(len)?;
+        match items.storage {
+            Storage::Heap(_) => (0..len).for_each(|_| items.push(T::zeroed())),
             // A fresh mapping is all zeros.
-            Storage::Mapped(_) => pages.len = len,
+            Storage::Mapped(_) => items.len = len,
         }
-        Ok(pages)
+        Ok(items)
     }
 
-    /// The bytes that a capacity takes.
+    /// The bytes that a capacity takes. If they overflow, it is a size that no system grants.
     pub fn bytes_for(capacity: usize) -> usize {
-        match capacity * size_of::<T>() {
+        match capacity.saturating_mul(size_of::<T>()) {
             bytes @ ..SMALLEST_MAPPING => bytes,
-            bytes => bytes.next_multiple_of(HUGE_PAGE),
+            bytes => bytes.min(isize::MAX as usize).next_multiple_of(HUGE_PAGE),
         }
     }
 
@@ -78,13 +78,13 @@ impl<T: Pod> Pages<T> {
     }
 
     /// Grows or shrinks the storage to hold at least `capacity` items, and all that it holds now.
-    pub fn set_capacity(&mut self, capacity: usize) -> Result<(), Refused> {
+    pub fn set_capacity(&mut self, capacity: usize) -> Result<(), AllocError> {
         let bytes = Self::bytes_for(capacity.max(self.len));
         let capacity = bytes / size_of::<T>();
         match &mut self.storage {
             Storage::Heap(heap) if bytes < SMALLEST_MAPPING => {
                 heap.try_reserve_exact(capacity.saturating_sub(heap.len()))
-                    .map_err(|_| Refused)?;
+                    .map_err(|_| AllocError)?;
                 heap.resize_with(capacity, MaybeUninit::uninit);
                 heap.shrink_to_fit();
             }
@@ -97,10 +97,10 @@ impl<T: Pod> Pages<T> {
             Storage::Mapped(map) => {
                 let anywhere = memmap2::RemapOptions::new().may_move(true);
                 // SAFETY: the mapping is anonymous, so there is no file whose end it could pass.
-                unsafe { map.remap(bytes, anywhere) }.map_err(|_| Refused)?;
+                unsafe { map.remap(bytes, anywhere) }.map_err(|_| AllocError)?;
             }
             _ => {
-                let mut map = MmapMut::map_anon(bytes).map_err(|_| Refused)?;
+                let mut map = MmapMut::map_anon(bytes).map_err(|_| AllocError)?;
                 // Only a hint: small pages work too.
                 #[cfg(target_os = "linux")]
                 let _ = map.advise(memmap2::Advice::HugePage);
@@ -131,7 +131,7 @@ impl<T: Pod> Pages<T> {
     }
 }
 
-impl<T> Deref for Pages<T> {
+impl<T> Deref for HugeVec<T> {
     type Target = [T];
 
     #[inline(always)]
@@ -142,7 +142,7 @@ impl<T> Deref for Pages<T> {
     }
 }
 
-impl<T> DerefMut for Pages<T> {
+impl<T> DerefMut for HugeVec<T> {
     #[inline(always)]
     fn deref_mut(&mut self) -> &mut [T] {
         // SAFETY: as in `deref`, and `self` is borrowed exclusively.
@@ -152,7 +152,7 @@ impl<T> DerefMut for Pages<T> {
 
 /// Asks for the cache line of `items[at]` ahead of its use.
 #[inline(always)]
-pub(super) fn prefetch<T>(items: &[T], at: usize) {
+pub(crate) fn prefetch<T>(items: &[T], at: usize) {
     let item = items.as_ptr().wrapping_add(at);
     #[cfg(target_arch = "x86_64")]
     // SAFETY: a prefetch reads nothing and cannot fault, and every x86-64 CPU has it.
@@ -165,10 +165,20 @@ pub(super) fn prefetch<T>(items: &[T], at: usize) {
 
 /// The same for an item that may straddle two cache lines.
 #[inline(always)]
-pub(super) fn prefetch_whole<T: Pod>(items: &[T], at: usize) {
+pub(crate) fn prefetch_whole<T: Pod>(items: &[T], at: usize) {
     prefetch(items, at);
     prefetch(
         bytemuck::cast_slice::<T, u8>(items),
         (at + 1) * size_of::<T>() - 1,
     );
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_capacity_whose_bytes_overflow_is_refused() {
+        assert!(HugeVec::<u64>::zeroed(usize::MAX / 8 + 2).is_err());
+    }
 }

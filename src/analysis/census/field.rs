@@ -4,16 +4,15 @@
 //! strips as wide as a tile, and the strips into *bands* of four rows, one lane of a window each.
 //! Bands wake and sleep one by one, and a visit covers any six in a row. So a small patch of activity
 //! costs fewer visits, and there is nothing to allocate or link. What outgrows the field moves to a
-//! [`Plane`](super::Plane).
+//! plane.
 
 use std::{array, iter, mem, ops::BitOr};
 
-use fearless_simd::{Simd, dispatch, prelude::*, u32x8};
+use fearless_simd::{Simd, prelude::*, u32x8};
 
-use super::tile::{CORE_COLUMNS, HALO, SIDE};
 use crate::{
-    engine::kernel::{Kernel, Window},
     geometry::Cell,
+    kernel::{CORE_COLUMNS, HALO, Kernel, SIDE, Window, dispatch},
     pattern::Block,
     rule::Rule,
 };

@@ -1,0 +1,24 @@
+//! The thresholds that decide how the engines work, and never what they find.
+//!
+//! Tests run with the shipped values, and with tiny ones that bring threads, batches and changes of
+//! engine to small patterns.
+
+#[derive(Debug)]
+pub(crate) struct Tuning {
+    /// Whether to start more threads than there are cores, when asked. They would only queue.
+    pub threads_past_cores: bool,
+    pub hash: super::hash::Tuning,
+}
+
+impl Tuning {
+    pub const SHIPPED: Self = Self {
+        threads_past_cores: false,
+        hash: super::hash::Tuning::SHIPPED,
+    };
+
+    #[cfg(test)]
+    pub const TINY: Self = Self {
+        threads_past_cores: true,
+        hash: super::hash::Tuning::TINY,
+    };
+}
