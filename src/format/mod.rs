@@ -15,7 +15,6 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod atomic;
 mod builtin;
 mod encoding;
 mod error;
@@ -41,7 +40,7 @@ use std::{fmt, path::Path};
 
 use serde::{Deserialize, Serialize};
 
-pub use atomic::AtomicFile;
+pub use crate::sys::AtomicFile;
 pub use error::{ReadError, ReadErrorKind, WriteError};
 pub use label::printable;
 pub use read::{Loaded, ReadOptions, load, read};
