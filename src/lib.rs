@@ -67,6 +67,7 @@ pub use engine::{Engine, Options};
 pub use error::Error;
 pub use geometry::{Bounds, Cell, Rect};
 pub use interrupt::CancelToken;
+pub use kernel::vector_level;
 pub use num_bigint::{BigInt, BigUint};
 pub use pattern::{Pattern, Summary};
 pub use rule::{ParseRuleError, Rule};

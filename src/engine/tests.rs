@@ -1,9 +1,10 @@
 //! Every engine against the set engine, cell for cell. These are unit tests so that they can pick
 //! the vector path, and so that small thresholds bring threads and switching to small patterns.
 
-use proptest::{collection::vec, prelude::*, test_runner::RngSeed};
+use proptest::{collection::vec, prelude::*};
 
 use super::*;
+pub(super) use crate::kernel::tests::rules;
 use crate::rule::Rule;
 
 #[derive(Clone, Debug)]
@@ -13,39 +14,7 @@ enum Action {
 }
 
 pub(super) fn config() -> ProptestConfig {
-    ProptestConfig {
-        cases: 96,
-        rng_seed: RngSeed::Fixed(1103),
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    }
-}
-
-fn counts(most: u32) -> impl Strategy<Value = String> {
-    let digits = move |set: u32| {
-        (0..=most)
-            .filter(|count| set >> count & 1 == 1)
-            .map(|count| count.to_string())
-            .collect()
-    };
-    any::<u32>().prop_map(digits)
-}
-
-/// Rules of every family, B0 among them.
-pub(super) fn rules() -> impl Strategy<Value = String> {
-    let lists = |most, suffix| {
-        (counts(most), counts(most)).prop_map(move |(b, s)| format!("B{b}/S{s}{suffix}"))
-    };
-    let hensel = "0?(1-?[ce])?(2-?[aceikn]{1,3})?(3-?[aceijknqry]{1,4})?(4-?[aceijknqrtwyz]{1,6})?(5-?[aceijknqry]{1,4})?(6-?[aceikn])?(7[ce])?8?";
-    prop_oneof![
-        3 => Just("B3/S23".to_owned()),
-        2 => lists(8, ""),
-        1 => lists(6, "H"),
-        1 => lists(4, "V"),
-        1 => (hensel, hensel).prop_map(|(b, s)| format!("B{b}/S{s}")),
-        1 => "B0?(2[aceikn])?3(-[aiy])?(6[ce])?/S2(-[in])?3(4[qz])?(5[ai])?(7c)?",
-        1 => "MAP[A-Za-z0-9+/]{86}",
-    ]
+    crate::kernel::tests::config(96)
 }
 
 /// Grids of every kind, from one cell to a few tiles a side, and some large enough to stay tiles.
@@ -119,7 +88,7 @@ pub(super) fn pattern(rule: &str, cells: &[Cell], generation: u8) -> Pattern {
 
 /// Follows the script on every vector path, and compares all that can be seen after each action.
 fn assert_matches_set(pattern: &Pattern, options: Options, script: &[Action]) {
-    let kernels = Kernel::new(pattern.rule()).on_every_path().into_iter();
+    let kernels = Kernel::on_every_path(pattern.rule()).into_iter();
     let mut engines = vec![start(pattern, Options::new().engine(Engine::Set)).unwrap()];
     engines
         .extend(kernels.map(|kernel| start_with(pattern, options, kernel, &Tuning::TINY).unwrap()));

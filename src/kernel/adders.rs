@@ -2,19 +2,7 @@
 
 use fearless_simd::{Simd, prelude::*, u32x8};
 
-use super::Line;
-
-/// a + b + c, low bit first.
-#[inline(always)]
-pub(super) fn full_adder<S: Simd>(a: u32x8<S>, b: u32x8<S>, c: u32x8<S>) -> [u32x8<S>; 2] {
-    [a ^ b ^ c, a & b | (a ^ b) & c]
-}
-
-/// Something that is worked out for each cell of a line from its neighbour count.
-pub(super) trait Outcome<S: Simd> {
-    /// The lines above and below are interchangeable; the one that is ready later should be `far`.
-    fn of(near: &Line<S>, line: &Line<S>, far: &Line<S>) -> Self;
-}
+use super::line::{Line, Outcome, full_adder};
 
 /// The next generation under Conway's rule.
 pub(super) struct Life<S: Simd>(u32x8<S>);

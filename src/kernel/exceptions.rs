@@ -6,8 +6,8 @@
 use fearless_simd::{Simd, prelude::*, u32x8};
 
 use super::{
-    Line,
     adders::{Counts, Sums},
+    line::Line,
 };
 use crate::rule::{CENTRE, Neighbourhood, OFFSETS, Transition};
 

@@ -7,7 +7,7 @@ use std::array;
 
 use fearless_simd::{Simd, i8x32, prelude::*, u8x16, u8x32, u32x8};
 
-use super::Line;
+use super::line::Line;
 use crate::rule::{Neighbourhood, Transition};
 
 #[derive(Clone, Debug)]

@@ -1,21 +1,38 @@
-//! The bit-parallel kernel: one bit a cell, 256 cells an instruction.
+//! The bit-parallel kernel: one bit a cell, 256 or 512 cells an instruction.
 //!
-//! It is written once over portable vectors and compiled for each instruction set, and the CPU's
-//! best is picked at run time. Under AVX-512 the compiler fuses the logic into ternary operations.
+//! Every rule has a circuit that is compiled in, written once over portable vectors. A rule other
+//! than Life that has run for a while gets [machine code of its own](jit).
+//!
 //! Everything generic over [`Simd`] is `#[inline(always)]`, so that it takes on the features of the
-//! `dispatch!` that calls it; a closure does not, so none may hold vector code.
+//! [`dispatch!`] that calls it; a closure does not, so none may hold vector code.
 
 mod adders;
 mod exceptions;
+#[cfg(all(target_arch = "x86_64", feature = "jit"))]
+mod jit;
+mod level;
+mod line;
 mod lookup;
+mod rows;
+#[cfg(test)]
+pub(crate) mod tests;
+#[cfg(target_arch = "x86_64")]
+mod wide;
 
-pub(crate) use fearless_simd::dispatch;
-use fearless_simd::{Level, Simd, prelude::*, u32x8};
+use std::sync::Arc;
 
+use fearless_simd::{Simd, u32x8};
+
+pub use self::level::vector_level;
 use self::{
-    adders::{Counts, Life, Outcome},
+    adders::{Counts, Life},
     exceptions::Exceptions,
+    line::Line,
     lookup::Lookup,
+};
+pub(crate) use self::{
+    level::{Level, dispatch},
+    rows::{RowKernel, STRIP},
 };
 use crate::rule::{Rule, Transition};
 
@@ -30,16 +47,22 @@ pub(crate) const HALO: u32 = 4;
 pub(crate) const SIDE: u32 = 32 - 2 * HALO;
 pub(crate) const CORE_COLUMNS: u32 = (u32::MAX >> (2 * HALO)) << HALO;
 
-/// A rule, prepared for this CPU.
+/// A rule, prepared for this CPU. Clones share the code that is generated for it.
 #[derive(Clone, Debug)]
 pub(crate) struct Kernel {
     pub level: Level,
-    /// The circuits to apply from even and from odd generations.
-    circuits: [Circuit; 2],
-    alternates: bool,
+    /// The steps from even and from odd generations: one and the same, unless the rule alternates.
+    steps: [Arc<Step>; 2],
 }
 
-#[derive(Clone, Debug)]
+#[derive(Debug)]
+struct Step {
+    circuit: Circuit,
+    #[cfg(all(target_arch = "x86_64", feature = "jit"))]
+    jit: jit::Jit,
+}
+
+#[derive(Debug)]
 enum Circuit {
     Life,
     Counts(Counts),
@@ -64,30 +87,38 @@ impl Circuit {
 
 impl Kernel {
     pub fn new(rule: &Rule) -> Self {
-        let transitions = rule.transitions();
-        let alternates = transitions[0] != transitions[1];
-        let even = Circuit::new(&transitions[0]);
-        let odd = if alternates {
-            Circuit::new(&transitions[1])
+        let best = || Level::all().pop().unwrap_or(Level::Baseline);
+        Self::at_level(rule, Level::chosen().unwrap_or_else(|_| best()))
+    }
+
+    fn at_level(rule: &Rule, level: Level) -> Self {
+        let step = |transition: &Transition| {
+            Arc::new(Step {
+                circuit: Circuit::new(transition),
+                #[cfg(all(target_arch = "x86_64", feature = "jit"))]
+                jit: jit::Jit::new(transition, level),
+            })
+        };
+        let [even, odd] = rule.transitions();
+        let first = step(&even);
+        let second = if odd == even {
+            first.clone()
         } else {
-            even.clone()
+            step(&odd)
         };
         Self {
-            level: Level::new(),
-            circuits: [even, odd],
-            alternates,
+            level,
+            steps: [first, second],
         }
     }
 
     /// Whether even and odd generations follow different rules, as under most B0 rules.
     pub fn alternates(&self) -> bool {
-        self.alternates
+        !Arc::ptr_eq(&self.steps[0], &self.steps[1])
     }
 
-    /// Advances windows some generations from an even or an `odd` one.
-    ///
-    /// All take one generation before any takes the next, since a window must wait for its own last.
-    #[inline(never)]
+    /// Advances windows some generations from an even or an `odd` one. A batch of 8 to 16 is fastest.
+    #[inline(always)]
     pub fn advance<S: Simd>(
         &self,
         simd: S,
@@ -95,176 +126,57 @@ impl Kernel {
         generations: u32,
         odd: bool,
     ) {
-        simd.vectorize(
-            #[inline(always)]
-            || {
-                for done in 0..generations {
-                    match &self.circuits[usize::from(odd ^ (done % 2 == 1))] {
-                        Circuit::Life => {
-                            for window in &mut *windows {
-                                *window = Life::cells(Line::map_window(*window));
-                            }
-                        }
-                        Circuit::Counts(counts) => {
-                            for window in &mut *windows {
-                                *window = counts.apply(simd, &Line::map_window(*window));
-                            }
-                        }
-                        Circuit::Exceptions(exceptions) => {
-                            for window in &mut *windows {
-                                *window = exceptions.step(simd, &Line::of_window(*window));
-                            }
-                        }
-                        Circuit::Lookup(lookup) => {
-                            for window in &mut *windows {
-                                *window = lookup.step(simd, &Line::of_window(*window));
-                            }
-                        }
-                    }
-                }
-            },
-        );
-    }
-
-    /// Steps a column of vectors from an even or an `odd` generation.
-    #[inline(always)]
-    pub fn step_column<S: Simd>(&self, simd: S, column: &mut impl Column<S>, odd: bool) {
-        // Each circuit has a loop to itself, so that no other competes for its registers.
-        macro_rules! down_the_column {
-            ($lines:ident => $step:expr) => {{
-                let mut $lines = [column.line(0); 6];
-                $lines[5] = column.line(1);
-                for row in (0..column.rows()).step_by(4) {
-                    [$lines[0], $lines[1]] = [$lines[4], $lines[5]];
-                    for at in 2..6 {
-                        $lines[at] = column.line(row + at);
-                    }
-                    for (at, cells) in $step.into_iter().enumerate() {
-                        column.store(row + at, cells);
-                    }
-                }
-            }};
+        if self.alternates() {
+            for done in 0..generations {
+                self.steps[usize::from(odd ^ (done % 2 == 1))]
+                    .advance(simd, self.level, windows, 1);
+            }
+        } else {
+            self.steps[0].advance(simd, self.level, windows, generations);
         }
-        match &self.circuits[usize::from(odd)] {
-            Circuit::Life => down_the_column!(lines => Life::cells(Line::map(&lines))),
+    }
+}
+
+impl Step {
+    /// All take one generation before any takes the next, since a window must wait for its own last.
+    #[inline(never)]
+    fn advance<S: Simd>(&self, simd: S, level: Level, windows: &mut [Window<S>], generations: u32) {
+        match (&self.circuit, level) {
+            #[cfg(target_arch = "x86_64")]
+            (Circuit::Life, Level::Avx512(_, cpu)) => {
+                return cpu.advance_life(simd, windows, generations);
+            }
+            (Circuit::Life, _) => {}
+            #[cfg(all(target_arch = "x86_64", feature = "jit"))]
+            _ if self.jit.advance(windows, generations) => return,
+            _ => {}
+        }
+        // Each circuit has a function to itself, so that no other competes for its registers.
+        macro_rules! step_all {
+            ($window:ident => $next:expr) => {
+                simd.vectorize(
+                    #[inline(always)]
+                    || {
+                        for _ in 0..generations {
+                            for $window in &mut *windows {
+                                *$window = $next;
+                            }
+                        }
+                    },
+                )
+            };
+        }
+        match &self.circuit {
+            Circuit::Life => step_all!(window => Life::cells(Line::map_window(*window))),
             Circuit::Counts(counts) => {
-                down_the_column!(lines => counts.apply(simd, &Line::map(&lines)))
+                step_all!(window => counts.apply(simd, &Line::map_window(*window)));
             }
             Circuit::Exceptions(exceptions) => {
-                down_the_column!(lines => exceptions.step(simd, &lines))
+                step_all!(window => exceptions.step(simd, &Line::of_window(*window)));
             }
-            Circuit::Lookup(lookup) => down_the_column!(lines => lookup.step(simd, &lines)),
-        }
-    }
-
-    /// The same kernel on each vector path that this CPU can run.
-    #[cfg(test)]
-    pub fn on_every_path(&self) -> Vec<Self> {
-        let mut levels = vec![self.level, Level::baseline()];
-        #[cfg(target_arch = "x86_64")]
-        {
-            levels.extend(self.level.as_avx2().map(Level::Avx2));
-            levels.extend(self.level.as_sse4_2().map(Level::Sse4_2));
-        }
-        levels
-            .into_iter()
-            .map(|level| Self {
-                level,
-                ..self.clone()
-            })
-            .collect()
-    }
-}
-
-/// Vectors of cells, one above another, where the lines come from and the results go.
-pub(crate) trait Column<S: Simd> {
-    /// How many rows are stepped: a multiple of four.
-    fn rows(&self) -> usize;
-
-    /// Line 0 is above the first row, and the last line below the last row.
-    fn line(&self, line: usize) -> Line<S>;
-
-    fn store(&mut self, row: usize, cells: u32x8<S>);
-}
-
-/// A vector of cells, with their left and right neighbours lined up on them and added.
-/// What a circuit does not read is never computed.
-#[derive(Clone, Copy)]
-pub(crate) struct Line<S: Simd> {
-    west: u32x8<S>,
-    centre: u32x8<S>,
-    east: u32x8<S>,
-    /// West + east, low bit first.
-    sides: [u32x8<S>; 2],
-    /// West + centre + east, low bit first.
-    all: [u32x8<S>; 2],
-}
-
-impl<S: Simd> Line<S> {
-    #[inline(always)]
-    pub fn new(west: u32x8<S>, centre: u32x8<S>, east: u32x8<S>) -> Self {
-        let sides = [west ^ east, west & east];
-        Self {
-            west,
-            centre,
-            east,
-            sides,
-            all: adders::full_adder(west, east, centre),
-        }
-    }
-
-    #[inline(always)]
-    fn of_rows(rows: u32x8<S>) -> Self {
-        Self::new(rows + rows, rows, rows >> 1)
-    }
-
-    /// The window's four vectors, between the one that holds the rows above and the one below.
-    #[inline(always)]
-    fn of_window([a, b, c, d]: Window<S>) -> [Self; 6] {
-        let (a, b, c, d) = (
-            Self::of_rows(a),
-            Self::of_rows(b),
-            Self::of_rows(c),
-            Self::of_rows(d),
-        );
-        [d.rotated::<7>(), a, b, c, d, a.rotated::<1>()]
-    }
-
-    /// The outcome for each of the middle four of six lines.
-    #[inline(always)]
-    fn map<T: Outcome<S>>([above, a, b, c, d, below]: &[Self; 6]) -> [T; 4] {
-        [
-            T::of(b, a, above),
-            T::of(a, b, c),
-            T::of(b, c, d),
-            T::of(c, d, below),
-        ]
-    }
-
-    /// The same on a window. In this order, the slow rotations start first and few values are held
-    /// at once, which on AVX2 is a sixth faster than top to bottom.
-    #[inline(always)]
-    fn map_window<T: Outcome<S>>([a, b, c, d]: Window<S>) -> [T; 4] {
-        let a = Self::of_rows(a);
-        let below = a.rotated::<1>();
-        let d = Self::of_rows(d);
-        let above = d.rotated::<7>();
-        let c = Self::of_rows(c);
-        let next_d = T::of(&c, &d, &below);
-        let b = Self::of_rows(b);
-        let next_c = T::of(&d, &c, &b);
-        let next_a = T::of(&b, &a, &above);
-        [next_a, T::of(&c, &b, &a), next_c, next_d]
-    }
-
-    /// Lane i takes what lane i + `LANES` held.
-    #[inline(always)]
-    fn rotated<const LANES: usize>(self) -> Self {
-        let centre = self.centre.slide::<LANES>(self.centre);
-        let [low, high] = self.all;
-        Self {
-            all: [low.slide::<LANES>(low), high.slide::<LANES>(high)],
-            ..Self::of_rows(centre)
+            Circuit::Lookup(lookup) => {
+                step_all!(window => lookup.step(simd, &Line::of_window(*window)));
+            }
         }
     }
 }

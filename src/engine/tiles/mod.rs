@@ -8,7 +8,6 @@
 //! A bounded grid is either that plane with [seams](seamed), or plain [rows](rows) of bits.
 
 mod arena;
-mod band;
 mod crew;
 mod plane;
 mod rows;
@@ -86,7 +85,9 @@ impl Tiles {
                 .and_then(|()| cells.to_blocks())?,
             _ => cells.to_blocks()?,
         };
-        if let Some(grid) = grid.filter(|grid| suits_rows(grid, 2 * block_bytes, &resources)) {
+        if let Some(grid) =
+            grid.filter(|grid| suits_rows(grid, &kernel, 2 * block_bytes, &resources))
+        {
             let layout = Box::new(Rows::new(kernel, resources, &grid, &blocks, odd)?);
             return Ok(Self {
                 layout,
@@ -117,7 +118,7 @@ impl Tiles {
         let Some((kernel, resources, grid)) = &self.to_rows else {
             return Ok(());
         };
-        if suits_rows(grid, self.layout.memory(), resources) {
+        if suits_rows(grid, kernel, self.layout.memory(), resources) {
             let blocks = self.layout.cropped(Extent::EVERYWHERE);
             self.layout = Box::new(Rows::new(
                 kernel.clone(),
@@ -132,9 +133,9 @@ impl Tiles {
     }
 }
 
-fn suits_rows(grid: &Grid, tile_bytes: usize, resources: &Resources) -> bool {
+fn suits_rows(grid: &Grid, kernel: &Kernel, tile_bytes: usize, resources: &Resources) -> bool {
     grid.rect().is_some() && {
-        let bytes = Rows::bytes_for(grid);
+        let bytes = Rows::bytes_for(grid, kernel);
         bytes <= SMALL_GRID_BYTES.max(tile_bytes.saturating_mul(ROWS_ADVANTAGE))
             && resources.allows(bytes.saturating_add(tile_bytes))
     }

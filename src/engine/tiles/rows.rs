@@ -5,17 +5,14 @@
 
 use rayon::prelude::*;
 
-use super::{
-    Layout,
-    band::{self, BAND},
-};
+use super::Layout;
 use crate::{
     cycle::Cycle,
     engine::resources::Resources,
     error::Result,
     geometry::{Cell, Extent},
     interrupt::Interrupt,
-    kernel::Kernel,
+    kernel::{Kernel, RowKernel, STRIP},
     pattern::{Block, Blocks},
     rule::Grid,
     sys::HugeVec,
@@ -28,13 +25,11 @@ const WORDS_BETWEEN_INTERRUPTS: usize = 1 << 17;
 const CYCLE_CHECK: u64 = 64;
 
 pub(super) struct Rows {
-    kernel: Kernel,
+    kernel: RowKernel,
     resources: Resources,
     shape: Shape,
     now: HugeVec<u32>,
     next: HugeVec<u32>,
-    /// The words of a row, with a bit for each cell that is on the grid.
-    columns: Vec<u32>,
     seams: Vec<Seam>,
     odd: bool,
     cycle: Cycle<Vec<u32>>,
@@ -48,20 +43,20 @@ struct Shape {
     origin: Cell,
     /// The words of a row: whole vectors, and one word of margin at each end.
     pitch: usize,
-    /// The rows: whole bands, and one row of margin at each end.
+    /// The rows: whole strips, and one row of margin at each end.
     rows: usize,
 }
 
 impl Shape {
-    fn new(grid: Extent) -> Self {
+    fn new(grid: Extent, kernel: &Kernel) -> Self {
         let origin = Cell::new((grid.left & !31) - 32, grid.top - 1);
         let words = ((grid.right - origin.x) / 32) as usize;
         let rows = (grid.bottom - origin.y) as usize;
         Self {
             grid,
             origin,
-            pitch: words.next_multiple_of(8) + 2,
-            rows: rows.next_multiple_of(BAND) + 2,
+            pitch: RowKernel::pitch(kernel.level, words),
+            rows: rows.next_multiple_of(STRIP) + 2,
         }
     }
 
@@ -85,8 +80,8 @@ struct Seam {
 
 impl Rows {
     /// The bytes that a finite grid takes, with room for a snapshot.
-    pub fn bytes_for(grid: &Grid) -> usize {
-        let Shape { pitch, rows, .. } = Shape::new(grid.extent());
+    pub fn bytes_for(grid: &Grid, kernel: &Kernel) -> usize {
+        let Shape { pitch, rows, .. } = Shape::new(grid.extent(), kernel);
         let (words, rim) = (pitch.saturating_mul(rows), 2 * (32 * pitch + rows));
         words
             .saturating_mul(6 * size_of::<u32>())
@@ -100,7 +95,7 @@ impl Rows {
         blocks: &Blocks,
         odd: bool,
     ) -> Result<Self> {
-        let shape = Shape::new(grid.extent());
+        let shape = Shape::new(grid.extent(), &kernel);
         let buffer =
             || HugeVec::zeroed(shape.pitch * shape.rows).map_err(|_| resources.exhausted());
         let (mut now, next): (HugeVec<u32>, _) = (buffer()?, buffer()?);
@@ -117,12 +112,11 @@ impl Rows {
         }
         let seams = seams(grid, &shape);
         Ok(Self {
-            kernel,
+            kernel: RowKernel::new(kernel, columns),
             resources,
             shape,
             now,
             next,
-            columns,
             seams,
             odd,
             cycle: Cycle::new(CYCLE_CHECK),
@@ -138,23 +132,23 @@ impl Rows {
         let Shape {
             grid, pitch, rows, ..
         } = self.shape;
-        let (kernel, now, columns, odd) = (&self.kernel, &*now, &self.columns[..], self.odd);
-        let step = |(band, next): (usize, &mut [u32])| {
-            let now = &now[band * BAND * pitch..][..(BAND + 2) * pitch];
-            band::step(kernel, now, columns, odd, next);
+        let (kernel, now, odd) = (&self.kernel, &*now, self.odd);
+        let step = |(strip, next): (usize, &mut [u32])| {
+            let now = &now[strip * STRIP * pitch..][..(STRIP + 2) * pitch];
+            kernel.step(now, next, odd);
         };
-        let bands = &mut self.next[pitch..(rows - 1) * pitch];
+        let strips = &mut self.next[pitch..(rows - 1) * pitch];
         if in_parallel {
-            let fewest = FEWEST_WORDS_FOR_THREADS / 2 / (BAND * pitch);
-            bands
-                .par_chunks_mut(BAND * pitch)
+            let fewest = FEWEST_WORDS_FOR_THREADS / 2 / (STRIP * pitch);
+            strips
+                .par_chunks_mut(STRIP * pitch)
                 .with_min_len(fewest)
                 .enumerate()
                 .for_each(step);
         } else {
-            bands.chunks_mut(BAND * pitch).enumerate().for_each(step);
+            strips.chunks_mut(STRIP * pitch).enumerate().for_each(step);
         }
-        bands[(grid.bottom - grid.top + 1) as usize * pitch..].fill(0);
+        strips[(grid.bottom - grid.top + 1) as usize * pitch..].fill(0);
         std::mem::swap(&mut self.now, &mut self.next);
         self.odd = !self.odd;
         self.cycle.observe(
@@ -169,7 +163,7 @@ impl Rows {
         let on_grid = (self.shape.grid.top..=self.shape.grid.bottom).contains(&y);
         if on_grid {
             self.now[(y - self.shape.origin.y) as usize * self.shape.pitch + word]
-                & self.columns[word]
+                & self.kernel.columns()[word]
         } else {
             0
         }
@@ -178,8 +172,8 @@ impl Rows {
     fn blocks(&self, window: Extent) -> impl Iterator<Item = Block> {
         let Shape { grid, origin, .. } = self.shape;
         let columns = window.left.max(grid.left) >> 3..=window.right.min(grid.right) >> 3;
-        let bands = window.top.max(grid.top) >> 3..=window.bottom.min(grid.bottom) >> 3;
-        let places = bands.flat_map(move |y| columns.clone().map(move |x| (x, y)));
+        let rows = window.top.max(grid.top) >> 3..=window.bottom.min(grid.bottom) >> 3;
+        let places = rows.flat_map(move |y| columns.clone().map(move |x| (x, y)));
         let block = move |(x, y): (i64, i64)| {
             let bit = (x * 8 - origin.x) as usize;
             let row =

@@ -1,0 +1,118 @@
+//! Which vector instructions are used: the best that the CPU has, unless `SPARSELIFE_CPU` caps them.
+
+use std::env;
+
+#[cfg(target_arch = "x86_64")]
+use fearless_simd::x86::Avx2;
+
+#[cfg(target_arch = "x86_64")]
+use super::wide::Avx512;
+use crate::error::{Error, Result};
+
+const CAP: &str = "SPARSELIFE_CPU";
+
+/// A set of instructions, with the proof that this CPU runs them.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Level {
+    /// What every CPU of the target has.
+    Baseline,
+    #[cfg(target_arch = "x86_64")]
+    Avx2(Avx2),
+    /// Windows are gathered with AVX2, and stepped two at a time with AVX-512.
+    #[cfg(target_arch = "x86_64")]
+    Avx512(Avx2, Avx512),
+}
+
+impl Level {
+    /// Every level that this CPU runs, from the baseline up.
+    pub fn all() -> Vec<Self> {
+        #[cfg(target_arch = "x86_64")]
+        if let Some(avx2) = fearless_simd::Level::new().as_avx2() {
+            let wide = Avx512::detect().map(|wide| Self::Avx512(avx2, wide));
+            return [Self::Baseline, Self::Avx2(avx2)]
+                .into_iter()
+                .chain(wide)
+                .collect();
+        }
+        vec![Self::Baseline]
+    }
+
+    /// The best level that the cap allows.
+    pub fn chosen() -> Result<Self> {
+        let cap = env::var_os(CAP).unwrap_or_default().to_ascii_lowercase();
+        let rank = match cap.to_str() {
+            Some("sse2") => 0,
+            Some("avx2") => 1,
+            Some("avx512" | "") => 2,
+            _ => {
+                let reason = format!("{CAP} is {cap:?}; it takes sse2, avx2 or avx512");
+                return Err(Error::Unsupported { reason });
+            }
+        };
+        let levels = Self::all();
+        Ok(levels[rank.min(levels.len() - 1)])
+    }
+
+    /// The 32-bit lanes that are stepped together.
+    pub(super) fn lanes(self) -> usize {
+        match self {
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx512(..) => 16,
+            _ => 8,
+        }
+    }
+
+    fn name(self) -> &'static str {
+        match self {
+            Self::Baseline if cfg!(target_feature = "sse2") => "sse2",
+            Self::Baseline if cfg!(target_feature = "neon") => "neon",
+            Self::Baseline => "portable",
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx2(_) => "avx2",
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx512(..) => "avx512",
+        }
+    }
+}
+
+/// The vector instructions that the engines use: `avx512`, `avx2`, `sse2`, `neon` or `portable`.
+///
+/// They are the best that the CPU has. The environment variable `SPARSELIFE_CPU` caps them at `sse2`,
+/// `avx2` or `avx512`.
+///
+/// # Errors
+/// [`Error::Unsupported`] if the variable has any other value. The engines then ignore it.
+pub fn vector_level() -> Result<&'static str> {
+    Level::chosen().map(Level::name)
+}
+
+/// Compiles `body` for AVX2 and for the baseline, and runs the copy that `level` allows.
+#[cfg(target_arch = "x86_64")]
+macro_rules! dispatch {
+    ($level:expr, $simd:pat => $body:expr) => {
+        match $level {
+            $crate::kernel::Level::Avx2(simd) | $crate::kernel::Level::Avx512(simd, _) => {
+                $crate::kernel::dispatch!(@with simd, $simd => $body)
+            }
+            $crate::kernel::Level::Baseline => {
+                let simd = fearless_simd::Level::baseline().as_sse2();
+                $crate::kernel::dispatch!(@with simd.expect("x86-64 has SSE2"), $simd => $body)
+            }
+        }
+    };
+    (@with $token:expr, $simd:pat => $body:expr) => {{
+        let token = $token;
+        let $simd = token;
+        fearless_simd::Simd::vectorize(token, #[inline(always)] || $body)
+    }};
+}
+
+#[cfg(not(target_arch = "x86_64"))]
+macro_rules! dispatch {
+    ($level:expr, $simd:pat => $body:expr) => {{
+        let $crate::kernel::Level::Baseline = $level;
+        fearless_simd::dispatch!(fearless_simd::Level::baseline(), $simd => $body)
+    }};
+}
+
+pub(crate) use dispatch;
