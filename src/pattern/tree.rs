@@ -3,6 +3,8 @@
 //! A node of level k is a square of side 2^k. Nodes are stored level by level, so every walk is a
 //! loop over the levels, and no depth can overflow the stack.
 
+use std::ops::RangeInclusive;
+
 use num_bigint::{BigInt, BigUint};
 
 use super::{
@@ -84,53 +86,66 @@ impl Tree {
     }
 
     pub fn bounds(&self) -> Option<Bounds> {
-        const WEST_EAST: [[usize; 2]; 2] = [[0, 2], [1, 3]];
-        const NORTH_SOUTH: [[usize; 2]; 2] = [[0, 1], [2, 3]];
-        let [x, y] = &self.corner;
-        (self.root != 0).then(|| {
-            Bounds::between(
-                x + self.extreme(WEST_EAST, 0, |leaf| leaf.left),
-                y + self.extreme(NORTH_SOUTH, 0, |leaf| leaf.top),
-                x + self.extreme(WEST_EAST, 1, |leaf| leaf.right),
-                y + self.extreme(NORTH_SOUTH, 1, |leaf| leaf.bottom),
-            )
-        })
+        Self::bounds_of(
+            self.root,
+            LEAF_LEVEL..=self.level(),
+            &self.corner,
+            &|level, id| self.nodes(level)[id as usize],
+            &|id| {
+                Block {
+                    x: 0,
+                    y: 0,
+                    bits: self.leaves[id as usize],
+                }
+                .extent()
+            },
+        )
     }
 
-    /// How far from the corner the first (`end` 0) or last (1) live cell lies along one axis.
-    ///
-    /// Only the distinct nodes on that edge are followed, and each level gives one bit.
-    fn extreme(&self, halves: [[usize; 2]; 2], end: usize, edge: fn(Extent) -> i64) -> BigInt {
-        let mut offset = BigInt::ZERO;
-        let mut on_edge = vec![self.root];
-        for level in (LEAF_LEVEL + 1..=self.level()).rev() {
-            let nodes = self.nodes(level);
-            let live_children = |half: usize| -> Vec<NodeId> {
-                let children = on_edge
-                    .iter()
-                    .flat_map(|&id| halves[half].map(|at| nodes[id as usize][at]));
-                children.filter(|&child| child != 0).collect()
-            };
-            let outer = live_children(end);
-            let half = if outer.is_empty() { 1 - end } else { end };
-            on_edge = if half == end {
-                outer
-            } else {
-                live_children(half)
-            };
-            on_edge.sort_unstable();
-            on_edge.dedup();
-            offset.set_bit(u64::from(level - 1), half == 1);
-        }
-        let leaves = on_edge.iter().map(|&id| {
-            Block {
-                x: 0,
-                y: 0,
-                bits: self.leaves[id as usize],
+    /// The bounds of any quadtree, whose `levels` run from its leaves to its `root`.
+    pub fn bounds_of(
+        root: NodeId,
+        levels: RangeInclusive<u32>,
+        [x, y]: &[BigInt; 2],
+        children: &dyn Fn(u32, NodeId) -> [NodeId; 4],
+        leaf_extent: &dyn Fn(NodeId) -> Extent,
+    ) -> Option<Bounds> {
+        const WEST_EAST: [[usize; 2]; 2] = [[0, 2], [1, 3]];
+        const NORTH_SOUTH: [[usize; 2]; 2] = [[0, 1], [2, 3]];
+        // How far from the corner the first (`end` 0) or last (1) live cell lies along one axis.
+        // Only the distinct nodes on that edge are followed, and each level gives one bit.
+        let extreme = |halves: [[usize; 2]; 2], end: usize, edge: fn(Extent) -> i64| {
+            let mut offset = BigInt::ZERO;
+            let mut on_edge = vec![root];
+            for level in (levels.start() + 1..=*levels.end()).rev() {
+                let live_children = |half: usize| -> Vec<NodeId> {
+                    let children = on_edge
+                        .iter()
+                        .flat_map(|&id| halves[half].map(|at| children(level, id)[at]));
+                    children.filter(|&child| child != 0).collect()
+                };
+                let outer = live_children(end);
+                let half = if outer.is_empty() { 1 - end } else { end };
+                on_edge = if half == end {
+                    outer
+                } else {
+                    live_children(half)
+                };
+                on_edge.sort_unstable();
+                on_edge.dedup();
+                offset.set_bit(u64::from(level - 1), half == 1);
             }
-            .extent()
-        });
-        offset + leaves.reduce(Extent::union).map_or(0, edge)
+            let leaves = on_edge.into_iter().map(leaf_extent);
+            offset + leaves.reduce(Extent::union).map_or(0, edge)
+        };
+        (root != 0).then(|| {
+            Bounds::between(
+                x + extreme(WEST_EAST, 0, |leaf| leaf.left),
+                y + extreme(NORTH_SOUTH, 0, |leaf| leaf.top),
+                x + extreme(WEST_EAST, 1, |leaf| leaf.right),
+                y + extreme(NORTH_SOUTH, 1, |leaf| leaf.bottom),
+            )
+        })
     }
 
     /// Every cell, as blocks.

@@ -67,7 +67,7 @@ impl Contender {
             }
             Self::Tiles(_) => measured,
             // HashLife speeds up as its steps grow, so only its last one counts.
-            Self::Hash(hash) => hash.cost(),
+            Self::Hash(hash) => hash.cost() * 1e-9,
         }
     }
 

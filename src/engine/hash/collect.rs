@@ -1,6 +1,6 @@
 //! Garbage collection: mark level by level from the top, then close the gaps from the bottom.
 //!
-//! Both passes read the arenas in order, and the survivors keep their order.
+//! Both passes read the arenas in order, and the marked squares keep their order.
 
 use super::{
     leaf,
@@ -9,21 +9,21 @@ use super::{
 };
 use crate::{pattern::ones, sys::AllocError};
 
-/// The survivors of one level, a bit each.
-struct Survivors {
+/// The marked squares of one level, a bit each.
+struct Marked {
     words: Vec<u64>,
     /// How many come before each word.
     before: Vec<Id>,
 }
 
-impl Survivors {
+impl Marked {
     fn among(len: usize) -> Self {
-        let mut survivors = Self {
+        let mut marked = Self {
             words: vec![0; len.div_ceil(64)],
             before: Vec::new(),
         };
-        survivors.add(0);
-        survivors
+        marked.add(0);
+        marked
     }
 
     fn add(&mut self, id: Id) {
@@ -63,24 +63,24 @@ impl Survivors {
     }
 }
 
-/// The survivors of every level, from the leaves up.
-pub(super) struct Marks(Vec<Survivors>);
+/// The marked squares of every level, from the leaves up.
+pub(super) struct Marks(Vec<Marked>);
 
 impl Marks {
     /// Marks the `roots`, given with their levels, and all below them; with `results`, also their futures.
     pub fn new(store: &Store, roots: &[(u32, Id)], results: bool) -> Self {
         let sizes = [store.leaves.len()]
             .into_iter()
-            .chain(store.floors.iter().map(|floor| floor.nodes.len()));
-        let mut levels: Vec<_> = sizes.map(Survivors::among).collect();
+            .chain(store.levels.iter().map(|table| table.nodes.len()));
+        let mut levels: Vec<_> = sizes.map(Marked::among).collect();
         for &(level, id) in roots {
             levels[(level - leaf::LEVEL) as usize].add(id);
         }
-        for (at, floor) in store.floors.iter().enumerate().rev() {
+        for (at, table) in store.levels.iter().enumerate().rev() {
             let (below, above) = levels.split_at_mut(at + 1);
             for id in above[0].ids() {
-                let Node { children, result } = floor.nodes.entries[id];
-                let futures = [result, floor.slow.get(id).copied().unwrap_or(UNKNOWN)];
+                let Node { children, result } = table.nodes.entries[id];
+                let futures = [result, table.slow.get(id).copied().unwrap_or(UNKNOWN)];
                 let futures = futures
                     .into_iter()
                     .filter(|&result| results && result < PENDING);
@@ -93,36 +93,36 @@ impl Marks {
         Self(levels)
     }
 
-    /// About what the survivors alone would take.
+    /// About what the marked squares alone would take.
     pub fn bytes(&self) -> usize {
-        let nodes: usize = self.0[1..].iter().map(Survivors::count).sum();
+        let nodes: usize = self.0[1..].iter().map(Marked::count).sum();
         self.0[0].count() * (size_of::<leaf::Leaf>() + 6) + nodes * (size_of::<Node>() + 6)
     }
 
-    /// The id that a survivor has after the sweep.
+    /// The id that a marked square has after the sweep.
     pub fn new_id(&self, level: u32, id: Id) -> Id {
         self.0[(level - leaf::LEVEL) as usize].new_id(id)
     }
 
-    /// Drops all else from the store. The survivors are renumbered even if their tables are refused.
+    /// Drops all else from the store. The marked squares are renumbered even if their tables are refused.
     pub fn sweep(&mut self, store: &mut Store) -> Result<(), AllocError> {
-        self.0.iter_mut().for_each(Survivors::number);
+        self.0.iter_mut().for_each(Marked::number);
         let mut outcome = keep(&mut store.leaves, &self.0[0], |leaf| leaf);
         store.bytes = store.leaves.bytes();
         store.collections += 1;
-        for level in LOWEST..LOWEST + store.floors.len() as u32 {
-            let (floor, at) = (store.floor_mut(level), (level - LOWEST) as usize);
-            let (below, survivors) = (&self.0[at], &self.0[at + 1]);
-            floor.slow = survivors
+        for level in LOWEST..LOWEST + store.levels.len() as u32 {
+            let (table, at) = (store.level_mut(level), (level - LOWEST) as usize);
+            let (below, marked) = (&self.0[at], &self.0[at + 1]);
+            table.slow = marked
                 .ids()
-                .map_while(|id| floor.slow.get(id))
+                .map_while(|id| table.slow.get(id))
                 .map(|&result| below.new_result(result))
                 .collect();
-            outcome = outcome.and(keep(&mut floor.nodes, survivors, |node| Node {
+            outcome = outcome.and(keep(&mut table.nodes, marked, |node| Node {
                 children: node.children.map(|id| below.new_id(id)),
                 result: below.new_result(node.result),
             }));
-            store.bytes += store.floor(level).nodes.bytes();
+            store.bytes += store.level(level).nodes.bytes();
         }
         outcome
     }
@@ -130,13 +130,13 @@ impl Marks {
 
 fn keep<E: Entry>(
     table: &mut Table<E>,
-    survivors: &Survivors,
+    marked: &Marked,
     update: impl Fn(E) -> E,
 ) -> Result<(), AllocError> {
-    for (new, old) in survivors.ids().enumerate() {
+    for (new, old) in marked.ids().enumerate() {
         table.entries[new] = update(table.entries[old]);
     }
-    table.entries.truncate(survivors.count());
+    table.entries.truncate(marked.count());
     // Levels give their memory back, and those that need it most take it again.
     table.resize(table.len() + table.len() / 4 + 16)
 }

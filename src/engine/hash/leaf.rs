@@ -5,8 +5,14 @@ use std::array;
 use bytemuck::{Pod, Zeroable};
 use fearless_simd::{Simd, prelude::*, u16x16, u32x8};
 
-use super::table::{Entry, stir};
-use crate::kernel::Window;
+use super::{
+    store::Quad,
+    table::{Entry, mix},
+};
+use crate::{
+    geometry::Extent,
+    kernel::{Kernel, Window, dispatch},
+};
 
 pub(super) const LEVEL: u32 = 4;
 
@@ -36,6 +42,25 @@ impl Leaf {
     pub fn block(&self, block: usize) -> u64 {
         let row = |row: usize| self.0[Self::index(block / 2 * 8 + row)].to_le_bytes()[block % 2];
         u64::from_le_bytes(array::from_fn(row))
+    }
+
+    pub fn population(&self) -> u64 {
+        let words: [u64; 4] = bytemuck::cast(*self);
+        words.iter().map(|word| u64::from(word.count_ones())).sum()
+    }
+
+    /// The rectangle around the live cells, of which there must be some.
+    pub fn extent(&self) -> Extent {
+        let columns = self.0.iter().fold(0, |columns, row| columns | row);
+        let rows: u16 = (0..16)
+            .map(|row| u16::from(self.0[Self::index(row)] != 0) << row)
+            .sum();
+        Extent {
+            left: columns.trailing_zeros().into(),
+            top: rows.trailing_zeros().into(),
+            right: columns.ilog2().into(),
+            bottom: rows.ilog2().into(),
+        }
     }
 
     pub fn is_alive(&self, x: usize, y: usize) -> bool {
@@ -98,6 +123,31 @@ impl Leaf {
     }
 }
 
+/// Appends the middle of each quad of `known` leaves, some generations on, to `middles`.
+pub(super) fn advance(
+    kernel: &Kernel,
+    known: &[Leaf],
+    quads: &[Quad],
+    generations: u32,
+    odd: bool,
+    middles: &mut Vec<Leaf>,
+) {
+    const WINDOWS: usize = 8;
+    dispatch!(kernel.level, simd => {
+        let mut windows = [[u32x8::splat(simd, 0); 4]; WINDOWS];
+        for quads in quads.chunks(WINDOWS) {
+            let windows = &mut windows[..quads.len()];
+            for (window, quad) in windows.iter_mut().zip(quads) {
+                *window = Leaf::window(simd, quad.map(|id| &known[id as usize]));
+            }
+            kernel.advance(simd, windows, generations, odd);
+            for &window in &*windows {
+                middles.push(Leaf::middle(window));
+            }
+        }
+    });
+}
+
 impl Entry for Leaf {
     type Key = Self;
 
@@ -114,6 +164,6 @@ impl Entry for Leaf {
     #[inline(always)]
     fn hash(key: &Self) -> u64 {
         let [a, b, c, d]: [u64; 4] = bytemuck::cast(*key);
-        stir(stir(a, b), stir(c, d))
+        mix(mix(a, b), mix(c, d))
     }
 }

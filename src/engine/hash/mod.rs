@@ -8,12 +8,15 @@
 //! of nodes, whose misses overlap. Opposed glider streams defeat it, and get [streams] instead.
 
 mod collect;
-mod flow;
+mod id_set;
 mod lanes;
 mod leaf;
-mod pace;
+mod limits;
+mod motion;
+mod query;
 mod root;
 mod step;
+mod step_size;
 mod store;
 mod streams;
 mod table;
@@ -21,19 +24,15 @@ mod table;
 mod tests;
 mod tuning;
 
-use std::{
-    sync::OnceLock,
-    time::{Duration, Instant},
-};
-
 use num_bigint::BigUint;
 
 pub(super) use self::tuning::Tuning;
 use self::{
     collect::Marks,
-    pace::Pace,
+    limits::Limits,
     root::{Root, SMALLEST},
     step::{Halt, Scratch, Step},
+    step_size::StepSize,
     store::{LOWEST, Store},
     streams::Streams,
 };
@@ -48,23 +47,26 @@ use crate::{
 };
 
 /// A run that is quicker than this has no need of StreamLife.
-const FIRST_SURVEY: Duration = Duration::from_millis(40);
+const FIRST_STREAM_CHECK: u64 = 40_000_000;
+
+/// The work of starting a step, for each level of the root.
+const LEVEL_WORK: u64 = 50;
 
 pub(super) struct Hash {
     store: Store,
     root: Root,
     scratch: Scratch,
-    pace: Pace,
+    step_size: StepSize,
     /// Present while steps are taken by StreamLife.
     streams: Option<Streams>,
-    /// The time in steps until the pattern is next searched for streams, and what it was last set to.
-    survey: (Duration, Duration),
+    /// The work until the pattern is next searched for streams, and what it was last set to.
+    stream_check: (u64, u64),
     /// The step that the slow results are for, and whether it starts from an odd generation.
     slow_step: (BigUint, bool),
-    /// The seconds that a generation took in the last step.
+    /// The work that a generation took in the last step.
     cost: f64,
-    /// The pattern as a plain tree, which answers every question about it until it changes.
-    view: OnceLock<Tree>,
+    /// The work that earlier calls have put into the step in hand.
+    work_in_hand: u64,
 }
 
 impl Hash {
@@ -72,17 +74,17 @@ impl Hash {
         let exhausted = |_| resources.exhausted();
         let mut store = Store::new(kernel, resources.clone()).map_err(exhausted)?;
         let root = Root::import(&*tree_of(cells, &store)?, &mut store).map_err(exhausted)?;
-        let (scratch, slow_step, view) = Default::default();
+        let (scratch, slow_step) = Default::default();
         Ok(Self {
             store,
             root,
             scratch,
-            pace: Pace::new(),
+            step_size: StepSize::new(),
             streams: None,
-            survey: (FIRST_SURVEY, FIRST_SURVEY),
+            stream_check: (FIRST_STREAM_CHECK, FIRST_STREAM_CHECK),
             slow_step,
             cost: f64::INFINITY,
-            view,
+            work_in_hand: 0,
         })
     }
 
@@ -90,18 +92,25 @@ impl Hash {
     pub fn reload(&mut self, cells: &Cells) -> Result<()> {
         let tree = tree_of(cells, &self.store)?;
         self.with_room(|root, store| Root::import(&tree, store).map(|new| *root = new))?;
-        (self.pace, self.cost) = (Pace::new(), f64::INFINITY);
+        self.work_in_hand = 0;
+        (self.step_size, self.cost) = (StepSize::new(), f64::INFINITY);
         Ok(())
     }
 
-    /// The seconds that a generation took in the last step.
+    /// The work that a generation took in the last step.
     pub fn cost(&self) -> f64 {
         self.cost
     }
 
+    /// The work done so far. A unit is about a nanosecond of one core, and with one thread the count
+    /// is the same on every run.
+    pub fn work(&self) -> u64 {
+        self.store.work
+    }
+
     /// How many blocks the cells would fill.
     pub fn block_count(&self) -> u64 {
-        self.view().leaf_count()
+        self.root.block_count(&self.store)
     }
 
     /// Changes the root, collecting garbage first if there is no room for that.
@@ -109,7 +118,6 @@ impl Hash {
         &mut self,
         change: impl Fn(&mut Root, &mut Store) -> Result<(), AllocError>,
     ) -> Result<()> {
-        self.view.take();
         if change(&mut self.root, &mut self.store).is_ok() {
             return Ok(());
         }
@@ -137,6 +145,7 @@ impl Hash {
                 "its side would pass 2^{MAX_LEVEL} cells"
             )));
         }
+        self.store.work += LEVEL_WORK * u64::from(self.root.level);
         self.with_room(|root, store| {
             // The side is then at least twice the step, and the first padding adds half a side.
             root.fit(SMALLEST.max((generations - 1u8).bits() as u32 + 1), store)?;
@@ -151,16 +160,16 @@ impl Hash {
                 .unwrap_or(0)
                 .saturating_sub(LOWEST.into());
             self.store
-                .floors
+                .levels
                 .iter_mut()
                 .skip(unused as usize)
-                .for_each(|floor| floor.slow.truncate(1));
+                .for_each(|level| level.slow.truncate(1));
             self.slow_step = (generations.clone(), odd);
         }
         Ok(())
     }
 
-    fn step(&mut self, interrupt: &Interrupt) -> Result<(), Halt> {
+    fn step(&mut self, limits: &mut Limits) -> Result<(), Halt> {
         let Self {
             store,
             scratch,
@@ -178,7 +187,7 @@ impl Hash {
                 root.level,
                 root.id,
                 generations.bits() as u32 - 1,
-                interrupt,
+                limits,
             )?,
             None => Step {
                 store,
@@ -188,7 +197,7 @@ impl Hash {
                 generations,
                 odd: *odd,
             }
-            .run(interrupt)?,
+            .run(limits)?,
         };
         root.level -= 1;
         Ok(())
@@ -196,7 +205,7 @@ impl Hash {
 
     /// The next step towards a target that is `remaining` generations away.
     fn next_step(&self, remaining: BigUint) -> BigUint {
-        let step = self.pace.step().min(remaining);
+        let step = self.step_size.step().min(remaining);
         let power_of_two = BigUint::from(1u8) << (step.bits() - 1);
         if self.streams.is_some() && Streams::can_take(&power_of_two, self.root.level) {
             power_of_two
@@ -206,26 +215,73 @@ impl Hash {
     }
 
     /// Turns to StreamLife if the pattern is largely opposed streams, and back if that has not paid.
-    fn review_streams(&mut self, time: Duration) {
-        let (left, interval) = self.survey;
+    fn review_streams(&mut self, work: u64) {
+        let (left, interval) = self.stream_check;
         if let Some(streams) = &mut self.streams {
             if !streams.pays(self.cost) {
                 self.streams = None;
             }
-        } else if time < left {
-            self.survey.0 = left - time;
+        } else if work < left {
+            self.stream_check.0 = left - work;
         } else {
-            self.survey = (4 * interval, 4 * interval);
+            self.stream_check = (4 * interval, 4 * interval);
             if !self.store.kernel.alternates()
-                && flow::has_opposed_streams(&self.store, self.root.level, self.root.id)
+                && motion::has_opposed_streams(&self.store, self.root.level, self.root.id)
             {
                 self.streams = Some(Streams::new(self.cost));
             }
         }
     }
 
-    fn view(&self) -> &Tree {
-        self.view.get_or_init(|| self.root.export(&self.store))
+    /// As [`Simulator::advance`], but also stops once [`work`](Self::work) reaches `work_limit`,
+    /// even inside a step. The next call carries that step on.
+    pub fn advance_within(
+        &mut self,
+        generation: &mut BigUint,
+        target: &BigUint,
+        interrupt: &Interrupt,
+        work_limit: u64,
+    ) -> Result<()> {
+        while *generation < *target && !interrupt.is_urgent() && self.work() < work_limit {
+            // Full-speed results start from even generations only.
+            let odd = generation.bit(0) && self.store.kernel.alternates();
+            let generations = if odd {
+                1u8.into()
+            } else {
+                self.next_step(target - &*generation)
+            };
+            let start = self.work();
+            let too_long =
+                start.saturating_add(self.step_size.allowance().saturating_sub(self.work_in_hand));
+            self.prepare(&generations, odd)?;
+            let outcome = self.step(&mut Limits::new(interrupt, work_limit.min(too_long)));
+            let work = std::mem::take(&mut self.work_in_hand) + self.work() - start;
+            match outcome {
+                Ok(()) => {
+                    self.cost = work as f64 / super::approximate(&generations);
+                    if generations == self.step_size.step() {
+                        self.step_size.finished(work);
+                    }
+                    self.review_streams(work);
+                    *generation += generations;
+                    if interrupt.is_due() {
+                        break;
+                    }
+                }
+                Err(Halt::Interrupted) if self.work() < too_long => self.work_in_hand = work,
+                Err(Halt::Interrupted) => drop(self.step_size.back_off(&generations)),
+                Err(Halt::OutOfMemory) => {
+                    // A long step holds several generations at once, so a shorter one may still fit.
+                    let pattern = self.keep_only_the_pattern()?;
+                    if !(self.store.resources.allows(16 * pattern)
+                        && self.step_size.back_off(&generations))
+                    {
+                        return Err(self.store.resources.exhausted());
+                    }
+                }
+            }
+        }
+        Ok(())
     }
 }
 
@@ -251,48 +307,7 @@ impl Simulator for Hash {
         target: &BigUint,
         interrupt: &Interrupt,
     ) -> Result<()> {
-        while *generation < *target && !interrupt.is_urgent() {
-            // Full-speed results start from even generations only.
-            let odd = generation.bit(0) && self.store.kernel.alternates();
-            let generations = if odd {
-                1u8.into()
-            } else {
-                self.next_step(target - &*generation)
-            };
-            let start = Instant::now();
-            let patience = start.checked_add(self.pace.patience());
-            let deadline = [interrupt.deadline, patience].into_iter().flatten().min();
-            self.prepare(&generations, odd)?;
-            match self.step(&Interrupt {
-                deadline,
-                ..*interrupt
-            }) {
-                Ok(()) => {
-                    let time = start.elapsed();
-                    self.cost = time.as_secs_f64() / super::approximate(&generations);
-                    if generations == self.pace.step() {
-                        self.pace.finished(time);
-                    }
-                    self.review_streams(time);
-                    *generation += generations;
-                    if interrupt.is_due() {
-                        break;
-                    }
-                }
-                Err(Halt::Interrupted) if interrupt.is_urgent() => {}
-                Err(Halt::Interrupted) => drop(self.pace.back_off(&generations)),
-                Err(Halt::OutOfMemory) => {
-                    // A long step holds several generations at once, so a shorter one may still fit.
-                    let pattern = self.keep_only_the_pattern()?;
-                    if !(self.store.resources.allows(16 * pattern)
-                        && self.pace.back_off(&generations))
-                    {
-                        return Err(self.store.resources.exhausted());
-                    }
-                }
-            }
-        }
-        Ok(())
+        self.advance_within(generation, target, interrupt, u64::MAX)
     }
 
     fn set(&mut self, cell: Cell, alive: bool) -> Result<()> {
@@ -308,19 +323,19 @@ impl Simulator for Hash {
     }
 
     fn population(&self) -> BigUint {
-        self.view().population()
+        self.root.population(&self.store)
     }
 
     fn bounds(&self) -> Option<Bounds> {
-        self.view().bounds()
+        self.root.bounds(&self.store)
     }
 
     fn cropped(&self, window: Extent) -> Result<Blocks> {
-        self.view().cropped(window)
+        self.root.cropped(window, &self.store)
     }
 
     fn cells(&self) -> Cells {
-        self.view().clone().into()
+        self.root.export(&self.store).into()
     }
 
     fn memory(&self) -> usize {

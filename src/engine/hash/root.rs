@@ -58,20 +58,14 @@ impl Root {
         })
     }
 
-    pub fn export(&self, store: &Store) -> Tree {
-        let corner = self.centre.each_ref().map(|at| at - half_side(self.level));
-        // A key is a square's id or, below the leaves, a leaf's id and which of its blocks is meant.
-        let split = |level, (id, _): (Id, u8)| match level {
-            leaf::LEVEL => [0, 1, 2, 3].map(|block| (id, block)),
-            _ => store.floor(level).children(id).map(|child| (child, 0)),
-        };
-        let block = |(id, block): (Id, u8)| store.leaves.entries[id as usize].block(block.into());
-        Tree::unfold((self.id, 0), self.level, corner, split, block)
+    /// The top-left cell.
+    pub fn corner(&self) -> [BigInt; 2] {
+        self.centre.each_ref().map(|at| at - half_side(self.level))
     }
 
     /// Doubles the side, with empty space all round.
     pub fn pad(&mut self, store: &mut Store) -> Result<(), AllocError> {
-        let [nw, ne, sw, se] = store.floor(self.level).children(self.id);
+        let [nw, ne, sw, se] = store.level(self.level).children(self.id);
         let quarters = store.nodes(
             self.level,
             &[[0, 0, 0, nw], [0, 0, ne, 0], [0, sw, 0, 0], [se, 0, 0, 0]],
@@ -88,9 +82,9 @@ impl Root {
         }
         while self.level > level {
             let quarters = store
-                .floor(self.level)
+                .level(self.level)
                 .children(self.id)
-                .map(|id| store.floor(self.level - 1).children(id));
+                .map(|id| store.level(self.level - 1).children(id));
             let middle = store::middle(quarters);
             let live = |ids: &[Id]| ids.iter().filter(|&&id| id != 0).count();
             if live(quarters.as_flattened()) > live(&middle) {
@@ -116,7 +110,7 @@ impl Root {
         let mut id = self.id;
         let turns = (LOWEST..=self.level).rev().map(|level| {
             let (children, quarter) = (
-                store.floor(level).children(id),
+                store.level(level).children(id),
                 2 * bit(&y, level - 1) + bit(&x, level - 1),
             );
             id = children[quarter];

@@ -10,24 +10,23 @@
 
 use std::mem;
 
-use fearless_simd::{Simd, prelude::*, u32x8};
 use num_bigint::BigUint;
 
 use super::{
     collect::Marks,
     leaf::{self, Leaf},
+    limits::Limits,
     store::{self, LOWEST, PENDING, Quad, Speed, Store, UNKNOWN},
     table::Id,
 };
 use crate::{
-    interrupt::Interrupt,
-    kernel::dispatch,
     pattern::ones,
     sys::{AllocError, prefetch, prefetch_whole},
 };
 
-const WINDOWS: usize = 8;
-const NODES_BETWEEN_INTERRUPTS: usize = 1024;
+/// The work of running the kernel on one window, and of one stage of a batch besides its look-ups.
+const WINDOW_WORK: u64 = 25;
+const STAGE_WORK: u64 = 40;
 
 /// Why a step was given up. The results that it found are kept.
 #[derive(Debug)]
@@ -88,33 +87,25 @@ pub(super) struct Step<'a> {
 
 impl Step<'_> {
     /// The middle half of the root, that many generations on.
-    pub fn run(mut self, interrupt: &Interrupt) -> Result<Id, Halt> {
+    pub fn run(mut self, limits: &mut Limits) -> Result<Id, Halt> {
         let (top, frames) = (self.top, &mut self.scratch.frames);
         frames.resize_with(frames.len().max(top as usize + 2), Frame::default);
         let above = &mut frames[top as usize + 1];
         (above.parts, above.parts_speed, above.seen) = (vec![*self.root], Speed::Slow, 0);
 
         let mut level = top + 1;
-        let outcome =
-            dispatch!(self.store.kernel.level, simd => self.solve(simd, &mut level, interrupt));
+        let outcome = self.solve(&mut level, limits);
         for level in level..=top {
             let frame = &mut self.scratch.frames[level as usize];
             for id in frame.batch.drain(..) {
-                *self.store.floor_mut(level).result(frame.speed, id) = UNKNOWN;
+                *self.store.level_mut(level).result(frame.speed, id) = UNKNOWN;
             }
         }
-        outcome.map(|()| *self.store.floor_mut(top).result(Speed::Slow, *self.root))
+        outcome.map(|()| *self.store.level_mut(top).result(Speed::Slow, *self.root))
     }
 
     /// The frames from `level` up are in use. It goes down to start a batch, and up when one is done.
-    #[inline(always)]
-    fn solve<S: Simd>(
-        &mut self,
-        simd: S,
-        level: &mut u32,
-        interrupt: &Interrupt,
-    ) -> Result<(), Halt> {
-        let mut work = 0;
+    fn solve(&mut self, level: &mut u32, limits: &mut Limits) -> Result<(), Halt> {
         loop {
             if self.hand_down(*level) {
                 *level -= 1;
@@ -125,18 +116,18 @@ impl Step<'_> {
             let (stage, size) = (frame.stage, frame.batch.len());
             self.make_room(*level, size)?;
             match stage {
-                Stage::Fresh if *level == LOWEST => self.run_kernel(simd),
-                Stage::Fresh => self.split_in_nine(simd, *level),
-                Stage::Nine => self.regroup_in_four(simd, *level),
-                Stage::Four => self.join(simd, *level),
+                Stage::Fresh if *level == LOWEST => self.run_kernel(),
+                Stage::Fresh => self.split_in_nine(*level),
+                Stage::Nine => self.regroup_in_four(*level),
+                Stage::Four => self.join(*level),
             }
+            if *level > LOWEST {
+                self.store.work += STAGE_WORK + self.store.level_mut(*level - 1).nodes.take_work();
+            }
+            // Stopping only after a batch means that every call gets somewhere.
             if self.scratch.frames[*level as usize].batch.is_empty() {
                 *level += 1;
-                work += size;
-            }
-            if work >= NODES_BETWEEN_INTERRUPTS {
-                work = 0;
-                if interrupt.is_urgent() {
+                if *level <= self.top && limits.are_reached(self.store.work) {
                     return Err(Halt::Interrupted);
                 }
             }
@@ -144,7 +135,6 @@ impl Step<'_> {
     }
 
     /// Makes the next parts that lack results the batch of the level below, if there are any.
-    #[inline(always)]
     fn hand_down(&mut self, level: u32) -> bool {
         let [below, frame] = &mut self.scratch.frames[level as usize - 1..=level as usize] else {
             unreachable!()
@@ -153,18 +143,18 @@ impl Step<'_> {
             return false;
         }
         let batch = self.store.resources.tuning.hash.batch;
-        let (floor, speed) = (self.store.floor_mut(level - 1), frame.parts_speed);
+        let (table, speed) = (self.store.level_mut(level - 1), frame.parts_speed);
         if speed == Speed::Slow {
-            floor.extend_slow();
+            table.extend_slow();
         }
         for parts in frame.parts[frame.seen..].chunks(batch.min(u64::BITS as usize)) {
             let mut unknown = 0;
             for (at, &id) in parts.iter().enumerate() {
-                unknown |= u64::from(*floor.result(speed, id) == UNKNOWN) << at;
+                unknown |= u64::from(*table.result(speed, id) == UNKNOWN) << at;
             }
             for id in ones(unknown).map(|at| parts[at as usize]) {
                 // A part may occur twice.
-                if mem::replace(floor.result(speed, id), PENDING) == UNKNOWN {
+                if mem::replace(table.result(speed, id), PENDING) == UNKNOWN {
                     below.batch.push(id);
                 }
             }
@@ -180,7 +170,6 @@ impl Step<'_> {
     }
 
     /// The speeds of the two halves of a step at this level. In the second, there may be nothing left to do.
-    #[inline(always)]
     fn halves(&self, level: u32) -> (Speed, Option<Speed>) {
         let half = u64::from(level - 3);
         match self.scratch.frames[level as usize].speed {
@@ -193,15 +182,14 @@ impl Step<'_> {
         }
     }
 
-    #[inline(always)]
-    fn split_in_nine<S: Simd>(&mut self, simd: S, level: u32) {
+    fn split_in_nine(&mut self, level: u32) {
         let (speed, _) = self.halves(level);
         let Scratch { frames, quads, .. } = &mut *self.scratch;
         let frame = &mut frames[level as usize];
-        let (floor, below) = (self.store.floor(level), self.store.floor(level - 1));
+        let (table, below) = (self.store.level(level), self.store.level(level - 1));
         // The corners are the node's own children; they go first, and the other five after them all.
         for &id in &frame.batch {
-            let children = floor.children(id);
+            let children = table.children(id);
             children
                 .into_iter()
                 .for_each(|child| prefetch_whole(&below.nodes.entries, child as usize));
@@ -212,18 +200,17 @@ impl Step<'_> {
             quads.extend_from_slice(&store::between(children.map(|child| below.children(child))));
         }
         self.store
-            .floor_mut(level - 1)
+            .level_mut(level - 1)
             .nodes
-            .intern(simd, quads, &mut frame.parts);
+            .intern(quads, &mut frame.parts);
         (frame.stage, frame.parts_speed, frame.seen) = (Stage::Nine, speed, 0);
     }
 
-    #[inline(always)]
-    fn regroup_in_four<S: Simd>(&mut self, simd: S, level: u32) {
+    fn regroup_in_four(&mut self, level: u32) {
         let (_, second_half) = self.halves(level);
         let Scratch { frames, quads, .. } = &mut *self.scratch;
         let frame = &mut frames[level as usize];
-        let below = self.store.floor_mut(level - 1);
+        let below = self.store.level_mut(level - 1);
         for part in &mut frame.parts {
             *part = *below.result(frame.parts_speed, *part);
         }
@@ -237,18 +224,17 @@ impl Step<'_> {
         frame.parts.clear();
         frame.seen = 0;
         if let Some(speed) = second_half {
-            below.nodes.intern(simd, quads, &mut frame.parts);
+            below.nodes.intern(quads, &mut frame.parts);
             (frame.stage, frame.parts_speed) = (Stage::Four, speed);
         } else {
-            self.take_middles(simd, level - 2);
-            self.finish_from_quarters(simd, level);
+            self.take_middles(level - 2);
+            self.finish_from_quarters(level);
         }
     }
 
-    #[inline(always)]
-    fn join<S: Simd>(&mut self, simd: S, level: u32) {
+    fn join(&mut self, level: u32) {
         let Scratch { frames, ids, .. } = &mut *self.scratch;
-        let (frame, below) = (&frames[level as usize], self.store.floor_mut(level - 1));
+        let (frame, below) = (&frames[level as usize], self.store.level_mut(level - 1));
         ids.clear();
         ids.extend(
             frame
@@ -256,72 +242,64 @@ impl Step<'_> {
                 .iter()
                 .map(|&part| *below.result(frame.parts_speed, part)),
         );
-        self.finish_from_quarters(simd, level);
+        self.finish_from_quarters(level);
     }
 
     /// The scratch ids are the quarters of the batch's results.
-    #[inline(always)]
-    fn finish_from_quarters<S: Simd>(&mut self, simd: S, level: u32) {
+    fn finish_from_quarters(&mut self, level: u32) {
         let Scratch { quads, ids, .. } = &mut *self.scratch;
         quads.clear();
         quads.extend_from_slice(ids.as_chunks().0);
         ids.clear();
-        self.store
-            .floor_mut(level - 1)
-            .nodes
-            .intern(simd, quads, ids);
+        self.store.level_mut(level - 1).nodes.intern(quads, ids);
         self.finish(level);
     }
 
     /// The scratch ids are the batch's results.
-    #[inline(always)]
     fn finish(&mut self, level: u32) {
-        let (frame, floor) = (
+        let (frame, table) = (
             &mut self.scratch.frames[level as usize],
-            self.store.floor_mut(level),
+            self.store.level_mut(level),
         );
         for (id, &result) in frame.batch.drain(..).zip(&self.scratch.ids) {
-            *floor.result(frame.speed, id) = result;
+            *table.result(frame.speed, id) = result;
         }
     }
 
     /// The base case: a batch of 32×32 squares.
-    #[inline(always)]
-    fn run_kernel<S: Simd>(&mut self, simd: S) {
+    fn run_kernel(&mut self) {
         const FULL_SPEED: u32 = 1 << (LOWEST - 2);
-        let (frame, floor) = (
+        let (frame, table) = (
             &self.scratch.frames[LOWEST as usize],
-            self.store.floor(LOWEST),
+            self.store.level(LOWEST),
         );
         self.scratch.quads.clear();
         self.scratch
             .quads
-            .extend(frame.batch.iter().map(|&id| floor.children(id)));
+            .extend(frame.batch.iter().map(|&id| table.children(id)));
         let generations = match frame.speed {
             Speed::Full => FULL_SPEED,
             Speed::Slow => self.generations.iter_u32_digits().next().unwrap_or(0) % FULL_SPEED,
         };
-        self.advance_leaves(simd, generations);
+        self.advance_leaves(generations);
         self.finish(LOWEST);
     }
 
     /// From the scratch quads of that level to the ids of their middles, as they are now.
-    #[inline(always)]
-    fn take_middles<S: Simd>(&mut self, simd: S, level: u32) {
+    fn take_middles(&mut self, level: u32) {
         if level == leaf::LEVEL {
-            return self.advance_leaves(simd, 0);
+            return self.advance_leaves(0);
         }
-        let (Scratch { quads, ids, .. }, floor) = (&mut *self.scratch, self.store.floor_mut(level));
+        let (Scratch { quads, ids, .. }, table) = (&mut *self.scratch, self.store.level_mut(level));
         for quad in quads.iter_mut() {
-            *quad = store::middle(quad.map(|id| floor.children(id)));
+            *quad = store::middle(quad.map(|id| table.children(id)));
         }
         ids.clear();
-        floor.nodes.intern(simd, quads, ids);
+        table.nodes.intern(quads, ids);
     }
 
     /// From the scratch quads of leaves to the ids of their middles, some generations on.
-    #[inline(always)]
-    fn advance_leaves<S: Simd>(&mut self, simd: S, generations: u32) {
+    fn advance_leaves(&mut self, generations: u32) {
         let Scratch {
             quads, leaves, ids, ..
         } = &mut *self.scratch;
@@ -331,25 +309,20 @@ impl Step<'_> {
             .iter()
             .for_each(|&id| prefetch(known, id as usize));
         leaves.clear();
-        let mut windows = [[u32x8::splat(simd, 0); 4]; WINDOWS];
-        for quads in quads.chunks(WINDOWS) {
-            let windows = &mut windows[..quads.len()];
-            for (window, quad) in windows.iter_mut().zip(quads) {
-                *window = Leaf::window(simd, quad.map(|id| &known[id as usize]));
-            }
-            self.store
-                .kernel
-                .advance(simd, windows, generations, self.odd);
-            for &window in &*windows {
-                leaves.push(Leaf::middle(window));
-            }
-        }
+        leaf::advance(
+            &self.store.kernel,
+            known,
+            quads,
+            generations,
+            self.odd,
+            leaves,
+        );
+        self.store.work += WINDOW_WORK * quads.len() as u64 + self.store.leaves.take_work();
         ids.clear();
-        self.store.leaves.intern(simd, leaves, ids);
+        self.store.leaves.intern(leaves, ids);
     }
 
     /// Makes room for all that one stage of a batch of that size can add.
-    #[inline(always)]
     fn make_room(&mut self, level: u32, size: usize) -> Result<(), AllocError> {
         let reserve = |store: &mut Store| {
             store.reserve(level - 1, 5 * size)?;
@@ -375,7 +348,7 @@ impl Step<'_> {
             for &part in &frame.parts[..frame.seen] {
                 let result = *self
                     .store
-                    .floor_mut(level - 1)
+                    .level_mut(level - 1)
                     .result(frame.parts_speed, part);
                 roots.extend((result < PENDING).then_some((level - 2, result)));
             }

@@ -1,17 +1,12 @@
 //! Every square that HashLife knows, in one table a level, within the memory limit.
 
 use bytemuck::{Pod, Zeroable};
-use fearless_simd::Simd;
 
 use super::{
     leaf::{self, Leaf},
     table::{Entry, Id, Table, hash_of_ids},
 };
-use crate::{
-    engine::resources::Resources,
-    kernel::{Kernel, dispatch},
-    sys::AllocError,
-};
+use crate::{engine::resources::Resources, kernel::Kernel, sys::AllocError};
 
 /// Four squares of one level: north-west, north-east, south-west, south-east.
 pub(super) type Quad = [Id; 4];
@@ -66,13 +61,13 @@ pub(super) enum Speed {
 }
 
 /// The nodes of one level.
-pub(super) struct Floor {
+pub(super) struct Level {
     pub nodes: Table<Node>,
     /// Results at [`Speed::Slow`], by id. They expire when the step changes; the others never do.
     pub slow: Vec<Id>,
 }
 
-impl Floor {
+impl Level {
     #[inline(always)]
     pub fn children(&self, id: Id) -> Quad {
         self.nodes.entries[id as usize].children
@@ -97,11 +92,13 @@ pub(super) struct Store {
     pub resources: Resources,
     pub leaves: Table<Leaf>,
     /// From level [`LOWEST`] up.
-    pub floors: Vec<Floor>,
+    pub levels: Vec<Level>,
     /// What the tables take.
     pub bytes: usize,
     /// How often garbage has been collected, which changes the ids.
     pub collections: u64,
+    /// The work done so far, in units of about a nanosecond.
+    pub work: u64,
 }
 
 impl Store {
@@ -112,29 +109,38 @@ impl Store {
             resources,
             bytes: leaves.bytes(),
             leaves,
-            floors: Vec::new(),
+            levels: Vec::new(),
             collections: 0,
+            work: 0,
         })
     }
 
     #[inline(always)]
-    pub fn floor(&self, level: u32) -> &Floor {
-        &self.floors[(level - LOWEST) as usize]
+    pub fn level(&self, level: u32) -> &Level {
+        &self.levels[(level - LOWEST) as usize]
     }
 
     #[inline(always)]
-    pub fn floor_mut(&mut self, level: u32) -> &mut Floor {
-        &mut self.floors[(level - LOWEST) as usize]
+    pub fn level_mut(&mut self, level: u32) -> &mut Level {
+        &mut self.levels[(level - LOWEST) as usize]
+    }
+
+    /// Every id of that level is below this.
+    pub fn len(&self, level: u32) -> usize {
+        match level {
+            leaf::LEVEL => self.leaves.len(),
+            _ => self.level(level).nodes.len(),
+        }
     }
 
     /// Makes room for `count` more squares of a level, if the memory limit allows.
     #[inline(always)]
     pub fn reserve(&mut self, level: u32, count: usize) -> Result<(), AllocError> {
         let room = match level.checked_sub(LOWEST) {
-            Some(floor) => self
-                .floors
-                .get(floor as usize)
-                .map_or(0, |floor| floor.nodes.room()),
+            Some(index) => self
+                .levels
+                .get(index as usize)
+                .map_or(0, |level| level.nodes.room()),
             None => self.leaves.room(),
         };
         if room >= count {
@@ -146,19 +152,19 @@ impl Store {
 
     #[cold]
     fn grow(&mut self, level: u32, count: usize) -> Result<(), AllocError> {
-        let Some(floor) = level.checked_sub(LOWEST) else {
+        let Some(index) = level.checked_sub(LOWEST) else {
             return grow(&mut self.leaves, count, &mut self.bytes, &self.resources);
         };
-        while self.floors.len() <= floor as usize {
+        while self.levels.len() <= index as usize {
             let nodes = Table::new()?;
             self.bytes += nodes.bytes();
-            self.floors.push(Floor {
+            self.levels.push(Level {
                 nodes,
                 slow: vec![0],
             });
         }
         grow(
-            &mut self.floors[floor as usize].nodes,
+            &mut self.levels[index as usize].nodes,
             count,
             &mut self.bytes,
             &self.resources,
@@ -169,7 +175,7 @@ impl Store {
     pub fn nodes(&mut self, level: u32, children: &[Quad]) -> Result<Vec<Id>, AllocError> {
         self.reserve(level, children.len())?;
         let mut ids = Vec::new();
-        dispatch!(self.kernel.level, simd => self.floor_mut(level).nodes.intern(simd, children, &mut ids));
+        self.level_mut(level).nodes.intern(children, &mut ids);
         Ok(ids)
     }
 
@@ -177,9 +183,8 @@ impl Store {
         Ok(self.nodes(level, &[children])?[0])
     }
 
-    pub fn few<S: Simd, const N: usize>(
+    pub fn few<const N: usize>(
         &mut self,
-        simd: S,
         level: u32,
         children: &[Quad; N],
     ) -> Result<[Id; N], AllocError> {
@@ -187,27 +192,29 @@ impl Store {
             return Ok([0; N]);
         }
         self.reserve(level, N)?;
-        Ok(self.floor_mut(level).nodes.intern_few(simd, children))
+        let ids = self.level_mut(level).nodes.intern_few(children);
+        self.work += 2 * self.level_mut(level).nodes.take_work();
+        Ok(ids)
     }
 
     /// The nine overlapping squares of half a node's side, in reading order.
-    pub fn nine<S: Simd>(&mut self, simd: S, level: u32, id: Id) -> Result<[Id; 9], AllocError> {
-        let children @ [nw, ne, sw, se] = self.floor(level).children(id);
-        let between = between(children.map(|child| self.floor(level - 1).children(child)));
-        let [n, w, c, e, s] = self.few(simd, level - 1, &between)?;
+    pub fn nine(&mut self, level: u32, id: Id) -> Result<[Id; 9], AllocError> {
+        let children @ [nw, ne, sw, se] = self.level(level).children(id);
+        let between = between(children.map(|child| self.level(level - 1).children(child)));
+        let [n, w, c, e, s] = self.few(level - 1, &between)?;
         Ok([nw, n, ne, w, c, e, sw, s, se])
     }
 
-    pub fn leaf<S: Simd>(&mut self, simd: S, leaf: Leaf) -> Result<Id, AllocError> {
+    pub fn leaf(&mut self, leaf: Leaf) -> Result<Id, AllocError> {
         self.reserve(leaf::LEVEL, 1)?;
-        Ok(self.leaves.intern_few(simd, &[leaf])[0])
+        Ok(self.leaves.intern_few(&[leaf])[0])
     }
 
     /// The ids of these leaves.
     pub fn leaves(&mut self, leaves: &[Leaf]) -> Result<Vec<Id>, AllocError> {
         self.reserve(leaf::LEVEL, leaves.len())?;
         let mut ids = Vec::new();
-        dispatch!(self.kernel.level, simd => self.leaves.intern(simd, leaves, &mut ids));
+        self.leaves.intern(leaves, &mut ids);
         Ok(ids)
     }
 }

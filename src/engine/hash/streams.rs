@@ -11,35 +11,36 @@
 use std::array;
 
 use bytemuck::{Pod, Zeroable};
-use fearless_simd::Simd;
 use hashbrown::HashMap;
 use num_bigint::BigUint;
 
 use super::{
-    flow::{self, Flows},
     leaf::{self, Leaf},
+    limits::Limits,
+    motion::{self, Motions},
     step::Halt,
     store::{self, LOWEST, Quad, Store, UNKNOWN},
     table::{Entry, Id, Table, hash_of_ids},
 };
-use crate::{interrupt::Interrupt, kernel::dispatch, pattern::quarters_at, sys::AllocError};
+use crate::{pattern::quarters_at, sys::AllocError};
 
 /// The recursion uses the call stack, and no pattern this large is a single machine.
 const HIGHEST: u32 = 64;
 
-const PAIRS_BETWEEN_INTERRUPTS: u32 = 1024;
+/// The work of one new pair, besides the look-ups of its nodes.
+const PAIR_WORK: u64 = 150;
 
 /// The two layers of a square: everything else, and northbound gliders.
 type Pair = [Id; 2];
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-struct Known {
+struct PairEntry {
     pair: Pair,
     result: Pair,
 }
 
-impl Entry for Known {
+impl Entry for PairEntry {
     type Key = Pair;
 
     fn new(pair: Pair) -> Self {
@@ -63,23 +64,26 @@ impl Entry for Known {
 /// What is known of the pairs of a store.
 pub(super) struct Streams {
     /// By level, the full-speed results.
-    pairs: Vec<Table<Known>>,
-    flows: Flows,
+    pairs: Vec<Table<PairEntry>>,
+    motions: Motions,
     /// The store's count of collections when its ids were noted.
     collections: u64,
-    /// The seconds that plain HashLife took for a generation.
+    /// The work that plain HashLife took for a generation.
     cost_to_beat: f64,
     slower_steps: u32,
+    /// How many pairs have been advanced by just moving their layers.
+    pub shortcuts: u64,
 }
 
 impl Streams {
     pub fn new(cost_to_beat: f64) -> Self {
         Self {
             pairs: Vec::new(),
-            flows: Flows::default(),
+            motions: Motions::default(),
             collections: 0,
             cost_to_beat,
             slower_steps: 0,
+            shortcuts: 0,
         }
     }
 
@@ -90,7 +94,7 @@ impl Streams {
             && level <= HIGHEST
     }
 
-    /// Whether to go on, after a step that took `cost` seconds a generation.
+    /// Whether to go on, after a step that took `cost` work a generation.
     pub fn pays(&mut self, cost: f64) -> bool {
         const STEPS_TO_WARM_UP: u32 = 6;
         self.slower_steps = if cost > self.cost_to_beat {
@@ -103,8 +107,8 @@ impl Streams {
 
     pub fn forget_if_renumbered(&mut self, store: &Store) {
         if self.collections != store.collections {
-            (self.pairs, self.flows, self.collections) =
-                (Vec::new(), Flows::default(), store.collections);
+            (self.pairs, self.motions, self.collections) =
+                (Vec::new(), Motions::default(), store.collections);
         }
     }
 
@@ -115,7 +119,7 @@ impl Streams {
         level: u32,
         root: Id,
         exponent: u32,
-        interrupt: &Interrupt,
+        limits: &mut Limits,
     ) -> Result<Id, Halt> {
         self.forget_if_renumbered(store);
         while self.pairs.len() <= level as usize {
@@ -123,28 +127,31 @@ impl Streams {
             store.bytes += table.bytes();
             self.pairs.push(table);
         }
-        dispatch!(store.kernel.level, simd => {
-            let (slow, unions) = Default::default();
-            let mut step = Step { simd, store, known: self, slow, unions, full_speed: exponent + 2, interrupt, work: 0 };
-            let [result] = step.results(level, [[root, 0]])?;
-            Ok(step.union(level - 1, result)?)
-        })
+        let (slow, unions) = Default::default();
+        let mut step = Step {
+            store,
+            known: self,
+            slow,
+            unions,
+            full_speed: exponent + 2,
+            limits,
+        };
+        let [result] = step.results(level, [[root, 0]])?;
+        Ok(step.union(level - 1, result)?)
     }
 }
 
-struct Step<'a, S> {
-    simd: S,
+struct Step<'a, 'b> {
     store: &'a mut Store,
     known: &'a mut Streams,
     /// Results above the level that runs at full speed.
     slow: HashMap<(u32, Pair), Pair>,
     unions: HashMap<(u32, Pair), Id>,
     full_speed: u32,
-    interrupt: &'a Interrupt<'a>,
-    work: u32,
+    limits: &'a mut Limits<'b>,
 }
 
-impl<S: Simd> Step<'_, S> {
+impl Step<'_, '_> {
     fn results<const N: usize>(
         &mut self,
         level: u32,
@@ -163,7 +170,7 @@ impl<S: Simd> Step<'_, S> {
         }
         let table = &mut self.known.pairs[level as usize];
         store::grow(table, N, &mut self.store.bytes, &self.store.resources)?;
-        for (at, id) in table.intern_few(self.simd, &pairs).into_iter().enumerate() {
+        for (at, id) in table.intern_few(&pairs).into_iter().enumerate() {
             let known = self.known.pairs[level as usize].entries[id as usize].result;
             pairs[at] = if known[0] == UNKNOWN {
                 self.work_out(level, pairs[at])?
@@ -171,33 +178,34 @@ impl<S: Simd> Step<'_, S> {
                 known
             };
             self.known.pairs[level as usize].entries[id as usize].result = pairs[at];
+            if known[0] == UNKNOWN && self.limits.are_reached(self.store.work) {
+                return Err(Halt::Interrupted);
+            }
         }
         Ok(pairs)
     }
 
     fn work_out(&mut self, level: u32, pair: Pair) -> Result<Pair, Halt> {
-        self.work += 1;
-        if self.work.is_multiple_of(PAIRS_BETWEEN_INTERRUPTS) && self.interrupt.is_urgent() {
-            return Err(Halt::Interrupted);
-        }
+        self.store.work += PAIR_WORK;
         if level == LOWEST {
             return Ok(self.run_kernel(pair)?);
         }
-        let mut flow = |id| self.known.flows.of(self.simd, self.store, level, id);
-        let first = flow(pair[0])?;
+        let mut motion = |id| self.known.motions.of(self.store, level, id);
+        let first = motion(pair[0])?;
         let heading = if first.exists() {
-            first.heading_past(flow(pair[1])?)
+            first.heading_past(motion(pair[1])?)
         } else {
             None
         };
         let Some(heading) = heading else {
             return self.recurse(level, pair);
         };
+        self.known.shortcuts += u64::from(pair[0] != 0 && pair[1] != 0);
         let moved = [
             self.moved(level, pair[0], heading)?,
-            self.moved(level, pair[1], flow::opposite(heading))?,
+            self.moved(level, pair[1], motion::opposite(heading))?,
         ];
-        Ok(if flow::is_northbound(heading) {
+        Ok(if motion::is_northbound(heading) {
             [moved[1], moved[0]]
         } else {
             moved
@@ -207,15 +215,15 @@ impl<S: Simd> Step<'_, S> {
     /// HashLife's own step, on both layers at once.
     fn recurse(&mut self, level: u32, pair: Pair) -> Result<Pair, Halt> {
         let nine = [
-            self.store.nine(self.simd, level, pair[0])?,
-            self.store.nine(self.simd, level, pair[1])?,
+            self.store.nine(level, pair[0])?,
+            self.store.nine(level, pair[1])?,
         ];
         let nine = self.results::<9>(level - 1, array::from_fn(|at| [nine[0][at], nine[1][at]]))?;
         let mut four = [[0; 4]; 2];
         for (layer, four) in four.iter_mut().enumerate() {
             let quads = store::four(nine.map(|pair| pair[layer]));
             if level <= self.full_speed {
-                *four = self.store.few(self.simd, level - 1, &quads)?;
+                *four = self.store.few(level - 1, &quads)?;
             } else {
                 for (middle, quad) in four.iter_mut().zip(quads) {
                     *middle = self.square(level - 2, quad, [1, 1], level - 3)?;
@@ -227,29 +235,29 @@ impl<S: Simd> Step<'_, S> {
                 self.results::<4>(level - 1, array::from_fn(|at| [four[0][at], four[1][at]]))?;
             four = [later.map(|pair| pair[0]), later.map(|pair| pair[1])];
         }
-        Ok(self.store.few(self.simd, level - 1, &four)?)
+        Ok(self.store.few(level - 1, &four)?)
     }
 
     fn run_kernel(&mut self, pair: Pair) -> Result<Pair, AllocError> {
-        let [a, b] = pair.map(|id| self.store.floor(LOWEST).children(id));
+        let [a, b] = pair.map(|id| self.store.level(LOWEST).children(id));
         let leaves = &self.store.leaves.entries;
         let union: [Leaf; 4] =
             array::from_fn(|at| leaves[a[at] as usize].union(&leaves[b[at] as usize]));
-        let (middle, is_northbound) = flow::advance_and_sort(self.simd, &self.store.kernel, &union);
-        let id = self.store.leaf(self.simd, middle)?;
+        let (middle, is_northbound) = motion::advance_and_sort(&self.store.kernel, &union);
+        let id = self.store.leaf(middle)?;
         Ok(if is_northbound { [0, id] } else { [id, 0] })
     }
 
     /// The result of a node whose cells all move one way, a cell every four generations.
     fn moved(&mut self, level: u32, id: Id, heading: usize) -> Result<Id, AllocError> {
-        let known = self.store.floor(level).nodes.entries[id as usize];
+        let known = self.store.level(level).nodes.entries[id as usize];
         if known.result != UNKNOWN {
             return Ok(known.result);
         }
         // In sixteenths of the side: the middle starts at 4, and the cells travel 1.
-        let corner = flow::HEADINGS[heading].map(|step| (4 - step) as u64);
+        let corner = motion::HEADINGS[heading].map(|step| (4 - step) as u64);
         let result = self.square(level - 1, known.children, corner, level - 4)?;
-        self.store.floor_mut(level).nodes.entries[id as usize].result = result;
+        self.store.level_mut(level).nodes.entries[id as usize].result = result;
         Ok(result)
     }
 
@@ -266,19 +274,19 @@ impl<S: Simd> Step<'_, S> {
         }
         if level == leaf::LEVEL {
             let leaves = quad.map(|id| self.store.leaves.entries[id as usize]);
-            return self.store.leaf(
-                self.simd,
-                Leaf::within(&leaves, corner.map(|at| (at << unit) as usize)),
-            );
+            return self.store.leaf(Leaf::within(
+                &leaves,
+                corner.map(|at| (at << unit) as usize),
+            ));
         }
         let half = 1 << (level - 1 - unit);
-        let children = quad.map(|id| self.store.floor(level).children(id));
+        let children = quad.map(|id| self.store.level(level).children(id));
         let quarters = quarters_at(children, corner.map(|at| (at / half) as usize));
         let mut ids = [0; 4];
         for (id, quarter) in ids.iter_mut().zip(quarters) {
             *id = self.square(level - 1, quarter, corner.map(|at| at % half), unit)?;
         }
-        Ok(self.store.few(self.simd, level, &[ids])?[0])
+        Ok(self.store.few(level, &[ids])?[0])
     }
 
     fn union(&mut self, level: u32, pair @ [a, b]: Pair) -> Result<Id, AllocError> {
@@ -289,16 +297,16 @@ impl<S: Simd> Step<'_, S> {
             let leaves = &self.store.leaves.entries;
             return self
                 .store
-                .leaf(self.simd, leaves[a as usize].union(&leaves[b as usize]));
+                .leaf(leaves[a as usize].union(&leaves[b as usize]));
         }
         if let Some(&id) = self.unions.get(&(level, pair)) {
             return Ok(id);
         }
-        let [mut children, others] = pair.map(|id| self.store.floor(level).children(id));
+        let [mut children, others] = pair.map(|id| self.store.level(level).children(id));
         for (child, other) in children.iter_mut().zip(others) {
             *child = self.union(level - 1, [*child, other])?;
         }
-        let [id] = self.store.few(self.simd, level, &[children])?;
+        let [id] = self.store.few(level, &[children])?;
         self.unions.insert((level, pair), id);
         Ok(id)
     }

@@ -1,11 +1,10 @@
 //! A set of squares with dense ids, laid out to hide cache misses.
 //!
-//! Entries sit in an arena in the order they were made. A bucket holds eight slots, each an id with
-//! spare hash bits above it, and one vector compare searches it. So a new square costs one miss and
+//! Entries sit in an arena in the order they were made. A bucket holds six ids and a byte of
+//! each one's hash, and word arithmetic searches it. So a new square costs one miss and
 //! a known one two; and look-ups come in batches, whose misses overlap.
 
 use bytemuck::{Pod, Zeroable};
-use fearless_simd::{Simd, prelude::*, u32x8};
 
 use crate::{
     pattern::ones,
@@ -15,14 +14,13 @@ use crate::{
 /// An index into one table. 0 is the empty square, which needs no slot.
 pub(super) type Id = u32;
 
-/// Ids leave at least two bits of a slot to the hash.
 const MAX_CAPACITY: usize = 1 << 30;
 
 /// With this many to a bucket when the table is full, few buckets overflow into the next.
-const ENTRIES_A_BUCKET: usize = 5;
+const ENTRIES_A_BUCKET: usize = 4;
 
 /// The look-ups that are in flight together.
-const FLIGHT: usize = u64::BITS as usize;
+const GROUP: usize = u64::BITS as usize;
 
 /// A square and whatever is remembered about it. All zeros is the entry of the empty square.
 pub(super) trait Entry: Pod {
@@ -35,28 +33,54 @@ pub(super) trait Entry: Pod {
     fn hash(key: &Self::Key) -> u64;
 }
 
-/// Stirs two words into one, by a wide multiplication.
+/// Mixes two words into one, by a wide multiplication.
 #[inline(always)]
-pub(super) fn stir(a: u64, b: u64) -> u64 {
+pub(super) fn mix(a: u64, b: u64) -> u64 {
     let product = u128::from(a ^ 0x243f_6a88_85a3_08d3) * u128::from(b ^ 0x9e37_79b9_7f4a_7c15);
     (product >> 64) as u64 ^ product as u64
 }
 
-/// The hash of two words of ids. Ids are small and alike, so one stir is not enough.
+/// The hash of two words of ids. Ids are small and alike, so one mix is not enough.
 #[inline(always)]
 pub(super) fn hash_of_ids(a: u64, b: u64) -> u64 {
-    stir(a, b).wrapping_mul(0xd6e8_feb8_6659_fd93)
+    mix(a, b).wrapping_mul(0xd6e8_feb8_6659_fd93)
 }
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C, align(32))]
-struct Bucket([u32; 8]);
+struct Bucket {
+    /// A byte for each id: its [`tag`], or 0 if the slot is free. Slots fill in order.
+    tags: u64,
+    ids: [Id; SLOTS],
+}
+
+const SLOTS: usize = 6;
+/// The lowest and the highest bit of each slot's byte.
+const LOW_BITS: u64 = 0x0101_0101_0101;
+const HIGH_BITS: u64 = LOW_BITS << 7;
+
+#[inline(always)]
+fn tag(hash: u64) -> u64 {
+    (hash >> 24 & 0xff).max(1)
+}
+
+/// The high bit of the first byte that equals `tag`, and of all later ones that do or nearly do.
+#[inline(always)]
+fn matches(tags: u64, tag: u64) -> u64 {
+    let differences = tags ^ (tag * LOW_BITS);
+    differences.wrapping_sub(LOW_BITS) & !differences & HIGH_BITS
+}
+
+#[inline(always)]
+fn first_slot(matches: u64) -> usize {
+    (matches | 1 << (8 * SLOTS - 1)).trailing_zeros() as usize / 8
+}
 
 pub(super) struct Table<E> {
     pub entries: HugeVec<E>,
     buckets: HugeVec<Bucket>,
-    /// The bits of a slot that hold the id.
-    id_mask: u32,
+    look_ups: u64,
+    added: u64,
     capacity: usize,
 }
 
@@ -65,7 +89,8 @@ impl<E: Entry> Table<E> {
         let mut table = Self {
             entries: HugeVec::zeroed(1)?,
             buckets: HugeVec::new(),
-            id_mask: 0,
+            look_ups: 0,
+            added: 0,
             capacity: 0,
         };
         table.resize(16)?;
@@ -74,6 +99,14 @@ impl<E: Entry> Table<E> {
 
     pub fn len(&self) -> usize {
         self.entries.len()
+    }
+
+    /// The work done since this was last asked, in units of about a nanosecond.
+    #[inline(always)]
+    pub fn take_work(&mut self) -> u64 {
+        const LOOK_UP: u64 = 6;
+        const NEW_ENTRY: u64 = 20;
+        LOOK_UP * std::mem::take(&mut self.look_ups) + NEW_ENTRY * std::mem::take(&mut self.added)
     }
 
     /// How many more entries fit.
@@ -108,28 +141,21 @@ impl<E: Entry> Table<E> {
             .capacity()
             .min(buckets * ENTRIES_A_BUCKET)
             .min(MAX_CAPACITY);
-        self.id_mask = self.capacity.next_power_of_two() as u32 - 1;
         self.index_entries();
         Ok(())
     }
 
     fn index_entries(&mut self) {
-        // Counting the used slots apart spares each insertion a read of its bucket.
-        let mut used = vec![0u8; self.buckets.len()];
         const AHEAD: usize = 16;
         for id in 1..self.len() {
             if let Some(later) = self.entries.get(id + AHEAD) {
-                let home = self.home(E::hash(&later.key()));
-                prefetch(&self.buckets, home);
-                prefetch(&used, home);
+                prefetch(&self.buckets, self.home(E::hash(&later.key())));
             }
             let hash = E::hash(&self.entries[id].key());
             let mut at = self.home(hash);
-            while used[at] == 8 {
+            while !self.buckets[at].add(hash, id as Id) {
                 at = self.after(at);
             }
-            self.buckets[at].0[usize::from(used[at])] = hash as u32 & !self.id_mask | id as Id;
-            used[at] += 1;
         }
     }
 
@@ -147,53 +173,41 @@ impl<E: Entry> Table<E> {
         }
     }
 
-    /// The slots of a bucket that agree with the hash, and those that are free, a bit each.
-    #[inline(always)]
-    fn search<S: Simd>(&self, simd: S, bucket: usize, hash: u64) -> (u64, u64) {
-        let slots = u32x8::load_array_ref(simd, &self.buckets[bucket].0);
-        let agree = (slots & !self.id_mask).simd_eq(hash as u32 & !self.id_mask);
-        (agree.to_bitmask(), slots.simd_eq(0).to_bitmask())
-    }
-
     /// Appends the id of each key to `ids`. There must be room for all of them to be new.
     #[inline(always)]
-    pub fn intern<S: Simd>(&mut self, simd: S, keys: &[E::Key], ids: &mut Vec<Id>) {
+    pub fn intern(&mut self, keys: &[E::Key], ids: &mut Vec<Id>) {
         let first = ids.len();
         ids.resize(first + keys.len(), 0);
-        self.intern_into(simd, keys, &mut ids[first..]);
+        self.intern_into(keys, &mut ids[first..]);
     }
 
     /// The id of each key. There must be room for all of them to be new.
-    pub fn intern_few<S: Simd, const N: usize>(&mut self, simd: S, keys: &[E::Key; N]) -> [Id; N] {
+    pub fn intern_few<const N: usize>(&mut self, keys: &[E::Key; N]) -> [Id; N] {
         let mut ids = [0; N];
-        self.intern_into(simd, keys, &mut ids);
+        self.intern_into(keys, &mut ids);
         ids
     }
 
     #[inline(never)]
-    fn intern_into<S: Simd>(&mut self, simd: S, keys: &[E::Key], ids: &mut [Id]) {
-        simd.vectorize(
-            #[inline(always)]
-            || {
-                for (keys, ids) in keys.chunks(FLIGHT).zip(ids.chunks_mut(FLIGHT)) {
-                    self.intern_together(simd, keys, ids);
-                }
-            },
-        );
+    fn intern_into(&mut self, keys: &[E::Key], ids: &mut [Id]) {
+        self.look_ups += keys.len() as u64;
+        for (keys, ids) in keys.chunks(GROUP).zip(ids.chunks_mut(GROUP)) {
+            self.intern_together(keys, ids);
+        }
     }
 
     /// Each pass asks for the memory that the next one reads, and none branches on what it finds.
     #[inline(always)]
-    fn intern_together<S: Simd>(&mut self, simd: S, keys: &[E::Key], ids: &mut [Id]) {
-        let mut hashes = [0; FLIGHT];
+    fn intern_together(&mut self, keys: &[E::Key], ids: &mut [Id]) {
+        let mut hashes = [0; GROUP];
         for (hash, key) in hashes.iter_mut().zip(keys) {
             *hash = E::hash(key);
             prefetch(&self.buckets, self.home(*hash));
         }
         for (id, &hash) in ids.iter_mut().zip(&hashes) {
-            let home = self.home(hash);
-            let (agree, _) = self.search(simd, home, hash);
-            let likely = self.buckets[home].0[agree.trailing_zeros() as usize % 8] & self.id_mask;
+            let bucket = &self.buckets[self.home(hash)];
+            let agree = matches(bucket.tags, tag(hash));
+            let likely = bucket.ids[first_slot(agree)];
             *id = std::hint::select_unpredictable(agree != 0, likely, 0);
             prefetch_whole(&self.entries, *id as usize);
         }
@@ -203,33 +217,44 @@ impl<E: Entry> Table<E> {
             unknown |= u64::from(self.entries[id as usize].key() != *key) << at;
         }
         for at in ones(unknown).map(|at| at as usize) {
-            ids[at] = self.find_or_add(simd, keys[at], hashes[at]);
+            ids[at] = self.find_or_add(keys[at], hashes[at]);
         }
     }
 
     #[inline(always)]
-    fn find_or_add<S: Simd>(&mut self, simd: S, key: E::Key, hash: u64) -> Id {
-        let mut bucket = self.home(hash);
+    fn find_or_add(&mut self, key: E::Key, hash: u64) -> Id {
+        if key == E::zeroed().key() {
+            return 0;
+        }
+        let (mut at, new) = (self.home(hash), self.len() as Id);
         loop {
-            let (mut agree, free) = self.search(simd, bucket, hash);
-            while agree != 0 {
-                let id = self.buckets[bucket].0[agree.trailing_zeros() as usize % 8] & self.id_mask;
+            let bucket = &mut self.buckets[at];
+            for bit in ones(matches(bucket.tags, tag(hash))) {
+                let id = bucket.ids[bit as usize / 8];
                 if self.entries[id as usize].key() == key {
                     return id;
                 }
-                agree &= agree - 1;
             }
-            if free != 0 {
-                if key == E::zeroed().key() {
-                    return 0;
-                }
-                let id = self.len() as Id;
+            if bucket.add(hash, new) {
                 self.entries.push(E::new(key));
-                self.buckets[bucket].0[free.trailing_zeros() as usize % 8] =
-                    hash as u32 & !self.id_mask | id;
-                return id;
+                self.added += 1;
+                return new;
             }
-            bucket = self.after(bucket);
+            at = self.after(at);
         }
+    }
+}
+
+impl Bucket {
+    /// False if it is full.
+    #[inline(always)]
+    fn add(&mut self, hash: u64, id: Id) -> bool {
+        let free = matches(self.tags, 0);
+        if free != 0 {
+            let slot = first_slot(free);
+            self.tags |= tag(hash) << (8 * slot);
+            self.ids[slot] = id;
+        }
+        free != 0
     }
 }
