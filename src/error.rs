@@ -37,7 +37,7 @@ pub enum Error {
         reason: String,
     },
     /// The next generation does not fit in the memory allowed.
-    #[error("the pattern does not fit in the memory limit of {} MiB", limit >> 20)]
+    #[error("the pattern does not fit in the memory limit of {}", bytesize::ByteSize(*limit as u64))]
     #[non_exhaustive]
     OutOfMemory {
         /// The limit, in bytes.

@@ -58,9 +58,12 @@ mod kernel;
 mod pattern;
 #[cfg(feature = "picture")]
 pub mod picture;
+#[cfg(feature = "picture")]
+mod render;
 mod rule;
 pub mod run;
-mod sys;
+#[doc(hidden)]
+pub mod sys;
 mod universe;
 
 pub use engine::{Engine, Options};

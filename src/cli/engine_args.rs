@@ -16,7 +16,7 @@ pub struct EngineArgs {
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
     pub threads: Option<u16>,
 
-    /// Use at most this much memory, such as 512M or 4GiB [default: most of the machine's]
+    /// Use at most this much memory, such as 512M or 4GiB [default: half of what is available]
     #[arg(long, value_name = "SIZE", value_parser = values::size)]
     pub memory: Option<usize>,
 }

@@ -7,6 +7,7 @@ mod completions;
 mod convert;
 mod engine_args;
 mod exit;
+mod frame;
 mod info;
 mod input;
 mod man;
@@ -23,7 +24,9 @@ mod view;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+
+use exit::{Status, Usage};
 
 /// A fast, exact Game of Life simulator.
 #[derive(Debug, Parser)]
@@ -49,8 +52,17 @@ enum Command {
 }
 
 pub fn main() -> ExitCode {
-    signals::survive_the_file_size_limit();
-    exit::finish(match Cli::parse().command {
+    exit::finish(dispatch())
+}
+
+fn dispatch() -> anyhow::Result<Status> {
+    let level = sparselife::vector_level().map_err(|error| Usage(error.to_string()))?;
+    // Leaked, because clap keeps only static text.
+    let version = format!("{} ({level})", env!("CARGO_PKG_VERSION")).leak();
+    let mut matches = Cli::command().version(&*version).get_matches();
+    let cli = Cli::from_arg_matches_mut(&mut matches).unwrap_or_else(|error| error.exit());
+    signals::install();
+    match cli.command {
         Command::Run(args) => run::main(&args),
         Command::Board(args) => board::main(&args),
         Command::Info(args) => info::main(&args),
@@ -62,5 +74,5 @@ pub fn main() -> ExitCode {
         Command::View(args) => view::main(&args),
         Command::Completions(args) => completions::main(&args),
         Command::Man(args) => man::main(&args),
-    })
+    }
 }

@@ -2,8 +2,7 @@
 
 use std::{
     env,
-    io::{self, IsTerminal, Stdout},
-    mem::ManuallyDrop,
+    io::{self, IsTerminal, Write},
     panic,
     sync::{
         atomic::{AtomicBool, Ordering},
@@ -14,29 +13,25 @@ use std::{
 };
 
 use anyhow::{Context, bail};
-use ratatui::{
-    Frame, Terminal,
-    backend::CrosstermBackend,
-    crossterm::{
-        cursor::Show,
-        event::{
-            self, DisableMouseCapture, EnableMouseCapture, Event, KeyCode, KeyEventKind,
-            KeyModifiers, MouseEventKind,
-        },
-        execute,
-        terminal::{self, EnterAlternateScreen, LeaveAlternateScreen},
+use crossterm::{
+    cursor::Show,
+    event::{
+        self, DisableMouseCapture, EnableMouseCapture, Event, KeyCode, KeyEventKind, KeyModifiers,
+        MouseEventKind,
     },
+    execute,
+    terminal::{self, EnterAlternateScreen, LeaveAlternateScreen},
 };
 use signal_hook::consts::SIGINT;
 
-use super::{exit::Status, signals::Signals};
+use super::{exit::Status, frame::Frame, signals::Signals};
 
 /// Whether the terminal is yet to be restored. The panic hook and `drop` may both try.
 static TAKEN: AtomicBool = AtomicBool::new(false);
 
 pub struct Screen {
-    /// Its destructor prints, and so panics, if the terminal has gone.
-    terminal: ManuallyDrop<Terminal<CrosstermBackend<Stdout>>>,
+    /// What the terminal shows now.
+    shown: Frame,
     events: Receiver<io::Result<Event>>,
     signals: Signals,
 }
@@ -68,7 +63,7 @@ impl Screen {
         let screen = Self {
             events,
             signals: Signals::catch()?,
-            terminal: ManuallyDrop::new(Terminal::new(CrosstermBackend::new(io::stdout()))?),
+            shown: Frame::new(0, 0),
         };
         let report_panic = panic::take_hook();
         panic::set_hook(Box::new(move |panic| {
@@ -84,12 +79,19 @@ impl Screen {
     }
 
     pub fn draw(&mut self, draw: impl FnOnce(&mut Frame)) -> io::Result<()> {
-        self.terminal.draw(draw).map(drop)
+        let (width, height) = terminal::size()?;
+        let mut frame = Frame::new(width, height);
+        draw(&mut frame);
+        let mut changes = Vec::new();
+        frame.write_changes(&self.shown, &mut changes)?;
+        self.shown = frame;
+        io::stdout().write_all(&changes)?;
+        io::stdout().flush()
     }
 
-    /// Waits at most `patience` for a key, a mouse action or a change of size.
-    pub fn input(&self, patience: Duration) -> io::Result<Input> {
-        let event = self.events.recv_timeout(patience).ok().transpose();
+    /// Waits at most `timeout` for a key, a mouse action or a change of size.
+    pub fn input(&self, timeout: Duration) -> io::Result<Input> {
+        let event = self.events.recv_timeout(timeout).ok().transpose();
         if let Some(status) = self.signals.status() {
             return Ok(Input::Stop(status));
         }
@@ -118,7 +120,7 @@ impl Drop for Screen {
 }
 
 /// Nothing can be done about a terminal that has gone.
-fn restore() {
+pub fn restore() {
     if TAKEN.swap(false, Ordering::SeqCst) {
         let _ = execute!(
             io::stdout(),

@@ -1,103 +1,79 @@
-//! Ctrl-C, SIGTERM and a closed terminal as requests to stop and save.
+//! What a signal does: it asks work in hand to stop and save, and otherwise ends the program tidily.
 
 use std::{
     ffi::c_int,
     io,
-    sync::{
-        Arc,
-        atomic::{AtomicU8, AtomicU64, Ordering::SeqCst},
-    },
-    time::Instant,
+    sync::OnceLock,
+    time::{Duration, Instant},
 };
 
-use signal_hook::{
-    consts::{SIGINT, SIGTERM},
-    low_level,
+use signal_hook::{consts::SIGINT, low_level};
+use sparselife::{
+    CancelToken,
+    sys::{self, Signal},
 };
-use sparselife::CancelToken;
 
-use super::exit::Status;
+use super::{exit::Status, screen};
 
 /// `timeout` signals both its child and its group, so one request can arrive twice within this time.
-const ECHO_MILLISECONDS: u64 = 100;
+const REPEAT_WINDOW: Duration = Duration::from_millis(100);
 
-/// The signals that have been caught. The first cancels the token; a second Ctrl-C quits at once.
-#[derive(Clone, Debug, Default)]
-pub struct Signals(Arc<Caught>);
+/// Present once there is work to lose.
+static TOKEN: OnceLock<CancelToken> = OnceLock::new();
 
-#[derive(Debug, Default)]
-struct Caught {
-    token: CancelToken,
-    /// The first signal's number, or 0.
-    first: AtomicU8,
-    /// When it came, in milliseconds since the handlers were installed.
-    first_at: AtomicU64,
-}
+/// The signal that cancelled the token, and when.
+static FIRST: OnceLock<(c_int, Instant)> = OnceLock::new();
+
+/// Signals as requests. The first cancels the token; a Ctrl-C after that quits at once.
+#[derive(Clone, Debug)]
+pub struct Signals(&'static CancelToken);
 
 impl Signals {
-    /// Catches signals for the rest of the process. Call it once there is work to lose.
+    /// Treats signals so for the rest of the process. Call it once there is work to lose.
     pub fn catch() -> io::Result<Self> {
-        let signals = Self::default();
-        let installed = Instant::now();
-        for signal in [SIGINT, SIGTERM].into_iter().chain(hangup()) {
-            let caught = Arc::clone(&signals.0);
-            let handler =
-                move || caught.record(signal as u8, installed.elapsed().as_millis() as u64);
-            // SAFETY: the handler only reads the clock, uses atomics and calls `_exit`, which are all
-            // async-signal-safe, and it cannot panic.
-            unsafe { low_level::register(signal, handler) }?;
-        }
-        Ok(signals)
+        Ok(Self(TOKEN.get_or_init(CancelToken::new)))
     }
 
     /// The token that the first signal cancels.
     pub fn token(&self) -> &CancelToken {
-        &self.0.token
+        self.0
     }
 
     /// How to exit, if a signal has come.
     pub fn status(&self) -> Option<Status> {
-        let signal = self.0.first.load(SeqCst);
-        (signal != 0).then_some(Status::Signalled(signal))
+        FIRST
+            .get()
+            .map(|&(signal, _)| Status::Signalled(signal as u8))
     }
 }
 
-impl Caught {
-    fn record(&self, signal: u8, now: u64) {
-        if self.first.load(SeqCst) == 0 {
-            self.first_at.store(now, SeqCst);
-            self.first.store(signal, SeqCst);
-            self.token.cancel();
-        } else if c_int::from(signal) == SIGINT
-            && now.saturating_sub(self.first_at.load(SeqCst)) > ECHO_MILLISECONDS
-        {
-            low_level::exit(128 + SIGINT);
+pub fn install() {
+    sys::survive_the_file_size_limit();
+    // Where no thread is to be had, the work itself can still be done.
+    let _ = sys::on_signal(answer);
+}
+
+fn answer(
+    Signal {
+        number,
+        was_ignored,
+    }: Signal,
+) {
+    match (TOKEN.get(), FIRST.get()) {
+        (None, _) if was_ignored => {}
+        // A shell stops a loop only if the command in it died of the signal.
+        (None, _) => sys::remove_temporary_files(|| {
+            let _ = low_level::emulate_default_handler(number);
+            low_level::exit(128 + number);
+        }),
+        (Some(token), None) => {
+            FIRST.get_or_init(|| (number, Instant::now()));
+            token.cancel();
         }
+        (Some(_), Some((_, at))) if number == SIGINT && at.elapsed() > REPEAT_WINDOW => {
+            screen::restore();
+            sys::remove_temporary_files(|| low_level::exit(128 + SIGINT));
+        }
+        (Some(_), Some(_)) => {}
     }
-}
-
-/// Makes a write past `ulimit -f` fail as one to a full disk does, rather than kill the process.
-pub fn survive_the_file_size_limit() {
-    #[cfg(unix)]
-    // SAFETY: ignoring a signal installs no handler.
-    unsafe {
-        libc::signal(libc::SIGXFSZ, libc::SIG_IGN);
-    }
-}
-
-/// SIGHUP, unless `nohup` has asked for it to be ignored.
-#[cfg(unix)]
-fn hangup() -> Option<c_int> {
-    // SAFETY: all zeroes is a valid `sigaction`, and with no new action the call only fills it in.
-    let disposition = unsafe {
-        let mut action: libc::sigaction = std::mem::zeroed();
-        libc::sigaction(libc::SIGHUP, std::ptr::null(), &raw mut action);
-        action.sa_sigaction
-    };
-    (disposition != libc::SIG_IGN).then_some(libc::SIGHUP)
-}
-
-#[cfg(not(unix))]
-fn hangup() -> Option<c_int> {
-    None
 }

@@ -9,7 +9,7 @@ use crate::pattern::Pattern;
 /// Smaller cells would be all grid line.
 const SMALLEST_RULED_CELL: u16 = 6;
 
-pub(super) struct Canvas {
+pub(crate) struct Canvas {
     pub width: u16,
     pub height: u16,
     /// The palette index of each pixel in reading order, without the grid.

@@ -6,7 +6,7 @@ use gif::{DisposalMethod, Encoder, EncodingError, Frame, Repeat};
 
 use super::{Theme, Viewport, canvas::Canvas, theme::UNCHANGED};
 
-pub(super) struct Gif<W: Write> {
+pub(crate) struct Gif<W: Write> {
     encoder: Encoder<W>,
     /// In hundredths of a second.
     delay: u16,

@@ -13,21 +13,24 @@
 //! # Ok::<(), sparselife::picture::Error>(())
 //! ```
 
-mod animation;
 mod canvas;
 mod error;
-mod film;
-mod focus;
+mod framing;
 mod gif;
-mod habit;
-mod layout;
-mod png;
-mod render;
-mod svg;
+pub(crate) mod png;
+pub(crate) mod svg;
 mod theme;
 mod viewport;
 
 pub use error::Error;
-pub use render::{Render, Rendered};
+#[doc(hidden)]
+pub use svg::escape_xml;
 pub use theme::Theme;
 pub use viewport::Viewport;
+
+pub(crate) use self::{
+    canvas::Canvas,
+    framing::{ANIMATION_LIMITS, Framing, STILL_LIMITS, longer_side, padded},
+    gif::Gif,
+};
+pub use crate::render::{Render, Rendered};

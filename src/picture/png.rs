@@ -6,7 +6,7 @@ use png::{ColorType, Encoder, EncodingError};
 
 use super::{Theme, canvas::Canvas};
 
-pub(super) fn write(canvas: Canvas, theme: Theme, out: impl Write) -> io::Result<()> {
+pub(crate) fn write(canvas: Canvas, theme: Theme, out: impl Write) -> io::Result<()> {
     let mut encoder = Encoder::new(out, canvas.width.into(), canvas.height.into());
     encoder.set_color(ColorType::Indexed);
     encoder.set_palette(theme.palette().concat());

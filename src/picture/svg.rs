@@ -8,7 +8,7 @@ use super::{
     theme::{BACKGROUND, COLOURS, GRID},
 };
 
-pub(super) fn write(
+pub(crate) fn write(
     canvas: &Canvas,
     theme: Theme,
     title: Option<&str>,
@@ -21,7 +21,7 @@ pub(super) fn write(
         r#"<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 0 {width} {height}" shape-rendering="crispEdges">"#
     )?;
     if let Some(title) = title {
-        writeln!(out, "<title>{}</title>", escaped(title))?;
+        writeln!(out, "<title>{}</title>", escape_xml(title))?;
     }
     let palette = theme.palette();
     let mut write_path = |colour: u8, rectangles: &[Rectangle]| {
@@ -72,7 +72,8 @@ fn runs<T: PartialEq>(items: &[T]) -> impl Iterator<Item = (u16, u16, &T)> {
 }
 
 /// Text that stays text: no markup, and none of the characters that XML forbids.
-fn escaped(text: &str) -> String {
+#[doc(hidden)]
+pub fn escape_xml(text: &str) -> String {
     let forbidden = |c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}');
     text.replace('&', "&amp;")
         .replace('<', "&lt;")

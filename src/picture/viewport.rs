@@ -12,7 +12,7 @@ use crate::{
 };
 
 /// The most pixels in one picture.
-pub(super) const MAX_PIXELS: u64 = 1 << 26;
+pub(crate) const MAX_PIXELS: u64 = 1 << 26;
 
 /// Zooming in stops at cells of this many pixels a side.
 const CLOSEST: u16 = 64;
@@ -68,7 +68,7 @@ impl Viewport {
         )
     }
 
-    pub(super) fn centred(subject: &Bounds, size: [u16; 2], cell_size: u16, level: u32) -> Self {
+    pub(crate) fn centred(subject: &Bounds, size: [u16; 2], cell_size: u16, level: u32) -> Self {
         let mut viewport = Self {
             corner: Default::default(),
             cell_size: cell_size.max(1),
@@ -203,7 +203,7 @@ impl Viewport {
     }
 
     /// How many pixels of the top-left cell are out of sight, across and down.
-    pub(super) fn offset_in_cell(&self) -> [u16; 2] {
+    pub(crate) fn offset_in_cell(&self) -> [u16; 2] {
         let offset = |corner: &BigInt| corner.mod_floor(&self.cell_size.into());
         self.corner
             .each_ref()
@@ -211,7 +211,7 @@ impl Viewport {
     }
 
     /// The same view, moved by `cells` / `divisor` cells, to the pixel.
-    pub(super) fn moved(&self, cells: [BigInt; 2], divisor: u64) -> Self {
+    pub(crate) fn moved(&self, cells: [BigInt; 2], divisor: u64) -> Self {
         let mut moved = self.clone();
         for (corner, cells) in moved.corner.iter_mut().zip(cells) {
             *corner += (cells * self.cell_size).div_floor(&divisor.into());
@@ -220,13 +220,13 @@ impl Viewport {
     }
 
     /// The smallest view at this zoom that holds `subject`: its width and height in pixels.
-    pub(super) fn span(&self, subject: &Bounds) -> [BigUint; 2] {
+    pub(crate) fn span(&self, subject: &Bounds) -> [BigUint; 2] {
         [&subject.width, &subject.height]
             .map(|cells| (cells * self.cell_size).div_ceil(&self.cells_per_pixel()))
     }
 
     /// The same zoom with `size` pixels, centred on `subject`.
-    pub(super) fn reframed(&self, subject: &Bounds, size: [u16; 2]) -> Self {
+    pub(crate) fn reframed(&self, subject: &Bounds, size: [u16; 2]) -> Self {
         Self::centred(subject, size, self.cell_size, self.level)
     }
 

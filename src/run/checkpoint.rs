@@ -1,7 +1,7 @@
 //! Checkpoints: ordinary pattern files that know which run they belong to.
 //!
 //! Two comments make the difference. One, before the cells, gives the version, the fingerprint of the
-//! run's first generation and the caller's note. The other is the last line, and seals the rest with
+//! run's first generation and the caller's note. The other is the last line, and checks the rest with
 //! a SHA-256: a macrocell file that is cut off would otherwise pass for a smaller pattern.
 
 use std::{
@@ -13,8 +13,8 @@ use std::{
 use flate2::{Compression, read::MultiGzDecoder, write::GzEncoder};
 
 use super::{
+    checksum::{ChecksumReader, ChecksumWriter},
     fingerprint::fingerprint,
-    seal::{SealedReader, SealedWriter},
 };
 use crate::{
     format::{self, AtomicFile, Format, WriteError, is_gzip_name},
@@ -108,7 +108,7 @@ impl Checkpoint {
             Ok(found) if !found.is_file() => return Ok(None),
             _ => {}
         }
-        let (pattern, is_sealed) = self.read()?;
+        let (pattern, is_intact) = self.read()?;
         // The last is this file's own; any others came with the pattern.
         let mut comments = pattern.comments().iter().rev();
         let heading = comments.find_map(|comment| Heading::parse(comment));
@@ -116,7 +116,7 @@ impl Checkpoint {
             Heading { version, .. } if version > VERSION => {
                 Err(CheckpointError::NewerVersion(version))
             }
-            _ if !is_sealed => Err(CheckpointError::Damaged),
+            _ if !is_intact => Err(CheckpointError::Damaged),
             _ if pattern.rule() != self.label.rule() => {
                 Err(CheckpointError::OtherRule(pattern.rule().to_string()))
             }
@@ -128,14 +128,14 @@ impl Checkpoint {
         }
     }
 
-    /// The pattern, and whether its seal is whole.
+    /// The pattern, and whether its checksum is right.
     fn read(&self) -> Result<(Pattern, bool), CheckpointError> {
         let mut file = io::BufReader::new(File::open(&self.path)?);
         let text: Box<dyn Read> = match io::BufRead::fill_buf(&mut file)? {
             [0x1f, 0x8b, ..] => Box::new(MultiGzDecoder::new(file)),
             _ => Box::new(file),
         };
-        let mut text = SealedReader::new(text);
+        let mut text = ChecksumReader::new(text);
         let loaded = format::read(&mut text).map_err(|_| CheckpointError::Damaged)?;
         Ok((loaded.pattern, text.verify()))
     }
@@ -162,18 +162,18 @@ impl Checkpoint {
     }
 
     fn write(&self, pattern: &Pattern, format: Format) -> Result<(), WriteError> {
-        let write_sealed = |to: &mut dyn Write| -> Result<(), WriteError> {
-            let mut text = SealedWriter::new(to);
+        let write_checked = |to: &mut dyn Write| -> Result<(), WriteError> {
+            let mut text = ChecksumWriter::new(to);
             format::write(pattern, format, &mut text)?;
-            Ok(text.seal()?)
+            Ok(text.finish()?)
         };
         let mut file = AtomicFile::create(&self.path)?;
         if is_gzip_name(&self.path) {
             let mut gzip = GzEncoder::new(&mut file, Compression::fast());
-            write_sealed(&mut gzip)?;
+            write_checked(&mut gzip)?;
             gzip.finish()?;
         } else {
-            write_sealed(&mut file)?;
+            write_checked(&mut file)?;
         }
         Ok(file.commit()?)
     }

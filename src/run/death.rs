@@ -9,12 +9,12 @@ use num_traits::{One, Zero};
 use crate::{error::Result, interrupt::Interrupt, universe::Universe};
 
 #[derive(Debug, Default)]
-pub(super) struct DeathWatch {
+pub(super) struct DeathSearch {
     /// The earliest generation seen to be empty.
     empty_at: Option<BigUint>,
 }
 
-impl DeathWatch {
+impl DeathSearch {
     /// Advances a live universe towards `target`, but never past its first empty generation.
     pub fn advance(
         &mut self,

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use num_bigint::BigUint;
 use num_traits::One;
 
-use super::{Condition, Event, Outcome, Run, Stopped, death::DeathWatch};
+use super::{Condition, Event, Outcome, Run, Stopped, death::DeathSearch};
 use crate::{
     analysis::SettlingWatch,
     error::Error,
@@ -71,7 +71,7 @@ struct Driver<'a> {
     /// The generation that samples count from; never after `first`.
     origin: BigUint,
     interrupt: Interrupt<'a>,
-    death: Option<DeathWatch>,
+    death: Option<DeathSearch>,
     settling: Option<SettlingWatch>,
 }
 
@@ -93,7 +93,7 @@ impl<'a> Driver<'a> {
                 deadline: from_now(run.time_limit),
                 pause: from_now(run.pause_every),
             },
-            death: (run.conditions.contains(&Condition::Died)).then(DeathWatch::default),
+            death: (run.conditions.contains(&Condition::Died)).then(DeathSearch::default),
             settling: (run.conditions.contains(&Condition::Settled))
                 .then(|| SettlingWatch::new(start())),
         }

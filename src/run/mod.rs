@@ -16,13 +16,13 @@
 //! ```
 
 mod checkpoint;
+mod checksum;
 mod condition;
 mod death;
 mod driver;
 mod fingerprint;
 mod outcome;
 mod sampling;
-mod seal;
 
 use std::time::Duration;
 

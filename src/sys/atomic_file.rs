@@ -1,12 +1,15 @@
 //! Files that are replaced whole or not at all.
 
 use std::{
-    fs::{self, File, OpenOptions},
+    fs::{File, OpenOptions},
     io::{self, BufWriter, Write},
     path::{Path, PathBuf},
 };
 
-use tempfile::TempPath;
+use super::{
+    paths::{directory, replaceable},
+    temporary::Temporary,
+};
 
 /// A buffered file that takes the place of its path only when it is [committed](Self::commit).
 ///
@@ -26,7 +29,7 @@ use tempfile::TempPath;
 pub struct AtomicFile {
     file: BufWriter<File>,
     /// The temporary file and the path that it will take.
-    rename: Option<(TempPath, PathBuf)>,
+    rename: Option<(Temporary, PathBuf)>,
 }
 
 impl AtomicFile {
@@ -62,7 +65,7 @@ impl AtomicFile {
         if let Some((temporary, target)) = self.rename {
             file.sync_all()?;
             drop(file);
-            temporary.persist(&target)?;
+            temporary.rename(&target)?;
             // This makes the rename durable, on the systems that can sync a directory.
             let _ = File::open(directory(&target)).and_then(|directory| directory.sync_all());
         }
@@ -76,11 +79,13 @@ impl AtomicFile {
             Err(error) if error.kind() == io::ErrorKind::NotFound => None,
             Err(error) => return Err(error),
         };
-        let (file, temporary) = tempfile::Builder::new()
-            .prefix(".sparselife-")
-            .suffix(".tmp")
-            .make_in(directory(&target), |path| File::create_new(path))?
-            .into_parts();
+        let (file, temporary) = Temporary::new(|| {
+            let file = tempfile::Builder::new()
+                .prefix(".sparselife-")
+                .suffix(".tmp")
+                .make_in(directory(&target), |path| File::create_new(path))?;
+            Ok(file.keep()?)
+        })?;
         if let Some(permissions) = permissions {
             file.set_permissions(permissions)?;
         }
@@ -99,39 +104,4 @@ impl Write for AtomicFile {
     fn flush(&mut self) -> io::Result<()> {
         self.file.flush()
     }
-}
-
-/// The ordinary file, existing or not, that `path` leads to; `None` for a device, a pipe or an open
-/// descriptor.
-fn replaceable(path: &Path) -> io::Result<Option<PathBuf>> {
-    let names_directory = path.to_string_lossy().ends_with(std::path::is_separator);
-    match fs::metadata(path) {
-        Ok(found) if found.is_dir() => return Err(io::ErrorKind::IsADirectory.into()),
-        Ok(found) if !found.is_file() => return Ok(None),
-        Err(error)
-            if error.kind() != io::ErrorKind::NotFound
-                || names_directory
-                || path.file_name().is_none() =>
-        {
-            return Err(error);
-        }
-        _ => {}
-    }
-    // The links end, or `metadata` would have failed.
-    let mut target = path.to_owned();
-    loop {
-        let directory = fs::canonicalize(directory(&target))?;
-        let holds_descriptors = directory.ends_with("fd")
-            && (directory.starts_with("/proc") || directory.starts_with("/dev"));
-        match fs::read_link(&target) {
-            _ if holds_descriptors => return fs::metadata(path).map(|_| None),
-            Ok(next) => target = directory.join(next),
-            Err(_) => return Ok(Some(target)),
-        }
-    }
-}
-
-fn directory(file: &Path) -> &Path {
-    let parent = file.parent().filter(|parent| *parent != Path::new(""));
-    parent.unwrap_or(Path::new("."))
 }

@@ -1,11 +1,28 @@
 //! The operating system: memory, threads, files and signals. Nothing here knows about Life.
+//!
+//! What is public here serves the `sparselife` command, and may change in any release.
 
 mod atomic_file;
+#[cfg(any(target_os = "linux", test))]
+mod cgroup;
 mod huge_vec;
+#[cfg(feature = "cli")]
+mod lock;
 mod memory;
+mod paths;
+#[cfg(feature = "cli")]
+mod signals;
+mod temporary;
 mod threads;
 
 pub use atomic_file::AtomicFile;
 pub(crate) use huge_vec::{AllocError, HugeVec, prefetch, prefetch_whole};
-pub(crate) use memory::default_memory_limit;
+pub use memory::default_memory_limit;
 pub(crate) use threads::{thread_count, worker_pool};
+#[cfg(feature = "cli")]
+pub use {
+    lock::FileLock,
+    paths::{is_same_file, resolved},
+    signals::{Signal, on_signal, survive_the_file_size_limit},
+    temporary::remove_temporary_files,
+};

@@ -2,13 +2,9 @@
 
 use std::time::Duration;
 
-use ratatui::{
-    Frame,
-    crossterm::event::{Event, KeyCode},
-    layout::{Constraint, Layout, Rect},
-    style::{Color, Style, Stylize},
-    text::{Line, Span},
-    widgets::Paragraph,
+use crossterm::{
+    event::{Event, KeyCode},
+    style::{ContentStyle, StyledContent, Stylize},
 };
 use sparselife::{
     BigUint,
@@ -18,11 +14,15 @@ use sparselife::{
 use super::explain::{COUNTING, FIRST_PASS, SECOND_PASS, state};
 use crate::cli::{
     exit::Status,
+    frame::Frame,
     screen::{self, Input, Screen},
 };
 
 /// The columns that a cell takes on the screen.
 const CELL_WIDTH: usize = 4;
+
+/// The rows of text above the board.
+const TEXT_HEIGHT: u16 = 6;
 
 pub fn main(board: Board, generations: &BigUint) -> anyhow::Result<Status> {
     let mut screen = Screen::open()?;
@@ -84,19 +84,15 @@ impl Walk {
     }
 
     fn draw(&self, frame: &mut Frame) {
-        let rows = [
-            Constraint::Length(6),
-            Constraint::Fill(1),
-            Constraint::Length(1),
-        ];
-        let [story, board, keys] = Layout::vertical(rows).areas(frame.area());
-        frame.render_widget(Paragraph::new(self.story()), story);
-        frame.render_widget(Paragraph::new(self.board(board)), board);
+        for (y, line) in (0..).zip(self.explanation()) {
+            frame.print(0, y, if y == 0 { line.bold() } else { line.stylize() });
+        }
+        self.draw_board(frame);
         let help = " any key: next   ←: back   End: skip to pass 2   q: quit";
-        frame.render_widget(Line::from(help).reversed(), keys);
+        frame.print_status(help);
     }
 
-    fn story(&self) -> Vec<Line<'static>> {
+    fn explanation(&self) -> [String; 5] {
         let [heading, note, fact, rule] = match self.visit() {
             Some(
                 visit @ Visit {
@@ -128,17 +124,11 @@ impl Walk {
                 String::new(),
             ],
         };
-        vec![
-            heading.bold().into(),
-            note.into(),
-            Line::default(),
-            fact.into(),
-            rule.into(),
-        ]
+        [heading, note, String::new(), fact, rule]
     }
 
-    /// As much of the board as fits in `area`, around the cell being visited.
-    fn board(&self, area: Rect) -> Vec<Line<'static>> {
+    /// As much of the board as fits, around the cell being visited.
+    fn draw_board(&self, frame: &mut Frame) {
         let in_sight = |at: usize, room: usize, length: usize| {
             let first = at.saturating_sub(room / 2).min(length.saturating_sub(room));
             first..length.min(first + room)
@@ -148,38 +138,34 @@ impl Walk {
             .map_or((0, 0), |visit| (visit.row, visit.column));
         let columns = in_sight(
             column,
-            usize::from(area.width) / CELL_WIDTH,
+            usize::from(frame.width()) / CELL_WIDTH,
             self.before.width(),
         );
-        in_sight(row, area.height.into(), self.before.height())
-            .map(|row| {
-                columns
-                    .clone()
-                    .map(|column| self.cell(row, column))
-                    .collect()
-            })
-            .collect()
+        let height = frame.height().saturating_sub(TEXT_HEIGHT + 1);
+        for (y, row) in (TEXT_HEIGHT..).zip(in_sight(row, height.into(), self.before.height())) {
+            (columns.clone()).fold(0, |x, column| frame.print(x, y, self.cell(row, column)));
+        }
     }
 
     /// The visited cell is in square brackets, and the neighbours that it counted in round ones.
-    fn cell(&self, row: usize, column: usize) -> Span<'static> {
+    fn cell(&self, row: usize, column: usize) -> StyledContent<String> {
         let value = self.value(row, column);
         let distance = self
             .visit()
             .map(|visit| visit.row.abs_diff(row).max(visit.column.abs_diff(column)));
         let (text, style) = match (distance, value) {
-            (Some(0), _) => (format!("[{value:2}]"), Style::new().reversed()),
-            (Some(1), 1 | -1) => (format!("({value:2})"), Style::new().bold()),
-            (_, 0) => (format!(" {value:2} "), Style::new().dim()),
-            _ => (format!(" {value:2} "), Style::new()),
+            (Some(0), _) => (format!("[{value:2}]"), ContentStyle::new().reverse()),
+            (Some(1), 1 | -1) => (format!("({value:2})"), ContentStyle::new().bold()),
+            (_, 0) => (format!(" {value:2} "), ContentStyle::new().dim()),
+            _ => (format!(" {value:2} "), ContentStyle::new()),
         };
-        Span::styled(
-            text,
+        StyledContent::new(
             match value {
-                -1 if screen::has_colour() => style.fg(Color::Red),
-                2 if screen::has_colour() => style.fg(Color::Green),
+                -1 if screen::has_colour() => style.dark_red(),
+                2 if screen::has_colour() => style.dark_green(),
                 _ => style,
             },
+            text,
         )
     }
 }

@@ -3,10 +3,6 @@
 use std::ops::Range;
 
 use num_traits::ToPrimitive;
-use plotters::coord::{
-    ranged1d::{KeyPointHint, NoDefaultFormatting, Ranged, ValueFormatter},
-    types::RangedCoordf64,
-};
 use sparselife::BigUint;
 
 use crate::cli::values::grouped;
@@ -74,8 +70,53 @@ impl Axis {
         }
     }
 
-    pub fn place(&self, number: &BigUint) -> f64 {
-        self.scale.place(number)
+    /// How far along the axis a number lies, from 0 to 1.
+    pub fn share(&self, number: &BigUint) -> f64 {
+        self.share_of_place(self.scale.place(number))
+    }
+
+    /// How far along the axis each tick lies, and its label.
+    pub fn ticks(&self) -> Vec<(f64, String)> {
+        let tick = |place| (self.share_of_place(place), self.label(place));
+        self.tick_places().into_iter().map(tick).collect()
+    }
+
+    fn share_of_place(&self, place: f64) -> f64 {
+        (place - self.places.start) / (self.places.end - self.places.start)
+    }
+
+    /// The multiples of 1, 2, 5, 10, 20 or so: the first of those that gives few enough.
+    fn tick_places(&self) -> Vec<f64> {
+        let Range { start, end } = self.places;
+        let mut steps = (0..=EXACT_DIGITS as i32)
+            .flat_map(|power| [1.0, 2.0, 5.0].map(|step| step * 10f64.powi(power)));
+        let step = steps
+            .find(|step| (end - start) / step <= MAX_TICKS as f64)
+            .unwrap_or(end);
+        let multiples = (start / step).ceil() as i64..=(end / step).floor() as i64;
+        let zero = (start == PLACE_OF_ZERO).then_some(start);
+        zero.into_iter()
+            .chain(multiples.map(|multiple| multiple as f64 * step))
+            .collect()
+    }
+
+    fn label(&self, place: f64) -> String {
+        let digits = match self.scale {
+            Scale::Linear { dropped_digits } if place > 0.0 => {
+                format!("{place}{}", "0".repeat(dropped_digits))
+            }
+            Scale::Logarithmic if place >= 0.0 => format!("1{}", "0".repeat(place as usize)),
+            _ => "0".into(),
+        };
+        if digits.len() <= LABEL_DIGITS {
+            return grouped(digits);
+        }
+        let mantissa = format!("{}.{}", &digits[..1], &digits[1..]);
+        format!(
+            "{}e{}",
+            mantissa.trim_end_matches('0').trim_end_matches('.'),
+            digits.len() - 1
+        )
     }
 }
 
@@ -93,54 +134,5 @@ impl Scale {
                 log.max(PLACE_OF_ZERO)
             }
         }
-    }
-}
-
-impl Ranged for Axis {
-    type FormatOption = NoDefaultFormatting;
-    type ValueType = f64;
-
-    fn map(&self, place: &f64, pixels: (i32, i32)) -> i32 {
-        RangedCoordf64::from(self.range()).map(place, pixels)
-    }
-
-    /// The multiples of 1, 2, 5, 10, 20 or so: the first of those that gives few enough.
-    fn key_points<Hint: KeyPointHint>(&self, _: Hint) -> Vec<f64> {
-        let Range { start, end } = self.places;
-        let mut steps = (0..=EXACT_DIGITS as i32)
-            .flat_map(|power| [1.0, 2.0, 5.0].map(|step| step * 10f64.powi(power)));
-        let step = steps
-            .find(|step| (end - start) / step <= MAX_TICKS as f64)
-            .unwrap_or(end);
-        let multiples = (start / step).ceil() as i64..=(end / step).floor() as i64;
-        let zero = (start == PLACE_OF_ZERO).then_some(start);
-        zero.into_iter()
-            .chain(multiples.map(|multiple| multiple as f64 * step))
-            .collect()
-    }
-
-    fn range(&self) -> Range<f64> {
-        self.places.clone()
-    }
-}
-
-impl ValueFormatter<f64> for Axis {
-    fn format_ext(&self, &place: &f64) -> String {
-        let digits = match self.scale {
-            Scale::Linear { dropped_digits } if place > 0.0 => {
-                format!("{place}{}", "0".repeat(dropped_digits))
-            }
-            Scale::Logarithmic if place >= 0.0 => format!("1{}", "0".repeat(place as usize)),
-            _ => "0".into(),
-        };
-        if digits.len() <= LABEL_DIGITS {
-            return grouped(digits);
-        }
-        let mantissa = format!("{}.{}", &digits[..1], &digits[1..]);
-        format!(
-            "{}e{}",
-            mantissa.trim_end_matches('0').trim_end_matches('.'),
-            digits.len() - 1
-        )
     }
 }

@@ -5,7 +5,7 @@
 
 mod args;
 mod destination;
-mod meter;
+mod progress;
 mod recorder;
 mod report;
 mod resume;
@@ -21,11 +21,11 @@ use sparselife::{
 
 pub use args::Args;
 use destination::Destination;
-use meter::Meter;
+use progress::RunProgress;
 use recorder::Recorder;
 use report::Report;
-use resume::Keeper;
-use series::{Layout, Series};
+use resume::Checkpointer;
+use series::{RowFormat, Series};
 
 use super::{
     exit::{self, Status},
@@ -36,7 +36,9 @@ use super::{
 pub fn main(args: &Args) -> anyhow::Result<Status> {
     args.check_files()?;
     let series = args.series.as_deref();
-    let layout = series.map(|path| Layout::of(path, args.json)).transpose()?;
+    let format = series
+        .map(|path| RowFormat::of(path, args.json))
+        .transpose()?;
     let mut recorder = Recorder {
         destination: Destination::prepare(&args.output, args.quiet)?,
         series: None,
@@ -45,7 +47,7 @@ pub fn main(args: &Args) -> anyhow::Result<Status> {
             .as_deref()
             .map(|path| Plot::new(path, args.every.as_ref()))
             .transpose()?,
-        keeper: None,
+        checkpointer: None,
         checkpoint_every: args.checkpoint_every,
     };
 
@@ -67,14 +69,16 @@ pub fn main(args: &Args) -> anyhow::Result<Status> {
         let length = target.as_ref().filter(|_| args.until.is_empty());
         run = run.sample(Plot::sampling(length.map(|target| target - &origin)));
     }
-    let mut mark = None;
+    let mut prefix = None;
     if let Some(path) = &args.checkpoint {
-        let keeper = recorder.keeper.insert(Keeper::new(path, &pattern, args)?);
-        if let Some(resumed) = keeper.resume(&origin, args)? {
+        let checkpointer = recorder
+            .checkpointer
+            .insert(Checkpointer::new(path, &pattern, args)?);
+        if let Some(resumed) = checkpointer.resume(&origin, args)? {
             if args.until.contains(&Condition::Settled) {
                 run = run.lifespan_from(&pattern);
             }
-            (pattern, mark) = (resumed.pattern, resumed.series);
+            (pattern, prefix) = (resumed.pattern, resumed.series);
             run = run.resuming(origin.clone());
         }
     }
@@ -83,19 +87,19 @@ pub fn main(args: &Args) -> anyhow::Result<Status> {
         Err(Error::OutOfMemory { .. }) => None,
         universe => Some(universe?),
     };
-    if let Some((path, layout)) = series.zip(layout) {
-        recorder.series = Some(Series::open(path, layout, mark)?);
+    if let Some((path, format)) = series.zip(format) {
+        recorder.series = Some(Series::open(path, format, prefix)?);
     }
     let signals = Signals::catch()?;
     let report = match universe {
         Some(mut universe) => {
             drop(pattern);
-            let meter = Meter::start(args.quiet, &universe, target, args.time_limit);
+            let progress = RunProgress::start(args.quiet, &universe, target, args.time_limit);
             let outcome = advance(
                 run.cancel_on(signals.token()),
                 &mut universe,
                 &mut recorder,
-                meter,
+                progress,
             );
             finish(outcome, universe, &origin, &mut recorder, args)?
         }
@@ -114,14 +118,14 @@ fn advance(
     run: Run,
     universe: &mut Universe,
     recorder: &mut Recorder,
-    mut meter: Meter,
+    mut progress: RunProgress,
 ) -> anyhow::Result<Outcome> {
     let run = recorder
-        .pause_interval(&meter)
+        .pause_interval(&progress)
         .into_iter()
         .fold(run, Run::pause_every);
     run.observe(universe, |event, universe| {
-        recorder.observe(event, universe, &mut meter)
+        recorder.observe(event, universe, &mut progress)
     })
 }
 

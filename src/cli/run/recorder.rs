@@ -4,7 +4,9 @@ use std::time::Duration;
 
 use sparselife::{Pattern, Summary, Universe, run::Event};
 
-use super::{destination::Destination, meter::Meter, resume::Keeper, series::Series};
+use super::{
+    destination::Destination, progress::RunProgress, resume::Checkpointer, series::Series,
+};
 use crate::cli::{plot::Plot, progress::REFRESH};
 
 #[derive(Debug)]
@@ -12,15 +14,15 @@ pub struct Recorder {
     pub destination: Option<Destination>,
     pub series: Option<Series>,
     pub plot: Option<Plot>,
-    pub keeper: Option<Keeper>,
+    pub checkpointer: Option<Checkpointer>,
     pub checkpoint_every: Duration,
 }
 
 impl Recorder {
     /// How often the run has to pause, if at all.
-    pub fn pause_interval(&self, meter: &Meter) -> Option<Duration> {
-        let is_watched = meter.progress.is_wanted() || self.series.is_some();
-        let checkpoints = self.keeper.as_ref().map(|_| self.checkpoint_every);
+    pub fn pause_interval(&self, progress: &RunProgress) -> Option<Duration> {
+        let is_watched = progress.bar.is_wanted() || self.series.is_some();
+        let checkpoints = self.checkpointer.as_ref().map(|_| self.checkpoint_every);
         checkpoints
             .into_iter()
             .chain(is_watched.then_some(REFRESH))
@@ -31,22 +33,22 @@ impl Recorder {
         &mut self,
         event: Event,
         universe: &Universe,
-        meter: &mut Meter,
+        progress: &mut RunProgress,
     ) -> anyhow::Result<()> {
         match event {
-            Event::Sample => self.sample(universe, meter),
-            _ => self.pause(universe, meter),
+            Event::Sample => self.sample(universe, progress),
+            _ => self.pause(universe, progress),
         }
     }
 
-    fn sample(&mut self, universe: &Universe, meter: &Meter) -> anyhow::Result<()> {
+    fn sample(&mut self, universe: &Universe, progress: &RunProgress) -> anyhow::Result<()> {
         if let Some(plot) = &mut self.plot {
             plot.add(universe.generation(), universe.population());
         }
         if let Some(series) = &mut self.series
             && series.add(&universe.summary())?
         {
-            meter.progress.suspend(|| series.flush())?;
+            progress.bar.suspend(|| series.flush())?;
         }
         match &mut self.destination {
             Some(frames) if frames.takes_frames() => frames.save(&universe.snapshot()),
@@ -54,16 +56,16 @@ impl Recorder {
         }
     }
 
-    fn pause(&mut self, universe: &Universe, meter: &mut Meter) -> anyhow::Result<()> {
-        meter.update(universe);
+    fn pause(&mut self, universe: &Universe, progress: &mut RunProgress) -> anyhow::Result<()> {
+        progress.update(universe);
         if let Some(series) = &mut self.series {
-            meter.progress.suspend(|| series.flush())?;
+            progress.bar.suspend(|| series.flush())?;
         }
-        if let Some(keeper) = &mut self.keeper
-            && keeper.tried.elapsed() >= self.checkpoint_every
+        if let Some(checkpointer) = &mut self.checkpointer
+            && checkpointer.tried.elapsed() >= self.checkpoint_every
         {
             let pattern = universe.snapshot();
-            (meter.progress).suspend(|| keeper.save(&pattern, self.series.as_mut(), false));
+            (progress.bar).suspend(|| checkpointer.save(&pattern, self.series.as_mut(), false));
         }
         Ok(())
     }
@@ -79,7 +81,7 @@ impl Recorder {
     }
 
     pub fn saves_the_result(&self) -> bool {
-        self.destination.is_some() || self.keeper.is_some()
+        self.destination.is_some() || self.checkpointer.is_some()
     }
 
     pub fn is_stdout_taken(&self) -> bool {
@@ -91,8 +93,8 @@ impl Recorder {
 
     /// Puts the last generation in the checkpoint and the output.
     pub fn save(&mut self, pattern: &Pattern) -> anyhow::Result<()> {
-        if let Some(keeper) = &mut self.keeper {
-            keeper.save(pattern, self.series.as_mut(), true);
+        if let Some(checkpointer) = &mut self.checkpointer {
+            checkpointer.save(pattern, self.series.as_mut(), true);
         }
         (self.destination.as_mut()).map_or(Ok(()), |output| output.save_or_rescue(pattern))
     }

@@ -12,7 +12,7 @@ use sparselife::{
 
 use super::{
     Args,
-    series::{Mark, Series},
+    series::{Series, SyncedPrefix},
 };
 use crate::cli::exit::{self, Usage};
 
@@ -25,18 +25,18 @@ struct Note {
     #[serde(skip_serializing_if = "Option::is_none")]
     every: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    series: Option<Mark>,
+    series: Option<SyncedPrefix>,
 }
 
 /// Where an earlier run got to.
 #[derive(Debug)]
 pub struct Resumed {
     pub pattern: Pattern,
-    pub series: Option<Mark>,
+    pub series: Option<SyncedPrefix>,
 }
 
 #[derive(Debug)]
-pub struct Keeper {
+pub struct Checkpointer {
     checkpoint: Checkpoint,
     note: Note,
     /// When a write was last tried.
@@ -44,7 +44,7 @@ pub struct Keeper {
     is_failing: bool,
 }
 
-impl Keeper {
+impl Checkpointer {
     pub fn new(path: &Path, start: &Pattern, args: &Args) -> anyhow::Result<Self> {
         let name = path.display();
         if let Some(format) = Format::from_path(path)
@@ -108,7 +108,7 @@ impl Keeper {
     }
 
     /// Where the series file goes on from. Its earlier rows are never thrown away.
-    fn check_series(&self, earlier: &Note, args: &Args) -> anyhow::Result<Option<Mark>> {
+    fn check_series(&self, earlier: &Note, args: &Args) -> anyhow::Result<Option<SyncedPrefix>> {
         let file = args
             .series
             .as_deref()

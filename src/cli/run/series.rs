@@ -21,13 +21,13 @@ const MAX_BACKLOG: usize = 64 << 20;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Layout {
+pub enum RowFormat {
     Csv,
     Jsonl,
 }
 
-impl Layout {
-    /// The layout that the extension names. Standard output has none, so `--json` decides.
+impl RowFormat {
+    /// The format that the extension names. Standard output has none, so `--json` decides.
     pub fn of(path: &Path, json: bool) -> Result<Self, Usage> {
         let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
         match extension.to_str() {
@@ -44,8 +44,9 @@ impl Layout {
 
 /// How much of a series file was on the disk at a checkpoint.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Mark {
-    pub layout: Layout,
+pub struct SyncedPrefix {
+    #[serde(rename = "layout")]
+    format: RowFormat,
     bytes: u64,
     crc32: u32,
 }
@@ -55,7 +56,7 @@ pub struct Series {
     path: PathBuf,
     /// `None` for standard output.
     file: Option<File>,
-    layout: Layout,
+    format: RowFormat,
     /// The length and checksum of what has been written.
     bytes: u64,
     crc: Crc,
@@ -64,23 +65,27 @@ pub struct Series {
 }
 
 impl Series {
-    /// Starts a series, or continues a file from `mark` and drops any rows after it.
-    pub fn open(path: &Path, layout: Layout, mark: Option<Mark>) -> anyhow::Result<Self> {
+    /// Starts a series, or continues a file from `prefix` and drops any rows after it.
+    pub fn open(
+        path: &Path,
+        format: RowFormat,
+        prefix: Option<SyncedPrefix>,
+    ) -> anyhow::Result<Self> {
         let mut series = Self {
             path: path.into(),
             file: None,
-            layout,
+            format,
             bytes: 0,
             crc: Crc::new(),
             waiting: Vec::new(),
             is_failing: false,
         };
         if path != Path::new("-") {
-            let verb = if mark.is_some() { "resume" } else { "write" };
-            (series.open_file(mark))
+            let verb = if prefix.is_some() { "resume" } else { "write" };
+            (series.open_file(prefix))
                 .with_context(|| format!("cannot {verb} the series {}", path.display()))?;
         }
-        if series.bytes == 0 && layout == Layout::Csv {
+        if series.bytes == 0 && format == RowFormat::Csv {
             series
                 .waiting
                 .extend(b"generation,population,x,y,width,height\n");
@@ -88,23 +93,23 @@ impl Series {
         Ok(series)
     }
 
-    fn open_file(&mut self, mark: Option<Mark>) -> anyhow::Result<()> {
+    fn open_file(&mut self, prefix: Option<SyncedPrefix>) -> anyhow::Result<()> {
         let file = File::options()
-            .read(mark.is_some())
+            .read(prefix.is_some())
             .append(true)
-            .create(mark.is_none())
+            .create(prefix.is_none())
             .open(&self.path)?;
         if file.metadata()?.is_file() {
             if let Err(TryLockError::WouldBlock) = file.try_lock() {
                 bail!("another run is writing it");
             }
-            if let Some(mark) = mark {
-                self.skim(BufReader::new((&file).take(mark.bytes)))?;
+            if let Some(prefix) = prefix {
+                self.count_existing(BufReader::new((&file).take(prefix.bytes)))?;
                 ensure!(
-                    self.mark() == mark,
+                    self.prefix() == prefix,
                     "it does not start with the {} bytes that the checkpoint recorded\n  \
                      Restore the file, or name a new checkpoint to start again.",
-                    mark.bytes
+                    prefix.bytes
                 );
             }
             file.set_len(self.bytes)?;
@@ -114,7 +119,7 @@ impl Series {
     }
 
     /// Counts rows that an earlier run wrote.
-    fn skim(&mut self, mut rows: impl BufRead) -> io::Result<()> {
+    fn count_existing(&mut self, mut rows: impl BufRead) -> io::Result<()> {
         while let chunk @ [_, ..] = rows.fill_buf()? {
             let length = chunk.len();
             self.crc.update(chunk);
@@ -124,9 +129,9 @@ impl Series {
         Ok(())
     }
 
-    fn mark(&self) -> Mark {
-        Mark {
-            layout: self.layout,
+    fn prefix(&self) -> SyncedPrefix {
+        SyncedPrefix {
+            format: self.format,
             bytes: self.bytes,
             crc32: self.crc.sum(),
         }
@@ -140,10 +145,10 @@ impl Series {
     pub fn add(&mut self, sample: &Summary) -> io::Result<bool> {
         let (generation, population) = (&sample.generation, &sample.population);
         let row = &mut self.waiting;
-        match (self.layout, &sample.bounds) {
-            (Layout::Csv, None) => writeln!(row, "{generation},0,,,0,0"),
+        match (self.format, &sample.bounds) {
+            (RowFormat::Csv, None) => writeln!(row, "{generation},0,,,0,0"),
             (
-                Layout::Csv,
+                RowFormat::Csv,
                 Some(Bounds {
                     x,
                     y,
@@ -153,7 +158,7 @@ impl Series {
             ) => {
                 writeln!(row, "{generation},{population},{x},{y},{width},{height}")
             }
-            (Layout::Jsonl, bounds) => writeln!(
+            (RowFormat::Jsonl, bounds) => writeln!(
                 row,
                 r#"{{"generation":{generation},"population":{population},"bounds":{}}}"#,
                 serde_json::to_string(&bounds)?
@@ -178,14 +183,14 @@ impl Series {
     }
 
     /// Puts every row of a file on the disk, and returns the place to resume it from.
-    pub fn sync(&mut self) -> anyhow::Result<Option<Mark>> {
+    pub fn sync(&mut self) -> anyhow::Result<Option<SyncedPrefix>> {
         if !self.is_regular_file() {
             return Ok(None);
         }
         self.write_waiting()?;
         let synced = self.file.iter().try_for_each(File::sync_data);
         synced.with_context(|| self.failure())?;
-        Ok(Some(self.mark()))
+        Ok(Some(self.prefix()))
     }
 
     /// Writes the waiting rows, or as many bytes of them as will go.

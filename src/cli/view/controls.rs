@@ -2,16 +2,13 @@
 
 use std::{mem, ops::ControlFlow, path::PathBuf};
 
-use ratatui::{
-    crossterm::event::{
-        Event, KeyCode, KeyEvent, KeyModifiers, MouseButton, MouseEvent, MouseEventKind,
-    },
-    layout::Position,
+use crossterm::event::{
+    Event, KeyCode, KeyEvent, KeyModifiers, MouseButton, MouseEvent, MouseEventKind,
 };
 
 use super::{
     glyphs::Glyphs,
-    viewer::{Grip, Mode, Viewer},
+    viewer::{Drag, Mode, Viewer},
 };
 
 /// The text of the help panel.
@@ -70,7 +67,7 @@ impl Viewer {
             }
             Tab => {
                 self.pause();
-                self.leap();
+                self.advance_one_frame();
             }
             Char(']' | '>') => self.double_speed(1),
             Char('[' | '<') => self.double_speed(-1),
@@ -153,29 +150,29 @@ impl Viewer {
     }
 
     fn point(&mut self, mouse: MouseEvent) {
-        let at = Position::new(mouse.column, mouse.row);
+        let at = (mouse.column, mouse.row);
         let (x, y) = self.glyphs.pixel_at(at);
-        match (mouse.kind, self.grip.take()) {
+        match (mouse.kind, self.drag.take()) {
             (MouseEventKind::ScrollUp, _) => self.viewport.zoom_in(x, y),
             (MouseEventKind::ScrollDown, _) => self.viewport.zoom_out(x, y),
             (MouseEventKind::Down(MouseButton::Left), _) if y < self.viewport.height() => {
-                self.grip = Some(Grip {
+                self.drag = Some(Drag {
                     at,
                     has_moved: false,
                 });
             }
-            (MouseEventKind::Drag(MouseButton::Left), Some(grip)) => {
-                let (from_x, from_y) = self.glyphs.pixel_at(grip.at);
+            (MouseEventKind::Drag(MouseButton::Left), Some(drag)) => {
+                let (from_x, from_y) = self.glyphs.pixel_at(drag.at);
                 self.pan(
                     i64::from(from_x) - i64::from(x),
                     i64::from(from_y) - i64::from(y),
                 );
-                let has_moved = grip.has_moved || at != grip.at;
-                self.grip = Some(Grip { at, has_moved });
+                let has_moved = drag.has_moved || at != drag.at;
+                self.drag = Some(Drag { at, has_moved });
             }
             (
                 MouseEventKind::Up(MouseButton::Left),
-                Some(Grip {
+                Some(Drag {
                     has_moved: false, ..
                 }),
             ) => self.toggle((x, y)),

@@ -1,88 +1,77 @@
 //! The screen: the cells, a status line below them, and the help panel.
 
-use ratatui::{
-    Frame,
-    layout::{Constraint, Layout, Rect},
-    style::{Color, Stylize},
-    text::Line,
-    widgets::{Block, Clear, Padding, Paragraph},
-};
+use crossterm::style::{Color, ContentStyle, Stylize};
+use unicode_width::UnicodeWidthStr;
 
 use super::{
     controls::HELP,
     viewer::{Mode, Viewer},
 };
-use crate::cli::values::brief;
+use crate::cli::{frame::Frame, values::brief};
 
 /// From sparse to crowded, in colours of the 256 that show on both dark and light terminals.
 const DENSITY_COLOURS: [u8; 5] = [25, 31, 37, 43, 42];
 
 impl Viewer {
     pub fn draw(&mut self, frame: &mut Frame) {
-        let [field, status] =
-            Layout::vertical([Constraint::Fill(1), Constraint::Length(1)]).areas(frame.area());
-        self.resize(field.as_size());
-        self.painter.order(&self.viewport, &self.snapshot.pattern);
+        let field = (frame.width(), frame.height().saturating_sub(1));
+        self.resize(field);
+        self.painter.request(&self.viewport, &self.snapshot.pattern);
         self.draw_cells(frame, field);
         match &self.mode {
             Mode::Watching => {
-                self.draw_status(frame, status);
+                self.draw_status(frame);
                 if !self.is_playing && !self.is_zoomed_out() {
                     let ((x, y), (across, down)) = (self.cursor(), self.glyphs.size());
-                    frame.set_cursor_position((x / across, y / down));
+                    frame.cursor = Some((x / across, y / down));
                 }
             }
             Mode::Help => {
-                self.draw_status(frame, status);
+                self.draw_status(frame);
                 draw_help(frame, field);
             }
-            Mode::Naming(name) => draw_prompt(
-                frame,
-                status,
-                &format!("Save as [{}]: {name}", self.default_name()),
-            ),
-            Mode::Confirming(path) => draw_prompt(
-                frame,
-                status,
-                &format!("Replace {}? (y/n) ", path.display()),
-            ),
+            Mode::Naming(name) => {
+                draw_prompt(frame, &format!("Save as [{}]: {name}", self.default_name()))
+            }
+            Mode::Confirming(path) => {
+                draw_prompt(frame, &format!("Replace {}? (y/n) ", path.display()))
+            }
         }
     }
 
-    fn draw_cells(&self, frame: &mut Frame, field: Rect) {
-        for position in field.positions() {
-            let (left, top) = self.glyphs.pixel_at(position);
+    fn draw_cells(&self, frame: &mut Frame, (columns, rows): (u16, u16)) {
+        for (column, row) in (0..rows).flat_map(|row| (0..columns).map(move |column| (column, row)))
+        {
+            let (left, top) = self.glyphs.pixel_at((column, row));
             let (character, shade) = self.glyphs.character(|x, y| {
                 let [x, y] =
                     [(left, x), (top, y)].map(|(start, by)| usize::from(start) + usize::from(by));
                 self.painter.picture.shade(x, y)
             });
-            let cell = frame.buffer_mut()[position].set_char(character);
+            let mut style = ContentStyle::new();
             if self.has_colour && shade > 0 {
                 let rank = usize::from(u8::MAX - shade) / 32;
-                cell.set_fg(Color::Indexed(
-                    DENSITY_COLOURS[(DENSITY_COLOURS.len() - 1).saturating_sub(rank)],
-                ));
+                let colour = DENSITY_COLOURS[(DENSITY_COLOURS.len() - 1).saturating_sub(rank)];
+                style = style.with(Color::AnsiValue(colour));
             }
+            frame.set(column, row, character, style);
         }
     }
 
-    fn draw_status(&self, frame: &mut Frame, area: Rect) {
+    fn draw_status(&self, frame: &mut Frame) {
         if let Some(message) = &self.message {
-            return frame.render_widget(Line::from(format!(" {message}")).reversed(), area);
+            return frame.print_status(&format!(" {message}"));
         }
         const HINT: &str = " ? help ";
-        let [facts, hint] =
-            Layout::horizontal([Constraint::Fill(1), Constraint::Length(HINT.len() as u16)])
-                .areas(area);
+        let room = frame.width().saturating_sub(HINT.len() as u16);
         let mut line = String::new();
         for fact in self.facts() {
-            if line.is_empty() || line.len() + 1 + fact.len() <= facts.width.into() {
+            if line.is_empty() || line.len() + 1 + fact.len() <= room.into() {
                 line += &format!(" {fact} ");
             }
         }
-        frame.render_widget(Line::from(line).reversed(), facts);
-        frame.render_widget(Line::from(HINT).reversed().bold(), hint);
+        frame.print_status(&line);
+        frame.print(room, frame.last_row(), HINT.reverse().bold());
     }
 
     /// The parts of the status line, most important first.
@@ -116,25 +105,33 @@ impl Viewer {
 }
 
 /// A question on the status line. If it is too long, its end is shown: that is where typing goes.
-fn draw_prompt(frame: &mut Frame, area: Rect, text: &str) {
-    let line = Line::from(format!(" {text}"));
-    let width = u16::try_from(line.width()).unwrap_or(u16::MAX);
-    let hidden = width.saturating_sub(area.width.saturating_sub(1));
-    frame.render_widget(Paragraph::new(line).scroll((0, hidden)).reversed(), area);
-    frame.set_cursor_position((width - hidden, area.y));
+fn draw_prompt(frame: &mut Frame, text: &str) {
+    let room = usize::from(frame.width().saturating_sub(2));
+    let mut tails = text.char_indices().map(|(start, _)| &text[start..]);
+    let shown = tails.find(|tail| tail.width() <= room).unwrap_or_default();
+    frame.print_status(&format!(" {shown}"));
+    frame.cursor = Some((1 + shown.width() as u16, frame.last_row()));
 }
 
-fn draw_help(frame: &mut Frame, field: Rect) {
-    let lines =
-        HELP.map(|(keys, action)| Line::from(vec![format!("{keys:14}").bold(), action.into()]));
-    let width = lines.iter().map(Line::width).max().unwrap_or(0) as u16 + 4;
-    let area = field.centered(
-        Constraint::Length(width),
-        Constraint::Length(HELP.len() as u16 + 2),
-    );
-    let border = Block::bordered()
-        .title(" Keys ")
-        .padding(Padding::horizontal(1));
-    frame.render_widget(Clear, area);
-    frame.render_widget(Paragraph::new(lines.to_vec()).block(border), area);
+fn draw_help(frame: &mut Frame, (columns, rows): (u16, u16)) {
+    const KEYS_WIDTH: usize = 14;
+    let actions_width = HELP
+        .iter()
+        .map(|(_, action)| action.len())
+        .max()
+        .unwrap_or(0);
+    let inside = KEYS_WIDTH + actions_width + 2;
+    let left = columns.saturating_sub(inside as u16 + 2) / 2;
+    let top = rows.saturating_sub(HELP.len() as u16 + 2) / 2;
+    frame.print(left, top, format!("┌{:─<inside$}┐", " Keys ").stylize());
+    for (y, (keys, action)) in (top + 1..).zip(HELP) {
+        frame.print(
+            left,
+            y,
+            format!("│ {:KEYS_WIDTH$}{action:actions_width$} │", "").stylize(),
+        );
+        frame.print(left + 2, y, keys.bold());
+    }
+    let bottom = top + 1 + HELP.len() as u16;
+    frame.print(left, bottom, format!("└{:─<inside$}┘", "").stylize());
 }

@@ -1,7 +1,5 @@
 //! Pixels as characters.
 
-use ratatui::layout::Position;
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Glyphs {
     /// One pixel across and two down.
@@ -20,12 +18,9 @@ impl Glyphs {
     }
 
     /// The top-left pixel of a character.
-    pub fn pixel_at(self, character: Position) -> (u16, u16) {
+    pub fn pixel_at(self, (column, row): (u16, u16)) -> (u16, u16) {
         let (across, down) = self.size();
-        (
-            character.x.saturating_mul(across),
-            character.y.saturating_mul(down),
-        )
+        (column.saturating_mul(across), row.saturating_mul(down))
     }
 
     /// The character for some pixels, and the brightest of their shades.

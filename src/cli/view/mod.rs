@@ -99,7 +99,7 @@ fn watch(viewer: &mut Viewer, screen: &mut Screen) -> anyhow::Result<Status> {
         match screen.input(if is_stale {
             Duration::ZERO
         } else {
-            viewer.patience()
+            viewer.timeout()
         })? {
             Input::Stop(status) => return Ok(status),
             Input::Event(event) if viewer.handle(&event).is_break() => return Ok(Status::Done),

@@ -11,7 +11,7 @@ use std::{
 use sparselife::{Pattern, picture::Viewport};
 
 /// A picture that takes no longer appears together with the status line that describes it.
-const PATIENCE: Duration = Duration::from_millis(15);
+const TIMEOUT: Duration = Duration::from_millis(15);
 
 #[derive(Default)]
 pub struct Picture {
@@ -22,10 +22,10 @@ pub struct Picture {
 pub struct Painter {
     /// The last one finished.
     pub picture: Picture,
-    orders: Sender<(Viewport, Pattern)>,
+    requests: Sender<(Viewport, Pattern)>,
     pictures: Receiver<Picture>,
-    /// The view last ordered, unless the cells have changed since.
-    ordered: Option<Viewport>,
+    /// The view last requested, unless the cells have changed since.
+    requested: Option<Viewport>,
     is_painting: bool,
 }
 
@@ -39,7 +39,7 @@ impl Picture {
 
 impl Painter {
     pub fn start() -> io::Result<Self> {
-        let (orders, inbox) = mpsc::channel::<(Viewport, Pattern)>();
+        let (requests, inbox) = mpsc::channel::<(Viewport, Pattern)>();
         let (outbox, pictures) = mpsc::channel();
         thread::Builder::new()
             .name("painter".into())
@@ -55,26 +55,26 @@ impl Painter {
             })?;
         Ok(Self {
             picture: Picture::default(),
-            orders,
+            requests,
             pictures,
-            ordered: None,
+            requested: None,
             is_painting: false,
         })
     }
 
     pub fn cells_have_changed(&mut self) {
-        self.ordered = None;
+        self.requested = None;
     }
 
     /// Starts on this view, unless it is done already or another is in hand.
-    pub fn order(&mut self, viewport: &Viewport, pattern: &Pattern) {
-        if !self.is_painting && self.ordered.as_ref() != Some(viewport) {
+    pub fn request(&mut self, viewport: &Viewport, pattern: &Pattern) {
+        if !self.is_painting && self.requested.as_ref() != Some(viewport) {
             self.is_painting = self
-                .orders
+                .requests
                 .send((viewport.clone(), pattern.clone()))
                 .is_ok();
-            self.ordered = Some(viewport.clone());
-            self.collect_within(PATIENCE);
+            self.requested = Some(viewport.clone());
+            self.collect_within(TIMEOUT);
         }
     }
 
@@ -87,8 +87,8 @@ impl Painter {
         self.collect_within(Duration::ZERO)
     }
 
-    fn collect_within(&mut self, patience: Duration) -> bool {
-        let Ok(picture) = self.pictures.recv_timeout(patience) else {
+    fn collect_within(&mut self, timeout: Duration) -> bool {
+        let Ok(picture) = self.pictures.recv_timeout(timeout) else {
             return false;
         };
         (self.picture, self.is_painting) = (picture, false);

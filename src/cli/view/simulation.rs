@@ -16,7 +16,7 @@ use sparselife::{
 };
 
 /// How often a long step shows how far it has come.
-const GLIMPSE_INTERVAL: Duration = Duration::from_millis(250);
+const PROGRESS_INTERVAL: Duration = Duration::from_millis(250);
 
 /// Jobs are done in the order that they were given.
 pub enum Job {
@@ -139,12 +139,12 @@ impl Worker {
                 let run = Run::new()
                     .to(universe.generation() + generations)
                     .cancel_on(&cancel);
-                let outcome = run
-                    .pause_every(GLIMPSE_INTERVAL)
-                    .observe(universe, |_, universe| {
-                        show(universe);
-                        anyhow::Ok(())
-                    });
+                let outcome =
+                    run.pause_every(PROGRESS_INTERVAL)
+                        .observe(universe, |_, universe| {
+                            show(universe);
+                            anyhow::Ok(())
+                        });
                 outcome.and_then(|outcome| match outcome.stopped {
                     Stopped::Memory => bail!("the next step does not fit in the memory limit"),
                     _ => Ok(()),

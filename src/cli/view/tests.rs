@@ -1,22 +1,20 @@
-//! The viewer on a test backend, with the real simulation thread behind it.
+//! The viewer on a terminal emulator, with the real simulation thread behind it.
 
 use std::{fs, thread};
 
-use ratatui::{
-    Terminal,
-    backend::TestBackend,
-    crossterm::event::{
-        Event, KeyCode, KeyEvent, KeyModifiers, MouseButton, MouseEvent, MouseEventKind,
-    },
-    style::Color,
+use crossterm::event::{
+    Event, KeyCode, KeyEvent, KeyModifiers, MouseButton, MouseEvent, MouseEventKind,
 };
 use sparselife::{Options, Pattern, Universe};
 
 use super::{glyphs::Glyphs, viewer::Viewer};
+use crate::cli::frame::Frame;
 
 struct Session {
     viewer: Viewer,
-    terminal: Terminal<TestBackend>,
+    size: (u16, u16),
+    shown: Frame,
+    terminal: vt100::Parser,
 }
 
 impl Session {
@@ -24,7 +22,9 @@ impl Session {
         let universe = Universe::new(&Pattern::builtin(name).unwrap()).unwrap();
         let mut session = Self {
             viewer: Viewer::new(universe, Options::new(), Glyphs::HalfBlocks).unwrap(),
-            terminal: Terminal::new(TestBackend::new(100, 21)).unwrap(),
+            size: (100, 21),
+            shown: Frame::new(0, 0),
+            terminal: vt100::Parser::new(21, 100, 0),
         };
         session.draw();
         session
@@ -32,13 +32,21 @@ impl Session {
 
     fn draw(&mut self) {
         self.viewer.update().unwrap();
-        self.terminal.draw(|frame| self.viewer.draw(frame)).unwrap();
+        self.show();
         while self.viewer.painter.is_painting() {
             if self.viewer.painter.collect() {
-                self.terminal.draw(|frame| self.viewer.draw(frame)).unwrap();
+                self.show();
             }
             thread::yield_now();
         }
+    }
+
+    fn show(&mut self) {
+        let (mut frame, mut changes) = (Frame::new(self.size.0, self.size.1), Vec::new());
+        self.viewer.draw(&mut frame);
+        frame.write_changes(&self.shown, &mut changes).unwrap();
+        self.terminal.process(&changes);
+        self.shown = frame;
     }
 
     fn send(&mut self, event: Event) {
@@ -81,17 +89,15 @@ impl Session {
 
     fn until(&mut self, is_reached: impl Fn(&Viewer) -> bool) -> &mut Self {
         while !is_reached(&self.viewer) {
-            thread::sleep(self.viewer.patience());
+            thread::sleep(self.viewer.timeout());
             self.draw();
         }
         self
     }
 
     fn lines(&self) -> Vec<String> {
-        let buffer = self.terminal.backend().buffer();
-        let rows = buffer.content.chunks(buffer.area.width.into());
-        rows.map(|row| row.iter().map(|cell| cell.symbol()).collect())
-            .collect()
+        let rows = self.terminal.screen().rows(0, 100);
+        rows.map(|row| format!("{row:100}")).collect()
     }
 
     fn status(&self) -> String {
@@ -271,7 +277,7 @@ fn saving_asks_before_it_replaces_a_file() {
 fn any_size_of_terminal_can_be_drawn_and_the_middle_stays_put() {
     let mut session = Session::of("glider");
     for (width, height) in [(0, 0), (1, 1), (3, 2), (300, 90), (100, 21)] {
-        session.terminal.backend_mut().resize(width, height);
+        session.size = (width, height);
         session.press("??s");
         session.send(Event::Key(KeyCode::Esc.into()));
     }
@@ -284,7 +290,10 @@ fn colour_is_used_only_if_it_is_allowed() {
     for has_colour in [false, true] {
         session.viewer.has_colour = has_colour;
         session.draw();
-        let cells = &session.terminal.backend().buffer().content;
-        assert_eq!(cells.iter().any(|cell| cell.fg != Color::Reset), has_colour);
+        let shown = session.terminal.screen().contents_formatted();
+        assert_eq!(
+            String::from_utf8_lossy(&shown).contains("38;5;"),
+            has_colour
+        );
     }
 }

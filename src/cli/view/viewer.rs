@@ -6,7 +6,6 @@ use std::{
     time::{Duration, Instant},
 };
 
-use ratatui::layout::{Position, Size};
 use sparselife::{Bounds, CancelToken, Cell, Options, Universe, picture::Viewport};
 
 use super::{
@@ -20,8 +19,8 @@ use super::{
 const LARGEST_FITTED_CELL: u16 = 2;
 
 /// How long to wait for a key when a report is expected soon, and when none is.
-const BUSY_PATIENCE: Duration = Duration::from_millis(5);
-const IDLE_PATIENCE: Duration = Duration::from_millis(100);
+const BUSY_TIMEOUT: Duration = Duration::from_millis(5);
+const IDLE_TIMEOUT: Duration = Duration::from_millis(100);
 
 /// What the keys are talking to.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -35,8 +34,8 @@ pub enum Mode {
 }
 
 /// A mouse button that is being held.
-pub struct Grip {
-    pub at: Position,
+pub struct Drag {
+    pub at: (u16, u16),
     pub has_moved: bool,
 }
 
@@ -51,10 +50,10 @@ pub struct Viewer {
     pub has_colour: bool,
     /// Replaces the status line until the next key.
     pub message: Option<String>,
-    pub grip: Option<Grip>,
+    pub drag: Option<Drag>,
     pub painter: Painter,
     simulation: Simulation,
-    /// Cancels the leaps that have been asked for so far.
+    /// Cancels the steps that have been asked for so far.
     cancel: CancelToken,
     next_frame: Instant,
     /// Whether the screen's size has been known yet.
@@ -73,7 +72,7 @@ impl Viewer {
             is_following: false,
             has_colour: false,
             message: None,
-            grip: None,
+            drag: None,
             painter: Painter::start()?,
             simulation: Simulation::start(universe, options)?,
             cancel: CancelToken::new(),
@@ -104,20 +103,20 @@ impl Viewer {
         }
         if self.is_playing && !self.is_busy() && Instant::now() >= self.next_frame {
             self.next_frame = Instant::now() + self.speed.interval();
-            self.leap();
+            self.advance_one_frame();
         }
         Ok(self.painter.collect() || has_changed)
     }
 
     /// How long [`update`](Self::update) can wait.
-    pub fn patience(&self) -> Duration {
+    pub fn timeout(&self) -> Duration {
         match (
             self.is_busy() || self.painter.is_painting(),
             self.is_playing,
         ) {
-            (true, _) => BUSY_PATIENCE,
-            (false, true) => IDLE_PATIENCE.min(self.next_frame - Instant::now()),
-            (false, false) => IDLE_PATIENCE,
+            (true, _) => BUSY_TIMEOUT,
+            (false, true) => IDLE_TIMEOUT.min(self.next_frame - Instant::now()),
+            (false, false) => IDLE_TIMEOUT,
         }
     }
 
@@ -132,25 +131,25 @@ impl Viewer {
     }
 
     /// Advances as far as one frame does at this speed.
-    pub fn leap(&mut self) {
+    pub fn advance_one_frame(&mut self) {
         self.simulation
             .request(Job::Advance(self.speed.step(), self.cancel.clone()));
     }
 
-    /// Gives up every leap that has been asked for, however large.
+    /// Gives up every frame's step that has been asked for, however large.
     pub fn interrupt(&mut self) {
         mem::take(&mut self.cancel).cancel();
         self.next_frame = Instant::now();
     }
 
-    /// Stops playing, but finishes leaps that were asked for one by one.
+    /// Stops playing, but finishes steps that were asked for one by one.
     pub fn pause(&mut self) {
         if self.is_playing {
             self.halt();
         }
     }
 
-    /// Stops playing and leaping, so that the next job does not have to wait.
+    /// Stops playing and stepping, so that the next job does not have to wait.
     pub fn halt(&mut self) {
         self.is_playing = false;
         self.interrupt();
@@ -232,10 +231,8 @@ impl Viewer {
     }
 
     /// Matches the viewport to `field` characters of the present glyphs. The first call fits.
-    pub fn resize(&mut self, field: Size) {
-        let (width, height) = self
-            .glyphs
-            .pixel_at(Position::new(field.width, field.height));
+    pub fn resize(&mut self, field: (u16, u16)) {
+        let (width, height) = self.glyphs.pixel_at(field);
         self.viewport.resize(width, height);
         if width > 0 && height > 0 && !mem::replace(&mut self.has_fitted, true) {
             self.fit();

@@ -8,16 +8,14 @@ use std::{
 use hashbrown::HashMap;
 use num_bigint::BigUint;
 
-use super::{
-    Error,
-    focus::{STREAM_LENGTH, home, longer_side, padded},
-};
+use super::focus::{STREAM_LENGTH, core};
 use crate::{
     analysis::{self, Budget, Fate, Kind},
     engine::Options,
     geometry::Bounds,
     interrupt::CancelToken,
     pattern::Pattern,
+    picture::{Error, longer_side, padded},
     universe::Universe,
 };
 
@@ -31,7 +29,7 @@ const MAX_TIME: Duration = Duration::from_secs(2);
 const MAX_POPULATION: u64 = 1 << 20;
 
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Habit {
+pub(super) enum Behaviour {
     /// It comes back to itself, moved by `shift`.
     Repeats {
         period: u64,
@@ -49,13 +47,13 @@ pub(super) enum Habit {
 }
 
 /// A gun seen through a window: after `delay` generations, what is in sight repeats.
-pub(super) struct Firing {
+pub(super) struct GunCycle {
     pub delay: u64,
     pub period: u64,
 }
 
 /// How long to study a pattern.
-fn patience(pattern: &Pattern) -> u64 {
+fn generation_budget(pattern: &Pattern) -> u64 {
     match u64::try_from(pattern.population()) {
         Ok(population @ ..MAX_POPULATION) => {
             MAX_GENERATIONS.min(MAX_CELL_GENERATIONS / population.max(1))
@@ -64,9 +62,9 @@ fn patience(pattern: &Pattern) -> u64 {
     }
 }
 
-impl Habit {
+impl Behaviour {
     pub fn of(pattern: &Pattern, options: Options, cancel: &CancelToken) -> Self {
-        let budget = match patience(pattern) {
+        let budget = match generation_budget(pattern) {
             0 => return Self::Unknown,
             generations => Budget::new().max_generations(generations),
         };
@@ -99,14 +97,14 @@ pub(super) fn with_stream(
     growth_period: u64,
     options: Options,
 ) -> Result<Option<Bounds>, Error> {
-    let Some(body) = home(pattern, options).or(pattern.bounds()) else {
+    let Some(body) = core(pattern, options).or(pattern.bounds()) else {
         return Ok(None);
     };
     let reach = padded(&body, &(longer_side(&body) / 3u8).max(STREAM_LENGTH.into()));
     let mut universe = Universe::with_options(pattern, options)?;
     let mut seen = body;
     // Sampled often enough to catch a glider at every place on its way out.
-    for _ in 0..(2 * growth_period + crossing_time(&reach)).min(patience(pattern)) / 4 {
+    for _ in 0..(2 * growth_period + crossing_time(&reach)).min(generation_budget(pattern)) / 4 {
         universe.advance(4)?;
         let cells = reach
             .to_rect()
@@ -124,10 +122,10 @@ fn crossing_time(window: &Bounds) -> u64 {
     MAX_GENERATIONS.min(time.try_into().unwrap_or(u64::MAX))
 }
 
-impl Firing {
+impl GunCycle {
     /// `None` unless the window comes to repeat in time with the growth. What a puffer leaves in
     /// a window repeats too, but much sooner.
-    pub fn watch(
+    pub fn find(
         pattern: &Pattern,
         window: &Bounds,
         growth_period: u64,
@@ -138,7 +136,7 @@ impl Firing {
         };
         let mut universe = Universe::with_options(pattern, options)?;
         let (hasher, mut first_seen) = (RandomState::new(), HashMap::new());
-        for age in 0..patience(pattern).min(MAX_GENERATIONS / 4) {
+        for age in 0..generation_budget(pattern).min(MAX_GENERATIONS / 4) {
             if let Some(delay) = first_seen.insert(hasher.hash_one(universe.cells_in(window)?), age)
             {
                 let period = age - delay;

@@ -2,10 +2,7 @@
 
 use num_bigint::{BigInt, BigUint};
 
-use super::{
-    Error, Viewport,
-    focus::{longer_side, padded},
-};
+use super::{Error, Viewport};
 use crate::{
     geometry::{Bounds, Extent},
     pattern::Pattern,
@@ -21,18 +18,18 @@ const MAX_ELONGATION: u8 = 4;
 const LARGEST_WHOLE_GRID: u64 = 1024;
 
 /// The sides that a picture stays within when no size is asked for.
-pub(super) const STILL_LIMITS: [u16; 2] = [1024, 1024];
-pub(super) const ANIMATION_LIMITS: [u16; 2] = [960, 720];
+pub(crate) const STILL_LIMITS: [u16; 2] = [1024, 1024];
+pub(crate) const ANIMATION_LIMITS: [u16; 2] = [960, 720];
 
 #[derive(Clone, Debug, Default)]
-pub(super) struct Layout {
+pub(crate) struct Framing {
     pub size: Option<[u32; 2]>,
     pub cell_size: Option<u32>,
     pub region: Option<Bounds>,
     pub whole: bool,
 }
 
-impl Layout {
+impl Framing {
     /// Refuses what no pattern could make right.
     pub fn check(&self) -> Result<(), Error> {
         let is_empty = |region: &Bounds| region.width.bits() == 0 || region.height.bits() == 0;
@@ -102,4 +99,18 @@ impl Layout {
 /// What a picture of nothing is centred on.
 fn origin() -> Bounds {
     Bounds::between(0.into(), 0.into(), 0.into(), 0.into())
+}
+
+pub(crate) fn longer_side(bounds: &Bounds) -> &BigUint {
+    (&bounds.width).max(&bounds.height)
+}
+
+pub(crate) fn padded(bounds: &Bounds, margin: &BigUint) -> Bounds {
+    let shift = BigInt::from(margin.clone());
+    Bounds {
+        x: &bounds.x - &shift,
+        y: &bounds.y - &shift,
+        width: &bounds.width + margin * 2u8,
+        height: &bounds.height + margin * 2u8,
+    }
 }

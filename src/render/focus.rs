@@ -5,12 +5,13 @@
 
 use std::array;
 
-use num_bigint::{BigInt, BigUint};
+use num_bigint::BigInt;
 
 use crate::{
     engine::{Engine, Options},
     geometry::Bounds,
     pattern::{Cells, Pattern},
+    picture::{longer_side, padded},
     universe::Universe,
 };
 
@@ -20,8 +21,8 @@ const SMALL: u32 = 128;
 /// At least this many cells of a stream of ships are shown, so that it can be seen where they go.
 pub(super) const STREAM_LENGTH: u8 = 20;
 
-/// A pattern stored in more blocks or nodes than this is shown whole: sifting it would be slow.
-const MAX_SIFTED: usize = 60_000;
+/// A pattern stored in more blocks or nodes than this is shown whole: separating its ships would be slow.
+const MAX_SEPARATED: usize = 60_000;
 
 /// Ships are watched for this many generations: a multiple of their periods.
 const FLIGHT: u8 = 64;
@@ -44,13 +45,13 @@ const HEADINGS: [(i8, i8); 8] = [
 /// The live cells' bounds or, if ships have flown far, those of what they left behind.
 pub(super) fn focus(pattern: &Pattern, options: Options) -> Option<Bounds> {
     let whole = pattern.bounds()?;
-    let home = (!is_small(&whole))
-        .then(|| home(pattern, options))
+    let core = (!is_small(&whole))
+        .then(|| core(pattern, options))
         .flatten();
-    Some(match home {
-        Some(home) if longer_side(&whole) * 2u8 > longer_side(&home) * 3u8 => {
-            let margin = (longer_side(&home) / 16u8).max(STREAM_LENGTH.into());
-            let (around, whole) = (reach(&padded(&home, &margin)), reach(&whole));
+    Some(match core {
+        Some(core) if longer_side(&whole) * 2u8 > longer_side(&core) * 3u8 => {
+            let margin = (longer_side(&core) / 16u8).max(STREAM_LENGTH.into());
+            let (around, whole) = (reach(&padded(&core, &margin)), reach(&whole));
             reaching(array::from_fn(|edge| {
                 (&around[edge]).min(&whole[edge]).clone()
             }))
@@ -60,14 +61,14 @@ pub(super) fn focus(pattern: &Pattern, options: Options) -> Option<Bounds> {
 }
 
 /// The bounds without the ships that are leaving; `None` if there are none, or no way to tell.
-pub(super) fn home(pattern: &Pattern, options: Options) -> Option<Bounds> {
+pub(super) fn core(pattern: &Pattern, options: Options) -> Option<Bounds> {
     let (stored, engine) = match pattern.live() {
         Cells::Blocks(blocks) => (blocks.as_slice().len(), options.engine),
         // Any other engine would have to expand it.
         Cells::Tree(tree) if !pattern.rule().is_bounded() => (tree.size(), Engine::Hash),
         Cells::Tree(tree) => (tree.size(), options.engine),
     };
-    if stored > MAX_SIFTED {
+    if stored > MAX_SEPARATED {
         return None;
     }
     let mut universe = Universe::with_options(pattern, options.engine(engine)).ok()?;
@@ -110,12 +111,4 @@ fn without_ships(now: &Pattern, later: &Pattern) -> Option<Bounds> {
 
 pub(super) fn is_small(bounds: &Bounds) -> bool {
     *longer_side(bounds) <= SMALL.into()
-}
-
-pub(super) fn longer_side(bounds: &Bounds) -> &BigUint {
-    (&bounds.width).max(&bounds.height)
-}
-
-pub(super) fn padded(bounds: &Bounds, margin: &BigUint) -> Bounds {
-    reaching(reach(bounds).map(|edge| edge + BigInt::from(margin.clone())))
 }

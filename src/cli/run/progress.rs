@@ -12,8 +12,8 @@ use crate::cli::{progress::Progress, values::brief};
 const REST: u32 = 30;
 
 #[derive(Debug)]
-pub struct Meter {
-    pub progress: Progress,
+pub struct RunProgress {
+    pub bar: Progress,
     first: BigUint,
     target: Option<BigUint>,
     time_limit: Option<Duration>,
@@ -23,7 +23,7 @@ pub struct Meter {
     rest: Duration,
 }
 
-impl Meter {
+impl RunProgress {
     pub fn start(
         quiet: bool,
         universe: &Universe,
@@ -31,10 +31,10 @@ impl Meter {
         time_limit: Option<Duration>,
     ) -> Self {
         let (started, first) = (Instant::now(), universe.generation());
-        let progress = Progress::start(quiet);
-        progress.update(None, format!("generation {}", brief(first)));
+        let bar = Progress::start(quiet);
+        bar.update(None, format!("generation {}", brief(first)));
         Self {
-            progress,
+            bar,
             first: first.clone(),
             target,
             time_limit,
@@ -48,7 +48,7 @@ impl Meter {
         let (now, generation) = (Instant::now(), universe.generation());
         let (then, earlier) = &self.last;
         let waited = now - *then;
-        if !self.progress.is_wanted() || waited <= self.rest || generation <= earlier {
+        if !self.bar.is_wanted() || waited <= self.rest || generation <= earlier {
             return;
         }
         let speed = (generation - earlier) * 1_000_000_000u32 / waited.as_nanos();
@@ -64,7 +64,7 @@ impl Meter {
             universe.engine(),
             HumanBytes(universe.memory_used() as u64),
         );
-        self.progress.update(self.share_done(generation), text);
+        self.bar.update(self.share_done(generation), text);
         self.last = (now, generation.clone());
         self.rest = now.elapsed() * REST;
     }

@@ -9,27 +9,27 @@ const LABEL: &str = "#C sha256 ";
 /// The label, 64 hexadecimal digits and a newline.
 const LENGTH: usize = LABEL.len() + 65;
 
-fn seal_line(hash: Sha256) -> String {
+fn checksum_line(hash: Sha256) -> String {
     format!("{LABEL}{:x}\n", hash.finalize())
 }
 
-pub(super) struct SealedWriter<W> {
+pub(super) struct ChecksumWriter<W> {
     to: W,
     hash: Sha256,
 }
 
-impl<W: Write> SealedWriter<W> {
+impl<W: Write> ChecksumWriter<W> {
     pub fn new(to: W) -> Self {
         let hash = Sha256::new();
         Self { to, hash }
     }
 
-    pub fn seal(mut self) -> io::Result<()> {
-        self.to.write_all(seal_line(self.hash).as_bytes())
+    pub fn finish(mut self) -> io::Result<()> {
+        self.to.write_all(checksum_line(self.hash).as_bytes())
     }
 }
 
-impl<W: Write> Write for SealedWriter<W> {
+impl<W: Write> Write for ChecksumWriter<W> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         let count = self.to.write(bytes)?;
         self.hash.update(&bytes[..count]);
@@ -41,14 +41,14 @@ impl<W: Write> Write for SealedWriter<W> {
     }
 }
 
-pub(super) struct SealedReader<R> {
+pub(super) struct ChecksumReader<R> {
     from: R,
     hash: Sha256,
-    /// The last bytes read, which are not hashed while they may be the seal.
+    /// The last bytes read, which are not hashed while they may be the checksum.
     tail: Vec<u8>,
 }
 
-impl<R: Read> SealedReader<R> {
+impl<R: Read> ChecksumReader<R> {
     pub fn new(from: R) -> Self {
         Self {
             from,
@@ -57,13 +57,14 @@ impl<R: Read> SealedReader<R> {
         }
     }
 
-    /// Reads to the end, and says whether the last line is the seal of the rest.
+    /// Reads to the end, and says whether the last line is the checksum of the rest.
     pub fn verify(mut self) -> bool {
-        io::copy(&mut self, &mut io::sink()).is_ok() && self.tail == seal_line(self.hash).as_bytes()
+        io::copy(&mut self, &mut io::sink()).is_ok()
+            && self.tail == checksum_line(self.hash).as_bytes()
     }
 }
 
-impl<R: Read> Read for SealedReader<R> {
+impl<R: Read> Read for ChecksumReader<R> {
     fn read(&mut self, into: &mut [u8]) -> io::Result<usize> {
         let count = self.from.read(into)?;
         self.tail.extend(&into[..count]);

@@ -4,14 +4,17 @@ use num_bigint::{BigInt, BigUint};
 use num_integer::Integer;
 
 use super::{
-    Error, Viewport,
-    film::{Film, Timing},
+    behaviour::{Behaviour, GunCycle, with_stream},
     focus::{focus, is_small},
-    habit::{Firing, Habit, with_stream},
-    layout::{ANIMATION_LIMITS, Layout},
+    frames::{Frames, Timing},
 };
 use crate::{
-    engine::Options, geometry::Bounds, interrupt::CancelToken, pattern::Pattern, universe::Universe,
+    engine::Options,
+    geometry::Bounds,
+    interrupt::CancelToken,
+    pattern::Pattern,
+    picture::{ANIMATION_LIMITS, Error, Framing, Viewport},
+    universe::Universe,
 };
 
 /// The most pixels in all frames together.
@@ -21,7 +24,7 @@ const MAX_TOTAL_PIXELS: u64 = 1 << 33;
 const FOCUSED_FRAMES: u32 = 8;
 
 pub(super) struct Animation {
-    pub film: Film,
+    pub frames: Frames,
     /// The view of the first frame.
     pub viewport: Viewport,
     camera: Camera,
@@ -41,31 +44,31 @@ enum Camera {
 impl Animation {
     pub fn plan(
         pattern: &Pattern,
-        layout: &Layout,
+        framing: &Framing,
         timing: &Timing,
         options: Options,
         cancel: &CancelToken,
     ) -> Result<Self, Error> {
-        let habit = match timing.frames.is_none() || timing.follow {
-            true => Habit::of(pattern, options, cancel),
-            false => Habit::Unknown,
+        let behaviour = match timing.frames.is_none() || timing.follow {
+            true => Behaviour::of(pattern, options, cancel),
+            false => Behaviour::Unknown,
         };
-        let (frames, step) = timing.cut(habit);
-        let mut film = Film {
+        let (count, step) = timing.count_and_step(behaviour);
+        let mut frames = Frames {
             start: pattern.clone(),
-            frames,
+            count,
             step,
             options,
             cancel: cancel.clone(),
         };
         // A camera that follows has no use for the whole of a finite grid.
         let subject = if timing.follow {
-            layout.region.clone()
+            framing.region.clone()
         } else {
-            layout.fixed_subject(pattern)
+            framing.fixed_subject(pattern)
         };
-        let camera = match (habit, pattern.bounds()) {
-            (Habit::Repeats { period, shift }, _) if timing.follow || subject.is_none() => {
+        let camera = match (behaviour, pattern.bounds()) {
+            (Behaviour::Repeats { period, shift }, _) if timing.follow || subject.is_none() => {
                 Camera::Gliding { period, shift }
             }
             (_, Some(start)) if timing.follow => Camera::Following(start),
@@ -73,25 +76,27 @@ impl Animation {
         };
 
         let mut viewport = subject
-            .map(|subject| layout.viewport(&subject, ANIMATION_LIMITS))
+            .map(|subject| framing.viewport(&subject, ANIMATION_LIMITS))
             .transpose()?;
-        if let (Habit::Grows { period }, Camera::Fixed, false) = (habit, &camera, layout.whole) {
-            viewport = film
-                .loop_a_gun(period, viewport.as_ref(), layout, timing)?
+        if let (Behaviour::Grows { period }, Camera::Fixed, false) =
+            (behaviour, &camera, framing.whole)
+        {
+            viewport = frames
+                .loop_a_gun(period, viewport.as_ref(), framing, timing)?
                 .or(viewport);
         }
         let viewport = match viewport {
             Some(viewport) => viewport,
             None => {
-                layout.viewport_around(camera.survey(&film, layout.whole)?, ANIMATION_LIMITS)?
+                framing.viewport_around(camera.extent(&frames, framing.whole)?, ANIMATION_LIMITS)?
             }
         };
         check_total(
-            film.frames,
+            frames.count,
             [viewport.width(), viewport.height()].map(u32::from),
         )?;
         Ok(Self {
-            film,
+            frames,
             viewport,
             camera,
         })
@@ -102,8 +107,8 @@ impl Animation {
         &self,
         mut draw: impl FnMut(&Pattern, &Viewport) -> Result<(), Error>,
     ) -> Result<(), Error> {
-        self.film.run(|frame, universe| {
-            let (cells, divisor) = self.camera.offset(&self.film.step * frame, universe);
+        self.frames.run(|frame, universe| {
+            let (cells, divisor) = self.camera.offset(&self.frames.step * frame, universe);
             draw(&universe.snapshot(), &self.viewport.moved(cells, divisor))
         })
     }
@@ -120,33 +125,33 @@ pub(super) fn check_total(frames: u32, [width, height]: [u32; 2]) -> Result<(), 
     }
 }
 
-impl Film {
+impl Frames {
     /// If this growing pattern is a gun, becomes one period of it, and returns the view in which
     /// that loops.
     fn loop_a_gun(
         &mut self,
         growth_period: u64,
         asked_for: Option<&Viewport>,
-        layout: &Layout,
+        framing: &Framing,
         timing: &Timing,
     ) -> Result<Option<Viewport>, Error> {
         let viewport = match asked_for {
             Some(viewport) => viewport.clone(),
-            None => layout.viewport_around(
+            None => framing.viewport_around(
                 with_stream(&self.start, growth_period, self.options)?,
                 ANIMATION_LIMITS,
             )?,
         };
-        let firing = Firing::watch(&self.start, &viewport.region(), growth_period, self.options)?;
-        let Some(Firing { delay, period }) =
-            firing.filter(|firing| firing.delay == 0 || !timing.no_warm_up)
+        let cycle = GunCycle::find(&self.start, &viewport.region(), growth_period, self.options)?;
+        let Some(GunCycle { delay, period }) =
+            cycle.filter(|cycle| cycle.delay == 0 || !timing.no_warm_up)
         else {
             return Ok(None);
         };
         let mut universe = Universe::with_options(&self.start, self.options)?;
         universe.advance(delay)?;
         self.start = universe.snapshot();
-        (self.frames, self.step) = timing.cut(Habit::Repeats {
+        (self.count, self.step) = timing.count_and_step(Behaviour::Repeats {
             period,
             shift: [0, 0],
         });
@@ -173,8 +178,8 @@ impl Camera {
         }
     }
 
-    /// A rehearsal of the film. Returns what the first frame must hold for all to fit.
-    fn survey(&self, film: &Film, whole: bool) -> Result<Option<Bounds>, Error> {
+    /// Runs through the frames without drawing. Returns what the first frame must hold for all to fit.
+    fn extent(&self, frames: &Frames, whole: bool) -> Result<Option<Bounds>, Error> {
         let may_focus = !whole && matches!(self, Self::Fixed);
         let (mut everything, mut focused) = (None, None);
         let widen = |seen: &mut Option<Bounds>, more: Option<Bounds>| {
@@ -184,8 +189,8 @@ impl Camera {
                 .chain(more)
                 .reduce(|seen, more| seen.union(&more));
         };
-        film.run(|frame, universe| {
-            let (cells, divisor) = self.offset(&film.step * frame, universe);
+        frames.run(|frame, universe| {
+            let (cells, divisor) = self.offset(&frames.step * frame, universe);
             let [dx, dy] = cells.map(|cells| cells.div_floor(&divisor.into()));
             let live = universe.bounds().map(|live| Bounds {
                 x: live.x - dx,
@@ -194,9 +199,9 @@ impl Camera {
             });
             widen(&mut everything, live);
             if may_focus
-                && (frame % film.frames.div_ceil(FOCUSED_FRAMES) == 0 || frame + 1 == film.frames)
+                && (frame % frames.count.div_ceil(FOCUSED_FRAMES) == 0 || frame + 1 == frames.count)
             {
-                widen(&mut focused, focus(&universe.snapshot(), film.options));
+                widen(&mut focused, focus(&universe.snapshot(), frames.options));
             }
             Ok(())
         })?;

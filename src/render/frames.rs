@@ -3,11 +3,12 @@
 use num_bigint::BigUint;
 use num_integer::Integer;
 
-use super::{Error, habit::Habit};
+use super::behaviour::Behaviour;
 use crate::{
     engine::Options,
     interrupt::{CancelToken, Interrupt},
     pattern::Pattern,
+    picture::Error,
     universe::Universe,
 };
 
@@ -16,12 +17,12 @@ const MAX_FRAMES: u32 = 100_000;
 /// Left to itself, an animation has this many frames if nothing suggests another number.
 const USUAL_FRAMES: u32 = 120;
 
-/// A life story is told in at most this many frames, and one period in at most this many.
-const STORY_FRAMES: u64 = 240;
+/// A whole lifespan is shown in at most this many frames, and one period in at most this many.
+const LIFESPAN_FRAMES: u64 = 240;
 const PERIOD_FRAMES: u64 = 2000;
 
-/// The frames that show how a story ends.
-const EPILOGUE_FRAMES: u64 = 20;
+/// The frames that show the ash at the end of a lifespan.
+const ASH_FRAMES: u64 = 20;
 
 /// What was asked of an animation.
 #[derive(Clone, Debug, Default)]
@@ -33,9 +34,10 @@ pub(super) struct Timing {
     pub no_warm_up: bool,
 }
 
-pub(super) struct Film {
+/// `count` generations from `start`, `step` apart.
+pub(super) struct Frames {
     pub start: Pattern,
-    pub frames: u32,
+    pub count: u32,
     pub step: BigUint,
     pub options: Options,
     pub cancel: CancelToken,
@@ -59,30 +61,28 @@ impl Timing {
     }
 
     /// The number of frames, and the generations between them.
-    pub fn cut(&self, habit: Habit) -> (u32, BigUint) {
+    pub fn count_and_step(&self, behaviour: Behaviour) -> (u32, BigUint) {
         let step = self
             .step
             .clone()
-            .unwrap_or_else(|| match (self.frames, habit) {
-                (None, Habit::Repeats { period, .. }) => {
-                    let mut frames = (STORY_FRAMES..=PERIOD_FRAMES).rev();
+            .unwrap_or_else(|| match (self.frames, behaviour) {
+                (None, Behaviour::Repeats { period, .. }) => {
+                    let mut frames = (LIFESPAN_FRAMES..=PERIOD_FRAMES).rev();
                     frames
                         .find(|frames| period % frames == 0)
                         .map_or(1, |frames| period / frames)
                         .into()
                 }
                 // An odd step keeps blinkers blinking.
-                (None, Habit::Settles { lifespan }) => {
-                    (lifespan.div_ceil(STORY_FRAMES - EPILOGUE_FRAMES) | 1).into()
+                (None, Behaviour::Settles { lifespan }) => {
+                    (lifespan.div_ceil(LIFESPAN_FRAMES - ASH_FRAMES) | 1).into()
                 }
                 _ => 1u8.into(),
             });
-        let needed = match habit {
-            Habit::Repeats { period, .. } => period / step.gcd(&period.into()),
-            Habit::Settles { lifespan } => {
-                BigUint::from(lifespan).div_ceil(&step) + EPILOGUE_FRAMES
-            }
-            Habit::Grows { .. } | Habit::Unknown => USUAL_FRAMES.into(),
+        let needed = match behaviour {
+            Behaviour::Repeats { period, .. } => period / step.gcd(&period.into()),
+            Behaviour::Settles { lifespan } => BigUint::from(lifespan).div_ceil(&step) + ASH_FRAMES,
+            Behaviour::Grows { .. } | Behaviour::Unknown => USUAL_FRAMES.into(),
         };
         let needed = u32::try_from(needed)
             .ok()
@@ -96,7 +96,7 @@ impl Timing {
     }
 }
 
-impl Film {
+impl Frames {
     /// Shows `visit` the universe at each frame, with the frame's number.
     pub fn run(
         &self,
@@ -107,7 +107,7 @@ impl Film {
             cancel: Some(&self.cancel),
             ..Interrupt::default()
         };
-        for frame in 0..self.frames {
+        for frame in 0..self.count {
             universe
                 .advance_towards(&(self.start.generation() + &self.step * frame), &interrupt)?;
             if self.cancel.is_cancelled() {

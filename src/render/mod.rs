@@ -1,21 +1,29 @@
 //! The settings of a picture, and the three ways to write one.
+//!
+//! Choosing what to show means running the pattern, which is done here; `picture` does the drawing.
+
+mod animation;
+mod behaviour;
+mod focus;
+mod frames;
 
 use std::io::Write;
 
 use num_bigint::BigUint;
 use serde::{Deserialize, Serialize};
 
-use super::{
-    Error, Theme, Viewport,
+use self::{
     animation::{Animation, check_total},
-    canvas::Canvas,
-    film::Timing,
     focus::focus,
-    gif::Gif,
-    layout::{Layout, STILL_LIMITS},
-    png, svg,
+    frames::Timing,
 };
-use crate::{engine::Options, geometry::Bounds, interrupt::CancelToken, pattern::Pattern};
+use crate::{
+    engine::Options,
+    geometry::Bounds,
+    interrupt::CancelToken,
+    pattern::Pattern,
+    picture::{Canvas, Error, Framing, Gif, STILL_LIMITS, Theme, Viewport, png, svg},
+};
 
 /// How to draw a pattern. Whatever is not set is chosen to suit it.
 ///
@@ -31,7 +39,7 @@ use crate::{engine::Options, geometry::Bounds, interrupt::CancelToken, pattern::
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct Render {
-    layout: Layout,
+    framing: Framing,
     timing: Timing,
     theme: Theme,
     no_grid: bool,
@@ -72,25 +80,25 @@ impl Render {
 
     /// Makes the picture exactly this many pixels wide and high.
     pub fn size(mut self, width: u32, height: u32) -> Self {
-        self.layout.size = Some([width, height]);
+        self.framing.size = Some([width, height]);
         self
     }
 
     /// Makes each cell this many pixels wide.
     pub fn cell_size(mut self, pixels: u32) -> Self {
-        self.layout.cell_size = Some(pixels);
+        self.framing.cell_size = Some(pixels);
         self
     }
 
     /// Shows these cells. With a [`size`](Self::size) too, they are centred in it.
     pub fn region(mut self, region: Bounds) -> Self {
-        self.layout.region = Some(region);
+        self.framing.region = Some(region);
         self
     }
 
     /// Whether to show every live cell, however far ships have flown. The default is not to.
     pub fn whole(mut self, whole: bool) -> Self {
-        self.layout.whole = whole;
+        self.framing.whole = whole;
         self
     }
 
@@ -154,11 +162,11 @@ impl Render {
     /// # Errors
     /// [`Error::Invalid`] or [`Error::TooLarge`].
     pub fn check(&self) -> Result<(), Error> {
-        self.layout.check()?;
+        self.framing.check()?;
         self.timing.check()?;
         check_total(
             self.timing.frames.unwrap_or(1),
-            self.layout.size.unwrap_or([1, 1]),
+            self.framing.size.unwrap_or([1, 1]),
         )
     }
 
@@ -191,7 +199,7 @@ impl Render {
         self.check()?;
         let animation = Animation::plan(
             pattern,
-            &self.layout,
+            &self.framing,
             &self.timing,
             self.options,
             &self.cancel,
@@ -200,26 +208,26 @@ impl Render {
             out,
             &animation.viewport,
             self.theme,
-            self.timing.fps(animation.film.frames),
+            self.timing.fps(animation.frames.count),
         )?;
         animation.play(|pattern, viewport| {
             Ok(gif.add(Canvas::new(pattern, viewport, !self.no_grid)?)?)
         })?;
         gif.finish()?;
         Ok(Rendered {
-            frames: animation.film.frames,
-            step: animation.film.step,
-            ..Rendered::still(&animation.film.start, &animation.viewport)
+            frames: animation.frames.count,
+            step: animation.frames.step,
+            ..Rendered::still(&animation.frames.start, &animation.viewport)
         })
     }
 
     fn still(&self, pattern: &Pattern) -> Result<(Canvas, Rendered), Error> {
         self.check()?;
-        let layout = &self.layout;
-        let viewport = match layout.fixed_subject(pattern) {
-            Some(subject) => layout.viewport(&subject, STILL_LIMITS),
-            None if layout.whole => layout.viewport_around(pattern.bounds(), STILL_LIMITS),
-            None => layout.viewport_around(focus(pattern, self.options), STILL_LIMITS),
+        let framing = &self.framing;
+        let viewport = match framing.fixed_subject(pattern) {
+            Some(subject) => framing.viewport(&subject, STILL_LIMITS),
+            None if framing.whole => framing.viewport_around(pattern.bounds(), STILL_LIMITS),
+            None => framing.viewport_around(focus(pattern, self.options), STILL_LIMITS),
         }?;
         let canvas = Canvas::new(pattern, &viewport, !self.no_grid)?;
         Ok((canvas, Rendered::still(pattern, &viewport)))
