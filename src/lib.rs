@@ -48,6 +48,7 @@
 pub mod analysis;
 mod big;
 pub mod board;
+mod count;
 mod cycle;
 mod engine;
 mod error;
@@ -58,14 +59,17 @@ mod kernel;
 mod pattern;
 #[cfg(feature = "picture")]
 pub mod picture;
+mod quote;
 #[cfg(feature = "picture")]
 mod render;
+mod resolve;
 mod rule;
 pub mod run;
 #[doc(hidden)]
 pub mod sys;
 mod universe;
 
+pub use count::{ParseCountError, parse_count};
 pub use engine::{Engine, Options};
 pub use error::Error;
 pub use geometry::{Bounds, Cell, Rect};
@@ -73,6 +77,7 @@ pub use interrupt::CancelToken;
 pub use kernel::vector_level;
 pub use num_bigint::{BigInt, BigUint};
 pub use pattern::{Pattern, Summary};
+pub use resolve::{Resolved, resolve};
 pub use rule::{ParseRuleError, Rule};
 pub use universe::Universe;
 

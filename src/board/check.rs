@@ -1,6 +1,6 @@
 //! What makes a board, and the errors for what does not.
 
-use super::in_place::{DEAD, LIVE};
+use super::marks::{DEAD, LIVE};
 
 /// Why some rows, or some text, are not a board. Rows and columns count from 0.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

@@ -12,12 +12,11 @@
 //!
 //! Marked or not, a cell was live exactly when its absolute value is 1.
 
-use super::{Error, Visit, check::check};
-
-pub(super) const DEAD: i32 = 0;
-pub(super) const LIVE: i32 = 1;
-pub(super) const DYING: i32 = -1;
-pub(super) const BORN: i32 = 2;
+use super::{
+    Error, Visit,
+    check::check,
+    marks::{BORN, DEAD, DYING, LIVE},
+};
 
 /// The algorithm. `watch` sees each cell just after the first pass has been there.
 pub(super) fn mark_and_decode<Row>(board: &mut [Row], mut watch: impl FnMut(Visit, &[Row]))

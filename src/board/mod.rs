@@ -14,6 +14,7 @@
 
 mod check;
 mod in_place;
+mod marks;
 mod parse;
 mod plane;
 mod visit;

@@ -4,8 +4,9 @@ use std::str::FromStr;
 
 use super::{
     Board, Error,
-    in_place::{DEAD, LIVE},
+    marks::{DEAD, LIVE},
 };
+use crate::quote::quoted;
 
 impl FromStr for Board {
     type Err = Error;
@@ -135,7 +136,7 @@ impl Reader<'_> {
                 return Err(Error::Value {
                     row: self.rows.len(),
                     column: self.row.len(),
-                    value: quoted(word),
+                    value: found(word),
                 });
             }
         });
@@ -159,18 +160,14 @@ impl Reader<'_> {
             row: self.rows.len(),
             column: self.row.len(),
             expected,
-            found: quoted(self.rest),
+            found: found(self.rest),
         }
     }
 }
 
-/// The start of `text`, with nothing in it that a terminal would obey.
-fn quoted(text: &str) -> String {
-    const LONGEST: usize = 12;
-    let start: String = text.chars().take(LONGEST).collect();
-    let cut = if start.len() < text.len() { "…" } else { "" };
-    match text {
-        "" => "nothing".into(),
-        _ => format!("'{}{cut}'", start.escape_debug()),
+fn found(text: &str) -> String {
+    match text.lines().next() {
+        Some(line) => quoted(line),
+        None => "nothing".into(),
     }
 }

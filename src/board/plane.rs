@@ -2,7 +2,7 @@
 
 use super::{
     Board, Error,
-    in_place::{DEAD, LIVE},
+    marks::{DEAD, LIVE},
 };
 use crate::{
     geometry::{Cell, Rect},

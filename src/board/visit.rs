@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::in_place::{BORN, DYING, LIVE};
+use super::marks::{BORN, DYING, LIVE};
 
 /// One cell's turn in the first pass: see [`Board::step_watched`](super::Board::step_watched).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]

@@ -5,10 +5,11 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use anyhow::{Context, anyhow, bail};
+use anyhow::{Context, anyhow};
 use sparselife::{
-    BigInt, Pattern, Rule, analysis,
-    format::{self, Format, ReadOptions, Warning},
+    BigInt, Pattern, Rule,
+    format::{self, Format, ReadError, ReadErrorKind, ReadOptions, Warning},
+    resolve,
 };
 
 use super::exit;
@@ -16,7 +17,7 @@ use super::exit;
 /// One pattern, with its flags.
 #[derive(Debug, clap::Args)]
 pub struct InputArgs {
-    /// A file, - for standard input, a built-in name (see `sparselife patterns`), an apgcode or soup:SEED
+    /// A file, - for standard input, a built-in name (see `sparselife patterns`), an apgcode, soup:SEED or RLE itself
     pub pattern: PathBuf,
 
     #[command(flatten)]
@@ -102,42 +103,19 @@ impl InputFlags {
         if let Some(rule) = &self.rule {
             options = options.rule(rule.clone());
         }
-        let loaded = if source == Path::new("-") {
+        let resolved = if source == Path::new("-") {
             if io::stdin().is_terminal() {
                 exit::warn("reading the pattern from the terminal; end it with Ctrl-D");
             }
             let loaded = options.read(io::stdin().lock());
-            loaded.map_err(|error| error.with_path(display_name(source)))?
-        } else if let Some(pattern) = self.named_unless_file(source)? {
-            let format = None;
-            return Ok((Input { pattern, format }, Vec::new()));
+            loaded
+                .map_err(|error| error.with_path(display_name(source)))?
+                .into()
         } else {
-            options.load(source)?
+            resolve(source, &options).map_err(|error| with_suggestion(error, source))?
         };
-        let (pattern, format) = (loaded.pattern, Some(loaded.format));
-        Ok((Input { pattern, format }, loaded.warnings))
-    }
-
-    /// A file wins over a name, but a directory does not.
-    fn named_unless_file(&self, source: &Path) -> anyhow::Result<Option<Pattern>> {
-        if source.exists() && !source.is_dir() {
-            return Ok(None);
-        }
-        let name = source.to_string_lossy();
-        let Some(pattern) = named(&name)? else {
-            let is_bare = !name.contains(std::path::is_separator);
-            return match source.try_exists() {
-                Ok(false) if is_bare => Err(not_found(source)),
-                _ => Ok(None),
-            };
-        };
-        if let Some(index @ 2..) = self.index {
-            bail!("{name}: there is no pattern {index}: a name stands for only one");
-        }
-        Ok(Some(match &self.rule {
-            Some(rule) => pattern.with_rule(rule.clone()),
-            None => pattern,
-        }))
+        let (pattern, format) = (resolved.pattern, resolved.format);
+        Ok((Input { pattern, format }, resolved.warnings))
     }
 
     /// A pattern that has no position of its own, in the middle of the grid that `--rule` gave it.
@@ -152,20 +130,6 @@ impl InputFlags {
     }
 }
 
-/// The pattern that a name stands for, if it stands for one.
-fn named(name: &str) -> anyhow::Result<Option<Pattern>> {
-    if let Some(seed) = name.strip_prefix("soup:") {
-        return Ok(Some(analysis::soup(seed)));
-    }
-    match analysis::from_apgcode(name) {
-        // With an extension or a directory, it was meant as a file.
-        Err(error) if !error.has_apgcode_prefix() || name.contains(['.', '/', '\\']) => {
-            Ok(Pattern::builtin(name))
-        }
-        decoded => Ok(Some(decoded?)),
-    }
-}
-
 /// How messages refer to a PATTERN.
 pub fn display_name(source: &Path) -> String {
     match source.to_string_lossy().as_ref() {
@@ -174,14 +138,17 @@ pub fn display_name(source: &Path) -> String {
     }
 }
 
-fn not_found(source: &Path) -> anyhow::Error {
+fn with_suggestion(error: ReadError, source: &Path) -> anyhow::Error {
+    let is_bare = !source.to_string_lossy().contains(std::path::is_separator);
+    if !is_bare || error.kind() != ReadErrorKind::Io(io::ErrorKind::NotFound) {
+        return error.into();
+    }
     let typed = source.file_stem().unwrap_or_default().to_string_lossy();
     let hint = match closest_builtin(&typed.to_lowercase()) {
         Some(name) => format!("Did you mean '{name}'? `sparselife patterns` lists them all."),
         None => "`sparselife patterns` lists the built-in ones.".into(),
     };
-    let name = display_name(source);
-    anyhow!("{name}: no such file or built-in pattern\n  {hint}")
+    anyhow!("{error}\n  {hint}")
 }
 
 /// The built-in pattern that `typed` misspells or abbreviates, by its name or its full title.

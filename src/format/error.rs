@@ -6,7 +6,7 @@ use std::{
 };
 
 use super::{Format, printable};
-use crate::{error::Error, rule::ParseRuleError};
+use crate::{error::Error, quote::quoted, rule::ParseRuleError};
 
 /// A file that was refused. Its message gives the file, the line and the cause.
 #[derive(Debug)]
@@ -64,7 +64,7 @@ impl ReadError {
         self
     }
 
-    pub(super) fn new(kind: ReadErrorKind, message: impl ToString) -> Self {
+    pub(crate) fn new(kind: ReadErrorKind, message: impl ToString) -> Self {
         Self {
             kind,
             path: None,
@@ -89,6 +89,18 @@ impl ReadError {
         Self::malformed(format!("unexpected character {character:?} {context}"))
     }
 
+    pub(super) fn unrecognised() -> Self {
+        Self::new(
+            ReadErrorKind::Unrecognised,
+            "not a recognised pattern format\n  The formats are RLE, plaintext, grids, Life 1.05, Life 1.06, macrocell, MCell, dbLife and JSON.",
+        )
+    }
+
+    pub(super) fn no_such_pattern(index: usize, count: usize) -> Self {
+        let message = format!("there is no pattern {index}: the file holds only {count}");
+        Self::new(ReadErrorKind::NoSuchPattern, message)
+    }
+
     pub(super) fn cut_off(message: impl fmt::Display) -> Self {
         Self::new(
             ReadErrorKind::CutOff,
@@ -100,14 +112,6 @@ impl ReadError {
         self.line.get_or_insert(line);
         self
     }
-}
-
-/// A piece of a file, cut to fit in a message.
-pub(super) fn quoted(text: &[u8]) -> String {
-    const LONGEST: usize = 60;
-    let start = String::from_utf8_lossy(&text[..text.len().min(LONGEST)]);
-    let cut = if text.len() > LONGEST { "…" } else { "" };
-    format!("'{}{cut}'", printable(&start))
 }
 
 impl fmt::Display for ReadError {

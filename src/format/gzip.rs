@@ -3,9 +3,9 @@
 //! A few megabytes can stand for a gigabyte of text that says nothing, which would take many seconds
 //! to reach the limit on a file. Real patterns expand far less than such a stream does.
 
-use std::io::{self, Read, Take, Write};
+use std::io::{self, BufRead, BufReader, Cursor, Read, Take, Write};
 
-use flate2::{Compression, read::MultiGzDecoder, write::GzEncoder};
+use flate2::{Compression, bufread::GzDecoder, write::GzEncoder};
 
 use super::{
     ReadError,
@@ -13,7 +13,7 @@ use super::{
 };
 use crate::error::Error;
 
-pub(super) const MAGIC: &[u8] = b"\x1f\x8b";
+const MAGIC: &[u8] = b"\x1f\x8b";
 
 /// An endless stream can also expand to nothing.
 const MAX_COMPRESSED_BYTES: u64 = 2 * MAX_FILE_BYTES;
@@ -22,37 +22,92 @@ const MAX_RATIO: u64 = 200;
 
 /// The most text that this many compressed bytes may stand for.
 fn max_text(compressed: u64) -> u64 {
-    (64 << 20) + MAX_RATIO * compressed
+    compressed
+        .saturating_mul(MAX_RATIO)
+        .saturating_add(64 << 20)
 }
 
-/// A decoder that says what is wrong with the stream.
-pub(super) struct Gunzip<R> {
-    decoder: MultiGzDecoder<Take<R>>,
+/// How far gzip data may expand.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Expansion {
+    Limited,
+    /// For a file of our own, which may hold hours of work.
+    Any,
+}
+
+/// The bytes of a stream, whether or not it is gzipped.
+pub(crate) fn decompressed<'a>(
+    source: Box<dyn Read + 'a>,
+    expansion: Expansion,
+) -> io::Result<Box<dyn Read + 'a>> {
+    let (start, source) = first_bytes(source)?;
+    if !start.starts_with(MAGIC) {
+        return Ok(source);
+    }
+    let compressed = BufReader::with_capacity(1 << 15, source.take(MAX_COMPRESSED_BYTES));
+    Ok(Box::new(Gunzip {
+        member: Some(GzDecoder::new(compressed)),
+        expansion,
+        text_bytes: 0,
+    }))
+}
+
+/// The four bytes that tell a compressed stream, and the whole stream again.
+pub(super) fn first_bytes<'a>(
+    mut source: Box<dyn Read + 'a>,
+) -> io::Result<(Vec<u8>, Box<dyn Read + 'a>)> {
+    let mut start = Vec::new();
+    (&mut source).take(4).read_to_end(&mut start)?;
+    Ok((start.clone(), Box::new(Cursor::new(start).chain(source))))
+}
+
+/// A decoder that says what is wrong with the stream, and allows zeros after each of its members,
+/// as tapes and some downloads leave them.
+struct Gunzip<'a> {
+    member: Option<GzDecoder<BufReader<Take<Box<dyn Read + 'a>>>>>,
+    expansion: Expansion,
     text_bytes: u64,
 }
 
-impl<R: Read> Gunzip<R> {
-    pub fn new(compressed: R) -> Self {
-        Self {
-            decoder: MultiGzDecoder::new(compressed.take(MAX_COMPRESSED_BYTES)),
-            text_bytes: 0,
+impl Read for Gunzip<'_> {
+    fn read(&mut self, into: &mut [u8]) -> io::Result<usize> {
+        while let Some(member) = &mut self.member {
+            let count = member.read(into).map_err(explained)?;
+            self.text_bytes += count as u64;
+            if self.expansion == Expansion::Limited {
+                let compressed = MAX_COMPRESSED_BYTES - member.get_ref().get_ref().limit();
+                check_expansion(compressed, self.text_bytes).map_err(io::Error::other)?;
+            }
+            if count > 0 || into.is_empty() {
+                return Ok(count);
+            }
+            let has_more = skip_zeros(member.get_mut())?;
+            let ended = self.member.take().filter(|_| has_more);
+            self.member = ended.map(|ended| GzDecoder::new(ended.into_inner()));
+        }
+        Ok(0)
+    }
+}
+
+/// Says whether anything follows them.
+fn skip_zeros(bytes: &mut dyn BufRead) -> io::Result<bool> {
+    loop {
+        let ahead = bytes.fill_buf()?;
+        match ahead.iter().take_while(|&&byte| byte == 0).count() {
+            0 => return Ok(!ahead.is_empty()),
+            zeros => bytes.consume(zeros),
         }
     }
 }
 
-impl<R: Read> Read for Gunzip<R> {
-    fn read(&mut self, into: &mut [u8]) -> io::Result<usize> {
-        let count = self.decoder.read(into).map_err(explained)?;
-        self.text_bytes += count as u64;
-        if self.text_bytes > max_text(MAX_COMPRESSED_BYTES - self.decoder.get_ref().limit()) {
-            return Err(io::Error::other(ReadError::from(Error::too_large(
-                format!(
-                    "its gzip data expands more than {MAX_RATIO} times\n  If the file is sound, decompress it first."
-                ),
-            ))));
-        }
-        Ok(count)
+pub(super) fn check_expansion(compressed: u64, text: u64) -> Result<(), ReadError> {
+    if text > max_text(compressed) {
+        let reason = format!(
+            "its compressed data expands more than {MAX_RATIO} times\n  If the file is sound, decompress it first."
+        );
+        return Err(Error::too_large(reason).into());
     }
+    Ok(())
 }
 
 fn explained(error: io::Error) -> io::Error {
@@ -66,7 +121,7 @@ fn explained(error: io::Error) -> io::Error {
 }
 
 /// An encoder whose output [`Gunzip`] accepts, however repetitive the text.
-pub(super) struct Gzip<'a> {
+pub(crate) struct Gzip<'a> {
     encoder: GzEncoder<Limited<'a>>,
     text_bytes: u64,
 }

@@ -18,11 +18,12 @@ use serde_json::{error::Category, ser::Formatter, value::RawValue};
 use super::{
     Format, Loaded, ReadError, WriteError,
     error::ReadResult,
-    label::{self, Label},
+    limits::Sink,
     limits::{self, CommentBytes, MAX_LINE_BYTES},
+    live_runs::{check_listable, placed_blocks},
+    metadata::{self, Metadata},
     printable,
     text::Text,
-    write::{check_listable, placed_blocks},
 };
 use crate::{
     error::Result,
@@ -70,7 +71,7 @@ impl Serialize for Pattern {
     }
 }
 
-pub(super) fn write(pattern: &Pattern, to: &mut impl Write) -> Result<(), WriteError> {
+pub(super) fn write(pattern: &Pattern, to: &mut Sink<'_>) -> Result<(), WriteError> {
     let mut json = serde_json::Serializer::with_formatter(&mut *to, EveryControlEscaped);
     Object::new(pattern)?
         .serialize(&mut json)
@@ -97,25 +98,26 @@ impl Formatter for EveryControlEscaped {
 impl<'de> Deserialize<'de> for Pattern {
     fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
         from.deserialize_map(Fields {
-            label: Label::default(),
-            watch: &Watch::default(),
+            metadata: Metadata::default(),
+            state: &ReadState::default(),
         })
     }
 }
 
-pub(super) fn read(text: &mut Text<'_>, label: Label) -> ReadResult<Loaded> {
+pub(super) fn read(text: &mut Text<'_>, metadata: Metadata) -> ReadResult<Loaded> {
     let lines_before = text.line_number() - 1;
-    let watch = &Watch::default();
-    let mut json = serde_json::Deserializer::from_reader(BufReader::new(Watched { text, watch }));
+    let state = &ReadState::default();
+    let mut json =
+        serde_json::Deserializer::from_reader(BufReader::new(LimitedText { text, state }));
     let pattern = json
-        .deserialize_map(Fields { label, watch })
+        .deserialize_map(Fields { metadata, state })
         .and_then(|pattern| json.end().map(|()| pattern))
         .map_err(|error| {
             let line = lines_before + error.line() as u64;
             let place = format!(" at line {} column {}", error.line(), error.column());
             let message = error.to_string();
             let message = printable(message.strip_suffix(&place).unwrap_or(&message));
-            match (watch.fault.take(), error.classify()) {
+            match (state.fault.take(), error.classify()) {
                 (Some(fault), _) => fault.at(line),
                 (None, Category::Io) => io::Error::from(error).into(),
                 (None, Category::Eof) => ReadError::cut_off("the JSON is not closed").at(line),
@@ -127,7 +129,7 @@ pub(super) fn read(text: &mut Text<'_>, label: Label) -> ReadResult<Loaded> {
             }
         })?;
     let mut size = CommentBytes::default();
-    label::notes(&pattern).try_for_each(|(_, text)| size.add(text))?;
+    metadata::notes(&pattern).try_for_each(|(_, text)| size.add(text))?;
     Ok(Loaded {
         pattern,
         format: Format::Json,
@@ -137,14 +139,14 @@ pub(super) fn read(text: &mut Text<'_>, label: Label) -> ReadResult<Loaded> {
 
 /// What passes between the file reader and the visitors, on either side of serde.
 #[derive(Default)]
-struct Watch {
+struct ReadState {
     /// serde holds a string or a number whole, so text without cells has to be limited.
     bytes_since_cell: Shared<usize>,
     /// serde's errors carry only a message.
     fault: Shared<Option<ReadError>>,
 }
 
-impl Watch {
+impl ReadState {
     fn check<T, E: de::Error>(&self, outcome: Result<T, impl Into<ReadError>>) -> Result<T, E> {
         outcome.map_err(|fault| {
             let fault = fault.into();
@@ -155,17 +157,17 @@ impl Watch {
     }
 }
 
-struct Watched<'a, 'b> {
+struct LimitedText<'a, 'b> {
     text: &'a mut Text<'b>,
-    watch: &'a Watch,
+    state: &'a ReadState,
 }
 
-impl Read for Watched<'_, '_> {
+impl Read for LimitedText<'_, '_> {
     fn read(&mut self, into: &mut [u8]) -> io::Result<usize> {
         let count = self.text.peek(1).map_err(io::Error::other)?.read(into)?;
         self.text.consume(count);
-        self.watch.bytes_since_cell.update(|bytes| bytes + count);
-        if self.watch.bytes_since_cell.get() > MAX_LINE_BYTES {
+        self.state.bytes_since_cell.update(|bytes| bytes + count);
+        if self.state.bytes_since_cell.get() > MAX_LINE_BYTES {
             return Err(io::Error::other(ReadError::from(
                 limits::too_many_comments(),
             )));
@@ -175,8 +177,8 @@ impl Read for Watched<'_, '_> {
 }
 
 struct Fields<'a> {
-    label: Label,
-    watch: &'a Watch,
+    metadata: Metadata,
+    state: &'a ReadState,
 }
 
 impl<'de> Visitor<'de> for Fields<'_> {
@@ -187,37 +189,40 @@ impl<'de> Visitor<'de> for Fields<'_> {
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Pattern, A::Error> {
-        let Self { mut label, watch } = self;
+        let Self {
+            mut metadata,
+            state,
+        } = self;
         let mut cells = None;
         let mut comments: Option<Vec<String>> = None;
         while let Some(key) = map.next_key::<String>()? {
             match key.as_str() {
                 "cells" if cells.is_some() => return Err(de::Error::duplicate_field("cells")),
-                "cells" => cells = Some(map.next_value_seed(CellList(watch))?),
+                "cells" => cells = Some(map.next_value_seed(CellList(state))?),
                 "rule" => {
                     if let Some(rule) = map.next_value::<Option<String>>()? {
-                        watch.check(label.set_rule(rule.as_bytes()))?;
+                        state.check(metadata.set_rule(rule.as_bytes()))?;
                     }
                 }
                 "generation" => {
                     if let Some(digits) = map.next_value::<Option<Box<RawValue>>>()? {
-                        watch.check(label.set_generation(digits.get().as_bytes()))?;
+                        state.check(metadata.set_generation(digits.get().as_bytes()))?;
                     }
                 }
-                "name" => label.name = map.next_value()?,
-                "author" => label.author = map.next_value()?,
+                "name" => metadata.name = map.next_value()?,
+                "author" => metadata.author = map.next_value()?,
                 "comments" => comments = map.next_value()?,
                 _ => drop(map.next_value::<IgnoredAny>()?),
             }
         }
         let cells = cells.ok_or_else(|| de::Error::missing_field("cells"))?;
-        let pattern = label.finish(Format::Json, cells).pattern;
+        let pattern = metadata.finish(Format::Json, cells).pattern;
         Ok(pattern.with_comments(comments.unwrap_or_default()))
     }
 }
 
 /// Packs cells into blocks as they come, so that no list of them is held.
-struct CellList<'a>(&'a Watch);
+struct CellList<'a>(&'a ReadState);
 
 impl<'de> DeserializeSeed<'de> for CellList<'_> {
     type Value = Blocks;

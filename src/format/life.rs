@@ -5,11 +5,12 @@ use std::io::Write;
 use super::{
     Format, Loaded, ReadError, WriteError,
     error::ReadResult,
-    label::{self, Label, Note},
+    limits::Sink,
+    live_runs::for_each_run,
+    live_runs::{check_listable, placed_blocks},
+    metadata::{self, Metadata, Note},
     plaintext,
     text::{self, Text},
-    walk::for_each_run,
-    write::{check_listable, placed_blocks},
 };
 use crate::{
     error::Error,
@@ -18,7 +19,7 @@ use crate::{
     rule::Rule,
 };
 
-pub(super) fn read_105(text: &mut Text<'_>, mut label: Label) -> ReadResult<Loaded> {
+pub(super) fn read_105(text: &mut Text<'_>, mut metadata: Metadata) -> ReadResult<Loaded> {
     let mut cells = BlocksBuilder::default();
     let (mut corner, mut row) = (Cell::default(), 0);
     text.line()?;
@@ -27,7 +28,7 @@ pub(super) fn read_105(text: &mut Text<'_>, mut label: Label) -> ReadResult<Load
             // Golly's own collection has blocks without a place; they carry on where the last one ended.
             [b'#', b'P', place @ ..] if place.trim_ascii().is_empty() => {}
             [b'#', b'P', place @ ..] => (corner, row) = (pair(place)?, 0),
-            [b'#', ..] => read_hash_line(line.text, &mut label)?,
+            [b'#', ..] => read_hash_line(line.text, &mut metadata)?,
             _ => {
                 let states = line.text.trim_ascii_end();
                 if let Some(at) = states.iter().position(|state| !b".*".contains(state)) {
@@ -43,28 +44,28 @@ pub(super) fn read_105(text: &mut Text<'_>, mut label: Label) -> ReadResult<Load
         }
         Ok(())
     })?;
-    Ok(label.finish(Format::Life105, cells.finish()))
+    Ok(metadata.finish(Format::Life105, cells.finish()))
 }
 
-pub(super) fn read_106(text: &mut Text<'_>, mut label: Label) -> ReadResult<Loaded> {
+pub(super) fn read_106(text: &mut Text<'_>, mut metadata: Metadata) -> ReadResult<Loaded> {
     let mut cells = BlocksBuilder::default();
     text.line()?;
     text.for_each_line(|line| match line.text {
-        [b'#', ..] => read_hash_line(line.text, &mut label),
+        [b'#', ..] => read_hash_line(line.text, &mut metadata),
         _ => Ok(cells.add_cell(pair(line.text)?)?),
     })?;
-    Ok(label.finish(Format::Life106, cells.finish()))
+    Ok(metadata.finish(Format::Life106, cells.finish()))
 }
 
-fn read_hash_line(line: &[u8], label: &mut Label) -> ReadResult<()> {
+fn read_hash_line(line: &[u8], metadata: &mut Metadata) -> ReadResult<()> {
     match line {
         [_, b'N', rest @ ..] if rest.trim_ascii().is_empty() => {
-            label.rule = Rule::LIFE;
+            metadata.rule = Rule::LIFE;
             Ok(())
         }
-        [_, b'R', rule @ ..] => label.set_rule(rule),
-        [_, b'D', comment @ ..] => label.add_titled(comment, b" "),
-        _ => label.add_hash_line(line),
+        [_, b'R', rule @ ..] => metadata.set_rule(rule),
+        [_, b'D', comment @ ..] => metadata.add_titled(comment, b" "),
+        _ => metadata.add_hash_line(line),
     }
 }
 
@@ -79,14 +80,14 @@ fn pair(text: &[u8]) -> ReadResult<Cell> {
     }
 }
 
-pub(super) fn write_105(pattern: &Pattern, to: &mut impl Write) -> Result<(), WriteError> {
+pub(super) fn write_105(pattern: &Pattern, to: &mut Sink<'_>) -> Result<(), WriteError> {
     let blocks = placed_blocks(pattern)?;
     writeln!(to, "#Life 1.05")?;
-    for (note, text) in label::note_lines(pattern) {
+    for (note, text) in metadata::note_lines(pattern) {
         let marker = match note {
             Note::Name => "#D Name:",
             Note::Author => "#D Author:",
-            Note::Comment if label::looks_titled(&text) => "#C",
+            Note::Comment if metadata::looks_titled(&text) => "#C",
             Note::Comment => "#D",
         };
         writeln!(to, "{marker} {text}")?;
@@ -121,7 +122,7 @@ fn survival_first(rule: &Rule) -> String {
     }
 }
 
-pub(super) fn write_106(pattern: &Pattern, to: &mut impl Write) -> Result<(), WriteError> {
+pub(super) fn write_106(pattern: &Pattern, to: &mut Sink<'_>) -> Result<(), WriteError> {
     check_listable(pattern)?;
     let blocks = placed_blocks(pattern)?;
     writeln!(to, "#Life 1.06")?;

@@ -1,7 +1,7 @@
 //! How large a file may be. Readers refuse more, so that no input can exhaust memory, and writers
 //! refuse more, so that whatever is written can be read.
 
-use std::io::{self, Write};
+use std::io::{self, BufWriter, Write};
 
 use crate::error::{Error, Result};
 
@@ -58,6 +58,9 @@ pub(super) fn too_many_comments() -> Error {
         MAX_COMMENT_BYTES >> 20
     ))
 }
+
+/// What every writer writes to: one type, so that each is compiled once.
+pub(super) type Sink<'a> = BufWriter<Limited<'a>>;
 
 /// Fails rather than pass the limit on a file.
 pub(super) struct Limited<'a> {

@@ -7,7 +7,8 @@ use num_bigint::{BigInt, BigUint};
 use super::{
     Format, Loaded, ReadError, ReadErrorKind, WriteError,
     error::ReadResult,
-    label::{self, Label},
+    limits::Sink,
+    metadata::{self, Metadata},
     text::Text,
 };
 use crate::{
@@ -46,19 +47,21 @@ fn corner(level: u32) -> [BigInt; 2] {
     [-&half, 1 - half]
 }
 
-pub(super) fn read(text: &mut Text<'_>, mut label: Label) -> ReadResult<Loaded> {
+pub(super) fn read(text: &mut Text<'_>, mut metadata: Metadata) -> ReadResult<Loaded> {
     let mut nodes = Nodes::default();
     text.line()?;
     text.for_each_line(|line| match line.text {
-        [b'#', b'R', rule @ ..] if is_value(rule) => label.set_rule(rule),
-        [b'#', b'G', generation @ ..] if is_value(generation) => label.set_generation(generation),
-        [b'#', ..] => label.add_hash_line(line.text),
+        [b'#', b'R', rule @ ..] if is_value(rule) => metadata.set_rule(rule),
+        [b'#', b'G', generation @ ..] if is_value(generation) => {
+            metadata.set_generation(generation)
+        }
+        [b'#', ..] => metadata.add_hash_line(line.text),
         [b'.' | b'*' | b'$', ..] => nodes.add_leaf(line.text.trim_ascii_end()),
         _ => nodes.add_node(line.text),
     })?;
     let (level, root) = nodes.by_number.pop().unwrap_or((LEAF_LEVEL, 0));
     let tree = nodes.tree.finish(level, root, corner(level));
-    Ok(label.finish(Format::Macrocell, tree))
+    Ok(metadata.finish(Format::Macrocell, tree))
 }
 
 /// Whether a one-letter marker ends here, rather than starting a word.
@@ -149,7 +152,7 @@ fn five_numbers(mut line: &[u8]) -> Option<[u32; 5]> {
     line.is_empty().then_some(numbers)
 }
 
-pub(super) fn write(pattern: &Pattern, to: &mut impl Write) -> Result<(), WriteError> {
+pub(super) fn write(pattern: &Pattern, to: &mut Sink<'_>) -> Result<(), WriteError> {
     let level = pattern.bounds().as_ref().map_or(LEAF_LEVEL + 1, root_level);
     check_size(0, level, 0)?;
     let mut tree = pattern.live().to_tree();
@@ -166,7 +169,7 @@ pub(super) fn write(pattern: &Pattern, to: &mut impl Write) -> Result<(), WriteE
     if *pattern.generation() != BigUint::ZERO {
         writeln!(to, "#G {}", pattern.generation())?;
     }
-    label::write_hash_lines(pattern, to)?;
+    metadata::write_hash_lines(pattern, to)?;
     let mut written = 0u32;
     let mut numbers_below: Vec<u32> = Vec::new();
     let mut line = Vec::new();
@@ -175,10 +178,10 @@ pub(super) fn write(pattern: &Pattern, to: &mut impl Write) -> Result<(), WriteE
         for &id in ids {
             line.clear();
             if level == LEAF_LEVEL {
-                spell_leaf(tree.leaves()[id as usize], &mut line);
+                write_leaf(tree.leaves()[id as usize], &mut line);
             } else {
                 let children = tree.nodes(level)[id as usize];
-                spell_node(
+                write_node(
                     level,
                     children.map(|id| numbers_below[id as usize]),
                     &mut line,
@@ -227,7 +230,7 @@ fn reachable(tree: &Tree) -> Vec<Vec<NodeId>> {
     levels
 }
 
-fn spell_leaf(mut bits: u64, line: &mut Vec<u8>) {
+fn write_leaf(mut bits: u64, line: &mut Vec<u8>) {
     while bits != 0 {
         let row = bits as u8;
         let columns = 0..8 - row.leading_zeros();
@@ -237,7 +240,7 @@ fn spell_leaf(mut bits: u64, line: &mut Vec<u8>) {
     }
 }
 
-fn spell_node(level: u32, children: [u32; 4], line: &mut Vec<u8>) {
+fn write_node(level: u32, children: [u32; 4], line: &mut Vec<u8>) {
     let mut digits = itoa::Buffer::new();
     line.extend(digits.format(level).bytes());
     for child in children {

@@ -5,21 +5,21 @@ use num_integer::Integer;
 
 use super::{
     Format, Loaded, ReadError, ReadErrorKind,
-    error::{ReadResult, quoted},
-    label::{Label, Note},
-    runs::Runs,
-    stroke::Alphabet,
+    error::ReadResult,
+    metadata::{Metadata, Note},
+    run_reader::RunReader,
     text::{self, Text},
+    triplet::Alphabet,
 };
-use crate::{pattern::Pattern, rule::Rule};
+use crate::{pattern::Pattern, quote::quoted, rule::Rule};
 
 /// Every state but 0 is live, so the prefixes of the higher ones say nothing.
 static STATES: Alphabet = Alphabet::new(b".", b"ABCDEFGHIJKLMNOPQRSTUVWX")
     .counted()
     .ignoring(b"abcdefghij");
 
-pub(super) fn read(text: &mut Text<'_>, mut label: Label) -> ReadResult<Loaded> {
-    let mut runs = Runs::new(Default::default())?;
+pub(super) fn read(text: &mut Text<'_>, mut metadata: Metadata) -> ReadResult<Loaded> {
+    let mut runs = RunReader::new(Default::default())?;
     let (mut board, mut wraps) = (None, false);
     text.line()?;
     text.for_each_line(|line| {
@@ -28,10 +28,10 @@ pub(super) fn read(text: &mut Text<'_>, mut label: Label) -> ReadResult<Loaded> 
         let value = rest.trim_ascii();
         match key {
             b"#GAME" => check_game(value)?,
-            b"#RULE" => label.set_rule(value)?,
+            b"#RULE" => metadata.set_rule(value)?,
             b"#BOARD" => board = Some((board_size(value)?, line.number)),
             b"#WRAP" => wraps = value == b"1",
-            b"#D" => label.add(Note::Comment, rest)?,
+            b"#D" => metadata.add(Note::Comment, rest)?,
             b"#L" => read_data(value, &mut runs)?,
             [b'#', ..] => {}
             _ => {
@@ -46,7 +46,7 @@ pub(super) fn read(text: &mut Text<'_>, mut label: Label) -> ReadResult<Loaded> 
     if runs.is_in_count() {
         return Err(ReadError::cut_off("the pattern stops in a run count"));
     }
-    let mut loaded = label.finish(Format::MCell, runs.finish()?);
+    let mut loaded = metadata.finish(Format::MCell, runs.finish()?);
     if let Some((size, line)) = board {
         loaded.pattern = on_board(loaded.pattern, size, wraps).map_err(|error| error.at(line))?;
     }
@@ -69,7 +69,7 @@ fn board_size(text: &[u8]) -> ReadResult<[u64; 2]> {
     }
 }
 
-fn read_data(mut data: &[u8], runs: &mut Runs) -> ReadResult<()> {
+fn read_data(mut data: &[u8], runs: &mut RunReader) -> ReadResult<()> {
     loop {
         runs.read(&mut data, &STATES)?;
         match data {

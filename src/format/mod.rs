@@ -18,21 +18,23 @@
 mod builtin;
 mod encoding;
 mod error;
-mod gzip;
+pub(crate) mod gzip;
 mod json;
-mod label;
 mod life;
 mod limits;
+mod live_runs;
+mod loaded;
 mod macrocell;
 mod mcell;
+mod metadata;
+mod options;
 mod plaintext;
 mod read;
 mod rle;
-mod rows;
-mod runs;
-mod stroke;
+mod row_packer;
+mod run_reader;
 mod text;
-mod walk;
+mod triplet;
 mod warning;
 mod write;
 
@@ -40,10 +42,12 @@ use std::{fmt, path::Path};
 
 use serde::{Deserialize, Serialize};
 
-pub use crate::sys::AtomicFile;
+pub use crate::{quote::printable, sys::AtomicFile};
+pub use encoding::decode;
 pub use error::{ReadError, ReadErrorKind, WriteError};
-pub use label::printable;
-pub use read::{Loaded, ReadOptions, load, read};
+pub use loaded::Loaded;
+pub use options::ReadOptions;
+pub use read::{load, read};
 pub use warning::{Detail, Warning};
 pub use write::{save, save_as, write};
 

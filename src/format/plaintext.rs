@@ -5,13 +5,14 @@ use std::io::{self, Write};
 use super::{
     Format, Loaded, ReadError, WriteError,
     error::ReadResult,
-    label::{self, Label, Note},
+    limits::Sink,
     limits::{MAX_FILE_BYTES, MAX_LINE_BYTES},
-    runs::Runs,
-    stroke::Alphabet,
+    live_runs::shape,
+    live_runs::{Run, for_each_run},
+    metadata::{self, Metadata, Note},
+    run_reader::RunReader,
     text::Text,
-    walk::{Run, for_each_run},
-    write::shape,
+    triplet::Alphabet,
 };
 use crate::{error::Error, pattern::Pattern};
 
@@ -22,8 +23,8 @@ pub(super) fn is_row(line: &[u8]) -> bool {
     cells.all(|cell| b".O*".contains(cell))
 }
 
-pub(super) fn read(text: &mut Text<'_>, mut label: Label) -> ReadResult<Loaded> {
-    let mut runs = Runs::new(Default::default())?;
+pub(super) fn read(text: &mut Text<'_>, mut metadata: Metadata) -> ReadResult<Loaded> {
+    let mut runs = RunReader::new(Default::default())?;
     // Every line but a comment is a row, so blank ones can be counted without being visited.
     let mut current_row = text.line_number();
     while text.skip_space()?.is_some() {
@@ -32,7 +33,7 @@ pub(super) fn read(text: &mut Text<'_>, mut label: Label) -> ReadResult<Loaded> 
         let mut read_line = || {
             if let Some(comment) = line.text.strip_prefix(b"!") {
                 current_row += 1;
-                return label.add_titled(comment, b"");
+                return metadata.add_titled(comment, b"");
             }
             if line.number > current_row {
                 runs.move_down(line.number - current_row)?;
@@ -49,10 +50,10 @@ pub(super) fn read(text: &mut Text<'_>, mut label: Label) -> ReadResult<Loaded> 
         };
         read_line().map_err(|error| error.at(line.number))?;
     }
-    Ok(label.finish(Format::Plaintext, runs.finish()?))
+    Ok(metadata.finish(Format::Plaintext, runs.finish()?))
 }
 
-pub(super) fn write(pattern: &Pattern, to: &mut impl Write) -> Result<(), WriteError> {
+pub(super) fn write(pattern: &Pattern, to: &mut Sink<'_>) -> Result<(), WriteError> {
     let blocks = shape(pattern)?;
     let (mut file, mut line) = (0, 0);
     for_each_run(&blocks, |run| {
@@ -67,11 +68,11 @@ pub(super) fn write(pattern: &Pattern, to: &mut impl Write) -> Result<(), WriteE
         Ok(())
     })?;
 
-    for (note, text) in label::note_lines(pattern) {
+    for (note, text) in metadata::note_lines(pattern) {
         let marker = match note {
             Note::Name => "!Name: ",
             Note::Author => "!Author: ",
-            Note::Comment if text.starts_with(' ') || label::looks_titled(&text) => "! ",
+            Note::Comment if text.starts_with(' ') || metadata::looks_titled(&text) => "! ",
             Note::Comment => "!",
         };
         writeln!(to, "{marker}{text}")?;
@@ -84,7 +85,7 @@ pub(super) fn write(pattern: &Pattern, to: &mut impl Write) -> Result<(), WriteE
 }
 
 /// An empty row is written as one dead cell, since some programs skip blank lines.
-pub(super) fn write_run(run: Run, live: u8, to: &mut impl Write) -> io::Result<()> {
+pub(super) fn write_run(run: Run, live: u8, to: &mut Sink<'_>) -> io::Result<()> {
     for _ in 1..run.down {
         to.write_all(b"\n.")?;
     }

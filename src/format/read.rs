@@ -3,22 +3,10 @@
 use std::{fs::File, io::Read, path::Path, str::FromStr};
 
 use super::{
-    Format, ReadError, ReadErrorKind, Warning, error::ReadResult, json, label::Label, life,
+    Format, Loaded, ReadError, ReadErrorKind, ReadOptions, error::ReadResult, json, life,
     macrocell, mcell, plaintext, rle, text::Text,
 };
-use crate::{pattern::Pattern, rule::Rule};
-
-/// A pattern that has been read.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Loaded {
-    /// The pattern. Its cells may lie outside its grid: see [`Pattern::check_grid`].
-    pub pattern: Pattern,
-    /// The format that it was in.
-    pub format: Format,
-    /// What its reader should be told.
-    pub warnings: Vec<Warning>,
-}
+use crate::pattern::Pattern;
 
 /// Reads a pattern in any format from a stream or from bytes. It needs no buffering.
 ///
@@ -41,42 +29,7 @@ pub fn load(path: impl AsRef<Path>) -> Result<Loaded, ReadError> {
     ReadOptions::new().load(path)
 }
 
-/// Reads a later pattern of a file, or one under another rule.
-///
-/// ```
-/// use sparselife::format::ReadOptions;
-///
-/// let two = "x = 1, y = 1\no!\nx = 3, y = 1\n3o!\n";
-/// let second = ReadOptions::new().index(2).read(two.as_bytes())?.pattern;
-/// assert_eq!(second.population(), 3u32.into());
-/// # Ok::<(), sparselife::format::ReadError>(())
-/// ```
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct ReadOptions {
-    pub(super) index: Option<usize>,
-    rule: Option<Rule>,
-}
-
 impl ReadOptions {
-    /// The first pattern, under its own rule.
-    pub fn new() -> Self {
-        Self::default()
-    }
-
-    /// Reads this one of an RLE file's patterns, counting from 1.
-    #[must_use]
-    pub fn index(mut self, index: usize) -> Self {
-        self.index = Some(index);
-        self
-    }
-
-    /// Replaces the file's rule, which may then be an unknown one. The cells stay where they are.
-    #[must_use]
-    pub fn rule(mut self, rule: Rule) -> Self {
-        self.rule = Some(rule);
-        self
-    }
-
     /// As [`read`], with these options.
     ///
     /// # Errors
@@ -99,28 +52,24 @@ impl ReadOptions {
         if text.skip_space()?.is_none() {
             return Err(ReadError::new(ReadErrorKind::Empty, "the file is empty"));
         }
-        let mut loaded = match (detect(&text.glance()?), self.index) {
+        let mut loaded = match (detect(&text.peek_line()?), self.index) {
             (_, Some(0)) => {
                 let message = "patterns are counted from 1";
                 Err(ReadError::new(ReadErrorKind::NoSuchPattern, message))
             }
             (Format::Rle, _) => rle::read(text, self),
-            (_, Some(index @ 2..)) => Err(no_such_pattern(index, 1)),
-            (Format::Plaintext, _) => plaintext::read(text, self.label()),
-            (Format::Life105, _) => life::read_105(text, self.label()),
-            (Format::Life106, _) => life::read_106(text, self.label()),
-            (Format::Macrocell, _) => macrocell::read(text, self.label()),
-            (Format::MCell, _) => mcell::read(text, self.label()),
-            (Format::Json, _) => json::read(text, self.label()),
+            (_, Some(index @ 2..)) => Err(ReadError::no_such_pattern(index, 1)),
+            (Format::Plaintext, _) => plaintext::read(text, self.metadata()),
+            (Format::Life105, _) => life::read_105(text, self.metadata()),
+            (Format::Life106, _) => life::read_106(text, self.metadata()),
+            (Format::Macrocell, _) => macrocell::read(text, self.metadata()),
+            (Format::MCell, _) => mcell::read(text, self.metadata()),
+            (Format::Json, _) => json::read(text, self.metadata()),
         }?;
         if let Some(rule) = &self.rule {
             loaded.pattern = loaded.pattern.with_rule(rule.clone());
         }
         Ok(loaded)
-    }
-
-    pub(super) fn label(&self) -> Label {
-        Label::new(self.rule.is_some())
     }
 }
 
@@ -139,18 +88,6 @@ fn detect(first_line: &[u8]) -> Format {
         None if plaintext::is_row(first_line) => Format::Plaintext,
         None => Format::Rle,
     }
-}
-
-pub(super) fn unrecognised() -> ReadError {
-    ReadError::new(
-        ReadErrorKind::Unrecognised,
-        "not a recognised pattern format\n  The formats are RLE, plaintext, Life 1.05, Life 1.06, macrocell, MCell and JSON.",
-    )
-}
-
-pub(super) fn no_such_pattern(index: usize, count: usize) -> ReadError {
-    let message = format!("there is no pattern {index}: the file holds only {count}");
-    ReadError::new(ReadErrorKind::NoSuchPattern, message)
 }
 
 /// Reads any of the text formats.

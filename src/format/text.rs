@@ -7,8 +7,7 @@ use std::io::{self, Read};
 use memchr::{memchr, memchr_iter, memmem};
 
 use super::{
-    ReadError,
-    encoding::{self, Source},
+    ReadError, encoding,
     error::ReadResult,
     limits::{self, MAX_FILE_BYTES, MAX_LINE_BYTES},
 };
@@ -17,13 +16,13 @@ use super::{
 const WINDOW: usize = 1 << 16;
 
 /// As much of a line as it takes to tell what it is.
-const GLANCE: usize = 1 << 12;
+const LINE_START: usize = 1 << 12;
 
 /// Text copied from a web page has these among its spaces.
 pub(super) const NO_BREAK_SPACE: [u8; 2] = [0xc2, 0xa0];
 
 pub(super) struct Text<'a> {
-    source: Source<'a>,
+    source: Box<dyn Read + 'a>,
     buffer: Vec<u8>,
     /// The part of the buffer that has not been consumed.
     start: usize,
@@ -49,9 +48,9 @@ pub(super) struct Line<'a> {
 }
 
 impl<'a> Text<'a> {
-    pub fn new(source: impl Read + 'a) -> ReadResult<Self> {
+    pub fn new(source: &'a mut dyn Read) -> ReadResult<Self> {
         Ok(Self {
-            source: encoding::decode(Box::new(source))?,
+            source: encoding::decode(source)?,
             buffer: vec![0; WINDOW],
             start: 0,
             end: 0,
@@ -74,9 +73,9 @@ impl<'a> Text<'a> {
     }
 
     /// The rest of this line, or the start of it if it is long, with only plain spaces.
-    pub fn glance(&mut self) -> ReadResult<Vec<u8>> {
-        let ahead = self.peek(GLANCE)?;
-        let ahead = &ahead[..ahead.len().min(GLANCE)];
+    pub fn peek_line(&mut self) -> ReadResult<Vec<u8>> {
+        let ahead = self.peek(LINE_START)?;
+        let ahead = &ahead[..ahead.len().min(LINE_START)];
         let mut line = ahead[..memchr(b'\n', ahead).unwrap_or(ahead.len())].to_vec();
         for at in memmem::find_iter(&ahead[..line.len()], &NO_BREAK_SPACE) {
             line[at..at + 2].fill(b' ');

@@ -1,7 +1,6 @@
 //! Writes a pattern, and says what its format could not hold.
 
 use std::{
-    borrow::Cow,
     fmt,
     io::{BufWriter, Write},
     path::Path,
@@ -12,15 +11,11 @@ use num_bigint::{BigInt, BigUint};
 use super::{
     AtomicFile, Detail, Format, Warning, WriteError,
     gzip::Gzip,
-    is_gzip_name, json, label, life,
-    limits::{self, CommentBytes, Limited, MAX_DIGITS, MAX_FILE_BYTES},
-    macrocell, plaintext, printable, rle,
+    is_gzip_name, json, life,
+    limits::{self, CommentBytes, Limited, MAX_DIGITS},
+    macrocell, metadata, plaintext, printable, rle,
 };
-use crate::{
-    error::{Error, Result},
-    pattern::{Blocks, Cells, MAX_BLOCKS, Pattern, too_many_blocks},
-    rule::Rule,
-};
+use crate::{error::Result, pattern::Pattern, rule::Rule};
 
 /// Writes a pattern to a stream, which needs no buffering, and returns what was lost.
 ///
@@ -76,7 +71,7 @@ pub fn save_as(
 }
 
 fn write_stream(pattern: &Pattern, format: Format, to: &mut dyn Write) -> Result<(), WriteError> {
-    check_label(pattern)?;
+    check_metadata(pattern)?;
     let to = &mut BufWriter::with_capacity(1 << 16, Limited::new(to));
     match format {
         Format::Rle => rle::write(pattern, to),
@@ -90,9 +85,9 @@ fn write_stream(pattern: &Pattern, format: Format, to: &mut dyn Write) -> Result
     Ok(to.flush()?)
 }
 
-fn check_label(pattern: &Pattern) -> Result<()> {
+fn check_metadata(pattern: &Pattern) -> Result<()> {
     let mut size = CommentBytes::default();
-    label::note_lines(pattern).try_for_each(|(_, text)| size.add(&text))?;
+    metadata::note_lines(pattern).try_for_each(|(_, text)| size.add(&text))?;
     if pattern.generation().to_string().len() > MAX_DIGITS {
         return Err(limits::too_many_digits());
     }
@@ -112,48 +107,14 @@ fn losses(pattern: &Pattern, format: Format) -> Vec<Warning> {
             .is_some_and(|bounds| bounds.x != BigInt::ZERO || bounds.y != BigInt::ZERO),
         Detail::Generation => *pattern.generation() != BigUint::ZERO,
         Detail::Rule => *pattern.rule() != Rule::LIFE,
-        Detail::Comments => label::notes(pattern).next().is_some(),
+        Detail::Comments => metadata::notes(pattern).next().is_some(),
     };
     let details: Vec<_> = lacks.iter().copied().filter(has).collect();
     let lost = (!details.is_empty()).then_some(Warning::Lost { format, details });
     let is_escaped = !matches!(format, Format::Json | Format::Life106)
-        && label::notes(pattern).any(|(_, text)| printable(text) != text);
+        && metadata::notes(pattern).any(|(_, text)| printable(text) != text);
     let escaped = is_escaped.then_some(Warning::CommentsEscaped);
     lost.into_iter().chain(escaped).collect()
-}
-
-/// The cells where they are, for a format with 64-bit coordinates.
-pub(super) fn placed_blocks(pattern: &Pattern) -> Result<Cow<'_, Blocks>> {
-    readable(pattern.live().to_blocks()?)
-}
-
-/// The cells anywhere, for a format that spells only their shape. The pattern may be far out.
-pub(super) fn shape(pattern: &Pattern) -> Result<Cow<'_, Blocks>> {
-    if let Cells::Tree(tree) = pattern.live()
-        && let Some(bounds) = tree.bounds().filter(|bounds| bounds.extent().is_none())
-    {
-        let [dx, dy] = [bounds.x, bounds.y].map(|edge| i64::MIN - edge);
-        return readable(Cow::Owned(tree.clone().shifted(&dx, &dy).to_blocks()?));
-    }
-    placed_blocks(pattern)
-}
-
-fn readable(blocks: Cow<'_, Blocks>) -> Result<Cow<'_, Blocks>> {
-    match blocks.as_slice().len() {
-        ..=MAX_BLOCKS => Ok(blocks),
-        _ => Err(too_many_blocks()),
-    }
-}
-
-/// Refuses at once a list of cells that would pass the limit on a file even at 8 bytes a cell.
-pub(super) fn check_listable(pattern: &Pattern) -> Result<()> {
-    const MAX_CELLS: u64 = MAX_FILE_BYTES / 8;
-    if pattern.population() > MAX_CELLS.into() {
-        return Err(Error::too_large(format!(
-            "it has more than {MAX_CELLS} cells to list; RLE and macrocell files hold more"
-        )));
-    }
-    Ok(())
 }
 
 /// RLE, or macrocell for a pattern too large for RLE; either parses back to an equal pattern. A

@@ -100,7 +100,7 @@ impl Blocks {
     }
 
     /// The blocks of each eight rows that hold any, from the top.
-    pub fn bands(&self) -> impl Iterator<Item = &[Block]> {
+    pub fn block_rows(&self) -> impl Iterator<Item = &[Block]> {
         self.0.chunk_by(|a, b| a.y == b.y)
     }
 
@@ -120,12 +120,11 @@ impl Blocks {
 
     pub fn cropped(&self, window: Extent) -> Self {
         let first = self.0.partition_point(|block| block.y < window.top >> 3);
-        let bands = self.0[first..]
+        let rows = self.0[first..]
             .iter()
             .take_while(|block| block.y <= window.bottom >> 3);
         Self(
-            bands
-                .map(|block| block.cropped(window))
+            rows.map(|block| block.cropped(window))
                 .filter(|block| block.bits != 0)
                 .collect(),
         )
@@ -134,10 +133,10 @@ impl Blocks {
     /// The live cells in reading order.
     pub fn cells(&self) -> impl Iterator<Item = Cell> {
         let rows = self
-            .bands()
-            .flat_map(|band| (0..8).map(move |row| (band, row)));
-        rows.flat_map(|(band, row)| {
-            band.iter().flat_map(move |block| {
+            .block_rows()
+            .flat_map(|blocks| (0..8).map(move |row| (blocks, row)));
+        rows.flat_map(|(blocks, row)| {
+            blocks.iter().flat_map(move |block| {
                 let y = block.y * 8 + row as i64;
                 ones(block.row(row).into())
                     .map(move |column| Cell::new(block.x * 8 + i64::from(column), y))

@@ -187,8 +187,8 @@ impl From<&Blocks> for Tree {
         // The lowest levels are built a patch at a time, so that no copy of all the blocks is made.
         let strip_levels = half.ilog2().min(3);
         let pieces = blocks
-            .bands()
-            .flat_map(|band| [true, false].map(|is_top_row| Piece { band, is_top_row }));
+            .block_rows()
+            .flat_map(|blocks| [true, false].map(|is_top_row| Piece { blocks, is_top_row }));
         let mut pieces = pieces.peekable();
         let (mut tree, mut squares) = (TreeBuilder::default(), Vec::new());
         while let Some(strip) = pieces.peek().map(|first| first.y() >> strip_levels) {
@@ -197,7 +197,7 @@ impl From<&Blocks> for Tree {
                     .collect();
             while let Some(left) = strip
                 .iter()
-                .filter_map(|piece| Some(piece.band.first()?.x))
+                .filter_map(|piece| Some(piece.blocks.first()?.x))
                 .min()
             {
                 let right = left | (PATCH_WIDTH - 1);
@@ -227,22 +227,22 @@ impl From<&Blocks> for Tree {
 /// In blocks; a power of two, so that patches hold whole nodes.
 const PATCH_WIDTH: i64 = 1 << 12;
 
-/// Part of a band whose cells move up by one: its top row, which goes to the band above, or the rest.
+/// Part of a row of blocks whose cells move up by one: its top row, which goes to the row above, or the rest.
 struct Piece<'a> {
-    band: &'a [Block],
+    blocks: &'a [Block],
     is_top_row: bool,
 }
 
 impl<'a> Piece<'a> {
     fn y(&self) -> i64 {
-        self.band[0].y - i64::from(self.is_top_row)
+        self.blocks[0].y - i64::from(self.is_top_row)
     }
 
     /// Removes the blocks up to the column `right`, and returns them moved.
     fn take_to(&mut self, right: i64) -> impl Iterator<Item = Block> + use<'a> {
-        let Self { band, is_top_row } = *self;
-        let (taken, rest) = band.split_at(band.partition_point(|block| block.x <= right));
-        self.band = rest;
+        let Self { blocks, is_top_row } = *self;
+        let (taken, rest) = blocks.split_at(blocks.partition_point(|block| block.x <= right));
+        self.blocks = rest;
         taken
             .iter()
             .map(move |&Block { x, y, bits }| match is_top_row {

@@ -14,7 +14,7 @@ pub(crate) use grid::Grid;
 use notation::Notation;
 pub(crate) use transition::{CENTRE, Neighbourhood, OFFSETS, Transition};
 
-use crate::geometry::Rect;
+use crate::{geometry::Rect, quote::quoted};
 
 /// A two-state rule on the 3×3 neighbourhood, with the grid that it runs on.
 ///
@@ -97,7 +97,7 @@ impl FromStr for Rule {
             })
         };
         parse().map_err(|fault| ParseRuleError {
-            rule: quotable(text),
+            rule: quoted(text),
             fault,
         })
     }
@@ -154,34 +154,16 @@ impl fmt::Display for ParseRuleError {
             notation::Fault::Unknown => {
                 write!(
                     f,
-                    "unknown rule '{rule}'; write it like B36/S23, or use a name such as HighLife"
+                    "unknown rule {rule}; write it like B36/S23, or use a name such as HighLife"
                 )
             }
             notation::Fault::Unsupported(kind) => {
                 write!(
                     f,
-                    "unsupported rule '{rule}': it is {kind}, and only two-state rules on the 3×3 neighbourhood run here"
+                    "unsupported rule {rule}: it is {kind}, and only two-state rules on the 3×3 neighbourhood run here"
                 )
             }
-            notation::Fault::Invalid(cause) => write!(f, "invalid rule '{rule}': {cause}"),
+            notation::Fault::Invalid(cause) => write!(f, "invalid rule {rule}: {cause}"),
         }
     }
-}
-
-/// The text cut to a length that fits in a message, with nothing that a terminal would obey.
-fn quotable(text: &str) -> String {
-    const LONGEST: usize = 120;
-    let escape = |c: char| {
-        if c.is_control() {
-            c.escape_default().to_string()
-        } else {
-            c.into()
-        }
-    };
-    let cut = if text.chars().nth(LONGEST).is_some() {
-        "…"
-    } else {
-        ""
-    };
-    text.chars().take(LONGEST).map(escape).collect::<String>() + cut
 }

@@ -12,7 +12,7 @@ use std::{
 use anyhow::{Context, bail};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use serde::{Deserialize, Serialize};
-use sparselife::{BigUint, Engine, Options, Rect, Universe, board::Board};
+use sparselife::{BigUint, Engine, Options, Rect, Universe, board::Board, format};
 
 use super::{
     exit::{Status, Usage},
@@ -117,23 +117,20 @@ fn read(matrix: Option<&str>) -> anyhow::Result<Board> {
         Some(path) => File::open(path)
             .map_err(anyhow::Error::from)
             .and_then(read_from)
-            .with_context(|| path.escape_debug().to_string()),
+            .with_context(|| format::printable(path).into_owned()),
     }
 }
 
 fn read_from(source: impl Read) -> anyhow::Result<Board> {
     let mut bytes = Vec::new();
-    if source.take(MAX_TEXT_BYTES).read_to_end(&mut bytes)? as u64 == MAX_TEXT_BYTES {
+    if format::decode(source)?
+        .take(MAX_TEXT_BYTES)
+        .read_to_end(&mut bytes)? as u64
+        == MAX_TEXT_BYTES
+    {
         bail!("a matrix must be under {} MiB", MAX_TEXT_BYTES >> 20);
     }
-    // Windows PowerShell redirects text as UTF-16.
-    match bytes.strip_prefix(b"\xff\xfe") {
-        Some(wide) => {
-            let units = wide.as_chunks().0.iter().copied().map(u16::from_le_bytes);
-            parse(&String::from_utf16_lossy(&units.collect::<Vec<_>>()))
-        }
-        None => parse(&String::from_utf8_lossy(&bytes)),
-    }
+    parse(&String::from_utf8_lossy(&bytes))
 }
 
 /// Reads a matrix, or the `board` of an object such as `--infinite` prints.

@@ -6,7 +6,7 @@ use crate::{
     format::{
         ReadError,
         error::ReadResult,
-        label::{Label, big_number},
+        metadata::{Metadata, big_number},
         text::{self, Line},
     },
     rule::Rule,
@@ -66,16 +66,16 @@ fn leading_number(text: &[u8]) -> Option<(u64, &[u8])> {
 /// The `#` lines before a header.
 #[derive(Debug)]
 pub(super) struct Preamble {
-    pub label: Label,
+    pub metadata: Metadata,
     pub position: Option<[BigInt; 2]>,
     /// The rule of a `#r` line and the line's number. It counts only if the header has none.
     pub rule: Option<(Vec<u8>, u64)>,
 }
 
 impl Preamble {
-    pub fn new(label: Label) -> Self {
+    pub fn new(metadata: Metadata) -> Self {
         Self {
-            label,
+            metadata,
             position: None,
             rule: None,
         }
@@ -91,7 +91,7 @@ impl Preamble {
                 Ok(())
             }
             b"#P" | b"#R" if is_pair().map(|word| word.is_some()).eq([true; 2]) => Ok(()),
-            _ => self.label.add_hash_line(text),
+            _ => self.metadata.add_hash_line(text),
         }
         .map_err(|error| error.at(number))
     }
@@ -99,7 +99,7 @@ impl Preamble {
     fn add_field(&mut self, field: &[u8]) -> ReadResult<()> {
         const POSITION: &str = "a position such as Pos=-5,8";
         if let Some(generation) = value_of(b"Gen", field) {
-            self.label.set_generation(generation)?;
+            self.metadata.set_generation(generation)?;
         } else if let Some(pair) = value_of(b"Pos", field) {
             let comma = memchr::memchr(b',', pair);
             let comma = comma.ok_or_else(|| ReadError::expected(POSITION, field))?;

@@ -6,11 +6,10 @@ use super::header::{self, Header, Preamble};
 use crate::format::{
     Format, Loaded, ReadError, ReadErrorKind, ReadOptions, Warning,
     error::ReadResult,
-    label::Label,
-    read::{no_such_pattern, unrecognised},
-    runs::Runs,
-    stroke::Alphabet,
+    metadata::Metadata,
+    run_reader::RunReader,
     text::{NO_BREAK_SPACE, Text},
+    triplet::Alphabet,
 };
 
 /// Without a header nothing else marks the text as a pattern, so less is allowed.
@@ -27,14 +26,15 @@ enum Dialect {
 }
 
 pub(in crate::format) fn read(text: &mut Text<'_>, options: &ReadOptions) -> ReadResult<Loaded> {
-    let mut preamble = Preamble::new(options.label());
+    let mut preamble = Preamble::new(options.metadata());
     while text.skip_space()? == Some(b'#') {
         preamble.add(text.line()?)?;
     }
     let index = options.index.unwrap_or(1);
     for seen in 1..index {
         skip_data(text)?;
-        preamble = next_preamble(text, options)?.ok_or_else(|| no_such_pattern(index, seen))??;
+        preamble = next_preamble(text, options)?
+            .ok_or_else(|| ReadError::no_such_pattern(index, seen))??;
     }
     let mut loaded = read_pattern(text, preamble)?;
 
@@ -52,12 +52,12 @@ pub(in crate::format) fn read(text: &mut Text<'_>, options: &ReadOptions) -> Rea
 
 fn read_pattern(text: &mut Text<'_>, preamble: Preamble) -> ReadResult<Loaded> {
     let Preamble {
-        mut label,
+        mut metadata,
         position,
         mut rule,
     } = preamble;
     let line_number = text.line_number();
-    let line = &text.glance()?;
+    let line = &text.peek_line()?;
     let mut size = None;
     if Header::starts(line) {
         let header = Header::parse(line).ok_or_else(|| {
@@ -69,18 +69,18 @@ fn read_pattern(text: &mut Text<'_>, preamble: Preamble) -> ReadResult<Loaded> {
         text.consume(header.length);
     }
     if let Some((rule, line)) = &rule {
-        label.set_rule(rule).map_err(|error| error.at(*line))?;
+        metadata.set_rule(rule).map_err(|error| error.at(*line))?;
     }
     let dialect = match rule {
         _ if size.is_none() => Dialect::Bare,
         Some((rule, _)) if has_history(&rule) => Dialect::History,
         _ => Dialect::TwoState,
     };
-    let corner =
-        position.unwrap_or_else(|| header::default_corner(&label.rule, size.unwrap_or_default()));
+    let corner = position
+        .unwrap_or_else(|| header::default_corner(&metadata.rule, size.unwrap_or_default()));
 
-    let mut runs = Runs::new(corner)?;
-    let is_ended = read_data(text, dialect, &mut runs, &mut label);
+    let mut runs = RunReader::new(corner)?;
+    let is_ended = read_data(text, dialect, &mut runs, &mut metadata);
     if !is_ended.map_err(|error| locate(error, text))? {
         let last_line = text.line_number() - u64::from(text.is_at_line_start());
         check_complete(&runs, size).map_err(|error| match error.kind() {
@@ -89,7 +89,7 @@ fn read_pattern(text: &mut Text<'_>, preamble: Preamble) -> ReadResult<Loaded> {
         })?;
     }
     let cells = runs.finish().map_err(|error| locate(error, text))?;
-    Ok(label.finish(Format::Rle, cells))
+    Ok(metadata.finish(Format::Rle, cells))
 }
 
 fn locate(error: ReadError, text: &mut Text<'_>) -> ReadError {
@@ -108,8 +108,8 @@ fn has_history(rule: &[u8]) -> bool {
 fn read_data(
     text: &mut Text<'_>,
     dialect: Dialect,
-    runs: &mut Runs,
-    label: &mut Label,
+    runs: &mut RunReader,
+    metadata: &mut Metadata,
 ) -> ReadResult<bool> {
     let alphabet = match dialect {
         Dialect::Bare => &BARE,
@@ -140,12 +140,12 @@ fn read_data(
                 return Ok(true);
             }
             _ if [byte, next] == NO_BREAK_SPACE => text.consume(1),
-            (_, Dialect::Bare) => return Err(unrecognised()),
+            (_, Dialect::Bare) => return Err(ReadError::unrecognised()),
             (b'#', _) if text.is_at_line_start() => {
-                label.add_hash_line(text.line()?.text)?;
+                metadata.add_hash_line(text.line()?.text)?;
                 continue;
             }
-            (b'x', _) if text.is_at_line_start() && Header::starts(&text.glance()?) => {
+            (b'x', _) if text.is_at_line_start() && Header::starts(&text.peek_line()?) => {
                 return Ok(false);
             }
             // A prefix adds a multiple of 24 to the state, which leaves it odd or even.
@@ -155,8 +155,8 @@ fn read_data(
             }
             (b'F', Dialect::History) => {
                 read_as(b"b")?;
-                if label.warnings.is_empty() {
-                    label.warnings.push(Warning::Walls);
+                if metadata.warnings.is_empty() {
+                    metadata.warnings.push(Warning::Walls);
                 }
             }
             (b'p'..=b'y', _) if next != b'A' => read_as(b"o")?,
@@ -171,10 +171,10 @@ fn read_data(
 }
 
 /// Judges data that has no final `!`.
-fn check_complete(runs: &Runs, size: Option<[u64; 2]>) -> ReadResult<()> {
+fn check_complete(runs: &RunReader, size: Option<[u64; 2]>) -> ReadResult<()> {
     let reached = runs.rows_reached();
     match size {
-        None if !runs.has_ended_a_row() => Err(unrecognised()),
+        None if !runs.has_ended_a_row() => Err(ReadError::unrecognised()),
         Some([_, rows]) if reached < rows => Err(ReadError::cut_off(format!(
             "the pattern stops at row {reached} of {rows} and has no final '!'"
         ))),
@@ -191,7 +191,7 @@ fn skip_data(text: &mut Text<'_>) -> ReadResult<()> {
         while text.skip_space()? == Some(b'#') {
             text.skip_to(|bytes| memchr(b'\n', bytes))?;
         }
-        if Header::starts(&text.glance()?) {
+        if Header::starts(&text.peek_line()?) {
             break;
         }
     }
@@ -204,7 +204,7 @@ fn next_preamble(
     text: &mut Text<'_>,
     options: &ReadOptions,
 ) -> ReadResult<Option<ReadResult<Preamble>>> {
-    let fresh = || Ok(Preamble::new(options.label()));
+    let fresh = || Ok(Preamble::new(options.metadata()));
     let mut preamble = None;
     while let Some(first) = text.skip_space()? {
         match first {
@@ -214,7 +214,7 @@ fn next_preamble(
                 let so_far = preamble.unwrap_or_else(fresh);
                 preamble = Some(so_far.and_then(|mut so_far| so_far.add(line).map(|()| so_far)));
             }
-            b'x' | b'X' if Header::parse(&text.glance()?).is_some() => {
+            b'x' | b'X' if Header::parse(&text.peek_line()?).is_some() => {
                 return Ok(Some(preamble.unwrap_or_else(fresh)));
             }
             _ => {

@@ -7,17 +7,19 @@ use num_bigint::{BigInt, BigUint};
 use crate::{
     error::Error,
     format::{
-        WriteError, label,
+        WriteError,
+        limits::Sink,
         limits::{self, MAX_DIGITS},
-        walk::for_each_run,
-        write::shape,
+        live_runs::for_each_run,
+        live_runs::shape,
+        metadata,
     },
     pattern::Pattern,
 };
 
 const LINE_WIDTH: usize = 70;
 
-pub(in crate::format) fn write(pattern: &Pattern, to: &mut impl Write) -> Result<(), WriteError> {
+pub(in crate::format) fn write(pattern: &Pattern, to: &mut Sink<'_>) -> Result<(), WriteError> {
     let bounds = pattern.bounds();
     let mut fields = String::new();
     let (mut width, mut height) = (0, 0);
@@ -45,7 +47,7 @@ pub(in crate::format) fn write(pattern: &Pattern, to: &mut impl Write) -> Result
     if !fields.is_empty() {
         writeln!(to, "#CXRLE{fields}")?;
     }
-    label::write_hash_lines(pattern, to)?;
+    metadata::write_hash_lines(pattern, to)?;
     writeln!(to, "x = {width}, y = {height}, rule = {}", pattern.rule())?;
     let mut data = Data {
         to: &mut *to,

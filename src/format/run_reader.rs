@@ -1,7 +1,7 @@
 //! Reads runs of live and dead cells, the stuff of RLE, MCell and plaintext.
 //!
 //! In a random soup no branch on the kind of byte can be predicted. So three bytes at a time go
-//! through the same arithmetic, with operands from a table ([`Stroke`]), and the loop branches only
+//! through the same arithmetic, with operands from a table ([`Triplet`]), and the loop branches only
 //! once in 64 cells and at bytes that the format must act on.
 
 use std::mem;
@@ -11,8 +11,8 @@ use num_bigint::BigInt;
 use super::{
     ReadError, ReadErrorKind,
     error::ReadResult,
-    rows::{self, Rows},
-    stroke::{Alphabet, Stroke},
+    row_packer::{self, RowPacker},
+    triplet::{Alphabet, Triplet},
 };
 use crate::pattern::{Cells, MAX_BLOCKS, too_many_blocks};
 
@@ -21,7 +21,7 @@ const SAFE_COUNT: u64 = 1 << 50;
 
 /// The place that the next run starts at.
 #[derive(Clone, Copy, Debug, Default)]
-struct Pen {
+struct Cursor {
     /// The digits seen since the last run.
     count: u64,
     /// The word being filled, and its first free bit.
@@ -29,15 +29,15 @@ struct Pen {
     column: u64,
 }
 
-impl Pen {
-    /// Takes strokes off `text`, and returns the first that leaves the word or has an unsafe count.
+impl Cursor {
+    /// Takes triplets off `text`, and returns the first that leaves the word or has an unsafe count.
     /// Nearly all the time goes here, so it makes no calls and keeps its state in registers.
     #[inline(always)]
-    fn draw_within_word(
+    fn append_within_word(
         &mut self,
         text: &mut &[u8],
         alphabet: &Alphabet,
-    ) -> Option<&'static Stroke> {
+    ) -> Option<&'static Triplet> {
         let (
             Self {
                 mut count,
@@ -50,17 +50,17 @@ impl Pen {
             let Some((three, rest)) = unread.split_first_chunk() else {
                 break None;
             };
-            let stroke = alphabet.stroke_of_three(three);
-            let first_count = stroke.count(count);
-            let run_end = column + stroke.length(first_count);
-            let end = run_end + u64::from(stroke.tail_length);
+            let triplet = alphabet.triplet(three);
+            let first_count = triplet.count(count);
+            let run_end = column + triplet.length(first_count);
+            let end = run_end + u64::from(triplet.tail_length);
             if (first_count / (SAFE_COUNT / 64)) | end >= 64 {
-                break Some(stroke);
+                break Some(triplet);
             }
             // The run fills the word from its start upwards, and is cancelled from its end upwards.
-            let fill = stroke.fill as u64;
-            bits ^= fill << column ^ (fill ^ u64::from(stroke.tail)) << run_end;
-            (count, column, unread) = (stroke.count_left(first_count), end, rest);
+            let fill = triplet.fill as u64;
+            bits ^= fill << column ^ (fill ^ u64::from(triplet.tail)) << run_end;
+            (count, column, unread) = (triplet.count_left(first_count), end, rest);
         };
         (*self, *text) = (
             Self {
@@ -76,10 +76,10 @@ impl Pen {
 
 /// Gathers runs into cells.
 #[derive(Debug)]
-pub(super) struct Runs {
-    rows: Rows,
-    pen: Pen,
-    /// The index of the pen's word in its row.
+pub(super) struct RunReader {
+    rows: RowPacker,
+    cursor: Cursor,
+    /// The index of the cursor's word in its row.
     word: u64,
     /// The rows that have ended.
     row: u64,
@@ -88,16 +88,16 @@ pub(super) struct Runs {
     margin: u64,
 }
 
-impl Runs {
+impl RunReader {
     pub fn new(corner: [BigInt; 2]) -> ReadResult<Self> {
-        let [margin, top] = corner.each_ref().map(rows::within_block);
-        let mut rows = Rows::default();
+        let [margin, top] = corner.each_ref().map(row_packer::within_block);
+        let mut rows = RowPacker::default();
         rows.move_down(top)?;
         Ok(Self {
             rows,
-            pen: Pen {
+            cursor: Cursor {
                 column: margin,
-                ..Pen::default()
+                ..Cursor::default()
             },
             word: 0,
             row: 0,
@@ -110,36 +110,36 @@ impl Runs {
     /// the front of `text`.
     pub fn read(&mut self, text: &mut &[u8], alphabet: &Alphabet) -> ReadResult<()> {
         loop {
-            if self.pen.count < SAFE_COUNT
-                && let Some(stroke) = self.pen.draw_within_word(text, alphabet)
-                && let count @ ..SAFE_COUNT = stroke.count(self.pen.count)
+            if self.cursor.count < SAFE_COUNT
+                && let Some(triplet) = self.cursor.append_within_word(text, alphabet)
+                && let count @ ..SAFE_COUNT = triplet.count(self.cursor.count)
             {
-                self.draw(stroke, count)?;
+                self.append(triplet, count)?;
                 *text = &text[3..];
                 continue;
             }
             // A special byte, a huge count or the end is less than three bytes away.
             for _ in 0..3 {
-                let Some(stroke) = text.first().and_then(|&byte| alphabet.stroke(byte)) else {
+                let Some(triplet) = text.first().and_then(|&byte| alphabet.single(byte)) else {
                     return Ok(());
                 };
-                let count = stroke.checked_count(self.pen.count);
-                self.draw(stroke, count.ok_or_else(count_too_large)?)?;
+                let count = triplet.checked_count(self.cursor.count);
+                self.append(triplet, count.ok_or_else(count_too_large)?)?;
                 *text = &text[1..];
             }
         }
     }
 
-    /// Draws any stroke, whose first run has this `count`.
+    /// Appends any triplet, whose first run has this `count`.
     #[inline(always)]
-    fn draw(&mut self, stroke: &Stroke, count: u64) -> ReadResult<()> {
-        let Pen {
+    fn append(&mut self, triplet: &Triplet, count: u64) -> ReadResult<()> {
+        let Cursor {
             mut bits,
             mut column,
             ..
-        } = self.pen;
-        let (length, fill) = (stroke.length(count), stroke.fill as u64);
-        let (tail, tail_length) = (u64::from(stroke.tail), u64::from(stroke.tail_length));
+        } = self.cursor;
+        let (length, fill) = (triplet.length(count), triplet.fill as u64);
+        let (tail, tail_length) = (u64::from(triplet.tail), u64::from(triplet.tail_length));
         bits ^= fill << column;
         if let Some(beyond) = length.checked_sub(64 - column) {
             self.leave_word(bits, fill, beyond / 64)?;
@@ -152,8 +152,8 @@ impl Runs {
             self.leave_word(bits, 0, 0)?;
             bits = tail >> (64 - column);
         }
-        self.pen = Pen {
-            count: stroke.count_left(count),
+        self.cursor = Cursor {
+            count: triplet.count_left(count),
             bits,
             column: (column + tail_length) % 64,
         };
@@ -185,17 +185,17 @@ impl Runs {
 
     /// Acts on a `$`.
     pub fn end_row(&mut self) -> ReadResult<()> {
-        self.move_down(self.pen.count.max(1))
+        self.move_down(self.cursor.count.max(1))
     }
 
     /// Goes to the start of the row that is `count` below.
     pub fn move_down(&mut self, count: u64) -> ReadResult<()> {
-        let pen = mem::take(&mut self.pen);
-        self.pen.column = self.margin;
-        if self.word == 1 << 58 && pen.column >= self.margin {
+        let cursor = mem::take(&mut self.cursor);
+        self.cursor.column = self.margin;
+        if self.word == 1 << 58 && cursor.column >= self.margin {
             return Err(extent_too_large());
         }
-        self.rows.add(mem::take(&mut self.word), pen.bits)?;
+        self.rows.add(mem::take(&mut self.word), cursor.bits)?;
         let row = self.row.checked_add(count).filter(|&row| row < u64::MAX);
         self.row = row.ok_or_else(extent_too_large)?;
         Ok(self.rows.move_down(count)?)
@@ -203,7 +203,7 @@ impl Runs {
 
     /// Whether the text stopped between a count and its cell.
     pub fn is_in_count(&self) -> bool {
-        self.pen.count != 0
+        self.cursor.count != 0
     }
 
     pub fn has_ended_a_row(&self) -> bool {
@@ -212,7 +212,7 @@ impl Runs {
 
     /// The rows that have ended, and the present one if it has begun.
     pub fn rows_reached(&self) -> u64 {
-        self.row + u64::from(self.word > 0 || self.pen.column > self.margin)
+        self.row + u64::from(self.word > 0 || self.cursor.column > self.margin)
     }
 
     pub fn finish(mut self) -> ReadResult<Cells> {

@@ -41,35 +41,35 @@ impl Alphabet {
         self
     }
 
-    /// The stroke of one byte, unless it is special.
-    pub fn stroke(&self, byte: u8) -> Option<&'static Stroke> {
+    /// The triplet of one byte, unless it is special.
+    pub fn single(&self, byte: u8) -> Option<&'static Triplet> {
         let symbol = self.0[usize::from(byte)];
-        (symbol != SPECIAL).then(|| stroke_of([symbol, SPACE, SPACE]))
+        (symbol != SPECIAL).then(|| triplet_of([symbol, SPACE, SPACE]))
     }
 
     #[inline(always)]
-    pub fn stroke_of_three(&self, bytes: &[u8; 3]) -> &'static Stroke {
-        stroke_of([0, 1, 2].map(|at| self.0[usize::from(bytes[at])]))
+    pub fn triplet(&self, bytes: &[u8; 3]) -> &'static Triplet {
+        triplet_of([0, 1, 2].map(|at| self.0[usize::from(bytes[at])]))
     }
 }
 
 #[inline(always)]
-fn stroke_of(symbols: [Symbol; 3]) -> &'static Stroke {
+fn triplet_of(symbols: [Symbol; 3]) -> &'static Triplet {
     let [first, second, third] = symbols.map(usize::from);
-    &STROKES[(first << 8 | second << 4 | third) % STROKES.len()]
+    &TRIPLETS[(first << 8 | second << 4 | third) % TRIPLETS.len()]
 }
 
-static STROKES: [Stroke; 1 << 12] = {
-    let mut strokes = [Stroke::NOTHING; 1 << 12];
+static TRIPLETS: [Triplet; 1 << 12] = {
+    let mut triplets = [Triplet::NOTHING; 1 << 12];
     let mut index = 0;
-    while index < strokes.len() {
-        strokes[index] = Stroke::NOTHING
+    while index < triplets.len() {
+        triplets[index] = Triplet::NOTHING
             .then((index >> 8) as Symbol)
             .then((index >> 4 & 15) as Symbol)
             .then((index & 15) as Symbol);
         index += 1;
     }
-    strokes
+    triplets
 };
 
 /// Some digits, the run that ends them, the whole runs after it, and the digits left over.
@@ -78,7 +78,7 @@ static STROKES: [Stroke; 1 << 12] = {
 /// and `b3o` the first runs are `2o`, `o` and `b`, and the tails are nothing, `b` and `3o`.
 #[derive(Clone, Copy, Debug)]
 #[repr(align(16))]
-pub(super) struct Stroke {
+pub(super) struct Triplet {
     /// The count so far becomes count × `scale` + `digits`.
     scale: u16,
     digits: i16,
@@ -91,7 +91,7 @@ pub(super) struct Stroke {
     next_count: u8,
 }
 
-impl Stroke {
+impl Triplet {
     const NOTHING: Self = Self {
         scale: 1,
         digits: 0,
@@ -102,7 +102,7 @@ impl Stroke {
         next_count: 0,
     };
 
-    /// This stroke with one more symbol.
+    /// This triplet with one more symbol.
     const fn then(mut self, symbol: Symbol) -> Self {
         let fill = -((symbol == LIVE) as i8);
         match symbol {
@@ -144,7 +144,7 @@ impl Stroke {
         count.max(1) & self.has_run as u64
     }
 
-    /// The count that the next stroke starts with.
+    /// The count that the next triplet starts with.
     #[inline(always)]
     pub fn count_left(&self, count: u64) -> u64 {
         count & !(self.has_run as u64) | u64::from(self.next_count)

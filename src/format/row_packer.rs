@@ -10,7 +10,7 @@ use crate::{
     pattern::{Block, Blocks, BlocksBuilder, Cells, Tree},
 };
 
-/// A row this long, in words, is handed on before its band is complete.
+/// A row this long, in words, is handed on before its row of blocks is complete.
 const MAX_HELD_WORDS: usize = 1 << 20;
 
 /// 64 cells of a row, leftmost in the lowest bit, starting at column 64 × `index`.
@@ -25,18 +25,18 @@ const END_OF_ROW: Word = Word {
     bits: 0,
 };
 
-/// Takes words from left to right and rows from the top, and holds one band of eight rows.
+/// Takes words from left to right and rows from the top, and holds one row of blocks.
 #[derive(Debug, Default)]
-pub(super) struct Rows {
+pub(super) struct RowPacker {
     blocks: BlocksBuilder,
     held: [Vec<Word>; 8],
-    band: u64,
+    block_row: u64,
     row: usize,
     /// The rightmost word stored.
     last_index: u64,
 }
 
-impl Rows {
+impl RowPacker {
     #[inline]
     pub fn add(&mut self, index: u64, bits: u64) -> Result<()> {
         if bits != 0 {
@@ -51,10 +51,10 @@ impl Rows {
 
     pub fn move_down(&mut self, rows: u64) -> Result<()> {
         let row = self.row as u64 + rows % 8;
-        let bands = rows / 8 + row / 8;
-        if bands > 0 {
+        let block_rows = rows / 8 + row / 8;
+        if block_rows > 0 {
             self.flush()?;
-            self.band += bands;
+            self.block_row += block_rows;
         }
         self.row = row as usize % 8;
         Ok(())
@@ -79,7 +79,7 @@ impl Rows {
                 heads[row].bits * u64::from(is_here)
             });
             self.blocks
-                .add_strip(index as i64 * 8, self.band as i64, transposed(words))?;
+                .add_strip(index as i64 * 8, self.block_row as i64, transposed(words))?;
         }
         self.held.iter_mut().for_each(Vec::clear);
         Ok(())
@@ -98,7 +98,7 @@ impl Rows {
                 .filter(|shift| in_range.contains(shift))
         };
         Ok(
-            match small(&dx, self.last_index * 8 + 7).zip(small(&dy, self.band)) {
+            match small(&dx, self.last_index * 8 + 7).zip(small(&dy, self.block_row)) {
                 Some((0, 0)) => blocks.into(),
                 Some((dx, dy)) => {
                     let moved = blocks.into_vec().into_iter().map(|block| Block {

@@ -7,8 +7,9 @@ use num_bigint::BigUint;
 use super::{
     Format, Loaded, ReadError, Warning,
     error::ReadResult,
+    limits::Sink,
     limits::{self, CommentBytes, MAX_DIGITS},
-    text,
+    printable, text,
 };
 use crate::{
     pattern::{Cells, Pattern},
@@ -17,7 +18,7 @@ use crate::{
 
 /// A pattern being read, less its cells.
 #[derive(Debug, Default)]
-pub(super) struct Label {
+pub(super) struct Metadata {
     pub rule: Rule,
     pub generation: BigUint,
     pub warnings: Vec<Warning>,
@@ -37,7 +38,7 @@ pub(super) enum Note {
     Comment,
 }
 
-impl Label {
+impl Metadata {
     pub fn new(is_rule_replaced: bool) -> Self {
         Self {
             is_rule_replaced,
@@ -145,7 +146,7 @@ pub(super) fn note_lines(pattern: &Pattern) -> impl Iterator<Item = (Note, Cow<'
 }
 
 /// Writes the `#N`, `#O` and `#C` lines of RLE and macrocell.
-pub(super) fn write_hash_lines(pattern: &Pattern, to: &mut impl Write) -> io::Result<()> {
+pub(super) fn write_hash_lines(pattern: &Pattern, to: &mut Sink<'_>) -> io::Result<()> {
     for (note, text) in note_lines(pattern) {
         let marker = match note {
             Note::Name => "#N",
@@ -158,27 +159,7 @@ pub(super) fn write_hash_lines(pattern: &Pattern, to: &mut impl Write) -> io::Re
     Ok(())
 }
 
-/// Whether [`Label::add_titled`] could take this comment for a name or an author.
+/// Whether [`Metadata::add_titled`] could take this comment for a name or an author.
 pub(super) fn looks_titled(comment: &str) -> bool {
     comment.starts_with("Name:") || comment.starts_with("Author:")
-}
-
-/// A name or comment made safe to print: line breaks and terminal escapes are spelled out.
-///
-/// ```
-/// assert_eq!(sparselife::format::printable("a\x1b[2J\n"), r"a\u{1b}[2J\n");
-/// ```
-pub fn printable(text: &str) -> Cow<'_, str> {
-    let is_obeyed = |c: char| c.is_control() && c != '\t' || matches!(c, '\u{2028}' | '\u{2029}');
-    if !text.contains(is_obeyed) {
-        return text.into();
-    }
-    let mut safe = String::new();
-    for c in text.chars() {
-        match is_obeyed(c) {
-            true => safe.extend(c.escape_default()),
-            false => safe.push(c),
-        }
-    }
-    safe.into()
 }

@@ -1,0 +1,122 @@
+//! What a user means by a PATTERN: a file, a name, an apgcode, a soup or a pattern's own text.
+
+use std::{ffi::OsStr, io, path::Path};
+
+use crate::{
+    analysis,
+    format::{Format, Loaded, ReadError, ReadErrorKind, ReadOptions, Warning},
+    pattern::Pattern,
+};
+
+/// A pattern that [`resolve`] found.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Resolved {
+    /// The pattern. Its cells may lie outside its grid: see [`Pattern::check_grid`].
+    pub pattern: Pattern,
+    /// The format that it was in, or `None` for a name, an apgcode or a soup.
+    pub format: Option<Format>,
+    /// What its reader should be told.
+    pub warnings: Vec<Warning>,
+}
+
+impl From<Loaded> for Resolved {
+    fn from(loaded: Loaded) -> Self {
+        Self {
+            pattern: loaded.pattern,
+            format: Some(loaded.format),
+            warnings: loaded.warnings,
+        }
+    }
+}
+
+/// Finds the pattern that `source` stands for. The first of these that fits wins:
+///
+/// | Source | Example |
+/// |---|---|
+/// | A file | `gun.rle` |
+/// | A soup | `soup:demo0` |
+/// | An apgcode, alone or as in a Catagolue link | `xq4_153`, `xq4_153/b3s23` |
+/// | A [built-in](Pattern::builtin) name | `gosper-gun` |
+/// | The text of a file | `bo$2bo$3o!` |
+///
+/// ```
+/// use sparselife::{format::ReadOptions, resolve};
+///
+/// for glider in ["glider", "xq4_153/b3s23", "bo$2bo$3o!"] {
+///     assert_eq!(resolve(glider, &ReadOptions::new())?.pattern.population(), 5u32.into());
+/// }
+/// # Ok::<(), sparselife::format::ReadError>(())
+/// ```
+///
+/// # Errors
+/// As for [`ReadOptions::load`]. A source that is none of these is a file that was not found.
+pub fn resolve(source: impl AsRef<OsStr>, options: &ReadOptions) -> Result<Resolved, ReadError> {
+    resolve_path(Path::new(&source), options)
+}
+
+fn resolve_path(path: &Path, options: &ReadOptions) -> Result<Resolved, ReadError> {
+    if path.exists() && !path.is_dir() {
+        return Ok(options.load(path)?.into());
+    }
+    let text = path.to_string_lossy();
+    if let Some(pattern) = named(text.trim())? {
+        return with_options(pattern, options).map_err(|error| error.with_path(path));
+    }
+    if could_be_a_pattern(&text) {
+        match options.read(text.as_bytes()) {
+            Err(error) if error.kind() == ReadErrorKind::Unrecognised && !text.contains('\n') => {}
+            outcome => return Ok(outcome?.into()),
+        }
+    }
+    if !path.is_dir() && !text.contains(std::path::is_separator) {
+        let kind = ReadErrorKind::Io(io::ErrorKind::NotFound);
+        return Err(ReadError::new(kind, "no such file or built-in pattern").with_path(path));
+    }
+    Ok(options.load(path)?.into())
+}
+
+/// A mistyped file name such as `o.o` must not be read as a row of cells.
+fn could_be_a_pattern(text: &str) -> bool {
+    text.contains(['!', '$', '=', '\n', '\r']) || text.starts_with(['[', '{'])
+}
+
+fn named(name: &str) -> Result<Option<Pattern>, ReadError> {
+    if let Some(seed) = name.strip_prefix("soup:") {
+        return Ok(Some(analysis::soup(seed)));
+    }
+    let link = name
+        .split_once("://")
+        .and_then(|(_, link)| link.split_once("/object/"));
+    let object = link.map_or(name, |(_, object)| object.trim_end_matches('/'));
+    let (code, rule) = object.split_once('/').unzip();
+    // With an extension or a further directory, it was meant as a file.
+    let is_path = object.contains(['.', '\\']) || rule.is_some_and(|rule| rule.contains('/'));
+    match (
+        analysis::from_apgcode(code.unwrap_or(object)),
+        rule.map(str::parse),
+    ) {
+        (Ok(pattern), None) => Ok(Some(pattern)),
+        (Ok(pattern), Some(Ok(rule))) => Ok(Some(pattern.with_rule(rule))),
+        (Ok(_), Some(Err(error))) if !is_path => Err(ReadError::from(error).with_path(name)),
+        (Err(error), None | Some(Ok(_))) if error.has_apgcode_prefix() && !is_path => {
+            Err(ReadError::new(ReadErrorKind::Malformed, error))
+        }
+        _ => Ok(Pattern::builtin(name)),
+    }
+}
+
+fn with_options(pattern: Pattern, options: &ReadOptions) -> Result<Resolved, ReadError> {
+    if let Some(index @ (0 | 2..)) = options.index {
+        let message = format!("there is no pattern {index}: a name stands for only one");
+        return Err(ReadError::new(ReadErrorKind::NoSuchPattern, message));
+    }
+    Ok(Resolved {
+        pattern: match &options.rule {
+            Some(rule) => pattern.with_rule(rule.clone()),
+            None => pattern,
+        },
+        format: None,
+        warnings: Vec::new(),
+    })
+}
