@@ -22,6 +22,20 @@ impl<T> Cycle<T> {
         }
     }
 
+    /// Watches every generation for a return to `earlier`, which is never replaced.
+    pub fn back_to(earlier: T) -> Self {
+        Self {
+            earlier: Some(earlier),
+            patience: u64::MAX,
+            ..Self::new(1)
+        }
+    }
+
+    /// The generation that later ones are compared with.
+    pub fn earlier(&self) -> Option<&T> {
+        self.earlier.as_ref()
+    }
+
     /// The generations until the next look, which a step must not pass.
     pub fn until_next_look(&self) -> u64 {
         self.interval - self.age % self.interval

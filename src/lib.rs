@@ -31,7 +31,8 @@
 //! | [`board`] | The bounded board, and its adapter to the plane |
 //! | [`format`](mod@format) | Loading and saving pattern files |
 //! | [`run`] | Long runs: limits, stop conditions, samples and checkpoints |
-//! | [`analysis`] | A pattern's fate, apgcodes, and censuses of soups |
+//! | [`analysis`] | A pattern's fate, and apgcodes |
+//! | [`census`] | Random soups, and the objects that they leave |
 //! | `picture` | PNG, SVG and GIF, with the `picture` feature |
 //!
 //! The default feature, `cli`, builds the command line. The vector engines are over a hundred times
@@ -48,6 +49,7 @@
 pub mod analysis;
 mod big;
 pub mod board;
+pub mod census;
 mod count;
 mod cycle;
 mod engine;

@@ -1,7 +1,7 @@
 //! The proof that a pattern has settled: it falls into parts that each repeat, and never meet.
 //!
 //! The envelope is every cell that lives in a window of generations. Its clusters share no
-//! neighbour, so through the window each runs as if alone. Parts that keep pace and whose cycles
+//! neighbour, so through the window each runs as if alone. Parts of one velocity and whose cycles
 //! fit in the window therefore stay apart for ever. Every other pair is cleared by arithmetic on
 //! their bounding boxes.
 
@@ -13,7 +13,7 @@ use num_integer::Integer;
 use super::{
     budget::{Runner, Work},
     cluster::{REACH, clusters},
-    orbit::{Orbit, Pace},
+    orbit::{ClockCheck, Orbit},
     space::{Shift, Space, listed, moved, sorted},
 };
 use crate::{
@@ -21,19 +21,19 @@ use crate::{
     pattern::{Blocks, Pattern},
 };
 
-/// The most cells in an envelope, and in the shapes that a catalogue remembers.
+/// The most cells in an envelope, and in the shapes that a cache remembers.
 const MAX_CELLS: usize = 1 << 23;
 
 /// An orbit, and where on the plane its origin is.
 #[derive(Clone, Debug)]
-pub(super) struct Part {
+pub(crate) struct Part {
     pub orbit: Arc<Orbit>,
     pub origin: Shift,
 }
 
 /// A settled pattern. Its time 0 is the generation of the proof.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Ash {
+pub(crate) struct Ash {
     pub parts: Vec<Part>,
     /// The past times at which two parts, wound backwards, may have been in reach of each other.
     pub encounters: Vec<Range<i128>>,
@@ -41,25 +41,25 @@ pub(super) struct Ash {
 
 /// Why a proof failed, which proves nothing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Doubt {
+pub(crate) enum ProofFailure {
     /// Something did not repeat in the window; it may in a longer one.
-    Restless,
+    Aperiodic,
     /// Everything repeats, but a ship has yet to pass something, which it reaches in about this
     /// many generations.
     Approaching(u64),
 }
 
-pub(super) type Proof = Result<Ash, Doubt>;
+pub(crate) type Proof = Result<Ash, ProofFailure>;
 
 /// The orbits met so far under one rule, by shape.
 #[derive(Debug)]
-pub(super) struct Catalogue {
+pub(crate) struct OrbitCache {
     pub space: Space,
     orbits: HashMap<Vec<Cell>, Arc<Orbit>>,
     cells: usize,
 }
 
-impl Catalogue {
+impl OrbitCache {
     pub fn new(space: Space) -> Self {
         Self {
             space,
@@ -96,10 +96,10 @@ impl Catalogue {
     /// Tries to prove that `pattern` has settled, with no period longer than `window`.
     pub fn prove(&mut self, pattern: &Pattern, window: u64, runner: &Runner) -> Work<Proof> {
         let Some(cells) = listed(pattern) else {
-            return Ok(Err(Doubt::Restless));
+            return Ok(Err(ProofFailure::Aperiodic));
         };
         let Some(envelope) = envelope(pattern, window, runner)? else {
-            return Ok(Err(Doubt::Restless));
+            return Ok(Err(ProofFailure::Aperiodic));
         };
         let envelope = sorted(envelope.cells().map(|cell| self.space.projected(cell)));
         self.prove_within(&cells, &envelope, window, runner)
@@ -118,7 +118,7 @@ impl Catalogue {
             // Even the shortest window lets gliders be recognised, to be cleared by their boxes.
             match self.part(cluster, window.max(4), runner)? {
                 Some(part) => parts.push(part),
-                None => return Ok(Err(Doubt::Restless)),
+                None => return Ok(Err(ProofFailure::Aperiodic)),
             }
         }
         Ash::of(parts, window, &self.space, runner)
@@ -126,7 +126,7 @@ impl Catalogue {
 }
 
 /// Every cell that lives in the pattern's first `window` generations, unless they are too many.
-pub(super) fn envelope(pattern: &Pattern, window: u64, runner: &Runner) -> Work<Option<Blocks>> {
+pub(crate) fn envelope(pattern: &Pattern, window: u64, runner: &Runner) -> Work<Option<Blocks>> {
     let mut universe = runner.load(pattern)?;
     let (mut blocks, mut merged) = (Vec::new(), 0);
     for time in 0..window {
@@ -151,34 +151,34 @@ impl Ash {
         let is_covered = |part: &Part| !part.orbit.moves() && part.orbit.period <= window;
         parts.sort_by_key(is_covered);
         let (mut encounters, mut soonest) = (Vec::new(), None);
-        let mut pace = Pace::new(runner);
+        let mut clock = ClockCheck::new(runner);
         for (index, a) in parts.iter().enumerate().take_while(|(_, a)| !is_covered(a)) {
-            pace.spend(parts.len())?;
+            clock.spend(parts.len())?;
             for b in &parts[index + 1..] {
                 let Some(times) = encounter(a, b, space) else {
                     continue;
                 };
                 if times.end <= 0 {
                     encounters.push(times);
-                } else if !a.orbit.keeps_pace_with(&b.orbit) {
+                } else if !a.orbit.has_velocity_of(&b.orbit) {
                     let wait = times.start.clamp(0, u64::MAX.into()) as u64;
                     soonest = Some(soonest.map_or(wait, |soonest: u64| soonest.min(wait)));
                 } else if a.orbit.period.lcm(&b.orbit.period) > window {
-                    return Ok(Err(Doubt::Restless));
+                    return Ok(Err(ProofFailure::Aperiodic));
                 }
             }
         }
         Ok(soonest.map_or(Ok(Self { parts, encounters }), |wait| {
-            Err(Doubt::Approaching(wait))
+            Err(ProofFailure::Approaching(wait))
         }))
     }
 
     /// The union of the parts at any time.
     pub fn at(&self, time: i64, space: &Space, runner: &Runner) -> Work<Blocks> {
         let (mut cells, mut phases) = (Vec::new(), HashMap::new());
-        let mut pace = Pace::new(runner);
+        let mut clock = ClockCheck::new(runner);
         for Part { orbit, origin } in &self.parts {
-            pace.spend(orbit.cells.len() * orbit.period as usize)?;
+            clock.spend(orbit.cells.len() * orbit.period as usize)?;
             let phase = phases
                 .entry(Arc::as_ptr(orbit))
                 .or_insert_with(|| orbit.at(time, space));

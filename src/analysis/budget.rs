@@ -13,7 +13,7 @@ use crate::{
 };
 
 /// Coordinates and generations stay below this, so that their sums fit in 64 bits.
-pub(super) const FAR: u64 = 1 << 60;
+pub(crate) const FAR: u64 = 1 << 60;
 
 /// How far [`analyze_within`](super::analyze_within) goes before it calls a fate unknown.
 ///
@@ -25,8 +25,8 @@ pub(super) const FAR: u64 = 1 << 60;
 /// ```
 #[derive(Clone, Debug)]
 pub struct Budget {
-    pub(super) max_generations: u64,
-    pub(super) max_population: u64,
+    pub(crate) max_generations: u64,
+    pub(crate) max_population: u64,
     time_limit: Option<Duration>,
     options: Options,
     cancel: Option<CancelToken>,
@@ -86,7 +86,7 @@ impl Budget {
     }
 
     /// Starts the clock.
-    pub(super) fn start(&self) -> Runner<'_> {
+    pub(crate) fn start(&self) -> Runner<'_> {
         let deadline = |limit| Instant::now().checked_add(limit);
         Runner {
             options: self.options.memory(self.options.memory.unwrap_or(1 << 30)),
@@ -119,7 +119,7 @@ pub enum Limit {
 
 /// Why a piece of work was left unfinished.
 #[derive(Debug)]
-pub(super) enum Halt {
+pub(crate) enum Halt {
     Limit(Limit),
     Error(Error),
 }
@@ -133,17 +133,17 @@ impl From<Error> for Halt {
     }
 }
 
-pub(super) type Work<T> = Result<T, Halt>;
+pub(crate) type Work<T> = Result<T, Halt>;
 
 /// Runs patterns against a clock.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Runner<'a> {
+pub(crate) struct Runner<'a> {
     pub options: Options,
     pub interrupt: Interrupt<'a>,
 }
 
 impl Runner<'_> {
-    pub(super) fn check(&self) -> Work<()> {
+    pub(crate) fn check(&self) -> Work<()> {
         if !self.interrupt.is_urgent() {
             Ok(())
         } else if self.interrupt.cancel.is_some_and(CancelToken::is_cancelled) {
@@ -153,11 +153,11 @@ impl Runner<'_> {
         }
     }
 
-    pub(super) fn load(&self, pattern: &Pattern) -> Work<Universe> {
+    pub(crate) fn load(&self, pattern: &Pattern) -> Work<Universe> {
         Ok(Universe::with_options(pattern, self.options)?)
     }
 
-    pub(super) fn advance(&self, universe: &mut Universe, generations: u64) -> Work<()> {
+    pub(crate) fn advance(&self, universe: &mut Universe, generations: u64) -> Work<()> {
         let target = universe.generation() + generations;
         while *universe.generation() < target {
             self.check()?;
@@ -167,7 +167,7 @@ impl Runner<'_> {
     }
 
     /// The pattern that many generations on.
-    pub(super) fn after(&self, pattern: &Pattern, generations: u64) -> Work<Pattern> {
+    pub(crate) fn after(&self, pattern: &Pattern, generations: u64) -> Work<Pattern> {
         let mut universe = self.load(pattern)?;
         self.advance(&mut universe, generations)?;
         Ok(universe.snapshot())
@@ -175,6 +175,6 @@ impl Runner<'_> {
 }
 
 /// The population, or `u64::MAX`, which is past every budget.
-pub(super) fn population(universe: &Universe) -> u64 {
+pub(crate) fn population(universe: &Universe) -> u64 {
     universe.population().try_into().unwrap_or(u64::MAX)
 }

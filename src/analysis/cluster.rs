@@ -3,11 +3,11 @@
 use crate::geometry::Cell;
 
 /// Cells further apart than this, along either axis, have no neighbour in common.
-pub(super) const REACH: i64 = 2;
+pub(crate) const REACH: i64 = 2;
 
 /// Disjoint sets of the numbers below some count. The least member stands for each.
 #[derive(Clone, Debug)]
-pub(super) struct Sets(Vec<usize>);
+pub(crate) struct Sets(Vec<usize>);
 
 impl Sets {
     pub fn new(count: usize) -> Self {
@@ -45,7 +45,7 @@ impl Sets {
 }
 
 /// Calls `join` with enough pairs of indices to connect all cells within `reach` of each other.
-pub(super) fn join_near<const REACH: usize>(cells: &[Cell], mut join: impl FnMut(usize, usize)) {
+pub(crate) fn join_near<const REACH: usize>(cells: &[Cell], mut join: impl FnMut(usize, usize)) {
     // Reading order as one number, which compares without a branch.
     const ROW: i128 = 1 << 64;
     let rank = |index: usize| i128::from(cells[index].y) * ROW + i128::from(cells[index].x);
@@ -71,7 +71,7 @@ pub(super) fn join_near<const REACH: usize>(cells: &[Cell], mut join: impl FnMut
 }
 
 /// Sorts `cells` by the cluster of `envelope` in which `place` puts each. All must be in one.
-pub(super) fn clusters(
+pub(crate) fn clusters(
     cells: &[Cell],
     envelope: &[Cell],
     place: impl Fn(Cell) -> Cell,
@@ -94,7 +94,7 @@ pub(super) fn clusters(
 }
 
 /// The cells in each of `count` groups, given the group of each index. No empty group is kept.
-pub(super) fn grouped(
+pub(crate) fn grouped(
     cells: &[Cell],
     count: usize,
     mut group: impl FnMut(usize) -> usize,

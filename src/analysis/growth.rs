@@ -6,7 +6,7 @@ use super::budget::{Halt, Limit, Runner, Work, population};
 use crate::pattern::Pattern;
 
 /// The least q, up to `longest`, for which N(t + 2q) - 2N(t + q) + N(t) is 0 throughout.
-pub(super) fn steady_period(populations: &[u64], longest: usize) -> Option<usize> {
+pub(crate) fn steady_period(populations: &[u64], longest: usize) -> Option<usize> {
     // What refutes one period usually refutes the next, so it is tried first.
     let mut witness = 0;
     (1..=longest.min(populations.len() / 3)).find(|&q| {
@@ -20,7 +20,7 @@ pub(super) fn steady_period(populations: &[u64], longest: usize) -> Option<usize
 }
 
 /// Whether the population changes from the start of one steady period to the next, and which way.
-pub(super) fn trend(populations: &[u64], period: usize) -> Option<std::cmp::Ordering> {
+pub(crate) fn trend(populations: &[u64], period: usize) -> Option<std::cmp::Ordering> {
     let mut changes = (0..period).map(|t| populations[t + period].cmp(&populations[t]));
     let first = changes.next()?;
     changes.all(|change| change == first).then_some(first)
@@ -28,7 +28,7 @@ pub(super) fn trend(populations: &[u64], period: usize) -> Option<std::cmp::Orde
 
 /// Linear growth.
 #[derive(Clone, Debug)]
-pub(super) struct Growth {
+pub(crate) struct Growth {
     /// The population at each generation of one period, and its gain in a period.
     phases: Vec<(u64, u64)>,
     /// The last generation at which the population was as predicted, from the first of `phases`.
@@ -99,7 +99,7 @@ impl Growth {
 }
 
 /// The k for which the population has lately grown like t^k, from (generation, population) pairs.
-pub(super) fn exponent(history: &[(u64, u64)]) -> Option<f64> {
+pub(crate) fn exponent(history: &[(u64, u64)]) -> Option<f64> {
     let &(now, population) = history.last()?;
     let &(then, earlier) = history.iter().rfind(|&&(then, _)| then <= now / 4)?;
     let log_ratio = |a: u64, b: u64| (a as f64 / b as f64).ln();

@@ -6,49 +6,43 @@
 
 use std::ops::Range;
 
-use super::budget::{Runner, Work};
+use super::{
+    budget::{Runner, Work},
+    ending::Ending,
+};
 use crate::pattern::Pattern;
 
-/// What a pattern is known to end as.
-pub(super) trait Destiny {
-    /// Whether `pattern`, which is generation `time`, is already the final objects and no more.
-    fn is_reached(&self, pattern: &Pattern, time: u64, runner: &Runner) -> Work<bool>;
-
-    /// Whether the final objects stay out of each other's reach at all of these times.
-    fn is_calm(&self, times: Range<u64>) -> bool;
-}
-
-/// The lifespan of `start`, which has met its destiny by generation `by`, and the pattern then.
-pub(super) fn lifespan(
+/// The lifespan of `start`, which has reached its ending by generation `by`, and the pattern then.
+pub(crate) fn lifespan(
     start: &Pattern,
     by: u64,
-    destiny: &impl Destiny,
+    ending: &Ending,
     runner: &Runner,
 ) -> Work<(u64, Pattern)> {
-    Ok(match last_unsettled(start, 0..by, destiny, runner)? {
+    Ok(match last_unsettled(start, 0..by, ending, runner)? {
         Some((time, pattern)) => (time + 1, runner.after(&pattern, 1)?),
         None => (0, start.clone()),
     })
 }
 
-/// The last of `times` at which the pattern is not its destiny. `first` is the first of them.
+/// The last of `times` at which the pattern has not reached its ending. `first` is the first of them.
 fn last_unsettled(
     first: &Pattern,
     times: Range<u64>,
-    destiny: &impl Destiny,
+    ending: &Ending,
     runner: &Runner,
 ) -> Work<Option<(u64, Pattern)>> {
     let Range { start, end } = times;
-    let is_reached = || destiny.is_reached(first, start, runner);
+    let is_reached = || ending.is_reached(first, start, runner);
     match end - start {
         0 => Ok(None),
         1 => Ok((!is_reached()?).then(|| (start, first.clone()))),
-        _ if destiny.is_calm(times) && is_reached()? => Ok(None),
+        _ if ending.is_free_of_encounters(times) && is_reached()? => Ok(None),
         length => {
             let middle = start + length / 2;
             let later = runner.after(first, length / 2)?;
-            match last_unsettled(&later, middle..end, destiny, runner)? {
-                None => last_unsettled(first, start..middle, destiny, runner),
+            match last_unsettled(&later, middle..end, ending, runner)? {
+                None => last_unsettled(first, start..middle, ending, runner),
                 found => Ok(found),
             }
         }

@@ -1,8 +1,7 @@
 //! What a pattern does in the end, and what it leaves behind.
 //!
 //! [`analyze`] gives a pattern's [`Fate`]: that it dies, repeats, stabilizes or grows, and the
-//! objects that remain, each under its apgcode. A [`Search`] runs random soups, and takes a
-//! [`Census`] of what they leave.
+//! objects that remain, each under its apgcode.
 //!
 //! ```
 //! use sparselife::{Pattern, analysis};
@@ -16,30 +15,33 @@
 //! # Ok::<(), sparselife::Error>(())
 //! ```
 
+mod analyze;
 mod apgcode;
-mod ash;
-mod budget;
-mod census;
-mod cluster;
-mod cycle;
-mod ending;
+pub(crate) mod ash;
+pub(crate) mod budget;
+pub(crate) mod classify;
+pub(crate) mod cluster;
+pub(crate) mod ending;
 mod fate;
-mod growth;
-mod lifespan;
+pub(crate) mod growth;
+pub(crate) mod lifespan;
 mod names;
-mod orbit;
+pub(crate) mod orbit;
+mod recurrence;
 mod settling;
-mod space;
-mod split;
+pub(crate) mod space;
+pub(crate) mod split;
 mod unroll;
-mod watch;
 
+pub use analyze::{analyze, analyze_within};
 pub use apgcode::{ParseApgcodeError, from_apgcode};
 pub use budget::{Budget, Limit};
-pub use census::{
-    Census, CensusError, LongLived, Object, ParseShardError, Search, Shard, SoupList, soup,
-};
 pub use fate::{Fate, Kind};
 pub use names::common_name;
-pub(crate) use settling::SettlingWatch;
-pub use watch::{analyze, analyze_within};
+pub(crate) use settling::SettlingCheck;
+
+// These paths were released; nothing in this module uses them.
+#[doc(no_inline)]
+pub use crate::census::{
+    Census, CensusError, LongLived, Object, ParseShardError, Search, Shard, SoupList, soup,
+};

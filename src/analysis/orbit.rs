@@ -15,7 +15,7 @@ use crate::geometry::{Cell, Extent};
 const CELLS_PER_CHECK: usize = 1 << 14;
 
 #[derive(Debug)]
-pub(super) struct Orbit {
+pub(crate) struct Orbit {
     /// The cells at time 0.
     pub cells: Vec<Cell>,
     /// The least period.
@@ -40,11 +40,11 @@ impl Orbit {
             return Ok(None);
         };
         let mut phase = cells.to_vec();
-        let mut pace = Pace::new(runner);
+        let mut clock = ClockCheck::new(runner);
         for period in 1..=longest {
-            pace.spend(phase.len())?;
+            clock.spend(phase.len())?;
             phase = space.step(&phase, period - 1);
-            if period.is_multiple_of(space.beat())
+            if period.is_multiple_of(space.background_period())
                 && let Some(shift) = space.shift_between(cells, &phase)
             {
                 return Ok(Some(Self {
@@ -65,7 +65,7 @@ impl Orbit {
         self.shift != (0, 0)
     }
 
-    pub fn keeps_pace_with(&self, other: &Self) -> bool {
+    pub fn has_velocity_of(&self, other: &Self) -> bool {
         let scaled = |(dx, dy): Shift, by: u64| [dx, dy].map(|d| i128::from(d) * i128::from(by));
         scaled(self.shift, other.period) == scaled(other.shift, self.period)
     }
@@ -88,12 +88,12 @@ impl Orbit {
 }
 
 /// Looks at the clock once in a while, in loops whose turns may be too short to do so in each.
-pub(super) struct Pace<'a> {
+pub(crate) struct ClockCheck<'a> {
     runner: &'a Runner<'a>,
     spent: usize,
 }
 
-impl<'a> Pace<'a> {
+impl<'a> ClockCheck<'a> {
     pub fn new(runner: &'a Runner<'a>) -> Self {
         Self { runner, spent: 0 }
     }

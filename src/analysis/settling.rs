@@ -7,8 +7,8 @@ use num_bigint::BigUint;
 
 use super::{
     budget::{Budget, FAR, Halt, Runner, Work, population},
+    classify::{Classifier, Verdict},
     lifespan::lifespan,
-    watch::{Verdict, Watch},
 };
 use crate::{error::Result, interrupt::Interrupt, pattern::Pattern, universe::Universe};
 
@@ -19,14 +19,14 @@ const LONGEST_WATCH: u64 = 1 << 13;
 const MAX_POPULATION: u64 = 1 << 22;
 
 #[derive(Debug)]
-pub(crate) struct SettlingWatch {
+pub(crate) struct SettlingCheck {
     /// Where the run began; looks and the lifespan count from here.
     start: Pattern,
     /// The lifespan, once it is known.
     pub lifespan: Option<u64>,
 }
 
-impl SettlingWatch {
+impl SettlingCheck {
     pub fn new(start: Pattern) -> Self {
         Self {
             start,
@@ -77,7 +77,7 @@ impl SettlingWatch {
         };
         let budget = Budget::new().max_generations((age / 8).clamp(FIRST_LOOK, longest));
         let now = universe.snapshot();
-        let verdict = Watch::new(&now, &budget, runner)?.verdict()?;
+        let verdict = Classifier::new(&now, &budget, runner)?.verdict()?;
         let Verdict::Ends(mut ending) = verdict else {
             return Ok(None);
         };

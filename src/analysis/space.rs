@@ -16,11 +16,11 @@ use crate::{
 const MAX_CELLS: u64 = 1 << 22;
 
 /// A displacement.
-pub(super) type Shift = (i64, i64);
+pub(crate) type Shift = (i64, i64);
 
 /// One of the eight symmetries of the square.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Orientation(u8);
+pub(crate) struct Orientation(u8);
 
 impl Orientation {
     pub fn apply(self, Cell { x, y }: Cell) -> Cell {
@@ -39,7 +39,7 @@ impl Orientation {
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Space {
+pub(crate) struct Space {
     transitions: [Transition; 2],
     starts_odd: bool,
     pub grid: Option<Grid>,
@@ -70,13 +70,13 @@ impl Space {
     }
 
     /// Every period is a multiple of this: 2 when the background flashes, and otherwise 1.
-    pub fn beat(&self) -> u64 {
+    pub fn background_period(&self) -> u64 {
         1 + u64::from(self.transitions[0] != self.transitions[1])
     }
 
     /// Whether the cells at `time` would behave the same as a pattern at generation 0.
-    pub fn is_on_beat(&self, time: u64) -> bool {
-        (time + u64::from(self.starts_odd)).is_multiple_of(self.beat())
+    pub fn has_first_background(&self, time: u64) -> bool {
+        (time + u64::from(self.starts_odd)).is_multiple_of(self.background_period())
     }
 
     /// The orientations in which a pattern behaves the same: all eight only if the rule is isotropic.
@@ -122,13 +122,13 @@ impl Space {
 }
 
 /// The bit of `cell` in the neighbourhood of `centre`.
-pub(super) fn bit(cell: Cell, centre: Cell) -> Neighbourhood {
+pub(crate) fn bit(cell: Cell, centre: Cell) -> Neighbourhood {
     1 << (4 - 3 * (cell.y - centre.y) - (cell.x - centre.x))
 }
 
 /// Visits, in reading order, each place with a live cell in its 3×3 block. The visitor is given
 /// the place, the block, and where in `cells` each of the block's rows is.
-pub(super) fn visit_neighbourhoods(
+pub(crate) fn visit_neighbourhoods(
     cells: &[Cell],
     mut visit: impl FnMut(Cell, Neighbourhood, &[Range<usize>; 3]),
 ) {
@@ -170,23 +170,23 @@ pub(super) fn visit_neighbourhoods(
     }
 }
 
-pub(super) fn moved(cell: Cell, (dx, dy): Shift) -> Cell {
+pub(crate) fn moved(cell: Cell, (dx, dy): Shift) -> Cell {
     Cell::new(cell.x + dx, cell.y + dy)
 }
 
-pub(super) fn sorted(cells: impl IntoIterator<Item = Cell>) -> Vec<Cell> {
+pub(crate) fn sorted(cells: impl IntoIterator<Item = Cell>) -> Vec<Cell> {
     let mut cells: Vec<_> = cells.into_iter().collect();
     cells.sort_unstable();
     cells.dedup();
     cells
 }
 
-pub(super) fn extent(cells: &[Cell]) -> Option<Extent> {
+pub(crate) fn extent(cells: &[Cell]) -> Option<Extent> {
     cells.iter().map(|&cell| cell.into()).reduce(Extent::union)
 }
 
 /// The pattern's cells, unless they are too many or too far out to handle one by one.
-pub(super) fn listed(pattern: &Pattern) -> Option<Vec<Cell>> {
+pub(crate) fn listed(pattern: &Pattern) -> Option<Vec<Cell>> {
     if pattern.population() > MAX_CELLS.into() {
         return None;
     }

@@ -12,7 +12,7 @@ use super::{
     apgcode::{Canonical, Class},
     budget::{Runner, Work},
     cluster::{Sets, grouped, join_near},
-    orbit::{Orbit, Pace},
+    orbit::{ClockCheck, Orbit},
     space::{Orientation, Space, bit, visit_neighbourhoods},
 };
 use crate::{geometry::Cell, rule::Neighbourhood};
@@ -23,7 +23,7 @@ const MAX_TRIES: u32 = 1 << 20;
 
 /// Gives orbits on the unbounded plane their objects' apgcodes.
 #[derive(Debug)]
-pub(super) struct Splitter {
+pub(crate) struct Splitter {
     space: Space,
     symmetries: OnceCell<Vec<Orientation>>,
 }
@@ -50,25 +50,26 @@ impl Splitter {
     }
 
     fn split(&self, orbit: &Orbit, runner: &Runner, objects: &mut Vec<Arc<str>>) -> Work<()> {
-        let mut pace = Pace::new(runner);
-        let mut islands = Islands::of(orbit, &self.space, &mut pace)?;
+        let mut clock = ClockCheck::new(runner);
+        let mut islands = Islands::of(orbit, &self.space, &mut clock)?;
         let mut groups = islands.plain_groups(&orbit.cells, &self.space);
         if groups.len() == 1 {
             let mut canonical = Canonical::new(self.symmetries());
             for (time, cells) in orbit.phases(&self.space) {
-                pace.spend(cells.len())?;
-                if self.space.is_on_beat(time) {
+                clock.spend(cells.len())?;
+                if self.space.has_first_background(time) {
                     canonical.consider(&cells);
                 }
             }
             if islands.count > 2 {
                 // There may be several groupings. The one found must not depend on the way up.
-                let upright = canonical
-                    .cells()
-                    .map(|cells| match self.space.is_on_beat(0) {
-                        true => cells,
-                        false => self.space.step(&cells, 1),
-                    });
+                let upright =
+                    canonical
+                        .cells()
+                        .map(|cells| match self.space.has_first_background(0) {
+                            true => cells,
+                            false => self.space.step(&cells, 1),
+                        });
                 let upright = Orbit::find(
                     &upright.unwrap_or_default(),
                     orbit.period,
@@ -76,9 +77,9 @@ impl Splitter {
                     runner,
                 )?;
                 if let Some(upright) = &upright {
-                    islands = Islands::of(upright, &self.space, &mut pace)?;
+                    islands = Islands::of(upright, &self.space, &mut clock)?;
                 }
-                if let Some((group, count)) = islands.search(&self.space, &mut pace)? {
+                if let Some((group, count)) = islands.search(&self.space, &mut clock)? {
                     let cells = &upright.as_ref().unwrap_or(orbit).cells;
                     groups = grouped(cells, count, |at| group[islands.of_cell[at]]);
                 }
@@ -90,7 +91,7 @@ impl Splitter {
             }
         }
         for group in groups {
-            pace.spend(group.len() * 16)?;
+            clock.spend(group.len() * 16)?;
             // A group does what it did in the whole, so it recurs at least as soon.
             if let Some(part) = Orbit::find(&group, orbit.period, &self.space, runner)? {
                 self.split(&part, runner, objects)?;
@@ -141,14 +142,14 @@ struct Islands {
 }
 
 impl Islands {
-    fn of(orbit: &Orbit, space: &Space, pace: &mut Pace) -> Work<Self> {
+    fn of(orbit: &Orbit, space: &Space, clock: &mut ClockCheck) -> Work<Self> {
         // Each cell is labelled with an ancestor at time 0.
         let mut sets = Sets::new(orbit.cells.len());
         let mut cells = orbit.cells.clone();
         let mut labels: Vec<_> = (0..cells.len()).collect();
         let mut junctions = HashSet::new();
         for time in 0..orbit.period {
-            pace.spend(cells.len())?;
+            clock.spend(cells.len())?;
             join_near::<1>(&cells, |a, b| sets.join(labels[a], labels[b]));
             labels
                 .iter_mut()
@@ -163,7 +164,7 @@ impl Islands {
                     next_labels.push(labels[first]);
                 } else if near().any(|at| labels[at] != labels[first]) {
                     let sides = near().map(|at| (labels[at], bit(cells[at], centre)));
-                    junctions.extend(Junction::new(time % space.beat(), sides));
+                    junctions.extend(Junction::new(time % space.background_period(), sides));
                 }
             });
             (cells, labels) = (next, next_labels);
@@ -195,7 +196,7 @@ impl Islands {
             if is_final {
                 return Ok(islands);
             }
-            pace.spend(cells.len())?;
+            clock.spend(cells.len())?;
         }
     }
 
@@ -231,7 +232,7 @@ impl Islands {
     }
 
     /// The group of each island in the first grouping that works, with as few groups as will do.
-    fn search(&self, space: &Space, pace: &mut Pace) -> Work<Option<(Vec<usize>, usize)>> {
+    fn search(&self, space: &Space, clock: &mut ClockCheck) -> Work<Option<(Vec<usize>, usize)>> {
         // A junction is checked when the last of its islands has been given a group.
         let mut due = vec![Vec::new(); self.count];
         for junction in &self.junctions {
@@ -241,7 +242,7 @@ impl Islands {
             // Each island's group, and the number of groups used before it.
             let mut path = vec![(0, 0)];
             for _ in 0..MAX_TRIES {
-                pace.spend(1)?;
+                clock.spend(1)?;
                 let Some(&(group, before)) = path.last() else {
                     break;
                 };

@@ -4,10 +4,10 @@
 //! wall, goes right round the grid or crosses a twisted seam fails the check, and nothing is named.
 
 use super::{
-    ash::{Catalogue, Part},
+    ash::{OrbitCache, Part},
     budget::{Runner, Work},
     cluster::{REACH, clusters},
-    orbit::{Orbit, Pace},
+    orbit::{ClockCheck, Orbit},
     space::{Space, extent, moved, sorted},
 };
 use crate::geometry::Cell;
@@ -17,7 +17,7 @@ const WINDOWS: [u64; 4] = [4, 16, 64, 512];
 
 /// The parts that `orbit`, on the grid of `space`, is made of on the plane.
 pub(super) fn unrolled(orbit: &Orbit, space: &Space, runner: &Runner) -> Work<Option<Vec<Part>>> {
-    let mut plane = Catalogue::new(space.unbounded());
+    let mut plane = OrbitCache::new(space.unbounded());
     let torus = Torus::of(space);
     for window in WINDOWS {
         let mut envelope = Vec::new();
@@ -54,9 +54,9 @@ fn agree(parts: &[Part], orbit: &Orbit, space: &Space, runner: &Runner) -> Work<
             .collect()
     };
     let mut alone: Vec<Vec<Cell>> = parts.iter().map(placed).collect();
-    let mut pace = Pace::new(runner);
+    let mut clock = ClockCheck::new(runner);
     for (time, cells) in orbit.phases(space) {
-        pace.spend(cells.len())?;
+        clock.spend(cells.len())?;
         if sorted(alone.iter().flatten().map(|&cell| torus.wrapped(cell))) != cells {
             return Ok(false);
         }

@@ -10,7 +10,7 @@ use num_traits::One;
 
 use super::{Condition, Event, Outcome, Run, Stopped, death::DeathSearch};
 use crate::{
-    analysis::SettlingWatch,
+    analysis::SettlingCheck,
     error::Error,
     interrupt::{CancelToken, Interrupt},
     universe::Universe,
@@ -72,7 +72,7 @@ struct Driver<'a> {
     origin: BigUint,
     interrupt: Interrupt<'a>,
     death: Option<DeathSearch>,
-    settling: Option<SettlingWatch>,
+    settling: Option<SettlingCheck>,
 }
 
 impl<'a> Driver<'a> {
@@ -95,7 +95,7 @@ impl<'a> Driver<'a> {
             },
             death: (run.conditions.contains(&Condition::Died)).then(DeathSearch::default),
             settling: (run.conditions.contains(&Condition::Settled))
-                .then(|| SettlingWatch::new(start())),
+                .then(|| SettlingCheck::new(start())),
         }
     }
 

@@ -7,7 +7,7 @@ use std::{
 };
 
 use anyhow::{Context, anyhow, bail};
-use sparselife::{analysis::Census, format::AtomicFile};
+use sparselife::{census::Census, format::AtomicFile};
 
 use crate::cli::input::display_name;
 

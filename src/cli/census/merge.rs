@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, bail};
-use sparselife::analysis::Shard;
+use sparselife::census::Shard;
 
 use super::{file, table};
 use crate::cli::{

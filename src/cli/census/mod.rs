@@ -12,7 +12,7 @@ use std::{
 use anyhow::Context;
 use sparselife::{
     Rule,
-    analysis::{Census, CensusError, Search, Shard},
+    census::{Census, CensusError, Search, Shard},
     format::AtomicFile,
 };
 
@@ -141,7 +141,7 @@ pub fn main(args: &Args) -> anyhow::Result<Status> {
         _ => error.into(),
     })?;
     monitor.warn_of_explosions(&census, 1);
-    let pace = monitor.pace(&census);
+    let rate = monitor.rate(&census);
     drop(monitor);
 
     // Each of the two is tried even if the other fails, so that the work is not lost.
@@ -149,7 +149,7 @@ pub fn main(args: &Args) -> anyhow::Result<Status> {
         .checkpoint
         .as_deref()
         .map_or(Ok(()), |path| file::save(&census, path));
-    let printed = table::print(&census, args.json, args.shard, Some(pace));
+    let printed = table::print(&census, args.json, args.shard, Some(rate));
     saved.and(printed)?;
     Ok(match signals.status() {
         Some(signalled) => signalled,
@@ -210,7 +210,7 @@ impl<'a> Monitor<'a> {
         let done = (soups - self.first) as f64 / (last - self.first).max(1) as f64;
         self.progress.update(
             Some(done),
-            format!("{soups} of {last} soups, {:.0} a second", self.pace(census)),
+            format!("{soups} of {last} soups, {:.0} a second", self.rate(census)),
         );
         self.warn_of_explosions(census, FEWEST_TO_JUDGE);
         if let Some(path) = &self.args.checkpoint
@@ -225,7 +225,7 @@ impl<'a> Monitor<'a> {
     }
 
     /// Soups a second.
-    fn pace(&self, census: &Census) -> f64 {
+    fn rate(&self, census: &Census) -> f64 {
         (census.soups() - self.first) as f64 / self.started.elapsed().as_secs_f64().max(1e-9)
     }
 

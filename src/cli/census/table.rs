@@ -3,7 +3,7 @@
 use std::io::{self, BufWriter, Write};
 
 use sparselife::{
-    analysis::{Census, Shard},
+    census::{Census, Shard},
     format::printable,
 };
 
@@ -12,18 +12,18 @@ const CODE_WIDTH: usize = 24;
 /// How many seeds of each list the table shows; JSON has more.
 const SEEDS_SHOWN: usize = 10;
 
-/// `pace` is in soups a second.
+/// `rate` is in soups a second.
 pub fn print(
     census: &Census,
     json: bool,
     shard: Option<Shard>,
-    pace: Option<f64>,
+    rate: Option<f64>,
 ) -> anyhow::Result<()> {
     let mut out = BufWriter::new(io::stdout().lock());
     if json {
         writeln!(out, "{}", serde_json::to_string(census)?)?;
     } else {
-        write_heading(&mut out, census, shard, pace)?;
+        write_heading(&mut out, census, shard, rate)?;
         write_objects(&mut out, census)?;
         write_soups(&mut out, census)?;
     }
@@ -34,7 +34,7 @@ fn write_heading(
     out: &mut impl Write,
     census: &Census,
     shard: Option<Shard>,
-    pace: Option<f64>,
+    rate: Option<f64>,
 ) -> io::Result<()> {
     write!(out, "{}", census.soups())?;
     if census.soups() < census.planned_soups() {
@@ -49,8 +49,8 @@ fn write_heading(
     if let Some(shard) = shard {
         write!(out, ", slice {shard}")?;
     }
-    if let Some(pace) = pace.filter(|&pace| pace >= 1.0) {
-        write!(out, ", {pace:.0} a second")?;
+    if let Some(rate) = rate.filter(|&rate| rate >= 1.0) {
+        write!(out, ", {rate:.0} a second")?;
     }
     writeln!(out)
 }

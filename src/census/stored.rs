@@ -2,11 +2,12 @@
 
 use std::{cmp::Reverse, collections::BTreeMap};
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use sha2::{Digest, Sha256};
 
 use super::{
-    report::{Census, LongLived, SoupList, Terms},
+    report::{Census, LongLived, SoupList},
+    settings::Settings,
     shard::Shard,
     tally::{Count, Tally},
 };
@@ -16,7 +17,7 @@ const VERSION: u32 = 1;
 
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(expecting = "a census, as written by `sparselife census --json`")]
-pub(super) struct Stored {
+struct Stored {
     rule: Rule,
     seed: String,
     soups: u64,
@@ -64,6 +65,19 @@ impl Stored {
         format!("{digest:.16x}")
     }
 
+    fn checked(&self) -> Result<Census, String> {
+        let version = self.version;
+        if version > VERSION {
+            return Err(format!(
+                "the census is of version {version}, which needs a newer sparselife"
+            ));
+        }
+        let census = self
+            .to_census()
+            .filter(|_| self.checksum == self.checksum());
+        census.ok_or_else(|| "the census is damaged: its contents do not match its checksum".into())
+    }
+
     fn to_census(&self) -> Option<Census> {
         let number = |seed: &String| seed.strip_prefix(&self.seed)?.parse().ok();
         let numbers = |seeds: &[String]| seeds.iter().map(number).collect::<Option<Vec<u64>>>();
@@ -88,7 +102,7 @@ impl Stored {
             (done <= shard.share_of(self.planned_soups)).then_some((shard, done))
         };
         let census = Census {
-            terms: Terms {
+            settings: Settings {
                 rule: self.rule.clone(),
                 seed: self.seed.clone(),
                 max_generations: self.max_generations,
@@ -114,8 +128,8 @@ impl Stored {
     }
 }
 
-impl From<Census> for Stored {
-    fn from(census: Census) -> Self {
+impl From<&Census> for Stored {
+    fn from(census: &Census) -> Self {
         let objects = census.objects();
         let each = || {
             objects
@@ -123,8 +137,8 @@ impl From<Census> for Stored {
                 .map(|object| (object.apgcode.clone(), object))
         };
         let mut stored = Self {
-            rule: census.terms.rule.clone(),
-            seed: census.terms.seed.clone(),
+            rule: census.settings.rule.clone(),
+            seed: census.settings.seed.clone(),
             soups: census.soups(),
             objects: each().map(|(code, object)| (code, object.count)).collect(),
             examples: each()
@@ -144,8 +158,8 @@ impl From<Census> for Stored {
                 .iter()
                 .map(|(shard, &done)| (shard.to_string(), done))
                 .collect(),
-            max_generations: census.terms.max_generations,
-            max_population: census.terms.max_population,
+            max_generations: census.settings.max_generations,
+            max_population: census.settings.max_population,
             version: VERSION,
             checksum: String::new(),
         };
@@ -154,19 +168,16 @@ impl From<Census> for Stored {
     }
 }
 
-impl TryFrom<Stored> for Census {
-    type Error = String;
+impl Serialize for Census {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        Stored::from(self).serialize(serializer)
+    }
+}
 
-    fn try_from(stored: Stored) -> Result<Self, String> {
-        if stored.version > VERSION {
-            let version = stored.version;
-            return Err(format!(
-                "the census is of version {version}, which needs a newer sparselife"
-            ));
-        }
-        let census = stored
-            .to_census()
-            .filter(|_| stored.checksum == stored.checksum());
-        census.ok_or_else(|| "the census is damaged: its contents do not match its checksum".into())
+impl<'de> Deserialize<'de> for Census {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Stored::deserialize(deserializer)?
+            .checked()
+            .map_err(de::Error::custom)
     }
 }

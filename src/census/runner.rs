@@ -2,10 +2,10 @@
 //!
 //! Each soup gets the cheapest of three stages that can prove its fate:
 //! 1. Nearly every soup ends as still lifes, blinkers and gliders. Once the gliders have
-//!    [escaped](super::escape), the [`Field`] falls asleep, and the proof needs two generations.
-//! 2. Other ships and oscillators keep it awake. They go on in a [`Plane`], where the proof is tried
+//!    [escaped](super::escape), the [`SoupGrid`] falls asleep, and the proof needs two generations.
+//! 2. Other ships and oscillators keep it awake. They go on in a [`Universe`], where the proof is tried
 //!    with longer windows when the population repeats.
-//! 3. Growth and long periods go to the general [`Watch`].
+//! 3. Growth and long periods go to the general [`Classifier`].
 
 use std::{cmp::Reverse, ops::Range, sync::Arc};
 
@@ -13,43 +13,41 @@ use hashbrown::HashMap;
 
 use super::{
     escape::Escapes,
-    field::Field,
-    report::Terms,
+    grid::SoupGrid,
+    settings::Settings,
     shard::Shard,
     soup_rows,
     tally::{Count, EXAMPLES, Tally},
 };
 use crate::{
     analysis::{
-        ash::{Ash, Catalogue, Doubt, Proof},
-        budget::{Budget, Halt, Limit, Runner, Work},
+        ash::{Ash, OrbitCache, ProofFailure},
+        budget::{Budget, Halt, Limit, Runner, Work, population},
+        classify::{Classifier, Verdict},
         ending::{Ending, Form},
         growth::steady_period,
         lifespan::lifespan,
         space::Space,
         split::Splitter,
-        watch::{Verdict, Watch},
     },
-    engine::{
-        Engine, Options,
-        tiles::{Layout, Plane},
-    },
+    engine::{Engine, Options},
     error::Error,
     geometry::Cell,
     interrupt::CancelToken,
     pattern::{Block, Blocks, Pattern},
+    universe::Universe,
 };
 
 /// Generations between two looks for escaped gliders.
-const GLANCE: u64 = 24;
+const ESCAPE_INTERVAL: u64 = 24;
 /// Generations between two counts of the population or the activity: a multiple of the commonest periods.
 const COUNT_EVERY: u64 = 120;
 /// The windows tried when those counts repeat: for pulsars, and for pentadecathlons and shuttles.
 const WINDOWS: [u64; 2] = [6, 30];
-/// How many counts are searched for a longer rhythm.
-const RHYTHM: usize = 48;
+/// How many counts are searched for a longer period.
+const HISTORY: usize = 48;
 /// Few soups of Life last this long without growing for ever.
-const HAND_OVER: u64 = 1 << 15;
+const LONGEST_FAST_RUN: u64 = 1 << 15;
 
 /// What became of the soups at some positions of a slice.
 #[derive(Debug)]
@@ -61,14 +59,13 @@ pub(super) struct Batch {
     pub settled: Vec<(Reverse<u64>, u64)>,
 }
 
-pub(super) struct Sieve {
-    terms: Terms,
+pub(super) struct SoupRunner {
+    settings: Settings,
     budget: Budget,
-    field: Field,
-    plane: Plane,
+    grid: SoupGrid,
     /// The generation that the soup has reached.
     time: u64,
-    catalogue: Catalogue,
+    orbits: OrbitCache,
     splitter: Splitter,
     escapes: Escapes,
     /// The objects that have been taken off the plane.
@@ -78,27 +75,26 @@ pub(super) struct Sieve {
     envelope: Vec<Cell>,
 }
 
-impl Sieve {
-    pub fn new(terms: &Terms, cancel: Option<CancelToken>) -> Self {
-        let space = Space::of(&Pattern::new().with_rule(terms.rule.clone()));
+impl SoupRunner {
+    pub fn new(settings: &Settings, cancel: Option<CancelToken>) -> Self {
+        let space = Space::of(&Pattern::new().with_rule(settings.rule.clone()));
         let splitter = Splitter::new(&space);
         let budget = Budget::new()
-            .max_generations(terms.max_generations)
-            .max_population(terms.max_population)
+            .max_generations(settings.max_generations)
+            .max_population(settings.max_population)
             .time_limit(None)
             .options(Options::new().threads(1));
         Self {
-            terms: terms.clone(),
+            settings: settings.clone(),
             budget: cancel.iter().fold(budget, Budget::cancel_on),
-            field: Field::new(&terms.rule),
-            plane: Plane::single_threaded(&terms.rule),
+            grid: SoupGrid::new(&settings.rule),
             time: 0,
             escapes: Escapes::new(&space, &splitter),
             escaped: Vec::new(),
             cells: Vec::new(),
             envelope: Vec::new(),
             splitter,
-            catalogue: Catalogue::new(space),
+            orbits: OrbitCache::new(space),
         }
     }
 
@@ -149,9 +145,9 @@ impl Sieve {
     pub fn lifespan(&mut self, soup: u64) -> Result<Option<u64>, Error> {
         let budget = self.budget.clone();
         let mut runner = budget.start();
-        // Winding back needs the gliders, so the field is skipped.
+        // Winding back needs the gliders, so the grid is skipped.
         self.load(soup);
-        let blocks = self.field.blocks();
+        let blocks = self.grid.blocks();
         let found = self.on_plane(&blocks, &runner).and_then(|verdict| {
             let Verdict::Ends(ending) = verdict else {
                 return Ok(None);
@@ -168,7 +164,7 @@ impl Sieve {
     }
 
     fn load(&mut self, soup: u64) {
-        self.field.load(soup_rows(&self.terms.seed_of(soup)));
+        self.grid.load(soup_rows(&self.settings.seed_of(soup)));
         self.time = 0;
         self.escaped.clear();
     }
@@ -177,30 +173,30 @@ impl Sieve {
     fn verdict(&mut self, soup: u64, runner: &Runner) -> Work<Verdict> {
         self.load(soup);
         let mut activity = [0; 2];
-        while self.has_time() && !self.field.is_outgrown() {
-            self.time += self.field.advance(GLANCE);
-            if self.field.is_asleep() {
+        while self.has_time() && !self.grid.is_outgrown() {
+            self.time += self.grid.advance(ESCAPE_INTERVAL);
+            if self.grid.is_asleep() {
                 return self.asleep(runner);
             }
-            self.escapes.lift(&mut self.field, &mut self.escaped);
+            self.escapes.remove(&mut self.grid, &mut self.escaped);
             if self.time.is_multiple_of(COUNT_EVERY) {
-                let now = self.field.activity();
+                let now = self.grid.activity();
                 if activity == [now; 2] {
                     break;
                 }
                 activity = [activity[1], now];
             }
         }
-        self.on_plane(&self.field.blocks(), runner)
+        self.on_plane(&self.grid.blocks(), runner)
     }
 
     fn asleep(&mut self, runner: &Runner) -> Work<Verdict> {
         self.cells.clear();
         self.envelope.clear();
-        self.field.list(&mut self.cells, &mut self.envelope);
+        self.grid.list(&mut self.cells, &mut self.envelope);
         self.check_population(self.cells.len() as u64, runner)?;
         match self
-            .catalogue
+            .orbits
             .prove_within(&self.cells, &self.envelope, 2, runner)?
         {
             Ok(ash) => Ok(self.ends(self.time, ash)),
@@ -217,13 +213,14 @@ impl Sieve {
     }
 
     fn on_plane(&mut self, blocks: &[Block], runner: &Runner) -> Work<Verdict> {
-        self.plane.load(blocks, false)?;
-        let mut counts = vec![self.plane.population()];
+        let tiles = runner.options.engine(Engine::Tiles);
+        let plane = &mut Universe::with_options(&self.pattern(blocks.to_vec()), tiles)?;
+        let mut counts = vec![population(plane)];
         let mut windows = WINDOWS.into_iter();
         let mut wait_until = 0;
         while self.has_time() {
-            self.advance(COUNT_EVERY)?;
-            let population = self.plane.population();
+            self.advance(plane, COUNT_EVERY)?;
+            let population = population(plane);
             self.check_population(population, runner)?;
             counts.push(population);
             if self.time < wait_until {
@@ -231,43 +228,35 @@ impl Sieve {
             } else if counts.ends_with(&[population; 3]) {
                 let Some(window) = windows.next() else { break };
                 let time = self.time;
-                match self.prove(window, runner)? {
+                match self.orbits.prove(
+                    &plane.snapshot(),
+                    window,
+                    &Runner {
+                        options: tiles,
+                        ..*runner
+                    },
+                )? {
                     Ok(ash) => return Ok(self.ends(time, ash)),
-                    Err(Doubt::Approaching(wait)) => {
+                    Err(ProofFailure::Approaching(wait)) => {
                         wait_until = time.saturating_add(wait);
                         windows = WINDOWS.into_iter();
                     }
-                    Err(Doubt::Restless) => {}
+                    Err(ProofFailure::Aperiodic) => {}
                 }
-                self.advance(COUNT_EVERY - (window - 1))?;
-            } else if counts.len() >= RHYTHM {
-                if steady_period(&counts, RHYTHM).is_some() {
+            } else if counts.len() >= HISTORY {
+                if steady_period(&counts, HISTORY).is_some() {
                     break;
                 }
-                counts.drain(..RHYTHM / 2);
+                counts.drain(..HISTORY / 2);
             }
         }
-        self.hand_over(runner)
+        self.classify(plane.snapshot(), runner)
     }
 
-    /// Tries the proof at the present generation, and leaves the plane at the window's last.
-    fn prove(&mut self, window: u64, runner: &Runner) -> Work<Proof> {
-        let mut blocks: Vec<_> = self.plane.blocks().collect();
-        let cells: Vec<_> = Blocks::new(blocks.clone()).cells().collect();
-        for _ in 1..window {
-            self.advance(1)?;
-            blocks.extend(self.plane.blocks());
-        }
-        let envelope: Vec<_> = Blocks::new(blocks).cells().collect();
-        self.catalogue
-            .prove_within(&cells, &envelope, window, runner)
-    }
-
-    fn hand_over(&mut self, runner: &Runner) -> Work<Verdict> {
-        let pattern = self.pattern(self.plane.blocks().collect());
-        let left = self.terms.max_generations - self.time;
+    fn classify(&mut self, pattern: Pattern, runner: &Runner) -> Work<Verdict> {
+        let left = self.settings.max_generations - self.time;
         let budget = self.budget.clone().max_generations(left);
-        let mut verdict = Watch::new(&pattern, &budget, *runner)?.verdict()?;
+        let mut verdict = Classifier::new(&pattern, &budget, *runner)?.verdict()?;
         if let Verdict::Ends(ending) = &mut verdict {
             ending.time += self.time;
         }
@@ -276,29 +265,29 @@ impl Sieve {
 
     /// Whether the first two stages may go on, for a count and a proof.
     fn has_time(&self) -> bool {
-        self.time + 2 * COUNT_EVERY <= HAND_OVER.min(self.terms.max_generations)
+        self.time + 2 * COUNT_EVERY <= LONGEST_FAST_RUN.min(self.settings.max_generations)
     }
 
     fn check_population(&self, population: u64, runner: &Runner) -> Work<()> {
-        match population > self.terms.max_population {
+        match population > self.settings.max_population {
             true => Err(Halt::Limit(Limit::Population)),
             false => runner.check(),
         }
     }
 
-    fn advance(&mut self, generations: u64) -> Work<()> {
+    fn advance(&mut self, plane: &mut Universe, generations: u64) -> Work<()> {
         self.time += generations;
-        Ok(self.plane.advance(generations)?)
+        Ok(plane.advance(generations)?)
     }
 
     fn ends(&self, time: u64, ash: Ash) -> Verdict {
-        let (space, form) = (self.catalogue.space.clone(), Form::Parts(ash));
+        let (space, form) = (self.orbits.space.clone(), Form::Parts(ash));
         Verdict::Ends(Ending { time, space, form })
     }
 
     fn pattern(&self, blocks: Vec<Block>) -> Pattern {
         Pattern::new()
-            .with_rule(self.terms.rule.clone())
+            .with_rule(self.settings.rule.clone())
             .with_cells(Blocks::new(blocks))
     }
 }

@@ -7,7 +7,7 @@ use std::{fmt, str::FromStr};
 /// Taking every Nth soup means that a slice stays the same slice when its search is extended.
 ///
 /// ```
-/// use sparselife::analysis::Shard;
+/// use sparselife::census::Shard;
 ///
 /// assert_eq!("3/8".parse().ok(), Shard::new(3, 8));
 /// assert_eq!(Shard::new(0, 8), None);

@@ -6,48 +6,49 @@
 use std::{
     cmp::Reverse,
     collections::BTreeMap,
-    mem,
-    num::NonZero,
+    iter, mem,
     ops::Range,
     sync::{
         atomic::{AtomicU64, Ordering},
         mpsc,
     },
-    thread,
     time::{Duration, Instant},
 };
 
+use rayon::{ThreadPool, ThreadPoolBuilder};
+
 use super::{
     merge::{CensusError, expect_same},
-    report::{Census, Terms},
+    report::Census,
+    runner::{Batch, SoupRunner},
+    settings::Settings,
     shard::Shard,
-    sieve::{Batch, Sieve},
     tally::Tally,
 };
-use crate::{error::Error, interrupt::CancelToken, rule::Rule};
+use crate::{error::Error, interrupt::CancelToken, rule::Rule, sys};
 
 /// A worker doubles its batches until one takes this long.
 const BATCH_TIME: Duration = Duration::from_millis(10);
 /// How often the calling thread looks up from waiting.
 const POLL: Duration = Duration::from_millis(20);
 /// The most soups that wait to be told whether they are among the longest-lived.
-const MAX_CONTENDERS: usize = 1 << 16;
+const MAX_CANDIDATES: usize = 1 << 16;
 
 /// A search through Catagolue's C1 soups, whose seeds are a root followed by 0, 1, 2 and so on.
 ///
 /// Its result does not depend on the machine or the number of threads.
 ///
 /// ```
-/// use sparselife::analysis::Search;
+/// use sparselife::census::Search;
 ///
 /// let census = Search::new("demo", 100).run()?;
 /// assert_eq!(census.objects()[0].name.as_deref(), Some("block"));
-/// # Ok::<(), sparselife::analysis::CensusError>(())
+/// # Ok::<(), sparselife::census::CensusError>(())
 /// ```
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Search {
-    terms: Terms,
+    settings: Settings,
     soups: u64,
     shard: Shard,
     threads: usize,
@@ -59,7 +60,7 @@ impl Search {
     /// The first `soups` soups from the root `seed`, under Conway's rule, on every core.
     pub fn new(seed: impl Into<String>, soups: u64) -> Self {
         Self {
-            terms: Terms {
+            settings: Settings {
                 rule: Rule::LIFE,
                 seed: seed.into(),
                 max_generations: 100_000,
@@ -75,19 +76,19 @@ impl Search {
 
     /// Runs the soups under this rule, which must have no bounded grid.
     pub fn rule(mut self, rule: Rule) -> Self {
-        self.terms.rule = rule;
+        self.settings.rule = rule;
         self
     }
 
     /// Calls a soup undecided after this many generations: 100,000 unless set.
     pub fn max_generations(mut self, generations: u64) -> Self {
-        self.terms.max_generations = generations;
+        self.settings.max_generations = generations;
         self
     }
 
     /// Calls a soup exploded when it passes this many cells: 30,000 unless set.
     pub fn max_population(mut self, cells: u64) -> Self {
-        self.terms.max_population = cells;
+        self.settings.max_population = cells;
         self
     }
 
@@ -133,60 +134,74 @@ impl Search {
         interval: Duration,
         mut observer: impl FnMut(&Census),
     ) -> Result<Census, CensusError> {
-        let mut ledger = Ledger::new(self.opening_census()?, self.shard);
-        observer(&ledger.census);
-        let next = AtomicU64::new(ledger.census.soups());
-        let threads = match self.threads {
-            0 => thread::available_parallelism().map_or(1, NonZero::get),
-            threads => threads,
-        };
-        thread::scope(|scope| {
-            let (sender, batches) = mpsc::sync_channel(4 * threads);
-            let spawn =
-                |sender| thread::Builder::new().spawn_scoped(scope, || self.work(&next, sender));
-            // If the system refuses some threads, the others do their work.
-            if (0..threads)
-                .take_while(|_| spawn(sender.clone()).is_ok())
-                .count()
-                == 0
-            {
-                let reason = "the system refused to start a thread".into();
-                return Err(Error::Unsupported { reason });
+        self.collect(interval, &mut observer)
+    }
+
+    fn collect(
+        &self,
+        interval: Duration,
+        observer: &mut dyn FnMut(&Census),
+    ) -> Result<Census, CensusError> {
+        let mut collector = Collector::new(self.opening_census()?, self.shard);
+        observer(&collector.census);
+        let next = AtomicU64::new(collector.census.soups());
+        let pool = self.worker_pool()?;
+        pool.in_place_scope(|scope| {
+            let (sender, batches) = mpsc::sync_channel(4 * pool.current_num_threads());
+            for _ in 0..pool.current_num_threads() {
+                let sender = sender.clone();
+                scope.spawn(|_| self.work(&next, sender));
             }
             drop(sender);
             let mut shown = Instant::now();
             loop {
                 match batches.recv_timeout(POLL) {
-                    Ok(batch) => ledger.enter(batch?)?,
+                    Ok(batch) => collector.enter(batch?)?,
                     Err(mpsc::RecvTimeoutError::Timeout) => {}
-                    Err(mpsc::RecvTimeoutError::Disconnected) => return ledger.rank(),
+                    Err(mpsc::RecvTimeoutError::Disconnected) => return collector.rank(),
                 }
                 if shown.elapsed() >= interval {
-                    ledger.rank()?;
-                    observer(&ledger.census);
+                    collector.rank()?;
+                    observer(&collector.census);
                     shown = Instant::now();
                 }
             }
         })?;
-        Ok(ledger.census)
+        Ok(collector.census)
+    }
+
+    /// Even one worker has a thread of its own, so that a slow soup does not keep the observer waiting.
+    fn worker_pool(&self) -> Result<ThreadPool, Error> {
+        let wanted = match self.threads {
+            0 => sys::thread_count(0),
+            threads => threads,
+        };
+        // If the system refuses some threads, fewer do the work.
+        iter::successors(Some(wanted), |&threads| {
+            (threads > 1).then_some(threads / 2)
+        })
+        .find_map(|threads| ThreadPoolBuilder::new().num_threads(threads).build().ok())
+        .ok_or_else(|| Error::Unsupported {
+            reason: "the system refused to start a thread".into(),
+        })
     }
 
     fn opening_census(&self) -> Result<Census, CensusError> {
-        if self.terms.rule.is_bounded() {
+        if self.settings.rule.is_bounded() {
             let reason = format!(
                 "soups run on the unbounded plane, and {} has a grid",
-                self.terms.rule
+                self.settings.rule
             );
             return Err(Error::Unsupported { reason }.into());
         }
         let mut census = Census {
-            terms: self.terms.clone(),
+            settings: self.settings.clone(),
             planned: self.soups,
             slices: [(self.shard, 0)].into(),
             tally: Tally::default(),
         };
         if let Some(earlier) = &self.earlier {
-            earlier.terms.expect(&self.terms)?;
+            earlier.settings.expect(&self.settings)?;
             let slices: Vec<_> = earlier.slices.keys().map(Shard::to_string).collect();
             expect_same("slice", slices.join(" and "), self.shard)?;
             let share = self.shard.share_of(self.soups);
@@ -203,7 +218,7 @@ impl Search {
     }
 
     fn work(&self, next: &AtomicU64, batches: mpsc::SyncSender<Result<Batch, Error>>) {
-        let mut sieve = Sieve::new(&self.terms, self.cancel.clone());
+        let mut runner = SoupRunner::new(&self.settings, self.cancel.clone());
         let (end, mut size) = (self.shard.share_of(self.soups), 1);
         while !self.cancel.as_ref().is_some_and(CancelToken::is_cancelled) {
             let after = |first: u64| first.saturating_add(size).min(end);
@@ -212,7 +227,7 @@ impl Search {
                 return;
             };
             let started = Instant::now();
-            let batch = sieve.batch(
+            let batch = runner.batch(
                 self.shard,
                 Range {
                     start: first,
@@ -232,24 +247,24 @@ impl Search {
 }
 
 /// The census so far, and what is on its way into it.
-struct Ledger {
+struct Collector {
     census: Census,
     shard: Shard,
     /// Batches that finished before an earlier one did, by their first position.
     early: BTreeMap<u64, Batch>,
     /// Soups that may be among the longest-lived, each with a bound on its lifespan.
-    contenders: Vec<(Reverse<u64>, u64)>,
-    sieve: Sieve,
+    candidates: Vec<(Reverse<u64>, u64)>,
+    runner: SoupRunner,
 }
 
-impl Ledger {
+impl Collector {
     fn new(census: Census, shard: Shard) -> Self {
         Self {
-            sieve: Sieve::new(&census.terms, None),
+            runner: SoupRunner::new(&census.settings, None),
             census,
             shard,
             early: BTreeMap::new(),
-            contenders: Vec::new(),
+            candidates: Vec::new(),
         }
     }
 
@@ -259,11 +274,11 @@ impl Ledger {
             let tally = &mut self.census.tally;
             tally.add(&batch.tally);
             let may_rank = |&(Reverse(bound), soup): &(_, u64)| tally.would_rank(bound, soup);
-            self.contenders
+            self.candidates
                 .extend(batch.settled.into_iter().filter(may_rank));
             self.census.slices.insert(self.shard, batch.positions.end);
         }
-        if self.contenders.len() > MAX_CONTENDERS {
+        if self.candidates.len() > MAX_CANDIDATES {
             self.rank()?;
         }
         Ok(())
@@ -271,11 +286,11 @@ impl Ledger {
 
     /// An exact lifespan costs as much as dozens of soups, so only those that may rank are found.
     fn rank(&mut self) -> Result<(), Error> {
-        self.contenders.sort_unstable();
-        for (Reverse(bound), soup) in mem::take(&mut self.contenders) {
+        self.candidates.sort_unstable();
+        for (Reverse(bound), soup) in mem::take(&mut self.candidates) {
             if !self.census.tally.would_rank(bound, soup) {
                 break;
-            } else if let Some(lifespan) = self.sieve.lifespan(soup)? {
+            } else if let Some(lifespan) = self.runner.lifespan(soup)? {
                 self.census.tally.note_lifespan(lifespan, soup);
             }
         }

@@ -1,9 +1,6 @@
 //! Adding up the slices of a search, and refusing what does not belong together.
 
-use super::{
-    report::{Census, Terms},
-    shard::Shard,
-};
+use super::{report::Census, settings::Settings, shard::Shard};
 use crate::error::Error;
 
 /// Why a search could not be run, resumed or merged.
@@ -49,7 +46,7 @@ pub(super) fn expect_same(
     }
 }
 
-impl Terms {
+impl Settings {
     pub fn expect(&self, expected: &Self) -> Result<(), CensusError> {
         expect_same("rule", &self.rule, &expected.rule)?;
         expect_same(
@@ -75,20 +72,20 @@ impl Census {
     /// equals that of the search run whole.
     ///
     /// ```
-    /// use sparselife::analysis::{Search, Shard};
+    /// use sparselife::census::{Search, Shard};
     ///
     /// let search = Search::new("demo", 20);
     /// let slice = |index| search.clone().shard(Shard::new(index, 2).unwrap()).run();
     /// let mut census = slice(1)?;
     /// census.merge(&slice(2)?)?;
     /// assert_eq!(census, search.run()?);
-    /// # Ok::<(), sparselife::analysis::CensusError>(())
+    /// # Ok::<(), sparselife::census::CensusError>(())
     /// ```
     ///
     /// # Errors
     /// [`CensusError::Mismatch`] or [`CensusError::Overlap`]. This census is then unchanged.
     pub fn merge(&mut self, other: &Self) -> Result<(), CensusError> {
-        other.terms.expect(&self.terms)?;
+        other.settings.expect(&self.settings)?;
         expect_same("number of soups", other.planned, self.planned)?;
         let overlap = match (self.shard_count(), other.shard_count()) {
             (1, _) => other.slices.keys().next(),

@@ -9,7 +9,7 @@
 
 use std::{cmp::Reverse, sync::Arc};
 
-use super::field::{Field, Speck};
+use super::grid::{SmallCluster, SoupGrid};
 use crate::{
     analysis::{
         budget::{Runner, Work},
@@ -36,18 +36,18 @@ struct Glider {
 
 #[derive(Debug, Default)]
 pub(super) struct Escapes {
-    /// By the shape of a [`Speck`]. It is empty under a rule that does not obey the speed limit.
+    /// By the shape of a [`SmallCluster`]. It is empty under a rule that does not obey the speed limit.
     gliders: Vec<Option<Glider>>,
-    /// Buffers for the specks, and for the gliders among them by heading and limit.
-    specks: Vec<Speck>,
-    found: Vec<(Shift, Reverse<i64>, Speck)>,
+    /// Buffers for the clusters, and for the gliders among them by heading and limit.
+    clusters: Vec<SmallCluster>,
+    found: Vec<(Shift, Reverse<i64>, SmallCluster)>,
 }
 
 impl Escapes {
     pub fn new(space: &Space, splitter: &Splitter) -> Self {
         let obeys =
             |[births, survivals]: [u16; 2]| births & 0b111 == 0 && survivals & 0b11_0000 == 0;
-        if space.beat() != 1 || !space.transition(0).counts().is_some_and(obeys) {
+        if space.background_period() != 1 || !space.transition(0).counts().is_some_and(obeys) {
             return Self::default();
         }
         let glider = |shape| Glider::of(shape, space, splitter).ok().flatten();
@@ -58,41 +58,42 @@ impl Escapes {
     }
 
     /// Removes the gliders that have escaped, and adds their apgcodes to `escaped`.
-    pub fn lift(&mut self, field: &mut Field, escaped: &mut Vec<Arc<str>>) {
+    pub fn remove(&mut self, grid: &mut SoupGrid, escaped: &mut Vec<Arc<str>>) {
         if !self.gliders.is_empty() {
-            field.find_specks(GLIDER_CELLS, &mut self.specks);
+            grid.find_small_clusters(GLIDER_CELLS, &mut self.clusters);
         }
-        let glider = |speck: &Speck| self.gliders[usize::from(speck.shape)].as_ref();
+        let glider = |cluster: &SmallCluster| self.gliders[usize::from(cluster.shape)].as_ref();
         self.found.clear();
-        self.found.extend(self.specks.drain(..).filter_map(|speck| {
-            let &Glider {
-                heading, clearance, ..
-            } = glider(&speck)?;
-            Some((
-                heading,
-                Reverse(progress(speck.corner, heading) + clearance),
-                speck,
-            ))
-        }));
+        self.found
+            .extend(self.clusters.drain(..).filter_map(|cluster| {
+                let &Glider {
+                    heading, clearance, ..
+                } = glider(&cluster)?;
+                Some((
+                    heading,
+                    Reverse(progress(cluster.corner, heading) + clearance),
+                    cluster,
+                ))
+            }));
         self.found
             .sort_unstable_by_key(|&(heading, limit, _)| (heading, limit));
         // Gliders that fly abreast are never clear of each other in u, so they go together.
-        for flock in self.found.chunk_by(|a, b| a.0 == b.0) {
+        for same_heading in self.found.chunk_by(|a, b| a.0 == b.0) {
             let mut first = 0;
-            for (last, &(heading, Reverse(limit), speck)) in flock.iter().enumerate() {
-                let is_near = |(.., other): &(_, _, Speck)| {
-                    let (a, b) = (speck.corner, other.corner);
+            for (last, &(heading, Reverse(limit), cluster)) in same_heading.iter().enumerate() {
+                let is_near = |(.., other): &(_, _, SmallCluster)| {
+                    let (a, b) = (cluster.corner, other.corner);
                     a.x.abs_diff(b.x).max(a.y.abs_diff(b.y)) < SAFE_SPACING
                 };
-                if flock[first..last].iter().any(is_near) {
+                if same_heading[first..last].iter().any(is_near) {
                     break;
                 }
-                let leaders = &flock[first..=last];
-                if !field.has_more_past(leaders.len() as u32 * GLIDER_CELLS, heading, limit) {
-                    for (.., speck) in leaders {
-                        field.erase(*speck);
+                let leaders = &same_heading[first..=last];
+                if !grid.has_more_past(leaders.len() as u32 * GLIDER_CELLS, heading, limit) {
+                    for (.., cluster) in leaders {
+                        grid.erase(*cluster);
                         escaped.extend(
-                            glider(speck)
+                            glider(cluster)
                                 .iter()
                                 .flat_map(|found| found.objects.iter().cloned()),
                         );

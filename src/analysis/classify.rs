@@ -5,18 +5,15 @@
 
 use std::cmp::Ordering;
 
-use num_bigint::BigInt;
-
 use super::{
-    ash::{Ash, Catalogue, Doubt},
+    ash::{Ash, OrbitCache, ProofFailure},
     budget::{Budget, FAR, Halt, Limit, Runner, Work, population},
-    cycle::{Cycle, Landmark},
     ending::{Ending, Form},
-    fate::{Fate, Kind},
-    growth::{Growth, exponent, steady_period, trend},
+    growth::{Growth, steady_period, trend},
+    recurrence::{Recurrence, Snapshot},
     space::Space,
 };
-use crate::{error::Result, pattern::Pattern, universe::Universe};
+use crate::{cycle::Cycle, pattern::Pattern, universe::Universe};
 
 /// Generations between two samples: the tile engine's natural step.
 const STRIDE: u64 = 4;
@@ -30,91 +27,20 @@ const HORIZON_FACTOR: u64 = 64;
 /// If time or memory runs out first, this many times will do.
 const LEAST_FACTOR: u64 = 8;
 
-/// The fate of a pattern, within the default [`Budget`].
-///
-/// # Errors
-/// As for [`analyze_within`].
-pub fn analyze(pattern: &Pattern) -> Result<Fate> {
-    analyze_within(pattern, &Budget::new())
-}
-
-/// The fate of a pattern. It is [`Kind::Unknown`] if the budget ends first.
-///
-/// ```
-/// use sparselife::analysis::{Budget, Kind, Limit, analyze_within, from_apgcode};
-///
-/// let exploding = from_apgcode("xs4_33").unwrap().with_rule("B2/S".parse().unwrap());
-/// let fate = analyze_within(&exploding, &Budget::new().max_generations(100))?;
-/// assert_eq!((fate.kind, fate.limit), (Kind::Unknown, Some(Limit::Generations)));
-/// # Ok::<(), sparselife::Error>(())
-/// ```
-///
-/// # Errors
-/// Cells lie outside the rule's grid, or the chosen engine cannot run the pattern.
-pub fn analyze_within(pattern: &Pattern, budget: &Budget) -> Result<Fate> {
-    let (pattern, runner) = (near_origin(pattern), budget.start());
-    let (mut history, mut population) = (Vec::new(), None);
-    let fate = Watch::new(&pattern, budget, runner).and_then(|mut watch| {
-        let verdict = watch.verdict();
-        population = Some(watch.population());
-        history = watch.into_history();
-        let generations = history.last().map_or(0, |&(time, _)| time);
-        match verdict? {
-            Verdict::Ends(ending) => ending.fate(&pattern, generations, &runner),
-            Verdict::Grows(growth) => {
-                let mut fate = Fate::new(&pattern, Kind::Grows, generations + growth.checked);
-                fate.growth_period = Some(growth.period());
-                fate.growth_per_period = growth.gain();
-                Ok(fate)
-            }
-        }
-    });
-    fate.or_else(|halt| match halt {
-        Halt::Error(error) => Err(error),
-        Halt::Limit(limit) => {
-            let generations = history.last().map_or(0, |&(time, _)| time);
-            let mut fate = Fate::new(&pattern, Kind::Unknown, generations);
-            (fate.limit, fate.population) = (Some(limit), population);
-            fate.growth_exponent = exponent(&history);
-            Ok(fate)
-        }
-    })
-}
-
-/// A fate is the same anywhere along an infinite axis, and the proofs need room in 64 bits.
-fn near_origin(pattern: &Pattern) -> Pattern {
-    let excess = |at: BigInt| {
-        if at.bits() < FAR.ilog2() as u64 {
-            BigInt::ZERO
-        } else {
-            at
-        }
-    };
-    match pattern
-        .bounds()
-        .map(|bounds| [bounds.x, bounds.y].map(excess))
-    {
-        Some([x, y]) if x.bits() + y.bits() > 0 && pattern.check_grid().is_ok() => {
-            pattern.clone().shifted(-x, -y)
-        }
-        _ => pattern.clone(),
-    }
-}
-
 #[expect(
     clippy::large_enum_variant,
     reason = "nearly every soup has the large one"
 )]
-pub(super) enum Verdict {
+pub(crate) enum Verdict {
     Ends(Ending),
-    /// It was measured from the generation at which the watch stopped.
+    /// It was measured from the generation at which the classifier stopped.
     Grows(Growth),
 }
 
-pub(super) struct Watch<'a> {
+pub(crate) struct Classifier<'a> {
     budget: &'a Budget,
     runner: Runner<'a>,
-    catalogue: Catalogue,
+    orbits: OrbitCache,
     universe: Universe,
     time: u64,
     /// The population at each stride, up to `time`.
@@ -123,29 +49,29 @@ pub(super) struct Watch<'a> {
     peak: u64,
     /// The generation and the peak at the end of each epoch.
     history: Vec<(u64, u64)>,
-    /// The start, and the end of a recent epoch.
-    landmarks: Vec<Landmark>,
+    /// They look for a return to the start, and to the end of a recent epoch.
+    cycles: Vec<Cycle<Snapshot>>,
     /// The least window for the next proof. It grows while a steady pattern defies proof.
     window: u64,
     /// Growth seen before this generation is known not to last.
-    doubts_growth_until: u64,
+    growth_refuted_until: u64,
 }
 
-impl<'a> Watch<'a> {
+impl<'a> Classifier<'a> {
     pub fn new(pattern: &Pattern, budget: &'a Budget, runner: Runner<'a>) -> Work<Self> {
-        let start = Landmark::new(pattern.clone(), 0);
+        let start = Snapshot::new(pattern.clone(), 0);
         Ok(Self {
             budget,
             runner,
-            catalogue: Catalogue::new(Space::of(pattern)),
+            orbits: OrbitCache::new(Space::of(pattern)),
             universe: runner.load(pattern)?,
             time: 0,
             samples: vec![start.population],
             peak: start.population,
             history: Vec::new(),
-            landmarks: vec![start],
+            cycles: vec![Cycle::back_to(start)],
             window: STRIDE,
-            doubts_growth_until: 0,
+            growth_refuted_until: 0,
         })
     }
 
@@ -168,64 +94,80 @@ impl<'a> Watch<'a> {
             // A copy of a pattern that is still swelling would only cost memory.
             let before = self.history.iter().nth_back(1).map_or(0, |&(_, then)| then);
             if self.population() <= before + before / 8 + 100 {
-                self.landmarks.truncate(1);
-                self.landmarks
-                    .push(Landmark::new(self.universe.snapshot(), self.time));
+                self.cycles.truncate(1);
+                let now = Snapshot::new(self.universe.snapshot(), self.time);
+                self.cycles.push(Cycle::back_to(now));
             }
         }
     }
 
-    fn into_history(mut self) -> Vec<(u64, u64)> {
+    pub fn into_history(mut self) -> Vec<(u64, u64)> {
         self.history.push((self.time, self.peak));
         self.history
     }
 
-    fn population(&self) -> u64 {
+    pub fn population(&self) -> u64 {
         self.samples[self.samples.len() - 1]
     }
 
     fn ending(&self, time: u64, form: Form) -> Option<Ending> {
-        let space = self.catalogue.space.clone();
+        let space = self.orbits.space.clone();
         Some(Ending { time, space, form })
     }
 
-    /// Runs an epoch, unless the pattern dies or returns to a landmark first.
+    /// Runs an epoch, unless the pattern dies or returns to an earlier generation first.
     fn run_epoch(&mut self, epoch: u64) -> Work<Option<Ending>> {
         let end = self.time + epoch;
+        let mut step = 0;
         if epoch > LONGEST_SAMPLED {
-            self.runner
-                .advance(&mut self.universe, epoch - LONGEST_SAMPLED)?;
-            self.time = end - LONGEST_SAMPLED;
-            self.samples = vec![population(&self.universe)];
+            step = epoch - LONGEST_SAMPLED;
+            self.samples.clear();
         }
         loop {
-            let (population, space) = (self.population(), &self.catalogue.space);
+            if step > 0 {
+                self.runner.advance(&mut self.universe, step)?;
+                self.time += step;
+                self.samples.push(population(&self.universe));
+            }
+            let population = self.population();
             self.peak = self.peak.max(population);
             if population == 0 {
                 return Ok(self.ending(self.time, Form::Parts(Ash::default())));
             } else if population > self.budget.max_population {
                 return Err(Halt::Limit(Limit::Population));
-            }
-            for landmark in &self.landmarks {
-                if landmark.population == population
-                    && landmark.time < self.time
-                    && let Some(shift) = landmark.shift_to(&self.universe, space)
-                {
-                    let period = self.time - landmark.time;
-                    let cycle = Cycle { period, shift }.shortest(landmark, space, &self.runner)?;
-                    return Ok(self.ending(
-                        landmark.time,
-                        Form::Whole(landmark.pattern.clone().into(), cycle),
-                    ));
-                }
-            }
-            if self.time == end {
+            } else if let Some(ending) = self.try_recurrence(step)? {
+                return Ok(Some(ending));
+            } else if self.time == end {
                 return Ok(None);
             }
-            self.runner.advance(&mut self.universe, STRIDE)?;
-            self.time += STRIDE;
-            self.samples.push(super::budget::population(&self.universe));
+            step = STRIDE;
         }
+    }
+
+    /// The ending, if a step of this length has brought the whole pattern back to an earlier shape.
+    fn try_recurrence(&mut self, step: u64) -> Work<Option<Ending>> {
+        let (population, space) = (self.population(), &self.orbits.space);
+        for cycle in &mut self.cycles {
+            let mut shift = None;
+            let is_back = |earlier: &Snapshot| {
+                shift = earlier.shift_to(&self.universe, population, space);
+                shift.is_some()
+            };
+            cycle.observe(step, is_back, || {
+                Snapshot::new(self.universe.snapshot(), self.time)
+            });
+            if let (Some(period), Some(shift), Some(earlier)) =
+                (cycle.period, shift, cycle.earlier())
+            {
+                let least = Recurrence { period, shift }.shortest(earlier, space, &self.runner)?;
+                let (time, form) = (
+                    earlier.time,
+                    Form::Whole(earlier.pattern.clone().into(), least),
+                );
+                return Ok(self.ending(time, form));
+            }
+        }
+        Ok(None)
     }
 
     /// The samples of the last so many generations.
@@ -254,11 +196,11 @@ impl<'a> Watch<'a> {
         };
         let window = window.clamp(STRIDE, LONGEST_WINDOW);
         match self
-            .catalogue
+            .orbits
             .prove(&self.universe.snapshot(), window, &self.runner)?
         {
             Ok(ash) => return Ok(self.ending(self.time, Form::Parts(ash))),
-            Err(Doubt::Restless) if period.is_some() => {
+            Err(ProofFailure::Aperiodic) if period.is_some() => {
                 self.window = (2 * window).min(self.time / 2)
             }
             Err(_) => self.window = self.window.min(self.time / 2),
@@ -267,7 +209,7 @@ impl<'a> Watch<'a> {
     }
 
     fn try_growth(&mut self) -> Work<Option<Growth>> {
-        if self.time < self.doubts_growth_until || self.universe.rule().finite_grid().is_some() {
+        if self.time < self.growth_refuted_until || self.universe.rule().finite_grid().is_some() {
             return Ok(None);
         }
         let half = self.recent(self.time / 2);
@@ -293,7 +235,7 @@ impl<'a> Watch<'a> {
         let horizon = far(HORIZON_FACTOR).max(LEAST_HORIZON).min(left);
         match growth.confirm(&now, far(LEAST_FACTOR)..horizon, &self.runner)? {
             None => return Ok(Some(growth)),
-            Some(failure) => self.doubts_growth_until = self.time + failure,
+            Some(failure) => self.growth_refuted_until = self.time + failure,
         }
         Ok(None)
     }

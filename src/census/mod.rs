@@ -1,12 +1,13 @@
 //! Running random soups, and counting the objects that they leave.
 
 mod escape;
-mod field;
+mod grid;
 mod merge;
 mod report;
+mod runner;
 mod search;
+mod settings;
 mod shard;
-mod sieve;
 mod stored;
 mod tally;
 
@@ -23,7 +24,7 @@ use crate::pattern::Pattern;
 /// The 16×16 soup that Catagolue makes from this seed, under symmetry C1.
 ///
 /// ```
-/// use sparselife::analysis::{analyze, soup};
+/// use sparselife::{analysis::analyze, census::soup};
 ///
 /// assert_eq!(soup("abc").population(), 120u32.into());
 /// assert_eq!(analyze(&soup("abc"))?.lifespan, Some(142));

@@ -5,35 +5,19 @@ use std::{cmp::Reverse, collections::BTreeMap};
 use serde::{Deserialize, Serialize};
 
 use super::{
+    settings::Settings,
     shard::Shard,
-    stored::Stored,
     tally::{Count, LISTED, Tally},
 };
 use crate::{analysis::common_name, rule::Rule};
-
-/// What decides the soups of a search and what becomes of each.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) struct Terms {
-    pub rule: Rule,
-    pub seed: String,
-    pub max_generations: u64,
-    pub max_population: u64,
-}
-
-impl Terms {
-    pub fn seed_of(&self, soup: u64) -> String {
-        format!("{}{soup}", self.seed)
-    }
-}
 
 /// What the soups of a [`Search`](super::Search) left.
 ///
 /// Its JSON is both the report and the checkpoint: it reads back, to be resumed or
 /// [merged](Self::merge). It carries a version and a checksum.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(into = "Stored", try_from = "Stored")]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Census {
-    pub(super) terms: Terms,
+    pub(super) settings: Settings,
     /// The size of the whole search.
     pub(super) planned: u64,
     /// How many soups of each slice have been run: always its first. There is at least one slice,
@@ -81,12 +65,12 @@ pub struct SoupList {
 impl Census {
     /// The rule.
     pub fn rule(&self) -> &Rule {
-        &self.terms.rule
+        &self.settings.rule
     }
 
     /// The root of the seeds.
     pub fn seed(&self) -> &str {
-        &self.terms.seed
+        &self.settings.seed
     }
 
     /// How many soups have been run.
@@ -139,7 +123,7 @@ impl Census {
     /// The ten soups that took longest to settle, longest first.
     pub fn longest_lived(&self) -> Vec<LongLived> {
         let entry = |&(Reverse(lifespan), soup): &(_, u64)| LongLived {
-            seed: self.terms.seed_of(soup),
+            seed: self.settings.seed_of(soup),
             lifespan,
         };
         self.tally.longest_lived.iter().map(entry).collect()
@@ -172,6 +156,9 @@ impl Census {
     }
 
     fn seeds(&self, soups: &[u64]) -> Vec<String> {
-        soups.iter().map(|&soup| self.terms.seed_of(soup)).collect()
+        soups
+            .iter()
+            .map(|&soup| self.settings.seed_of(soup))
+            .collect()
     }
 }

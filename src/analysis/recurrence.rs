@@ -15,14 +15,14 @@ use crate::{
 
 /// A generation to compare later ones with.
 #[derive(Debug)]
-pub(super) struct Landmark {
+pub(crate) struct Snapshot {
     pub pattern: Pattern,
     pub time: u64,
     pub population: u64,
     bounds: Option<Bounds>,
 }
 
-impl Landmark {
+impl Snapshot {
     pub fn new(pattern: Pattern, time: u64) -> Self {
         Self {
             population: pattern.population().try_into().unwrap_or(u64::MAX),
@@ -32,9 +32,11 @@ impl Landmark {
         }
     }
 
-    /// The shift that takes the landmark's cells to the universe's, if the grid allows one.
-    /// The populations are known to be equal.
-    pub fn shift_to(&self, universe: &Universe, space: &Space) -> Option<Shift> {
+    /// The shift that takes the snapshot's cells to the universe's, if the grid allows one.
+    pub fn shift_to(&self, universe: &Universe, population: u64, space: &Space) -> Option<Shift> {
+        if population != self.population {
+            return None;
+        }
         let (then, now) = (self.bounds.as_ref()?, universe.bounds()?);
         if (&then.width, &then.height) != (&now.width, &now.height) {
             return None;
@@ -51,28 +53,25 @@ impl Landmark {
         (now.live() == self.pattern.live()).then_some(shift.into())
     }
 
-    /// The landmark's displacement after that many generations, if it is then back in shape.
+    /// The snapshot's displacement after that many generations, if it is then back in shape.
     pub fn recurs(&self, after: u64, space: &Space, runner: &Runner) -> Work<Option<Shift>> {
         let mut universe = runner.load(&self.pattern)?;
         runner.advance(&mut universe, after)?;
-        let is_possible = population(&universe) == self.population;
-        Ok(is_possible
-            .then(|| self.shift_to(&universe, space))
-            .flatten())
+        Ok(self.shift_to(&universe, population(&universe), space))
     }
 }
 
 /// A period, and the displacement in it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Cycle {
+pub(crate) struct Recurrence {
     pub period: u64,
     pub shift: Shift,
 }
 
-impl Cycle {
+impl Recurrence {
     /// The shortest cycle of a pattern that is known to have this one.
-    pub fn shortest(mut self, of: &Landmark, space: &Space, runner: &Runner) -> Work<Self> {
-        let mut unfactored = self.period / space.beat();
+    pub fn shortest(mut self, of: &Snapshot, space: &Space, runner: &Runner) -> Work<Self> {
+        let mut unfactored = self.period / space.background_period();
         let mut factor = 2;
         while unfactored > 1 {
             if factor * factor > unfactored {

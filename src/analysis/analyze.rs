@@ -1,0 +1,168 @@
+//! From a pattern to the report on its fate.
+
+use std::collections::BTreeMap;
+
+use num_bigint::BigInt;
+
+use super::{
+    apgcode::{Canonical, Class, fits},
+    budget::{Budget, FAR, Halt, Limit, Runner, Work},
+    classify::{Classifier, Verdict},
+    ending::Ending,
+    fate::{Fate, Kind, speed},
+    growth::exponent,
+    lifespan::lifespan,
+    recurrence::Recurrence,
+    space::Space,
+    split::Splitter,
+};
+use crate::{error::Result, pattern::Pattern};
+
+/// The most generations that are run only to find an apgcode's best phase.
+const MAX_PHASES: u64 = 1 << 16;
+
+/// The fate of a pattern, within the default [`Budget`].
+///
+/// # Errors
+/// As for [`analyze_within`].
+pub fn analyze(pattern: &Pattern) -> Result<Fate> {
+    analyze_within(pattern, &Budget::new())
+}
+
+/// The fate of a pattern. It is [`Kind::Unknown`] if the budget ends first.
+///
+/// ```
+/// use sparselife::analysis::{Budget, Kind, Limit, analyze_within, from_apgcode};
+///
+/// let exploding = from_apgcode("xs4_33").unwrap().with_rule("B2/S".parse().unwrap());
+/// let fate = analyze_within(&exploding, &Budget::new().max_generations(100))?;
+/// assert_eq!((fate.kind, fate.limit), (Kind::Unknown, Some(Limit::Generations)));
+/// # Ok::<(), sparselife::Error>(())
+/// ```
+///
+/// # Errors
+/// Cells lie outside the rule's grid, or the chosen engine cannot run the pattern.
+pub fn analyze_within(pattern: &Pattern, budget: &Budget) -> Result<Fate> {
+    let (pattern, runner) = (near_origin(pattern), budget.start());
+    let (mut history, mut population) = (Vec::new(), None);
+    let fate = Classifier::new(&pattern, budget, runner).and_then(|mut classifier| {
+        let verdict = classifier.verdict();
+        population = Some(classifier.population());
+        history = classifier.into_history();
+        let generations = history.last().map_or(0, |&(time, _)| time);
+        match verdict? {
+            Verdict::Ends(ending) => settled_fate(&ending, &pattern, generations, &runner),
+            Verdict::Grows(growth) => {
+                let mut fate = Fate::new(&pattern, Kind::Grows, generations + growth.checked);
+                fate.growth_period = Some(growth.period());
+                fate.growth_per_period = growth.gain();
+                Ok(fate)
+            }
+        }
+    });
+    fate.or_else(|halt| match halt {
+        Halt::Error(error) => Err(error),
+        Halt::Limit(limit) => {
+            let generations = history.last().map_or(0, |&(time, _)| time);
+            let mut fate = Fate::new(&pattern, Kind::Unknown, generations);
+            (fate.limit, fate.population) = (Some(limit), population);
+            fate.growth_exponent = exponent(&history);
+            Ok(fate)
+        }
+    })
+}
+
+/// A fate is the same anywhere along an infinite axis, and the proofs need room in 64 bits.
+fn near_origin(pattern: &Pattern) -> Pattern {
+    let excess = |at: BigInt| {
+        if at.bits() < FAR.ilog2() as u64 {
+            BigInt::ZERO
+        } else {
+            at
+        }
+    };
+    match pattern
+        .bounds()
+        .map(|bounds| [bounds.x, bounds.y].map(excess))
+    {
+        Some([x, y]) if x.bits() + y.bits() > 0 && pattern.check_grid().is_ok() => {
+            pattern.clone().shifted(-x, -y)
+        }
+        _ => pattern.clone(),
+    }
+}
+
+/// The fate of `start`, which has this ending, and was run for that many generations.
+fn settled_fate(ending: &Ending, start: &Pattern, generations: u64, runner: &Runner) -> Work<Fate> {
+    let (lifespan, last) = lifespan(start, ending.time, ending, runner)?;
+    let population = last.population().try_into().unwrap_or(u64::MAX);
+    let (is_rigid, moves, cycle) = ending.motion();
+    let kind = match cycle {
+        _ if population == 0 => Kind::Dies,
+        _ if lifespan > 0 || !is_rigid => Kind::Stabilizes,
+        _ if moves => Kind::Spaceship,
+        Some(Recurrence { period: 1, .. }) => Kind::StillLife,
+        _ => Kind::Oscillator,
+    };
+    let mut fate = Fate::new(start, kind, generations);
+    fate.proved = true;
+    fate.lifespan = Some(lifespan);
+    fate.final_population = Some(population);
+    if let Some(Recurrence { period, shift }) = cycle {
+        (fate.period, fate.dx, fate.dy) = (Some(period), Some(shift.0), Some(shift.1));
+        fate.speed = moves.then(|| speed(shift, period));
+    }
+    let splitter = Splitter::new(&ending.space);
+    fate.census = if_affordable(ending.objects(&splitter, runner))?.map(|codes| {
+        let mut census = BTreeMap::new();
+        for code in codes {
+            *census.entry(code.to_string()).or_default() += 1;
+        }
+        census
+    });
+    if start.is_empty() {
+        fate.apgcode = Some("xs0_0".into());
+    } else if let Some(Recurrence { period, .. }) = cycle.filter(|_| lifespan == 0) {
+        let class = Class::of(population, period, moves);
+        let canonical = if_affordable(canonical(&ending.space, start, period, &splitter, runner))?;
+        fate.apgcode = canonical.map(|canonical| canonical.code(class));
+    }
+    Ok(fate)
+}
+
+/// The best spelling of a pattern with this period on the unbounded plane.
+fn canonical<'a>(
+    space: &Space,
+    start: &Pattern,
+    period: u64,
+    splitter: &'a Splitter,
+    runner: &Runner,
+) -> Work<Option<Canonical<'a>>> {
+    if space.grid.is_some() || period > MAX_PHASES {
+        return Ok(None);
+    }
+    let mut canonical = Canonical::new(splitter.symmetries());
+    let mut universe = runner.load(start)?;
+    for time in 0..period {
+        runner.advance(&mut universe, time.min(1))?;
+        let Some(rect) = universe.bounds().and_then(|bounds| bounds.to_rect()) else {
+            break;
+        };
+        // A side grows by at most 2 a generation, so no phase is much smaller than this one.
+        let least = |side: u64| side.saturating_sub(2 * period);
+        if !fits(least(rect.width), least(rect.height)) {
+            break;
+        } else if fits(rect.width, rect.height) && space.has_first_background(time) {
+            canonical.consider(&universe.cells_in(rect)?);
+        }
+    }
+    Ok(Some(canonical))
+}
+
+/// A name that the budget has no room for is left out; the fate stands without it.
+fn if_affordable<T>(work: Work<Option<T>>) -> Work<Option<T>> {
+    match work {
+        Err(Halt::Limit(Limit::TimeLimit | Limit::Memory)) => Ok(None),
+        work => work,
+    }
+}
