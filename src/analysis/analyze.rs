@@ -6,7 +6,7 @@ use num_bigint::BigInt;
 
 use super::{
     apgcode::{Canonical, Class, fits},
-    budget::{Budget, FAR, Halt, Limit, Runner, Work},
+    budget::{Budget, FAR, Halt, Limit, Runner, Work, bytes},
     classify::{Classifier, Verdict},
     ending::Ending,
     fate::{Fate, Kind, speed},
@@ -45,7 +45,8 @@ pub fn analyze(pattern: &Pattern) -> Result<Fate> {
 pub fn analyze_within(pattern: &Pattern, budget: &Budget) -> Result<Fate> {
     let (pattern, runner) = (near_origin(pattern), budget.start());
     let (mut history, mut population) = (Vec::new(), None);
-    let fate = Classifier::new(&pattern, budget, runner).and_then(|mut classifier| {
+    let fate = runner.beside(bytes(&pattern)).and_then(|runner| {
+        let mut classifier = Classifier::new(&pattern, budget, runner)?;
         let verdict = classifier.verdict();
         population = Some(classifier.population());
         history = classifier.into_history();
@@ -94,8 +95,8 @@ fn near_origin(pattern: &Pattern) -> Pattern {
 
 /// The fate of `start`, which has this ending, and was run for that many generations.
 fn settled_fate(ending: &Ending, start: &Pattern, generations: u64, runner: &Runner) -> Work<Fate> {
-    let (lifespan, last) = lifespan(start, ending.time, ending, runner)?;
-    let population = last.population().try_into().unwrap_or(u64::MAX);
+    let runner = &runner.beside(ending.bytes())?;
+    let (lifespan, population) = lifespan(start, ending.time, ending, runner)?;
     let (is_rigid, moves, cycle) = ending.motion();
     let kind = match cycle {
         _ if population == 0 => Kind::Dies,

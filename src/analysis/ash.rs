@@ -11,18 +11,21 @@ use hashbrown::HashMap;
 use num_integer::Integer;
 
 use super::{
-    budget::{Runner, Work},
-    cluster::{REACH, clusters},
+    budget::{Runner, Work, bytes},
+    cluster::{REACH, Sweep},
     orbit::{ClockCheck, Orbit},
-    space::{Shift, Space, listed, moved, sorted},
+    space::{Shift, Space, can_list, moved},
+    split::BYTES_PER_CELL,
 };
 use crate::{
     geometry::Cell,
-    pattern::{Blocks, Pattern},
+    pattern::{Block, Blocks, BlocksBuilder, Pattern},
 };
 
-/// The most cells in an envelope, and in the shapes that a cache remembers.
-const MAX_CELLS: usize = 1 << 23;
+/// The most cells in an envelope.
+const MAX_CELLS: u64 = 1 << 23;
+/// The most that a cache keeps from one proof to the next.
+const MAX_CACHE_BYTES: usize = 32 << 20;
 
 /// An orbit, and where on the plane its origin is.
 #[derive(Clone, Debug)]
@@ -36,7 +39,10 @@ pub(crate) struct Part {
 pub(crate) struct Ash {
     pub parts: Vec<Part>,
     /// The past times at which two parts, wound backwards, may have been in reach of each other.
+    /// They are in order, and apart.
     pub encounters: Vec<Range<i128>>,
+    /// About the memory that it holds, with its orbits.
+    pub bytes: usize,
 }
 
 /// Why a proof failed, which proves nothing.
@@ -56,7 +62,7 @@ pub(crate) type Proof = Result<Ash, ProofFailure>;
 pub(crate) struct OrbitCache {
     pub space: Space,
     orbits: HashMap<Vec<Cell>, Arc<Orbit>>,
-    cells: usize,
+    pub bytes: usize,
 }
 
 impl OrbitCache {
@@ -64,7 +70,7 @@ impl OrbitCache {
         Self {
             space,
             orbits: HashMap::new(),
-            cells: 0,
+            bytes: 0,
         }
     }
 
@@ -84,44 +90,56 @@ impl OrbitCache {
         let Some(orbit) = Orbit::find(&cells, longest, &self.space, runner)?.map(Arc::new) else {
             return Ok(None);
         };
-        self.cells += cells.len();
-        if self.cells > MAX_CELLS / 8 {
-            self.orbits.clear();
-            self.cells = 0;
-        }
+        self.bytes += orbit.bytes();
         self.orbits.insert(cells, orbit.clone());
         Ok(Some(Part { orbit, origin }))
     }
 
     /// Tries to prove that `pattern` has settled, with no period longer than `window`.
     pub fn prove(&mut self, pattern: &Pattern, window: u64, runner: &Runner) -> Work<Proof> {
-        let Some(cells) = listed(pattern) else {
+        if !can_list(pattern) {
+            return Ok(Err(ProofFailure::Aperiodic));
+        }
+        let Some(mut envelope) = envelope(pattern, window, &runner.beside(self.bytes)?)? else {
             return Ok(Err(ProofFailure::Aperiodic));
         };
-        let Some(envelope) = envelope(pattern, window, runner)? else {
-            return Ok(Err(ProofFailure::Aperiodic));
-        };
-        let envelope = sorted(envelope.cells().map(|cell| self.space.projected(cell)));
-        self.prove_within(&cells, &envelope, window, runner)
+        if self.space.grid.is_some() {
+            envelope = gathered(envelope.cells().map(|cell| self.space.projected(cell)))?;
+        }
+        let cells = pattern.live().to_blocks()?;
+        let runner =
+            runner.beside(size_of_val(envelope.as_slice()) + size_of_val(cells.as_slice()))?;
+        self.prove_within(&mut cells.cells(), &mut envelope.cells(), window, &runner)
     }
 
     /// The same, given the pattern's cells and its projected envelope over the window.
     pub fn prove_within(
         &mut self,
-        cells: &[Cell],
-        envelope: &[Cell],
+        cells: &mut dyn Iterator<Item = Cell>,
+        envelope: &mut dyn Iterator<Item = Cell>,
         window: u64,
         runner: &Runner,
     ) -> Work<Proof> {
-        let mut parts = Vec::new();
-        for cluster in clusters(cells, envelope, |cell| self.space.projected(cell)) {
-            // Even the shortest window lets gliders be recognised, to be cleared by their boxes.
-            match self.part(cluster, window.max(4), runner)? {
-                Some(part) => parts.push(part),
-                None => return Ok(Err(ProofFailure::Aperiodic)),
+        let memory = runner.options.memory.unwrap_or(usize::MAX);
+        if self.bytes > MAX_CACHE_BYTES.min(memory / 8) {
+            *self = Self::new(self.space.clone());
+        }
+        let space = self.space.clone();
+        let place = |cell| space.projected(cell);
+        let (mut sweep, mut parts) = (Sweep::new(cells, envelope, &place), Vec::new());
+        while let Some(held) = sweep.read(memory / BYTES_PER_CELL + 1) {
+            runner.check()?;
+            runner.has_room_for(held * BYTES_PER_CELL + self.bytes + size_of_val(&parts[..]))?;
+            for cluster in sweep.take_complete() {
+                // Even the shortest window lets gliders be recognised, to be cleared by their boxes.
+                match self.part(cluster, window.max(4), runner)? {
+                    Some(part) => parts.push(part),
+                    None => return Ok(Err(ProofFailure::Aperiodic)),
+                }
             }
         }
-        Ash::of(parts, window, &self.space, runner)
+        let bytes = self.bytes + size_of_val(&parts[..]);
+        Ok(Ash::of(parts, window, &space, runner)?.map(|ash| Ash { bytes, ..ash }))
     }
 }
 
@@ -131,10 +149,14 @@ pub(crate) fn envelope(pattern: &Pattern, window: u64, runner: &Runner) -> Work<
     let (mut blocks, mut merged) = (Vec::new(), 0);
     for time in 0..window {
         runner.advance(&mut universe, time.min(1))?;
-        blocks.extend_from_slice(universe.snapshot().live().to_blocks()?.as_slice());
-        if blocks.len() > 2 * merged {
+        let left = runner.beside(universe.memory_used() + size_of_val(&blocks[..]))?;
+        let now = left.copy(&universe)?;
+        let added = (now.live().block_count() as usize).saturating_mul(size_of::<Block>());
+        left.beside(bytes(&now))?.has_room_for(added)?;
+        blocks.extend_from_slice(now.live().to_blocks()?.as_slice());
+        if blocks.len() > merged + merged / 2 + 1024 {
             let union = Blocks::new(blocks);
-            if union.population() > MAX_CELLS as u64 {
+            if union.population() > MAX_CELLS {
                 return Ok(None);
             }
             blocks = union.into_vec();
@@ -142,6 +164,23 @@ pub(crate) fn envelope(pattern: &Pattern, window: u64, runner: &Runner) -> Work<
         }
     }
     Ok(Some(Blocks::new(blocks)))
+}
+
+/// Cells as blocks. Neighbours that come one after another take no more room than their block.
+fn gathered(mut cells: impl Iterator<Item = Cell>) -> Work<Blocks> {
+    let mut blocks = BlocksBuilder::default();
+    cells.try_for_each(|cell| blocks.add_cell(cell))?;
+    Ok(blocks.finish())
+}
+
+/// Puts the ranges in order, and joins those that meet.
+fn coalesce(ranges: &mut Vec<Range<i128>>) {
+    ranges.sort_unstable_by_key(|range| range.start);
+    ranges.dedup_by(|later, kept| {
+        let meet = later.start <= kept.end;
+        kept.end = kept.end.max(if meet { later.end } else { kept.end });
+        meet
+    });
 }
 
 impl Ash {
@@ -159,6 +198,10 @@ impl Ash {
                     continue;
                 };
                 if times.end <= 0 {
+                    if encounters.len() == encounters.capacity() {
+                        coalesce(&mut encounters);
+                        encounters.reserve(encounters.len());
+                    }
                     encounters.push(times);
                 } else if !a.orbit.has_velocity_of(&b.orbit) {
                     let wait = times.start.clamp(0, u64::MAX.into()) as u64;
@@ -168,23 +211,33 @@ impl Ash {
                 }
             }
         }
-        Ok(soonest.map_or(Ok(Self { parts, encounters }), |wait| {
-            Err(ProofFailure::Approaching(wait))
-        }))
+        coalesce(&mut encounters);
+        let bytes = size_of_val(&parts[..]);
+        Ok(soonest.map_or(
+            Ok(Self {
+                parts,
+                encounters,
+                bytes,
+            }),
+            |wait| Err(ProofFailure::Approaching(wait)),
+        ))
     }
 
     /// The union of the parts at any time.
     pub fn at(&self, time: i64, space: &Space, runner: &Runner) -> Work<Blocks> {
-        let (mut cells, mut phases) = (Vec::new(), HashMap::new());
+        runner.has_room_for(self.parts.len() * 3 * size_of::<Block>())?;
+        let (mut blocks, mut phases) = (BlocksBuilder::default(), HashMap::new());
         let mut clock = ClockCheck::new(runner);
         for Part { orbit, origin } in &self.parts {
             clock.spend(orbit.cells.len() * orbit.period as usize)?;
             let phase = phases
                 .entry(Arc::as_ptr(orbit))
                 .or_insert_with(|| orbit.at(time, space));
-            cells.extend(phase.iter().map(|&cell| moved(cell, *origin)));
+            for &cell in &*phase {
+                blocks.add_cell(moved(cell, *origin))?;
+            }
         }
-        Ok(cells.into_iter().collect())
+        Ok(blocks.finish())
     }
 }
 

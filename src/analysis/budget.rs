@@ -5,15 +5,18 @@ use std::time::{Duration, Instant};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    engine::Options,
+    engine::{Engine, Options},
     error::Error,
     interrupt::{CancelToken, Interrupt},
-    pattern::Pattern,
+    pattern::{Block, Cells, Pattern},
     universe::Universe,
 };
 
 /// Coordinates and generations stay below this, so that their sums fit in 64 bits.
 pub(crate) const FAR: u64 = 1 << 60;
+
+/// The memory of an analysis whose options name none.
+const DEFAULT_MEMORY: usize = 2 << 30;
 
 /// How far [`analyze_within`](super::analyze_within) goes before it calls a fate unknown.
 ///
@@ -45,7 +48,7 @@ impl Default for Budget {
 }
 
 impl Budget {
-    /// 10^9 generations, 10 seconds, and 1 GiB for an engine.
+    /// 10^9 generations, 10 seconds, and 2 GiB.
     pub fn new() -> Self {
         Self::default()
     }
@@ -71,7 +74,8 @@ impl Budget {
         self
     }
 
-    /// Chooses the engine, its threads and its memory.
+    /// Chooses the engine and its threads. The memory is for the whole analysis: the pattern, its
+    /// copies, the engines and the proofs.
     #[must_use]
     pub fn options(mut self, options: Options) -> Self {
         self.options = options;
@@ -89,7 +93,9 @@ impl Budget {
     pub(crate) fn start(&self) -> Runner<'_> {
         let deadline = |limit| Instant::now().checked_add(limit);
         Runner {
-            options: self.options.memory(self.options.memory.unwrap_or(1 << 30)),
+            options: self
+                .options
+                .memory(self.options.memory.unwrap_or(DEFAULT_MEMORY)),
             interrupt: Interrupt {
                 cancel: self.cancel.as_ref(),
                 deadline: self.time_limit.and_then(deadline),
@@ -110,7 +116,7 @@ pub enum Limit {
     Population,
     /// [`Budget::time_limit`].
     TimeLimit,
-    /// The engine's memory.
+    /// The memory of [`Budget::options`].
     Memory,
     /// The token of [`Budget::cancel_on`].
     #[serde(rename = "signal")]
@@ -135,7 +141,7 @@ impl From<Error> for Halt {
 
 pub(crate) type Work<T> = Result<T, Halt>;
 
-/// Runs patterns against a clock.
+/// Runs patterns within a time limit, and within the memory that its callers have left.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Runner<'a> {
     pub options: Options,
@@ -153,8 +159,45 @@ impl Runner<'_> {
         }
     }
 
+    /// The runner for work that goes on while that many bytes are held.
+    pub(crate) fn beside(&self, bytes: usize) -> Work<Self> {
+        let Some(memory) = self.options.memory else {
+            return Ok(*self);
+        };
+        let left = memory
+            .checked_sub(bytes)
+            .ok_or(Halt::Limit(Limit::Memory))?;
+        Ok(Self {
+            options: self.options.memory(left),
+            ..*self
+        })
+    }
+
+    /// Fails unless that many bytes are left.
+    pub(crate) fn has_room_for(&self, bytes: usize) -> Work<()> {
+        self.beside(bytes).map(drop)
+    }
+
+    /// The engine gets half of the memory, since its cells will be copied out.
     pub(crate) fn load(&self, pattern: &Pattern) -> Work<Universe> {
-        Ok(Universe::with_options(pattern, self.options)?)
+        let half = self.beside(self.options.memory.unwrap_or(0) / 2)?;
+        Ok(Universe::with_options(pattern, half.options)?)
+    }
+
+    /// A snapshot of a universe that is held beside this runner, if there is room for one.
+    pub(crate) fn copy(&self, universe: &Universe) -> Work<Pattern> {
+        if self.options.memory.is_some() {
+            let used = universe.memory_used();
+            // Blocks are a little looser than an engine's bits, and a tree is no larger than its store.
+            let most = if universe.engine() == Engine::Hash {
+                used
+            } else {
+                used + used / 4
+            };
+            let by_cell = (population(universe) as usize).saturating_mul(2 * size_of::<Block>());
+            self.has_room_for(most.min(by_cell))?;
+        }
+        Ok(universe.snapshot())
     }
 
     pub(crate) fn advance(&self, universe: &mut Universe, generations: u64) -> Work<()> {
@@ -168,13 +211,24 @@ impl Runner<'_> {
 
     /// The pattern that many generations on.
     pub(crate) fn after(&self, pattern: &Pattern, generations: u64) -> Work<Pattern> {
+        if generations == 0 {
+            return Ok(pattern.clone());
+        }
         let mut universe = self.load(pattern)?;
         self.advance(&mut universe, generations)?;
-        Ok(universe.snapshot())
+        self.beside(universe.memory_used())?.copy(&universe)
     }
 }
 
 /// The population, or `u64::MAX`, which is past every budget.
 pub(crate) fn population(universe: &Universe) -> u64 {
     universe.population().try_into().unwrap_or(u64::MAX)
+}
+
+/// About the memory that a pattern holds.
+pub(crate) fn bytes(pattern: &Pattern) -> usize {
+    match pattern.live() {
+        Cells::Blocks(blocks) => size_of_val(blocks.as_slice()),
+        Cells::Tree(tree) => tree.size() * size_of::<[u32; 4]>(),
+    }
 }

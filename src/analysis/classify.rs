@@ -7,7 +7,7 @@ use std::cmp::Ordering;
 
 use super::{
     ash::{Ash, OrbitCache, ProofFailure},
-    budget::{Budget, FAR, Halt, Limit, Runner, Work, population},
+    budget::{Budget, FAR, Halt, Limit, Runner, Work, bytes, population},
     ending::{Ending, Form},
     growth::{Growth, steady_period, trend},
     recurrence::{Recurrence, Snapshot},
@@ -43,6 +43,7 @@ pub(crate) struct Classifier<'a> {
     orbits: OrbitCache,
     universe: Universe,
     time: u64,
+    population: u64,
     /// The population at each stride, up to `time`.
     samples: Vec<u64>,
     /// The highest population sampled. Its trend is steadier than the population's.
@@ -66,6 +67,7 @@ impl<'a> Classifier<'a> {
             orbits: OrbitCache::new(Space::of(pattern)),
             universe: runner.load(pattern)?,
             time: 0,
+            population: start.population,
             samples: vec![start.population],
             peak: start.population,
             history: Vec::new(),
@@ -76,7 +78,8 @@ impl<'a> Classifier<'a> {
     }
 
     pub fn verdict(&mut self) -> Work<Verdict> {
-        let last = self.budget.max_generations.saturating_add(STRIDE - 1) / STRIDE * STRIDE;
+        let period = self.orbits.space.background_period();
+        let last = self.budget.max_generations / period * period;
         loop {
             let epoch = (self.time / 4).next_multiple_of(STRIDE).max(SHORTEST_EPOCH);
             let epoch = epoch.min(last - self.time);
@@ -94,9 +97,7 @@ impl<'a> Classifier<'a> {
             // A copy of a pattern that is still swelling would only cost memory.
             let before = self.history.iter().nth_back(1).map_or(0, |&(_, then)| then);
             if self.population() <= before + before / 8 + 100 {
-                self.cycles.truncate(1);
-                let now = Snapshot::new(self.universe.snapshot(), self.time);
-                self.cycles.push(Cycle::back_to(now));
+                self.keep_snapshot();
             }
         }
     }
@@ -107,7 +108,26 @@ impl<'a> Classifier<'a> {
     }
 
     pub fn population(&self) -> u64 {
-        self.samples[self.samples.len() - 1]
+        self.population
+    }
+
+    /// The runner for work beside the universe and all else that is held here.
+    fn spare(&self) -> Work<Runner<'a>> {
+        let copies = self.cycles[1..].iter().flat_map(Cycle::earlier);
+        let copies: usize = copies.map(|copy| bytes(&copy.pattern)).sum();
+        let held = self.universe.memory_used() + size_of_val(&self.samples[..]) + copies;
+        self.runner.beside(held)
+    }
+
+    /// Makes the present generation the recent one that later ones are compared with, if it fits.
+    fn keep_snapshot(&mut self) {
+        self.cycles.truncate(1);
+        let now = self.spare().and_then(|spare| spare.copy(&self.universe));
+        // The universe may yet grow to its half, and a comparison takes another copy.
+        let fits = |now: &Pattern| self.runner.has_room_for(4 * bytes(now)).is_ok();
+        let now = now.ok().filter(fits);
+        self.cycles
+            .extend(now.map(|now| Cycle::back_to(Snapshot::new(now, self.time))));
     }
 
     fn ending(&self, time: u64, form: Form) -> Option<Ending> {
@@ -120,14 +140,18 @@ impl<'a> Classifier<'a> {
         let end = self.time + epoch;
         let mut step = 0;
         if epoch > LONGEST_SAMPLED {
-            step = epoch - LONGEST_SAMPLED;
+            step = (epoch - LONGEST_SAMPLED).next_multiple_of(STRIDE);
             self.samples.clear();
         }
         loop {
             if step > 0 {
                 self.runner.advance(&mut self.universe, step)?;
                 self.time += step;
-                self.samples.push(population(&self.universe));
+                self.population = population(&self.universe);
+                // The last step that a budget allows may be a short one.
+                if step.is_multiple_of(STRIDE) {
+                    self.samples.push(self.population);
+                }
             }
             let population = self.population();
             self.peak = self.peak.max(population);
@@ -140,14 +164,15 @@ impl<'a> Classifier<'a> {
             } else if self.time == end {
                 return Ok(None);
             }
-            step = STRIDE;
+            step = STRIDE.min(end - self.time);
         }
     }
 
     /// The ending, if a step of this length has brought the whole pattern back to an earlier shape.
     fn try_recurrence(&mut self, step: u64) -> Work<Option<Ending>> {
         let (population, space) = (self.population(), &self.orbits.space);
-        for cycle in &mut self.cycles {
+        for at in 0..self.cycles.len() {
+            let cycle = &mut self.cycles[at];
             let mut shift = None;
             let is_back = |earlier: &Snapshot| {
                 shift = earlier.shift_to(&self.universe, population, space);
@@ -156,10 +181,12 @@ impl<'a> Classifier<'a> {
             cycle.observe(step, is_back, || {
                 Snapshot::new(self.universe.snapshot(), self.time)
             });
+            let cycle = &self.cycles[at];
             if let (Some(period), Some(shift), Some(earlier)) =
                 (cycle.period, shift, cycle.earlier())
             {
-                let least = Recurrence { period, shift }.shortest(earlier, space, &self.runner)?;
+                let least =
+                    Recurrence { period, shift }.shortest(earlier, space, &self.spare()?)?;
                 let (time, form) = (
                     earlier.time,
                     Form::Whole(earlier.pattern.clone().into(), least),
@@ -195,9 +222,11 @@ impl<'a> Classifier<'a> {
             }
         };
         let window = window.clamp(STRIDE, LONGEST_WINDOW);
+        let spare = self.spare()?;
+        let now = spare.copy(&self.universe)?;
         match self
             .orbits
-            .prove(&self.universe.snapshot(), window, &self.runner)?
+            .prove(&now, window, &spare.beside(bytes(&now))?)?
         {
             Ok(ash) => return Ok(self.ending(self.time, Form::Parts(ash))),
             Err(ProofFailure::Aperiodic) if period.is_some() => {
@@ -224,8 +253,10 @@ impl<'a> Classifier<'a> {
         if 3 * multiple > left {
             return Ok(None);
         }
-        let now = self.universe.snapshot();
-        let Some(mut growth) = Growth::measure(&now, multiple, &self.runner)? else {
+        let spare = self.spare()?;
+        let now = spare.copy(&self.universe)?;
+        let spare = spare.beside(bytes(&now))?;
+        let Some(mut growth) = Growth::measure(&now, multiple, &spare)? else {
             return Ok(None);
         };
         // What is fired now may take as long as the pattern is wide to hit something.
@@ -233,7 +264,7 @@ impl<'a> Classifier<'a> {
         let size = size.and_then(|size| size.try_into().ok()).unwrap_or(FAR);
         let far = |factor| self.time.max(size).saturating_mul(factor);
         let horizon = far(HORIZON_FACTOR).max(LEAST_HORIZON).min(left);
-        match growth.confirm(&now, far(LEAST_FACTOR)..horizon, &self.runner)? {
+        match growth.confirm(&now, far(LEAST_FACTOR)..horizon, &spare)? {
             None => return Ok(Some(growth)),
             Some(failure) => self.growth_refuted_until = self.time + failure,
         }

@@ -1,5 +1,7 @@
 //! Grouping cells that are close enough to share a neighbour.
 
+use std::iter::{self, Peekable};
+
 use crate::geometry::Cell;
 
 /// Cells further apart than this, along either axis, have no neighbour in common.
@@ -70,18 +72,17 @@ pub(crate) fn join_near<const REACH: usize>(cells: &[Cell], mut join: impl FnMut
     }
 }
 
-/// Sorts `cells` by the cluster of `envelope` in which `place` puts each. All must be in one.
-pub(crate) fn clusters(
-    cells: &[Cell],
-    envelope: &[Cell],
-    place: impl Fn(Cell) -> Cell,
-) -> Vec<Vec<Cell>> {
+/// The cluster of each cell of `envelope`, numbered from 0, and how many there are.
+fn numbered_clusters(envelope: &[Cell]) -> (Vec<usize>, usize) {
     let mut sets = Sets::new(envelope.len());
     join_near::<{ REACH as usize }>(envelope, |a, b| sets.join(a, b));
-    let (cluster, count) = sets.numbered();
+    sets.numbered()
+}
+
+/// The index in `envelope` of each of the places, which must all be there.
+fn indices(places: impl Iterator<Item = Cell>, envelope: &[Cell]) -> Vec<usize> {
     let mut index = 0;
-    grouped(cells, count, |at| {
-        let place = place(cells[at]);
+    let find = |place| {
         // Places nearly always come in order.
         if envelope[index] > place {
             index = envelope.partition_point(|&other| other < place);
@@ -89,8 +90,85 @@ pub(crate) fn clusters(
         while envelope[index] != place {
             index += 1;
         }
-        cluster[index]
-    })
+        index
+    };
+    places.map(find).collect()
+}
+
+/// Sorts `cells` by the cluster of `envelope` that each is in.
+pub(crate) fn clusters(cells: &[Cell], envelope: &[Cell]) -> Vec<Vec<Cell>> {
+    let (cluster, count) = numbered_clusters(envelope);
+    let index = indices(cells.iter().copied(), envelope);
+    grouped(cells, count, |at| cluster[index[at]])
+}
+
+/// The same from the top down, some rows at a time, so that a large pattern is never listed whole.
+pub(crate) struct Sweep<'a> {
+    unread: [Peekable<&'a mut dyn Iterator<Item = Cell>>; 2],
+    /// Where in the envelope a cell belongs.
+    place: &'a dyn Fn(Cell) -> Cell,
+    /// What has been read of the clusters that may go on below.
+    cells: Vec<Cell>,
+    envelope: Vec<Cell>,
+}
+
+impl<'a> Sweep<'a> {
+    /// About the fewest cells of the envelope that are read at once.
+    const LEAST_READ: usize = 1 << 11;
+
+    /// Both come in reading order.
+    pub fn new(
+        cells: &'a mut dyn Iterator<Item = Cell>,
+        envelope: &'a mut dyn Iterator<Item = Cell>,
+        place: &'a dyn Fn(Cell) -> Cell,
+    ) -> Self {
+        Self {
+            unread: [cells.peekable(), envelope.peekable()],
+            place,
+            cells: Vec::new(),
+            envelope: Vec::new(),
+        }
+    }
+
+    /// Reads more rows, and returns how many cells are held, or `None` if none are left. It stops
+    /// short past `most` cells, and is then of no further use.
+    pub fn read(&mut self, most: usize) -> Option<usize> {
+        let [cells, envelope] = &mut self.unread;
+        let count = Self::LEAST_READ.max(self.envelope.len());
+        self.envelope.extend(envelope.by_ref().take(count));
+        let bottom = self.envelope.last()?.y;
+        let rest_of_row = iter::from_fn(|| envelope.next_if(|cell| cell.y == bottom));
+        self.envelope.extend(rest_of_row.take(most));
+        let above = iter::from_fn(|| cells.next_if(|&cell| (self.place)(cell).y <= bottom));
+        self.cells.extend(above.take(most));
+        Some(self.envelope.len().max(self.cells.len()))
+    }
+
+    /// Removes the clusters that the unread rows cannot reach.
+    pub fn take_complete(&mut self) -> Vec<Vec<Cell>> {
+        let (cluster, count) = numbered_clusters(&self.envelope);
+        let unread_from = self.unread[1].peek().map_or(i64::MAX, |cell| cell.y);
+        let mut is_open = vec![false; count];
+        for (cell, &cluster) in self.envelope.iter().zip(&cluster) {
+            is_open[cluster] |= cell.y + REACH >= unread_from;
+        }
+        let index = indices(
+            self.cells.iter().map(|&cell| (self.place)(cell)),
+            &self.envelope,
+        );
+        let (mut complete, mut open) = (vec![Vec::new(); count], Vec::new());
+        for (&cell, index) in self.cells.iter().zip(index) {
+            match is_open[cluster[index]] {
+                true => open.push(cell),
+                false => complete[cluster[index]].push(cell),
+            }
+        }
+        self.cells = open;
+        let mut cluster = cluster.into_iter();
+        (self.envelope).retain(|_| cluster.next().is_some_and(|cluster| is_open[cluster]));
+        complete.retain(|cells| !cells.is_empty());
+        complete
+    }
 }
 
 /// The cells in each of `count` groups, given the group of each index. No empty group is kept.

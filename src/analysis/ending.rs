@@ -6,14 +6,14 @@ use num_integer::Integer;
 
 use super::{
     ash::{Ash, Part},
-    budget::{Runner, Work},
+    budget::{Runner, Work, bytes},
     orbit::Orbit,
     recurrence::{Recurrence, Snapshot},
     space::{Space, listed},
-    split::Splitter,
+    split::{BYTES_PER_CELL, Splitter},
     unroll::unrolled,
 };
-use crate::pattern::{Cells, Pattern};
+use crate::pattern::Pattern;
 
 /// The most cells, over all phases, in a whole pattern's cycle that is split into objects.
 const MAX_CYCLE_CELLS: u64 = 1 << 26;
@@ -40,7 +40,7 @@ impl Ending {
             Form::Parts(ash) => {
                 let wound_back = ash.at(time as i64 - self.time as i64, &self.space, runner)?;
                 pattern.population() == wound_back.population().into()
-                    && *pattern.live() == Cells::from(wound_back)
+                    && (pattern.live().to_blocks()).is_ok_and(|blocks| *blocks == wound_back)
             }
             Form::Whole(_, cycle) => {
                 let snapshot = Snapshot::new(pattern.clone(), time);
@@ -51,16 +51,24 @@ impl Ending {
         })
     }
 
-    /// Whether the final objects stay out of each other's reach at all of these times.
-    pub fn is_free_of_encounters(&self, times: Range<u64>) -> bool {
-        let [start, end] =
-            [times.start, times.end].map(|at| i128::from(at) - i128::from(self.time));
+    /// Those of `times`, in order, at which two of the final objects may be in reach or just were.
+    pub fn encounters(&self, times: Range<u64>) -> impl Iterator<Item = u64> {
+        let encounters = match &self.form {
+            Form::Parts(ash) => &ash.encounters[..],
+            Form::Whole(..) => &[],
+        };
+        let within = move |time: i128| {
+            let time = time.saturating_add(self.time.into());
+            time.min(times.end.into()).max(times.start.into()) as u64
+        };
+        (encounters.iter()).flat_map(move |met| within(met.start)..within(met.end + 1))
+    }
+
+    /// About the memory that it holds.
+    pub fn bytes(&self) -> usize {
         match &self.form {
-            Form::Parts(ash) => ash
-                .encounters
-                .iter()
-                .all(|met| met.end <= start || end <= met.start),
-            Form::Whole(..) => true,
+            Form::Parts(ash) => ash.bytes,
+            Form::Whole(pattern, _) => bytes(pattern),
         }
     }
 
@@ -96,6 +104,10 @@ impl Ending {
             Form::Parts(ash) => ash.parts.iter().map(|part| &*part.orbit).collect(),
             Form::Whole(pattern, Recurrence { period, .. }) => {
                 let is_small = pattern.population() * period <= MAX_CYCLE_CELLS.into();
+                let population = pattern.population().try_into().unwrap_or(usize::MAX);
+                runner.has_room_for(
+                    BYTES_PER_CELL.saturating_mul(population) * usize::from(is_small),
+                )?;
                 let cells = is_small
                     .then(|| listed(pattern))
                     .flatten()

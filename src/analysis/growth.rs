@@ -38,7 +38,9 @@ pub(crate) struct Growth {
 impl Growth {
     /// Measures growth at every generation, given a multiple of its period if it has one.
     pub fn measure(pattern: &Pattern, multiple: u64, runner: &Runner) -> Work<Option<Self>> {
-        let mut universe = runner.load(pattern)?;
+        let mut universe = runner
+            .beside(5 * multiple as usize * size_of::<u64>())?
+            .load(pattern)?;
         let mut populations = vec![population(&universe)];
         for _ in 0..3 * multiple {
             runner.advance(&mut universe, 1)?;

@@ -7,44 +7,64 @@
 use std::ops::Range;
 
 use super::{
-    budget::{Runner, Work},
+    budget::{Runner, Work, bytes},
     ending::Ending,
 };
 use crate::pattern::Pattern;
 
-/// The lifespan of `start`, which has reached its ending by generation `by`, and the pattern then.
+/// A generation, and the pattern then.
+type Moment = (u64, Pattern);
+
+/// The lifespan of `start`, which has reached its ending by generation `by`, and the population then.
 pub(crate) fn lifespan(
     start: &Pattern,
     by: u64,
     ending: &Ending,
     runner: &Runner,
-) -> Work<(u64, Pattern)> {
-    Ok(match last_unsettled(start, 0..by, ending, runner)? {
-        Some((time, pattern)) => (time + 1, runner.after(&pattern, 1)?),
-        None => (0, start.clone()),
-    })
+) -> Work<(u64, u64)> {
+    // The lifespan is from `least` to `most`. Until `least` moves, `base` is the start; then it is
+    // the generation before.
+    let (mut least, mut most, mut base) = (0, by, (0, start.clone()));
+    let mut probe = 0;
+    while least < most {
+        let runner = runner.beside(if base.0 > 0 { bytes(&base.1) } else { 0 })?;
+        let pattern = runner.after(&base.1, probe - base.0)?;
+        let runner = runner.beside(if probe > 0 { bytes(&pattern) } else { 0 })?;
+        let unsettled = match ending.is_reached(&pattern, probe, &runner)? {
+            true => last_spark(&pattern, probe..most, ending, &runner)?,
+            false => Some((probe, pattern)),
+        };
+        match unsettled {
+            Some(unsettled) => (least, base) = (unsettled.0 + 1, unsettled),
+            None => most = probe,
+        }
+        probe = least + (most - least) / 2;
+    }
+    let last = runner.after(&base.1, least - base.0)?;
+    Ok((least, last.population().try_into().unwrap_or(u64::MAX)))
 }
 
-/// The last of `times` at which the pattern has not reached its ending. `first` is the first of them.
-fn last_unsettled(
+/// The last of `times` at which objects pass close and the pattern differs from its ending.
+/// `first` is the first of them, and does not differ.
+fn last_spark(
     first: &Pattern,
     times: Range<u64>,
     ending: &Ending,
     runner: &Runner,
-) -> Work<Option<(u64, Pattern)>> {
-    let Range { start, end } = times;
-    let is_reached = || ending.is_reached(first, start, runner);
-    match end - start {
-        0 => Ok(None),
-        1 => Ok((!is_reached()?).then(|| (start, first.clone()))),
-        _ if ending.is_free_of_encounters(times) && is_reached()? => Ok(None),
-        length => {
-            let middle = start + length / 2;
-            let later = runner.after(first, length / 2)?;
-            match last_unsettled(&later, middle..end, ending, runner)? {
-                None => last_unsettled(first, start..middle, ending, runner),
-                found => Ok(found),
-            }
+) -> Work<Option<Moment>> {
+    let mut close = ending.encounters(times.start + 1..times.end).peekable();
+    if close.peek().is_none() {
+        return Ok(None);
+    }
+    let (mut universe, mut now, mut last) = (runner.load(first)?, times.start, None);
+    for time in close {
+        runner.advance(&mut universe, time - now)?;
+        now = time;
+        let runner = runner.beside(universe.memory_used() + bytes(first))?;
+        let pattern = runner.copy(&universe)?;
+        if !ending.is_reached(&pattern, time, &runner.beside(bytes(&pattern))?)? {
+            last = Some((time, pattern));
         }
     }
+    Ok(last)
 }

@@ -61,6 +61,11 @@ impl Orbit {
         Ok(None)
     }
 
+    /// About the memory that it holds in a cache, where its cells are also the key.
+    pub fn bytes(&self) -> usize {
+        2 * (size_of::<Self>() + size_of_val(&self.cells[..]))
+    }
+
     pub fn moves(&self) -> bool {
         self.shift != (0, 0)
     }
@@ -89,7 +94,7 @@ impl Orbit {
 
 /// Looks at the clock once in a while, in loops whose turns may be too short to do so in each.
 pub(crate) struct ClockCheck<'a> {
-    runner: &'a Runner<'a>,
+    pub runner: &'a Runner<'a>,
     spent: usize,
 }
 

@@ -185,12 +185,19 @@ pub(crate) fn extent(cells: &[Cell]) -> Option<Extent> {
     cells.iter().map(|&cell| cell.into()).reduce(Extent::union)
 }
 
-/// The pattern's cells, unless they are too many or too far out to handle one by one.
+/// Whether the pattern's cells are few enough and near enough to handle one by one.
+pub(crate) fn can_list(pattern: &Pattern) -> bool {
+    let is_near = |at: i64| at.unsigned_abs() < FAR;
+    let is_all_near = |at: Extent| {
+        [at.left, at.top, at.right, at.bottom]
+            .into_iter()
+            .all(is_near)
+    };
+    pattern.population() <= MAX_CELLS.into()
+        && (pattern.bounds()).is_none_or(|bounds| bounds.extent().is_some_and(is_all_near))
+}
+
+/// The pattern's cells, if they [can be listed](can_list).
 pub(crate) fn listed(pattern: &Pattern) -> Option<Vec<Cell>> {
-    if pattern.population() > MAX_CELLS.into() {
-        return None;
-    }
-    let is_near = |cell: &Cell| cell.x.unsigned_abs().max(cell.y.unsigned_abs()) < FAR;
-    let cells = pattern.cells().ok()?;
-    cells.iter().all(is_near).then_some(cells)
+    can_list(pattern).then(|| pattern.cells().ok())?
 }

@@ -21,6 +21,9 @@ use crate::{geometry::Cell, rule::Neighbourhood};
 const MAX_GROUPS: usize = 8;
 const MAX_TRIES: u32 = 1 << 20;
 
+/// About the most memory that following a list of cells takes, for each of them.
+pub(crate) const BYTES_PER_CELL: usize = 160;
+
 /// Gives orbits on the unbounded plane their objects' apgcodes.
 #[derive(Debug)]
 pub(crate) struct Splitter {
@@ -150,6 +153,9 @@ impl Islands {
         let mut junctions = HashSet::new();
         for time in 0..orbit.period {
             clock.spend(cells.len())?;
+            clock
+                .runner
+                .has_room_for((cells.len() + 2 * junctions.len()) * BYTES_PER_CELL)?;
             join_near::<1>(&cells, |a, b| sets.join(labels[a], labels[b]));
             labels
                 .iter_mut()

@@ -9,6 +9,7 @@ use super::{
     cluster::{REACH, clusters},
     orbit::{ClockCheck, Orbit},
     space::{Space, extent, moved, sorted},
+    split::BYTES_PER_CELL,
 };
 use crate::geometry::Cell;
 
@@ -23,13 +24,10 @@ pub(super) fn unrolled(orbit: &Orbit, space: &Space, runner: &Runner) -> Work<Op
         let mut envelope = Vec::new();
         for (_, cells) in orbit.phases(space).take(window as usize) {
             runner.check()?;
+            runner.has_room_for(4 * (envelope.len() + cells.len()) * BYTES_PER_CELL)?;
             envelope = sorted(envelope.into_iter().chain(cells));
         }
-        let mut found = clusters(
-            &torus.tiled(&orbit.cells),
-            &torus.tiled(&envelope),
-            |cell| cell,
-        );
+        let mut found = clusters(&torus.tiled(&orbit.cells), &torus.tiled(&envelope));
         found.retain(|cluster| torus.is_chosen_copy(cluster));
         let parts = found
             .into_iter()

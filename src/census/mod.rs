@@ -1,5 +1,6 @@
 //! Running random soups, and counting the objects that they leave.
 
+mod collector;
 mod escape;
 mod grid;
 mod merge;

@@ -62,6 +62,8 @@ pub(super) struct Batch {
 pub(super) struct SoupRunner {
     settings: Settings,
     budget: Budget,
+    /// Whether the memory is a share of the user's limit, which must not decide what becomes of a soup.
+    has_memory_limit: bool,
     grid: SoupGrid,
     /// The generation that the soup has reached.
     time: u64,
@@ -76,19 +78,23 @@ pub(super) struct SoupRunner {
 }
 
 impl SoupRunner {
-    pub fn new(settings: &Settings, cancel: Option<CancelToken>) -> Self {
+    pub fn new(settings: &Settings, memory: Option<usize>, cancel: Option<CancelToken>) -> Self {
         let space = Space::of(&Pattern::new().with_rule(settings.rule.clone()));
         let splitter = Splitter::new(&space);
         let budget = Budget::new()
             .max_generations(settings.max_generations)
             .max_population(settings.max_population)
             .time_limit(None)
-            .options(Options::new().threads(1));
+            .options(Options {
+                memory,
+                ..Options::new().threads(1)
+            });
         Self {
             settings: settings.clone(),
             budget: cancel.iter().fold(budget, Budget::cancel_on),
             grid: SoupGrid::new(&settings.rule),
             time: 0,
+            has_memory_limit: memory.is_some(),
             escapes: Escapes::new(&space, &splitter),
             escaped: Vec::new(),
             cells: Vec::new(),
@@ -98,7 +104,7 @@ impl SoupRunner {
         }
     }
 
-    /// Runs the soups at these positions. If it is cancelled, the batch ends early.
+    /// Runs the soups at these positions. If it is cancelled or short of memory, the batch ends early.
     pub fn batch(&mut self, shard: Shard, mut positions: Range<u64>) -> Result<Batch, Error> {
         let budget = self.budget.clone();
         let runner = budget.start();
@@ -112,7 +118,7 @@ impl SoupRunner {
                     return Ok(());
                 };
                 let codes = ending.objects(&self.splitter, &runner)?;
-                let codes = codes.ok_or(Halt::Limit(Limit::Memory))?;
+                let codes = codes.ok_or(Halt::Limit(Limit::Generations))?;
                 for code in codes.into_iter().chain(self.escaped.drain(..)) {
                     objects.entry(code).or_default().note(soup);
                 }
@@ -123,7 +129,7 @@ impl SoupRunner {
                 Ok(()) => {}
                 Err(Halt::Error(error)) => return Err(error),
                 Err(Halt::Limit(Limit::Population)) => tally.exploded.note(soup),
-                Err(Halt::Limit(Limit::Cancelled)) => {
+                Err(Halt::Limit(limit)) if self.stops_at(limit) => {
                     positions.end = position;
                     break;
                 }
@@ -141,8 +147,12 @@ impl SoupRunner {
         })
     }
 
-    /// The exact lifespan of a soup that settles.
-    pub fn lifespan(&mut self, soup: u64) -> Result<Option<u64>, Error> {
+    fn stops_at(&self, limit: Limit) -> bool {
+        limit == Limit::Cancelled || (limit == Limit::Memory && self.has_memory_limit)
+    }
+
+    /// The exact lifespan of a soup that settles. It fails at a limit that stops the search.
+    pub fn lifespan(&mut self, soup: u64) -> Work<Option<u64>> {
         let budget = self.budget.clone();
         let mut runner = budget.start();
         // Winding back needs the gliders, so the grid is skipped.
@@ -158,8 +168,8 @@ impl SoupRunner {
             ))
         });
         found.or_else(|halt| match halt {
-            Halt::Error(error) => Err(error),
-            Halt::Limit(_) => Ok(None),
+            Halt::Limit(limit) if !self.stops_at(limit) => Ok(None),
+            halt => Err(halt),
         })
     }
 
@@ -195,10 +205,12 @@ impl SoupRunner {
         self.envelope.clear();
         self.grid.list(&mut self.cells, &mut self.envelope);
         self.check_population(self.cells.len() as u64, runner)?;
-        match self
-            .orbits
-            .prove_within(&self.cells, &self.envelope, 2, runner)?
-        {
+        match self.orbits.prove_within(
+            &mut self.cells.iter().copied(),
+            &mut self.envelope.iter().copied(),
+            2,
+            runner,
+        )? {
             Ok(ash) => Ok(self.ends(self.time, ash)),
             Err(_) => self.on_plane(
                 &self

@@ -4,9 +4,7 @@
 //! the census is exactly that of the slice's first so many soups, and can be saved and resumed.
 
 use std::{
-    cmp::Reverse,
-    collections::BTreeMap,
-    iter, mem,
+    iter,
     ops::Range,
     sync::{
         atomic::{AtomicU64, Ordering},
@@ -18,6 +16,7 @@ use std::{
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use super::{
+    collector::Collector,
     merge::{CensusError, expect_same},
     report::Census,
     runner::{Batch, SoupRunner},
@@ -31,8 +30,8 @@ use crate::{error::Error, interrupt::CancelToken, rule::Rule, sys};
 const BATCH_TIME: Duration = Duration::from_millis(10);
 /// How often the calling thread looks up from waiting.
 const POLL: Duration = Duration::from_millis(20);
-/// The most soups that wait to be told whether they are among the longest-lived.
-const MAX_CANDIDATES: usize = 1 << 16;
+/// Under a memory limit, there are only as many workers as can each have this much.
+const LEAST_WORKER_MEMORY: usize = 16 << 20;
 
 /// A search through Catagolue's C1 soups, whose seeds are a root followed by 0, 1, 2 and so on.
 ///
@@ -52,6 +51,7 @@ pub struct Search {
     soups: u64,
     shard: Shard,
     threads: usize,
+    memory: Option<usize>,
     cancel: Option<CancelToken>,
     earlier: Option<Census>,
 }
@@ -69,6 +69,7 @@ impl Search {
             soups,
             shard: Shard::WHOLE,
             threads: 0,
+            memory: None,
             cancel: None,
             earlier: None,
         }
@@ -101,6 +102,13 @@ impl Search {
     /// Uses this many threads; 0 means one for each core.
     pub fn threads(mut self, threads: usize) -> Self {
         self.threads = threads;
+        self
+    }
+
+    /// Uses at most this many bytes, on fewer threads if need be. If a soup or the census does not
+    /// fit, the search stops with the census of the soups before it.
+    pub fn memory(mut self, bytes: usize) -> Self {
+        self.memory = Some(bytes);
         self
     }
 
@@ -142,15 +150,19 @@ impl Search {
         interval: Duration,
         observer: &mut dyn FnMut(&Census),
     ) -> Result<Census, CensusError> {
-        let mut collector = Collector::new(self.opening_census()?, self.shard);
+        let (census, pool) = (self.opening_census()?, self.worker_pool()?);
+        // The census takes a share, as does finding lifespans.
+        let memory = self
+            .memory
+            .map(|bytes| bytes / (pool.current_num_threads() + 2));
+        let mut collector = Collector::new(census, self.shard, memory);
         observer(&collector.census);
         let next = AtomicU64::new(collector.census.soups());
-        let pool = self.worker_pool()?;
         pool.in_place_scope(|scope| {
             let (sender, batches) = mpsc::sync_channel(4 * pool.current_num_threads());
             for _ in 0..pool.current_num_threads() {
                 let sender = sender.clone();
-                scope.spawn(|_| self.work(&next, sender));
+                scope.spawn(|_| self.work(&next, memory, sender));
             }
             drop(sender);
             let mut shown = Instant::now();
@@ -160,7 +172,9 @@ impl Search {
                     Err(mpsc::RecvTimeoutError::Timeout) => {}
                     Err(mpsc::RecvTimeoutError::Disconnected) => return collector.rank(),
                 }
-                if shown.elapsed() >= interval {
+                if collector.is_full {
+                    return collector.rank();
+                } else if shown.elapsed() >= interval {
                     collector.rank()?;
                     observer(&collector.census);
                     shown = Instant::now();
@@ -176,6 +190,10 @@ impl Search {
             0 => sys::thread_count(0),
             threads => threads,
         };
+        let affordable = self
+            .memory
+            .map_or(wanted, |bytes| bytes / LEAST_WORKER_MEMORY);
+        let wanted = wanted.min(affordable).max(1);
         // If the system refuses some threads, fewer do the work.
         iter::successors(Some(wanted), |&threads| {
             (threads > 1).then_some(threads / 2)
@@ -217,8 +235,13 @@ impl Search {
         Ok(census)
     }
 
-    fn work(&self, next: &AtomicU64, batches: mpsc::SyncSender<Result<Batch, Error>>) {
-        let mut runner = SoupRunner::new(&self.settings, self.cancel.clone());
+    fn work(
+        &self,
+        next: &AtomicU64,
+        memory: Option<usize>,
+        batches: mpsc::SyncSender<Result<Batch, Error>>,
+    ) {
+        let mut runner = SoupRunner::new(&self.settings, memory, self.cancel.clone());
         let (end, mut size) = (self.shard.share_of(self.soups), 1);
         while !self.cancel.as_ref().is_some_and(CancelToken::is_cancelled) {
             let after = |first: u64| first.saturating_add(size).min(end);
@@ -234,6 +257,13 @@ impl Search {
                     end: after(first),
                 },
             );
+            if batch
+                .as_ref()
+                .is_ok_and(|batch| batch.positions.end < after(first))
+            {
+                // No later soup can be counted.
+                next.store(end, Ordering::Relaxed);
+            }
             size = if started.elapsed() < BATCH_TIME {
                 size * 2
             } else {
@@ -243,57 +273,5 @@ impl Search {
                 return;
             }
         }
-    }
-}
-
-/// The census so far, and what is on its way into it.
-struct Collector {
-    census: Census,
-    shard: Shard,
-    /// Batches that finished before an earlier one did, by their first position.
-    early: BTreeMap<u64, Batch>,
-    /// Soups that may be among the longest-lived, each with a bound on its lifespan.
-    candidates: Vec<(Reverse<u64>, u64)>,
-    runner: SoupRunner,
-}
-
-impl Collector {
-    fn new(census: Census, shard: Shard) -> Self {
-        Self {
-            runner: SoupRunner::new(&census.settings, None),
-            census,
-            shard,
-            early: BTreeMap::new(),
-            candidates: Vec::new(),
-        }
-    }
-
-    fn enter(&mut self, batch: Batch) -> Result<(), Error> {
-        self.early.insert(batch.positions.start, batch);
-        while let Some(batch) = self.early.remove(&self.census.soups()) {
-            let tally = &mut self.census.tally;
-            tally.add(&batch.tally);
-            let may_rank = |&(Reverse(bound), soup): &(_, u64)| tally.would_rank(bound, soup);
-            self.candidates
-                .extend(batch.settled.into_iter().filter(may_rank));
-            self.census.slices.insert(self.shard, batch.positions.end);
-        }
-        if self.candidates.len() > MAX_CANDIDATES {
-            self.rank()?;
-        }
-        Ok(())
-    }
-
-    /// An exact lifespan costs as much as dozens of soups, so only those that may rank are found.
-    fn rank(&mut self) -> Result<(), Error> {
-        self.candidates.sort_unstable();
-        for (Reverse(bound), soup) in mem::take(&mut self.candidates) {
-            if !self.census.tally.would_rank(bound, soup) {
-                break;
-            } else if let Some(lifespan) = self.runner.lifespan(soup)? {
-                self.census.tally.note_lifespan(lifespan, soup);
-            }
-        }
-        Ok(())
     }
 }

@@ -22,7 +22,7 @@ use super::{
 /// Tell a pattern's fate: lifespan, period, speed, growth, and the objects that it leaves
 #[derive(Debug, clap::Args)]
 #[command(
-    mut_arg("memory", |arg| arg.help("Let an engine use at most this much memory, such as 512M [default: 1GiB]")),
+    mut_arg("memory", |arg| arg.help("Use at most this much memory, such as 512M [default: 2GiB]")),
     after_help = "The exit status is 3 if a fate is still unknown when a limit is reached.
 
 Examples:

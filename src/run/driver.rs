@@ -35,7 +35,10 @@ pub(super) fn drive<E: From<Error>>(
             seen = Some(generation.clone());
             observer(Event::Sample, universe)?;
         }
-        driver.look_for_settling(universe)?;
+        match driver.look_for_settling(universe) {
+            Err(Error::OutOfMemory { .. }) => break Stopped::Memory,
+            result => result?,
+        }
         if let Some(stopped) = driver.verdict(universe, is_sample) {
             break stopped;
         }
@@ -100,13 +103,13 @@ impl<'a> Driver<'a> {
     }
 
     /// Tries the proof at the generations that are due for one, and at the last.
-    fn look_for_settling(&mut self, universe: &Universe) -> Result<(), Error> {
+    fn look_for_settling(&mut self, universe: &mut Universe) -> Result<(), Error> {
         let (Some(watch), now) = (&mut self.settling, universe.generation()) else {
             return Ok(());
         };
         let due = [&watch.look_from(now), &self.run.target].map(|at| at.as_ref() == Some(now));
         match due.contains(&true) {
-            true => watch.look(universe, &self.interrupt),
+            true => watch.look(universe, due[1], &self.interrupt),
             false => Ok(()),
         }
     }

@@ -1,6 +1,7 @@
 //! Fates, object names and soup censuses, in the library and at the command line.
 
 mod apgcodes;
+mod budgets;
 mod census;
 #[cfg(feature = "cli")]
 mod census_command;

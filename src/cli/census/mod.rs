@@ -81,6 +81,10 @@ pub struct Args {
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=4096))]
     threads: Option<u16>,
 
+    /// Use at most this much memory, such as 512M, on fewer threads if need be [default: 2GiB a thread]
+    #[arg(long, value_name = "SIZE", value_parser = values::size)]
+    memory: Option<usize>,
+
     /// Print JSON, which `census merge` reads
     #[arg(long)]
     json: bool,
@@ -109,6 +113,9 @@ pub fn main(args: &Args) -> anyhow::Result<Status> {
         .max_generations(args.max_generations)
         .max_population(args.max_population)
         .threads(args.threads.map_or(0, usize::from));
+    if let Some(bytes) = args.memory {
+        search = search.memory(bytes);
+    }
     let earlier = args
         .checkpoint
         .as_deref()
@@ -143,6 +150,10 @@ pub fn main(args: &Args) -> anyhow::Result<Status> {
     monitor.warn_of_explosions(&census, 1);
     let rate = monitor.rate(&census);
     drop(monitor);
+    let is_unfinished = census.soups() < shard.share_of(soups);
+    if is_unfinished && !signals.token().is_cancelled() && !args.quiet {
+        exit::warn("the search stopped at --memory; raise it to go further");
+    }
 
     // Each of the two is tried even if the other fails, so that the work is not lost.
     let saved = args
@@ -153,7 +164,7 @@ pub fn main(args: &Args) -> anyhow::Result<Status> {
     saved.and(printed)?;
     Ok(match signals.status() {
         Some(signalled) => signalled,
-        None if census.soups() < shard.share_of(soups) => Status::Limited,
+        None if is_unfinished => Status::Limited,
         None => Status::Done,
     })
 }
