@@ -52,6 +52,6 @@ impl Interrupt<'_> {
     }
 }
 
-fn has_passed(time: Option<Instant>) -> bool {
+pub(crate) fn has_passed(time: Option<Instant>) -> bool {
     time.is_some_and(|time| Instant::now() >= time)
 }

@@ -16,9 +16,16 @@ pub struct EngineArgs {
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
     pub threads: Option<u16>,
 
-    /// Use at most this much memory, such as 512M or 4GiB [default: half of what is available]
-    #[arg(long, value_name = "SIZE", value_parser = values::size)]
-    pub memory: Option<usize>,
+    #[command(flatten)]
+    pub memory: MemoryArgs,
+}
+
+#[derive(Debug, clap::Args)]
+pub struct MemoryArgs {
+    /// Keep the process within this much memory, such as 512M or 4GiB [default: half of what the
+    /// machine has free, or of a cgroup's or ulimit's limit]
+    #[arg(id = "memory", long = "memory", value_name = "SIZE", value_parser = values::size)]
+    pub limit: Option<usize>,
 }
 
 impl EngineArgs {
@@ -26,6 +33,8 @@ impl EngineArgs {
         let options = Options::new()
             .engine(self.engine)
             .threads(self.threads.map_or(0, usize::from));
-        self.memory.map_or(options, |bytes| options.memory(bytes))
+        self.memory
+            .limit
+            .map_or(options, |bytes| options.memory(bytes))
     }
 }

@@ -10,19 +10,26 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use flate2::{Compression, read::MultiGzDecoder, write::GzEncoder};
-
 use super::{
     checksum::{ChecksumReader, ChecksumWriter},
     fingerprint::fingerprint,
 };
 use crate::{
-    format::{self, AtomicFile, Format, WriteError, is_gzip_name},
+    format::{
+        self, AtomicFile, Format, WriteError,
+        gzip::{self, Expansion, Gzip},
+        is_gzip_name,
+    },
     pattern::{Cells, Pattern},
 };
 
 const VERSION: u32 = 1;
 const HEADING: &str = "sparselife checkpoint ";
+
+/// A long note goes on in further comments, since Golly cannot read a long line. Each piece is
+/// between bars, which keep its spaces.
+const NOTE_CONTINUES: &str = "sparselife note |";
+const NOTE_CHARACTERS_A_LINE: usize = 1000;
 
 /// A file that holds the latest generation of one run.
 ///
@@ -110,9 +117,13 @@ impl Checkpoint {
         }
         let (pattern, is_intact) = self.read()?;
         // The last is this file's own; any others came with the pattern.
-        let mut comments = pattern.comments().iter().rev();
-        let heading = comments.find_map(|comment| Heading::parse(comment));
-        match heading.ok_or(CheckpointError::Damaged)? {
+        let mut comments = pattern.comments().iter().enumerate().rev();
+        let heading = comments.find_map(|(at, comment)| Some((at, Heading::parse(comment)?)));
+        let (at, heading) = heading.ok_or(CheckpointError::Damaged)?;
+        let rest_of_note = pattern.comments()[at..]
+            .iter()
+            .filter_map(|comment| comment.strip_prefix(NOTE_CONTINUES)?.strip_suffix('|'));
+        match heading {
             Heading { version, .. } if version > VERSION => {
                 Err(CheckpointError::NewerVersion(version))
             }
@@ -122,7 +133,7 @@ impl Checkpoint {
             }
             Heading { run, .. } if run != self.run => Err(CheckpointError::OtherPattern),
             Heading { note, .. } => Ok(Some(Saved {
-                note: note.into(),
+                note: [note].into_iter().chain(rest_of_note).collect(),
                 pattern: pattern.with_comments(self.label.comments()),
             })),
         }
@@ -130,11 +141,16 @@ impl Checkpoint {
 
     /// The pattern, and whether its checksum is right.
     fn read(&self) -> Result<(Pattern, bool), CheckpointError> {
-        let mut file = io::BufReader::new(File::open(&self.path)?);
-        let text: Box<dyn Read> = match io::BufRead::fill_buf(&mut file)? {
-            [0x1f, 0x8b, ..] => Box::new(MultiGzDecoder::new(file)),
-            _ => Box::new(file),
+        let mut file = Source {
+            file: File::open(&self.path)?,
+            failure: None,
         };
+        let read = Self::decode(&mut file);
+        file.failure.map_or(read, |error| Err(error.into()))
+    }
+
+    fn decode(file: &mut Source) -> Result<(Pattern, bool), CheckpointError> {
+        let text = gzip::decompressed(Box::new(file), Expansion::Any)?;
         let mut text = ChecksumReader::new(text);
         let loaded = format::read(&mut text).map_err(|_| CheckpointError::Damaged)?;
         Ok((loaded.pattern, text.verify()))
@@ -148,10 +164,21 @@ impl Checkpoint {
     /// # Errors
     /// The write fails, or the pattern is too large for macrocell. The file keeps what it had.
     pub fn save(&self, pattern: &Pattern, note: &str) -> Result<(), WriteError> {
-        let note = format::printable(note);
-        let heading = format!("{HEADING}{VERSION} {} {note}", self.run);
-        let comments = pattern.comments().iter().map(String::as_str);
-        let pattern = (pattern.clone()).with_comments(comments.chain([heading.trim_end()]));
+        let note: Vec<_> = format::printable(note).chars().collect();
+        let heading = format!("{HEADING}{VERSION} {}", self.run);
+        let mut comments = pattern.comments().to_vec();
+        if note.len() <= NOTE_CHARACTERS_A_LINE {
+            comments.push(
+                format!("{heading} {}", String::from_iter(note))
+                    .trim_end()
+                    .into(),
+            );
+        } else {
+            comments.push(heading);
+            let pieces = note.chunks(NOTE_CHARACTERS_A_LINE).map(String::from_iter);
+            comments.extend(pieces.map(|piece| format!("{NOTE_CONTINUES}{piece}|")));
+        }
+        let pattern = pattern.clone().with_comments(comments);
         if Format::from_path(&self.path) == Some(Format::Rle) {
             match self.write(&pattern, Format::Rle) {
                 Err(WriteError::Pattern(_)) => {}
@@ -169,13 +196,28 @@ impl Checkpoint {
         };
         let mut file = AtomicFile::create(&self.path)?;
         if is_gzip_name(&self.path) {
-            let mut gzip = GzEncoder::new(&mut file, Compression::fast());
+            let mut gzip = Gzip::new(&mut file);
             write_checked(&mut gzip)?;
             gzip.finish()?;
         } else {
             write_checked(&mut file)?;
         }
         Ok(file.commit()?)
+    }
+}
+
+/// A file that remembers a failure to read it, which a decoder above it would take for damage.
+struct Source {
+    file: File,
+    failure: Option<io::Error>,
+}
+
+impl Read for Source {
+    fn read(&mut self, into: &mut [u8]) -> io::Result<usize> {
+        self.file.read(into).map_err(|error| match error.kind() {
+            io::ErrorKind::Interrupted => error,
+            _ => self.failure.insert(error).kind().into(),
+        })
     }
 }
 

@@ -3,16 +3,20 @@
 //! A leg is as long as it can be, since an engine is fastest when left alone. It ends at the next
 //! generation that something has to see, or when a pause or a limit falls due.
 
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use num_bigint::BigUint;
 use num_traits::One;
 
-use super::{Condition, Event, Outcome, Run, Stopped, death::DeathSearch};
+use super::{
+    Condition, Event, Outcome, Run, Stopped,
+    death::DeathSearch,
+    schedule::{CheckpointTimer, from_now, sooner},
+};
 use crate::{
     analysis::SettlingCheck,
     error::Error,
-    interrupt::{CancelToken, Interrupt},
+    interrupt::{CancelToken, Interrupt, has_passed},
     universe::Universe,
 };
 
@@ -42,13 +46,13 @@ pub(super) fn drive<E: From<Error>>(
         if let Some(stopped) = driver.verdict(universe, is_sample) {
             break stopped;
         }
-        if driver
-            .interrupt
-            .pause
-            .is_some_and(|at| at <= Instant::now())
-        {
+        if has_passed(driver.interrupt.pause) {
             observer(Event::Pause, universe)?;
             driver.interrupt.pause = from_now(run.pause_every);
+        }
+        if has_passed(driver.checkpoints.due) {
+            observer(Event::Checkpoint, universe)?;
+            driver.checkpoints.restart(universe.generation());
         }
         match driver.advance(universe) {
             Err(Error::OutOfMemory { .. }) => break Stopped::Memory,
@@ -62,11 +66,6 @@ pub(super) fn drive<E: From<Error>>(
     })
 }
 
-/// A time too far off to be represented never comes.
-fn from_now(wait: Option<Duration>) -> Option<Instant> {
-    Instant::now().checked_add(wait?)
-}
-
 struct Driver<'a> {
     run: &'a Run,
     /// The generation that this call began at.
@@ -74,8 +73,11 @@ struct Driver<'a> {
     /// The generation that samples count from; never after `first`.
     origin: BigUint,
     interrupt: Interrupt<'a>,
+    checkpoints: CheckpointTimer,
     death: Option<DeathSearch>,
     settling: Option<SettlingCheck>,
+    /// A step that is broken into ends where it began, and the proof is not tried there again.
+    last_proof: Option<BigUint>,
 }
 
 impl<'a> Driver<'a> {
@@ -96,6 +98,8 @@ impl<'a> Driver<'a> {
                 deadline: from_now(run.time_limit),
                 pause: from_now(run.pause_every),
             },
+            checkpoints: CheckpointTimer::new(run.checkpoint_every, first),
+            last_proof: None,
             death: (run.conditions.contains(&Condition::Died)).then(DeathSearch::default),
             settling: (run.conditions.contains(&Condition::Settled))
                 .then(|| SettlingCheck::new(start())),
@@ -108,10 +112,10 @@ impl<'a> Driver<'a> {
             return Ok(());
         };
         let due = [&watch.look_from(now), &self.run.target].map(|at| at.as_ref() == Some(now));
-        match due.contains(&true) {
-            true => watch.look(universe, due[1], &self.interrupt),
-            false => Ok(()),
+        if !due.contains(&true) || self.last_proof.replace(now.clone()).as_ref() == Some(now) {
+            return Ok(());
         }
+        watch.look(universe, due[1], &self.interrupt)
     }
 
     fn lifespan(&self) -> Option<u64> {
@@ -155,9 +159,14 @@ impl<'a> Driver<'a> {
 
     fn advance(&mut self, universe: &mut Universe) -> Result<(), Error> {
         let end = self.end_of_leg(universe.generation());
+        let interrupt = Interrupt {
+            deadline: sooner(self.interrupt.deadline, self.checkpoints.deadline()),
+            pause: sooner(self.interrupt.pause, self.checkpoints.due),
+            ..self.interrupt
+        };
         match &mut self.death {
-            Some(death) => death.advance(universe, &end, &self.interrupt),
-            None => universe.advance_towards(&end, &self.interrupt),
+            Some(death) => death.advance(universe, &end, &interrupt),
+            None => universe.advance_towards(&end, &interrupt),
         }
     }
 

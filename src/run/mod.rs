@@ -23,6 +23,7 @@ mod driver;
 mod fingerprint;
 mod outcome;
 mod sampling;
+mod schedule;
 
 use std::time::Duration;
 
@@ -45,6 +46,7 @@ pub struct Run {
     conditions: Vec<Condition>,
     sampling: Option<Sampling>,
     pause_every: Option<Duration>,
+    checkpoint_every: Option<Duration>,
     resumed_origin: Option<BigUint>,
     lifespan_from: Option<Pattern>,
 }
@@ -57,6 +59,8 @@ pub enum Event {
     Sample,
     /// The time given to [`Run::pause_every`] has passed. Every sample so far has been shown.
     Pause,
+    /// The time given to [`Run::checkpoint_every`] has passed. Every sample so far has been shown.
+    Checkpoint,
 }
 
 impl Run {
@@ -95,11 +99,20 @@ impl Run {
         self
     }
 
-    /// Shows the observer the universe about this often, for a progress report or a checkpoint.
+    /// Shows the observer the universe about this often, for a progress report.
     ///
     /// A pause waits for the engine's step in hand, so it may come late but never loses work.
     pub fn pause_every(mut self, interval: Duration) -> Self {
         self.pause_every = Some(interval);
+        self
+    }
+
+    /// Shows the observer the universe this often, so that it can be saved.
+    ///
+    /// Unlike a pause, this breaks into a HashLife step that runs on for a tenth of the interval, and
+    /// shows the generation before it. The step is then taken up again.
+    pub fn checkpoint_every(mut self, interval: Duration) -> Self {
+        self.checkpoint_every = Some(interval);
         self
     }
 
@@ -125,7 +138,7 @@ impl Run {
         self.observe(universe, |_, _| Ok(()))
     }
 
-    /// Advances `universe`, and shows it to `observer` at each sample and each pause.
+    /// Advances `universe`, and shows it to `observer` at each sample, pause and checkpoint.
     ///
     /// ```
     /// use sparselife::{Error, Pattern, Universe};

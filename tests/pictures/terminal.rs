@@ -153,9 +153,11 @@ fn the_terminal_is_restored_however_an_endless_step_is_left() {
     };
     assert_eq!(start().press("q").exit_status(), Some(0));
     assert_eq!(start().press("\x03").exit_status(), Some(130));
-    let mut terminal = start();
-    process::kill_process(Pid::from_child(&terminal.child), Signal::TERM).unwrap();
-    assert_eq!(terminal.exit_status(), Some(143));
+    for signal in [Signal::TERM, Signal::QUIT, Signal::USR1, Signal::XCPU] {
+        let mut terminal = start();
+        process::kill_process(Pid::from_child(&terminal.child), signal).unwrap();
+        assert_eq!(terminal.exit_status(), Some(128 + signal.as_raw()));
+    }
 }
 
 #[test]

@@ -122,7 +122,7 @@ fn golly_continues_a_checkpoint() {
     for name in ["a.mc", "a.rle", "a.mc.gz", "a.rle.gz"] {
         let checkpoint = Checkpoint::new(directory.path().join(name), &r_pentomino());
         checkpoint
-            .save(&advanced(&r_pentomino(), 1000), "a note")
+            .save(&advanced(&r_pentomino(), 1000), &"a note ".repeat(30_000))
             .unwrap();
         let mut bgolly = Command::new("bgolly");
         let ran = bgolly
@@ -131,4 +131,27 @@ fn golly_continues_a_checkpoint() {
         let printed = String::from_utf8(ran.output().unwrap().stdout).unwrap();
         assert_eq!(printed.lines().last(), Some("1,103: 116"), "{name}");
     }
+}
+
+#[test]
+fn a_long_note_comes_back_whole_from_short_lines() {
+    let directory = tempfile::tempdir().unwrap();
+    let note = "é | a long  note ".repeat(2000);
+    for name in ["a.mc", "a.rle"] {
+        let checkpoint = Checkpoint::new(directory.path().join(name), &r_pentomino());
+        checkpoint
+            .save(&advanced(&r_pentomino(), 9), &note)
+            .unwrap();
+        assert_eq!(checkpoint.load().unwrap().unwrap().note, note);
+        let text = fs::read_to_string(checkpoint.path()).unwrap();
+        assert!(text.lines().all(|line| line.len() < 2000));
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_failure_to_read_is_not_damage() {
+    // It opens as an ordinary file, and reading its start fails with EIO.
+    let loaded = Checkpoint::new("/proc/self/mem", &r_pentomino()).load();
+    assert!(matches!(loaded, Err(CheckpointError::Io(_))), "{loaded:?}");
 }

@@ -13,7 +13,7 @@ use std::{
     time::Duration,
 };
 
-use libc::{SIGHUP, SIGINT, SIGKILL, SIGTERM, c_int};
+use libc::{SIGHUP, SIGINT, SIGKILL, SIGQUIT, SIGTERM, SIGUSR1, SIGXCPU, c_int};
 
 use crate::{
     common::Ran,
@@ -128,6 +128,88 @@ fn sigterm_saves_and_the_run_resumes() {
 }
 
 #[test]
+fn the_signals_of_schedulers_save_as_sigterm_does() {
+    for signal in [SIGQUIT, SIGUSR1, SIGXCPU] {
+        let here = Scratch::new();
+        let run = Running::checkpointing(&here, None, "acorn --engine set -o end.mc");
+        run.signal(signal);
+        run.wait().failure(128 + signal);
+        assert_eq!(here.pattern("c.mc"), here.pattern("end.mc"));
+        assert_eq!(here.names("."), ["c.mc", "end.mc"]);
+    }
+}
+
+#[test]
+fn a_signal_in_the_middle_of_a_write_leaves_no_temporary_file() {
+    // Thirty million cells, which take seconds to list.
+    let nodes = (1..=10).map(|id| format!("{} {id} {id} {id} {id}\n", id + 3));
+    let tiling = format!(
+        "[M2]\n{}\n{}",
+        "*.*.*.*$".repeat(8),
+        nodes.collect::<String>()
+    );
+    for (words, signal) in [
+        ("convert tiling.mc out.lif", SIGTERM),
+        ("convert tiling.mc out.lif", SIGINT),
+        ("run tiling.mc -n 0 -o out.lif", SIGINT),
+        (
+            "render acorn -o out.gif --frames 50000 --size 400x400",
+            SIGUSR1,
+        ),
+    ] {
+        let here = Scratch::new();
+        here.write("tiling.mc", &tiling);
+        let mut command = Command::new(env!("CARGO_BIN_EXE_sparselife"));
+        let mut run = Running::start(command.args(words.split(' ')).current_dir(here.path(".")));
+        let is_begun = |name: &String| {
+            name.ends_with(".tmp") && here.path(name).metadata().is_ok_and(|file| file.len() > 0)
+        };
+        while !here.names(".").iter().any(is_begun) {
+            assert!(run.is_alive(), "{words}: {:?}", run.wait());
+            thread::sleep(Duration::from_millis(1));
+        }
+        while run.is_alive() {
+            run.signal(signal);
+            thread::sleep(Duration::from_millis(20));
+        }
+        let names = here.names(".");
+        assert!(
+            names.iter().all(|name| !name.starts_with('.')),
+            "{words}: {names:?}"
+        );
+    }
+}
+
+#[test]
+fn a_run_of_frames_that_is_signalled_and_resumed_leaves_no_extra_frame() {
+    let (here, words) = (
+        Scratch::new(),
+        "acorn --engine set --every 2^50 -o f/{generation}.rle",
+    );
+    let run = Running::checkpointing(&here, None, words);
+    run.signal(SIGTERM);
+    run.wait().failure(143);
+    assert_eq!(here.names("f"), ["0.rle"]);
+}
+
+#[test]
+fn two_runs_cannot_share_a_checkpoint_by_any_path() {
+    let here = Scratch::new();
+    std::os::unix::fs::symlink("c.mc", here.path("link.mc")).unwrap();
+    let first = Running::checkpointing(&here, None, "acorn --engine set");
+    for path in ["c.mc", "./c.mc", "link.mc"] {
+        let error = here
+            .run(&format!("acorn -n 2^60 --checkpoint {path}"))
+            .failure(1);
+        assert!(error.contains("another run is using it"), "{error}");
+    }
+    first.signal(SIGKILL);
+    first.wait();
+    here.report("acorn -n 2^60 --checkpoint link.mc");
+    assert!(!here.path(".c.mc.lock").exists());
+}
+
+#[test]
 fn a_closed_terminal_stops_a_run_unless_it_is_under_nohup() {
     for (setup, stopper) in [("true", SIGHUP), ("trap '' HUP", SIGTERM)] {
         let here = Scratch::new();
@@ -151,6 +233,7 @@ fn a_second_ctrl_c_quits_a_save_that_would_never_end() {
         thread::sleep(Duration::from_millis(200));
     }
     run.wait().failure(130);
+    assert_eq!(here.names("."), ["c.mc", "unread.rle"]);
     let last = here.pattern("c.mc").generation().clone();
     here.report(&format!("acorn -n {last} --checkpoint c.mc"));
 }

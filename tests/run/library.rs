@@ -169,3 +169,20 @@ proptest! {
         prop_assert_eq!(samples(&run, &mut on(engine, &pattern)), wanted.collect::<Vec<_>>());
     }
 }
+
+#[test]
+fn checkpoints_that_are_always_due_still_let_every_engine_finish() {
+    for engine in [Engine::Tiles, Engine::Hash, Engine::Auto] {
+        let (acorn, options) = (Pattern::builtin("acorn").unwrap(), Options::new());
+        let mut universe = Universe::with_options(&acorn, options.engine(engine)).unwrap();
+        let mut checkpoints = 0;
+        let run = Run::new().to(5206u32).checkpoint_every(Duration::ZERO);
+        let outcome = run.observe(&mut universe, |event, _| {
+            checkpoints += u32::from(event == Event::Checkpoint);
+            Ok::<_, Error>(())
+        });
+        assert_eq!(outcome.unwrap().stopped, Stopped::Generations);
+        assert_eq!(universe.population(), 633u32.into());
+        assert!(checkpoints > 1, "{engine}");
+    }
+}

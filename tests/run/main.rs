@@ -8,14 +8,20 @@ mod library;
 
 #[cfg(feature = "cli")]
 mod command;
+#[cfg(all(feature = "cli", unix))]
+mod failures;
+#[cfg(all(feature = "cli", unix))]
+mod files;
 #[cfg(feature = "cli")]
-mod frame;
+mod help;
 #[cfg(all(feature = "cli", unix))]
 mod interrupted;
 #[cfg(all(feature = "cli", unix))]
 mod readme;
 #[cfg(feature = "cli")]
 mod resume;
+#[cfg(feature = "cli")]
+mod samples;
 #[cfg(feature = "cli")]
 mod scratch;
 #[cfg(feature = "cli")]

@@ -116,6 +116,27 @@ fn a_condition_added_on_resuming_gets_a_warning() {
     );
 }
 
+#[test]
+fn a_resumed_run_plots_its_whole_series() {
+    let plot = "--plot p.svg";
+    for (first, second) in [
+        (plot, plot),
+        ("--series s.csv", "--series s.csv --plot p.svg"),
+        ("--series s.jsonl", "--series s.jsonl --plot p.svg"),
+    ] {
+        let (here, unbroken) = (Scratch::new(), Scratch::new());
+        // Enough samples for the plot to thin them.
+        here.report(&format!(
+            "acorn -n 9001 --every 1 --checkpoint c.mc {first}"
+        ));
+        here.report(&format!(
+            "acorn -n 20000 --every 1 --checkpoint c.mc {second}"
+        ));
+        unbroken.report(&format!("acorn -n 20000 --every 1 {plot}"));
+        assert!(here.text("p.svg") == unbroken.text("p.svg"), "{first}");
+    }
+}
+
 #[cfg(unix)]
 mod on_a_full_disk {
     use super::*;

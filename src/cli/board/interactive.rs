@@ -26,29 +26,31 @@ const TEXT_HEIGHT: u16 = 6;
 
 pub fn main(board: Board, generations: &BigUint) -> anyhow::Result<Status> {
     let mut screen = Screen::open()?;
-    let mut walk = Walk::new(board, 0);
-    screen.draw(|frame| walk.draw(frame))?;
+    let mut replay = Replay::new(board, 0);
+    screen.draw(|frame| replay.draw(frame))?;
     loop {
         match screen.input(Duration::from_millis(100))? {
             Input::Stop(status) => return Ok(status),
             Input::Idle => continue,
             Input::Event(Event::Key(key)) => match key.code {
                 KeyCode::Char('q') | KeyCode::Esc => return Ok(Status::Done),
-                KeyCode::Left | KeyCode::Backspace => walk.shown = walk.shown.saturating_sub(1),
-                KeyCode::Home => walk.shown = 0,
-                KeyCode::End => walk.shown = walk.visits.len() + 1,
-                _ if walk.shown <= walk.visits.len() => walk.shown += 1,
-                _ if BigUint::from(walk.generation + 1) >= *generations => return Ok(Status::Done),
-                _ => walk = Walk::new(walk.after, walk.generation + 1),
+                KeyCode::Left | KeyCode::Backspace => replay.shown = replay.shown.saturating_sub(1),
+                KeyCode::Home => replay.shown = 0,
+                KeyCode::End => replay.shown = replay.visits.len() + 1,
+                _ if replay.shown <= replay.visits.len() => replay.shown += 1,
+                _ if BigUint::from(replay.generation + 1) >= *generations => {
+                    return Ok(Status::Done);
+                }
+                _ => replay = Replay::new(replay.after, replay.generation + 1),
             },
             Input::Event(_) => {}
         }
-        screen.draw(|frame| walk.draw(frame))?;
+        screen.draw(|frame| replay.draw(frame))?;
     }
 }
 
 /// A recording of one real step, and how much of it has been played.
-struct Walk {
+struct Replay {
     generation: u64,
     before: Board,
     visits: Vec<Visit>,
@@ -57,7 +59,7 @@ struct Walk {
     shown: usize,
 }
 
-impl Walk {
+impl Replay {
     fn new(before: Board, generation: u64) -> Self {
         let (mut after, mut visits) = (before.clone(), Vec::new());
         after.step_watched(|visit, _| visits.push(visit));

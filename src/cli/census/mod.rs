@@ -14,6 +14,7 @@ use sparselife::{
     Rule,
     census::{Census, CensusError, Search, Shard},
     format::AtomicFile,
+    sys::FileLock,
 };
 
 use super::{
@@ -116,12 +117,17 @@ pub fn main(args: &Args) -> anyhow::Result<Status> {
     if let Some(bytes) = args.memory {
         search = search.memory(bytes);
     }
+    let _lock = args
+        .checkpoint
+        .as_deref()
+        .map(lock_checkpoint)
+        .transpose()?;
     let earlier = args
         .checkpoint
         .as_deref()
-        .map(open_checkpoint)
-        .transpose()?
-        .flatten();
+        .filter(|path| path.exists())
+        .map(file::load)
+        .transpose()?;
     let resumed = earlier.as_ref().map_or(0, Census::soups);
     if let Some(earlier) = earlier {
         search = search.resuming(earlier);
@@ -169,13 +175,13 @@ pub fn main(args: &Args) -> anyhow::Result<Status> {
     })
 }
 
-/// The census in a checkpoint, unless the file has yet to be made.
-fn open_checkpoint(path: &Path) -> anyhow::Result<Option<Census>> {
+/// Checks that the checkpoint can be written, and keeps other runs from it.
+fn lock_checkpoint(path: &Path) -> anyhow::Result<FileLock> {
     if path == Path::new("-") || (path.exists() && !path.is_file()) {
         return Err(Usage("--checkpoint needs a file that can be read back".into()).into());
     }
     AtomicFile::check(path).with_context(|| format!("cannot write {}", path.display()))?;
-    path.exists().then(|| file::load(path)).transpose()
+    FileLock::acquire(path).with_context(|| format!("cannot lock {}", path.display()))
 }
 
 /// What happens while the search runs: the bar, the warning and the checkpoints.

@@ -5,6 +5,9 @@ use sparselife::BigUint;
 /// Several points for each column of pixels.
 const MAX_POINTS: usize = 1 << 13;
 
+/// Half of what the comments of a pattern file may take.
+const MAX_ENCODED_BYTES: usize = 4 << 20;
+
 /// A generation and its population.
 pub type Point = (BigUint, BigUint);
 
@@ -65,6 +68,47 @@ impl Curve {
         });
         self.buckets = merged.collect();
         self.merges += 1;
+    }
+
+    /// The curve as one line for a checkpoint, unless it is empty or too long for one: `merges`,
+    /// `samples`, then the points of `ends` and of each bucket. Stored files hold it.
+    pub fn encode(&self) -> Option<String> {
+        let extremes = self
+            .buckets
+            .iter()
+            .flat_map(|bucket| [&bucket.lowest, &bucket.highest]);
+        let mut text = format!("{} {}", self.merges, self.samples);
+        for (generation, population) in self.ends.as_ref()?.iter().chain(extremes) {
+            text += &format!(" {generation} {population}");
+            if text.len() > MAX_ENCODED_BYTES {
+                return None;
+            }
+        }
+        Some(text)
+    }
+
+    pub fn decode(text: &str) -> Option<Self> {
+        let mut words = text.split(' ');
+        let merges: u32 = words
+            .next()?
+            .parse()
+            .ok()
+            .filter(|&merges| merges < u64::BITS)?;
+        let samples: u64 = words.next()?.parse().ok()?;
+        let numbers: Vec<BigUint> = words.map(|word| word.parse().ok()).collect::<Option<_>>()?;
+        let mut pairs =
+            (numbers.as_chunks().0.iter().cloned()).map(|[a, b, c, d]| [(a, b), (c, d)]);
+        let ends = Some(pairs.next()?);
+        let buckets: Vec<_> = pairs
+            .map(|[lowest, highest]| Bucket { lowest, highest })
+            .collect();
+        let is_whole = buckets.len() as u64 == samples.div_ceil(1 << merges);
+        is_whole.then_some(Self {
+            buckets,
+            merges,
+            samples,
+            ends,
+        })
     }
 
     /// The points to join, in order.

@@ -1,9 +1,6 @@
 //! The flags of `run`, and the run that they describe.
 
-use std::{
-    path::{self, Path, PathBuf},
-    time::Duration,
-};
+use std::{path::PathBuf, time::Duration};
 
 use sparselife::{
     BigUint,
@@ -61,7 +58,7 @@ pub struct Args {
 
     /// How often to write the checkpoint
     #[arg(long, value_name = "TIME", value_parser = values::time, default_value = "1m", requires = "checkpoint", help_heading = LONG_RUNS)]
-    pub checkpoint_every: Duration,
+    checkpoint_every: Duration,
 
     /// Write each sample's generation, population and bounds: .csv, .jsonl, or - for standard output
     #[arg(long, value_name = "FILE", help_heading = LONG_RUNS)]
@@ -106,54 +103,10 @@ impl Args {
         let mut run = self.until.iter().cloned().fold(Run::new(), Run::until);
         run = target.into_iter().fold(run, Run::to);
         run = self.time_limit.into_iter().fold(run, Run::time_limit);
+        let interval = self.checkpoint.as_ref().map(|_| self.checkpoint_every);
+        run = interval.into_iter().fold(run, Run::checkpoint_every);
         self.sampling().into_iter().fold(run, Run::sample)
     }
-
-    /// Refuses files that would overwrite one another.
-    pub fn check_files(&self) -> Result<(), Usage> {
-        if self.checkpoint.as_deref() == Some(Path::new("-")) {
-            return Err(Usage(
-                "--checkpoint needs a file that can be read back".into(),
-            ));
-        }
-        let pattern = (
-            "the pattern",
-            Some(&self.input.pattern).filter(|path| path.is_file()),
-        );
-        let output = ("-o", self.output.output.as_ref());
-        let series = ("--series", self.series.as_ref());
-        let checkpoint = ("--checkpoint", self.checkpoint.as_ref());
-        let plot = ("--plot", self.plot.as_ref());
-        let mut pairs = vec![
-            [output, plot],
-            [checkpoint, plot],
-            [series, plot],
-            [pattern, plot],
-            [output, series],
-            [output, checkpoint],
-            [series, checkpoint],
-            [pattern, series],
-        ];
-        // A plain run may save over its pattern, but one that is to be resumed needs it again.
-        if self.checkpoint.is_some() {
-            pairs.extend([[pattern, checkpoint], [pattern, output]]);
-        }
-        for pair in pairs {
-            if let [(first, Some(path)), (second, Some(other))] = pair
-                && place(path) == place(other)
-            {
-                let path = path.display();
-                return Err(Usage(format!("{first} and {second} cannot both be {path}")));
-            }
-        }
-        Ok(())
-    }
-}
-
-/// The same for each spelling of a path, as far as can be told before the file exists.
-fn place(path: &Path) -> PathBuf {
-    let place = path.canonicalize().or_else(|_| path::absolute(path));
-    place.unwrap_or_else(|_| path.into())
 }
 
 fn condition(text: &str) -> Result<Condition, String> {

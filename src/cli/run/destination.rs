@@ -11,6 +11,7 @@ use sparselife::{
     format::{self, Format, WriteError},
 };
 
+use super::files::OtherFiles;
 use crate::cli::{
     exit,
     output::{FormatName, Output, OutputArgs},
@@ -23,6 +24,7 @@ pub struct Destination {
     path: PathBuf,
     format: Option<FormatName>,
     is_stdout: bool,
+    others: OtherFiles,
     /// What a format loses is said once, not for every frame.
     quiet: bool,
     /// The last generation saved.
@@ -31,7 +33,11 @@ pub struct Destination {
 
 impl Destination {
     /// Checks that the output can be written, before any work is done.
-    pub fn prepare(args: &OutputArgs, quiet: bool) -> anyhow::Result<Option<Self>> {
+    pub fn prepare(
+        args: &OutputArgs,
+        others: OtherFiles,
+        quiet: bool,
+    ) -> anyhow::Result<Option<Self>> {
         let Some(path) = &args.output else {
             return Ok(None);
         };
@@ -39,9 +45,17 @@ impl Destination {
             path: path.clone(),
             format: args.format,
             is_stdout: false,
+            others,
             quiet,
             saved: None,
         };
+        // Most frames that would land on another file can be foreseen. The rest are refused in turn.
+        for generation in destination.others.numbers().iter().chain([&"0".into()]) {
+            let generation = generation.parse().unwrap_or_default();
+            destination
+                .others
+                .check("-o", &destination.path_for(&generation))?;
+        }
         // A placeholder in a directory's name would leave a directory behind for the trial.
         let mut directories = path.ancestors().skip(1);
         let fixed = directories.find(|path| !path.to_string_lossy().contains(PLACEHOLDER));
@@ -69,6 +83,7 @@ impl Destination {
             return Ok(());
         }
         let path = self.path_for(generation);
+        self.others.check("-o", &path)?;
         if let Some(directory) = path.parent().filter(|_| self.takes_frames()) {
             make_directory(directory)?;
         }

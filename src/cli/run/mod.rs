@@ -5,6 +5,7 @@
 
 mod args;
 mod destination;
+mod files;
 mod progress;
 mod recorder;
 mod report;
@@ -21,6 +22,7 @@ use sparselife::{
 
 pub use args::Args;
 use destination::Destination;
+use files::OtherFiles;
 use progress::RunProgress;
 use recorder::Recorder;
 use report::Report;
@@ -34,13 +36,13 @@ use super::{
 };
 
 pub fn main(args: &Args) -> anyhow::Result<Status> {
-    args.check_files()?;
+    let others = OtherFiles::of(args)?;
     let series = args.series.as_deref();
     let format = series
         .map(|path| RowFormat::of(path, args.json))
         .transpose()?;
     let mut recorder = Recorder {
-        destination: Destination::prepare(&args.output, args.quiet)?,
+        destination: Destination::prepare(&args.output, others, args.quiet)?,
         series: None,
         plot: args
             .plot
@@ -48,7 +50,7 @@ pub fn main(args: &Args) -> anyhow::Result<Status> {
             .map(|path| Plot::new(path, args.every.as_ref()))
             .transpose()?,
         checkpointer: None,
-        checkpoint_every: args.checkpoint_every,
+        is_sample_unfinished: false,
     };
 
     let takes_frames = recorder
@@ -69,7 +71,7 @@ pub fn main(args: &Args) -> anyhow::Result<Status> {
         let length = target.as_ref().filter(|_| args.until.is_empty());
         run = run.sample(Plot::sampling(length.map(|target| target - &origin)));
     }
-    let mut prefix = None;
+    let (mut prefix, mut curve) = (None, None);
     if let Some(path) = &args.checkpoint {
         let checkpointer = recorder
             .checkpointer
@@ -78,17 +80,34 @@ pub fn main(args: &Args) -> anyhow::Result<Status> {
             if args.until.contains(&Condition::Settled) {
                 run = run.lifespan_from(&pattern);
             }
-            (pattern, prefix) = (resumed.pattern, resumed.series);
+            (pattern, prefix, curve) = (resumed.pattern, resumed.series, resumed.curve);
             run = run.resuming(origin.clone());
         }
     }
 
+    let is_resumed = *pattern.generation() != origin;
     let universe = match Universe::with_options(&pattern, args.engine.options()) {
         Err(Error::OutOfMemory { .. }) => None,
         universe => Some(universe?),
     };
     if let Some((path, format)) = series.zip(format) {
-        recorder.series = Some(Series::open(path, format, prefix)?);
+        recorder.series = Some(Series::open(
+            path,
+            format,
+            prefix,
+            args.engine.memory.limit,
+        )?);
+    }
+    if let Some(plot) = recorder.plot.as_mut().filter(|_| is_resumed) {
+        match (curve, recorder.series.as_ref().filter(|_| prefix.is_some())) {
+            (Some(curve), _) => plot.curve = curve,
+            (None, Some(series)) => {
+                plot.curve = series.read_curve().context("cannot read the series")?
+            }
+            (None, None) => {
+                exit::warn("the checkpoint has no plot or series, so this plot starts after it")
+            }
+        }
     }
     let signals = Signals::catch()?;
     let report = match universe {
@@ -147,19 +166,19 @@ fn finish(
         }
         report
     });
+    let is_complete = report
+        .as_ref()
+        .is_ok_and(|report| !report.stopped.is_early());
     let saved = if recorder.saves_the_result() {
         let pattern = universe.snapshot();
         // The writers need memory too.
         drop(universe);
-        recorder.save(&pattern)
+        recorder.save(&pattern, is_complete)
     } else {
         // The system takes back a large universe faster than its destructor would.
         mem::forget(universe);
         Ok(())
     };
-    let is_complete = report
-        .as_ref()
-        .is_ok_and(|report| !report.stopped.is_early());
     let is_sample = args
         .sampling()
         .is_some_and(|every| every.includes(&(&summary.generation - origin)));
@@ -192,7 +211,7 @@ fn finish_unstarted(
     recorder: &mut Recorder,
     args: &Args,
 ) -> anyhow::Result<Report> {
-    recorder.save(pattern)?;
+    recorder.save(pattern, false)?;
     let engine = args.engine.engine;
     Ok(Report::new(
         pattern.summary(),

@@ -15,18 +15,15 @@ pub struct Recorder {
     pub series: Option<Series>,
     pub plot: Option<Plot>,
     pub checkpointer: Option<Checkpointer>,
-    pub checkpoint_every: Duration,
+    /// Whether the latest sample has yet to get its frame. Resuming does not go back for it.
+    pub is_sample_unfinished: bool,
 }
 
 impl Recorder {
     /// How often the run has to pause, if at all.
     pub fn pause_interval(&self, progress: &RunProgress) -> Option<Duration> {
         let is_watched = progress.bar.is_wanted() || self.series.is_some();
-        let checkpoints = self.checkpointer.as_ref().map(|_| self.checkpoint_every);
-        checkpoints
-            .into_iter()
-            .chain(is_watched.then_some(REFRESH))
-            .min()
+        is_watched.then_some(REFRESH)
     }
 
     pub fn observe(
@@ -37,11 +34,17 @@ impl Recorder {
     ) -> anyhow::Result<()> {
         match event {
             Event::Sample => self.sample(universe, progress),
+            Event::Checkpoint => {
+                let pattern = universe.snapshot();
+                progress.bar.suspend(|| self.checkpoint(&pattern, false));
+                Ok(())
+            }
             _ => self.pause(universe, progress),
         }
     }
 
     fn sample(&mut self, universe: &Universe, progress: &RunProgress) -> anyhow::Result<()> {
+        self.is_sample_unfinished = true;
         if let Some(plot) = &mut self.plot {
             plot.add(universe.generation(), universe.population());
         }
@@ -50,10 +53,15 @@ impl Recorder {
         {
             progress.bar.suspend(|| series.flush())?;
         }
-        match &mut self.destination {
-            Some(frames) if frames.takes_frames() => frames.save(&universe.snapshot()),
-            _ => Ok(()),
+        if let Some(frames) = self
+            .destination
+            .as_mut()
+            .filter(|output| output.takes_frames())
+        {
+            frames.save(&universe.snapshot())?;
         }
+        self.is_sample_unfinished = false;
+        Ok(())
     }
 
     fn pause(&mut self, universe: &Universe, progress: &mut RunProgress) -> anyhow::Result<()> {
@@ -61,13 +69,15 @@ impl Recorder {
         if let Some(series) = &mut self.series {
             progress.bar.suspend(|| series.flush())?;
         }
-        if let Some(checkpointer) = &mut self.checkpointer
-            && checkpointer.tried.elapsed() >= self.checkpoint_every
-        {
-            let pattern = universe.snapshot();
-            (progress.bar).suspend(|| checkpointer.save(&pattern, self.series.as_mut(), false));
-        }
         Ok(())
+    }
+
+    /// Writes the checkpoint, if there is one, and says whether it now holds the pattern.
+    fn checkpoint(&mut self, pattern: &Pattern, is_last: bool) -> bool {
+        let curve = self.plot.as_ref().map(|plot| &plot.curve);
+        (self.checkpointer.as_mut()).is_some_and(|checkpointer| {
+            checkpointer.save(pattern, self.series.as_mut(), curve, is_last)
+        })
     }
 
     /// Ends the series, with a row for a last generation that is not a sample. The checkpoint must
@@ -92,10 +102,24 @@ impl Recorder {
     }
 
     /// Puts the last generation in the checkpoint and the output.
-    pub fn save(&mut self, pattern: &Pattern) -> anyhow::Result<()> {
-        if let Some(checkpointer) = &mut self.checkpointer {
-            checkpointer.save(pattern, self.series.as_mut(), true);
+    pub fn save(&mut self, pattern: &Pattern, is_complete: bool) -> anyhow::Result<()> {
+        let takes_frames = self
+            .destination
+            .as_ref()
+            .is_some_and(Destination::takes_frames);
+        if takes_frames && self.is_sample_unfinished {
+            // If this fails, the checkpoint stays before the frame.
+            self.save_output(pattern)?;
         }
+        let is_resumable = self.checkpoint(pattern, true);
+        // A run that was never broken would have no frame here.
+        if takes_frames && is_resumable && !is_complete {
+            return Ok(());
+        }
+        self.save_output(pattern)
+    }
+
+    fn save_output(&mut self, pattern: &Pattern) -> anyhow::Result<()> {
         (self.destination.as_mut()).map_or(Ok(()), |output| output.save_or_rescue(pattern))
     }
 }

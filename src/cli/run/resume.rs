@@ -1,20 +1,24 @@
 //! `--checkpoint`: taking up an earlier run, and leaving this one ready to be taken up.
 
-use std::{path::Path, time::Instant};
+use std::path::Path;
 
 use anyhow::{Context, anyhow, bail, ensure};
 use serde::{Deserialize, Serialize};
 use sparselife::{
     BigUint, Pattern,
     format::{AtomicFile, Format},
-    run::Checkpoint,
+    run::{Checkpoint, CheckpointError},
+    sys::FileLock,
 };
 
 use super::{
     Args,
     series::{Series, SyncedPrefix},
 };
-use crate::cli::exit::{self, Usage};
+use crate::cli::{
+    exit::{self, Usage},
+    plot::Curve,
+};
 
 /// What a checkpoint records of its command. Stored files hold it, so it can only gain fields.
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -26,6 +30,8 @@ struct Note {
     every: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     series: Option<SyncedPrefix>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    plot: Option<String>,
 }
 
 /// Where an earlier run got to.
@@ -33,14 +39,15 @@ struct Note {
 pub struct Resumed {
     pub pattern: Pattern,
     pub series: Option<SyncedPrefix>,
+    pub curve: Option<Curve>,
 }
 
 #[derive(Debug)]
 pub struct Checkpointer {
     checkpoint: Checkpoint,
     note: Note,
-    /// When a write was last tried.
-    pub tried: Instant,
+    /// None for a device, such as `/dev/null`.
+    _lock: Option<FileLock>,
     is_failing: bool,
 }
 
@@ -55,14 +62,17 @@ impl Checkpointer {
             )));
         }
         AtomicFile::check(path).with_context(|| format!("cannot write the checkpoint {name}"))?;
+        let is_device = path.metadata().is_ok_and(|found| !found.is_file());
+        let lock = (!is_device).then(|| FileLock::acquire(path)).transpose();
+        let lock = lock.with_context(|| format!("cannot lock the checkpoint {name}"))?;
         Ok(Self {
             checkpoint: Checkpoint::new(path, start),
             note: Note {
                 until: args.until.iter().map(ToString::to_string).collect(),
                 every: args.sampling().map(|every| every.to_string()),
-                series: None,
+                ..Note::default()
             },
-            tried: Instant::now(),
+            _lock: lock,
             is_failing: false,
         })
     }
@@ -70,11 +80,12 @@ impl Checkpointer {
     /// The earlier run, if it got past `origin` and `args` can continue it.
     pub fn resume(&self, origin: &BigUint, args: &Args) -> anyhow::Result<Option<Resumed>> {
         self.load(origin, args).map_err(|error| {
-            anyhow!(
-                "cannot resume from {}: {error:#}\n  \
-                 It is left as it is. To start again, remove it or name another checkpoint.",
-                self.checkpoint.path().display()
-            )
+            let advice = match error.downcast_ref() {
+                Some(CheckpointError::Io(_)) => "Try again once it can be read.",
+                _ => "To start again, remove it or name another checkpoint.",
+            };
+            let path = self.checkpoint.path().display();
+            anyhow!("cannot resume from {path}: {error:#}\n  It is left as it is. {advice}")
         })
     }
 
@@ -103,8 +114,13 @@ impl Checkpointer {
                 ));
             }
         }
+        let curve = earlier.plot.as_deref().and_then(Curve::decode);
         let pattern = saved.pattern;
-        Ok(Some(Resumed { pattern, series }))
+        Ok(Some(Resumed {
+            pattern,
+            series,
+            curve,
+        }))
     }
 
     /// Where the series file goes on from. Its earlier rows are never thrown away.
@@ -133,8 +149,15 @@ impl Checkpointer {
         Ok(file.and(earlier.series))
     }
 
-    /// Writes the checkpoint, after the rows that it counts on. A failure is only a warning.
-    pub fn save(&mut self, pattern: &Pattern, series: Option<&mut Series>, is_last: bool) {
+    /// Writes the checkpoint, after the rows that it counts on. A failure is only a warning, and gives false.
+    pub fn save(
+        &mut self,
+        pattern: &Pattern,
+        series: Option<&mut Series>,
+        curve: Option<&Curve>,
+        is_last: bool,
+    ) -> bool {
+        self.note.plot = curve.and_then(Curve::encode);
         let saved = self.try_save(pattern, series);
         let path = self.checkpoint.path().display();
         match &saved {
@@ -146,7 +169,7 @@ impl Checkpointer {
             _ => {}
         }
         self.is_failing = saved.is_err();
-        self.tried = Instant::now();
+        saved.is_ok()
     }
 
     fn try_save(&mut self, pattern: &Pattern, series: Option<&mut Series>) -> anyhow::Result<()> {

@@ -1,22 +1,27 @@
 //! `--series`: one row for each sample, streamed to a file or to standard output.
 
 use std::{
+    fmt::Display,
     fs::{File, TryLockError},
-    io::{self, BufRead, BufReader, Read, Write},
+    io::{self, BufRead, BufReader, Read, Seek, Write},
     path::{Path, PathBuf},
 };
 
 use anyhow::{Context, bail, ensure};
 use flate2::Crc;
 use serde::{Deserialize, Serialize};
-use sparselife::{Bounds, Summary};
+use serde_json::value::RawValue;
+use sparselife::{BigUint, Summary};
 
-use crate::cli::exit::{self, Usage};
+use crate::cli::{
+    exit::{self, Usage},
+    plot::Curve,
+};
 
 /// Rows are written once this many bytes of them are waiting.
 const BATCH: usize = 64 << 10;
 
-/// While the disk is full, up to this many bytes of rows wait in memory.
+/// While the disk is full, up to this many bytes of rows wait in memory, or fewer under `--memory`.
 const MAX_BACKLOG: usize = 64 << 20;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -61,6 +66,7 @@ pub struct Series {
     bytes: u64,
     crc: Crc,
     waiting: Vec<u8>,
+    max_backlog: usize,
     is_failing: bool,
 }
 
@@ -70,6 +76,7 @@ impl Series {
         path: &Path,
         format: RowFormat,
         prefix: Option<SyncedPrefix>,
+        memory: Option<usize>,
     ) -> anyhow::Result<Self> {
         let mut series = Self {
             path: path.into(),
@@ -78,6 +85,7 @@ impl Series {
             bytes: 0,
             crc: Crc::new(),
             waiting: Vec::new(),
+            max_backlog: memory.map_or(MAX_BACKLOG, |limit| (limit / 32).clamp(BATCH, MAX_BACKLOG)),
             is_failing: false,
         };
         if path != Path::new("-") {
@@ -86,9 +94,7 @@ impl Series {
                 .with_context(|| format!("cannot {verb} the series {}", path.display()))?;
         }
         if series.bytes == 0 && format == RowFormat::Csv {
-            series
-                .waiting
-                .extend(b"generation,population,x,y,width,height\n");
+            series.add_csv(["generation", "population", "x", "y", "width", "height"])?;
         }
         Ok(series)
     }
@@ -118,6 +124,44 @@ impl Series {
         Ok(())
     }
 
+    /// The rows that an earlier run wrote to the file, for a plot.
+    pub fn read_curve(&self) -> anyhow::Result<Curve> {
+        /// The numbers are kept as text, since they may be of any size.
+        #[derive(Deserialize)]
+        struct Row<'a> {
+            #[serde(borrow)]
+            generation: &'a RawValue,
+            population: &'a RawValue,
+        }
+
+        let mut curve = Curve::default();
+        let Some(mut file) = self.file.as_ref() else {
+            return Ok(curve);
+        };
+        let mut add = |generation: &str, population: &str| {
+            curve.add(&generation.parse::<BigUint>()?, population.parse()?);
+            anyhow::Ok(())
+        };
+        file.rewind()?;
+        let rows = BufReader::new(file.take(self.bytes));
+        match self.format {
+            RowFormat::Csv => {
+                for row in csv::Reader::from_reader(rows).records() {
+                    let row = row?;
+                    add(&row[0], row.get(1).unwrap_or_default())?;
+                }
+            }
+            RowFormat::Jsonl => {
+                for line in rows.lines() {
+                    let line = line?;
+                    let row: Row = serde_json::from_str(&line)?;
+                    add(row.generation.get(), row.population.get())?;
+                }
+            }
+        }
+        Ok(curve)
+    }
+
     /// Counts rows that an earlier run wrote.
     fn count_existing(&mut self, mut rows: impl BufRead) -> io::Result<()> {
         while let chunk @ [_, ..] = rows.fill_buf()? {
@@ -144,33 +188,42 @@ impl Series {
     /// Adds a row, and says whether it is time to [`flush`](Self::flush).
     pub fn add(&mut self, sample: &Summary) -> io::Result<bool> {
         let (generation, population) = (&sample.generation, &sample.population);
-        let row = &mut self.waiting;
-        match (self.format, &sample.bounds) {
-            (RowFormat::Csv, None) => writeln!(row, "{generation},0,,,0,0"),
-            (
-                RowFormat::Csv,
-                Some(Bounds {
-                    x,
-                    y,
-                    width,
-                    height,
-                }),
-            ) => {
-                writeln!(row, "{generation},{population},{x},{y},{width},{height}")
+        match self.format {
+            RowFormat::Csv => {
+                let [x, y, width, height]: [&dyn Display; 4] = match &sample.bounds {
+                    Some(bounds) => [&bounds.x, &bounds.y, &bounds.width, &bounds.height],
+                    None => [&"", &"", &0, &0],
+                };
+                self.add_csv(
+                    [generation, population, x, y, width, height].map(|field| field.to_string()),
+                )?;
             }
-            (RowFormat::Jsonl, bounds) => writeln!(
-                row,
+            RowFormat::Jsonl => writeln!(
+                self.waiting,
                 r#"{{"generation":{generation},"population":{population},"bounds":{}}}"#,
-                serde_json::to_string(&bounds)?
-            ),
-        }?;
-        Ok(self.waiting.len() >= if self.is_failing { MAX_BACKLOG } else { BATCH })
+                serde_json::to_string(&sample.bounds)?
+            )?,
+        }
+        Ok(self.waiting.len()
+            >= if self.is_failing {
+                self.max_backlog
+            } else {
+                BATCH
+            })
+    }
+
+    fn add_csv(&mut self, fields: [impl AsRef<[u8]>; 6]) -> io::Result<()> {
+        let mut row = csv::WriterBuilder::new()
+            .buffer_capacity(128)
+            .from_writer(&mut self.waiting);
+        row.write_record(fields)?;
+        row.flush()
     }
 
     /// Writes the waiting rows. If a file refuses them they wait on, since a full disk may be cleared.
     pub fn flush(&mut self) -> anyhow::Result<()> {
         match self.write_waiting() {
-            Err(error) if self.is_regular_file() && self.waiting.len() < MAX_BACKLOG => {
+            Err(error) if self.is_regular_file() && self.waiting.len() < self.max_backlog => {
                 if !std::mem::replace(&mut self.is_failing, true) {
                     exit::warn(format_args!(
                         "{error:#}; its rows are kept in memory for now"

@@ -1,6 +1,9 @@
 //! What every command has: help, a man page and completions.
 
-use crate::{common::run, scratch::Scratch};
+use crate::{
+    common::{Ran, run, sparselife},
+    scratch::Scratch,
+};
 
 /// The commands that `--help` lists.
 fn commands() -> Vec<String> {
@@ -48,4 +51,31 @@ fn completions_know_the_flags() {
                 .contains("checkpoint-every")
         );
     }
+}
+
+#[test]
+fn the_version_names_the_vector_level_and_a_bad_cap_is_refused() {
+    let version = |cap| -> Ran {
+        let mut command = sparselife();
+        command
+            .env("SPARSELIFE_CPU", cap)
+            .arg("--version")
+            .output()
+            .unwrap()
+            .into()
+    };
+    if cfg!(target_arch = "x86_64") {
+        let expected = format!("sparselife {} (sse2)\n", env!("CARGO_PKG_VERSION"));
+        assert_eq!(version("sse2").success(), expected);
+    }
+    assert!(version("mmx").failure(2).contains("SPARSELIFE_CPU"));
+}
+
+#[test]
+fn a_small_memory_limit_is_shown_in_its_own_unit() {
+    let words = [
+        "render", "acorn", "--rule", "B2/S", "-n", "1e6", "--memory", "512K", "-o", "-",
+    ];
+    let error = run(&words).failure(3);
+    assert!(error.contains("512.0 KiB"), "{error}");
 }
