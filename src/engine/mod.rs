@@ -6,7 +6,7 @@ mod resources;
 mod set;
 #[cfg(test)]
 mod tests;
-pub(crate) mod tiles;
+mod tiles;
 mod tuning;
 
 use std::{fmt, str::FromStr};
@@ -29,7 +29,7 @@ use crate::{
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Engine {
-    /// Measures as it goes, and moves between `Tiles` and `Hash`.
+    /// Counts the work as it goes, and moves between `Tiles` and `Hash`.
     #[default]
     Auto,
     /// A hash set of live cells: slow, and simple enough to check by eye.

@@ -54,6 +54,29 @@ pub(super) fn soups() -> impl Strategy<Value = Vec<Cell>> {
     vec(clump, 1..4).prop_map(move |clumps| clumps.into_iter().flat_map(place).collect())
 }
 
+/// Gliders, lightweight spaceships and blocks, far apart, with the ships aimed to pass near the origin.
+fn fleets() -> impl Strategy<Value = Vec<Cell>> {
+    let kinds = vec![
+        ("bo$2bo$3o!", 1, 1),
+        ("o2bo$4bo$o3bo$b4o!", 2, 0),
+        ("2o$2o!", 0, 0),
+    ];
+    let object = (
+        prop::sample::select(kinds),
+        30..90i64,
+        cells_within(24),
+        0..4,
+    );
+    let place = |((rle, dx, dy), rounds, at, turns): ((&str, i64, i64), i64, Cell, i32)| {
+        let cells = rle.parse::<Pattern>().unwrap().cells().unwrap().into_iter();
+        cells.map(move |cell| {
+            let cell = Cell::new(cell.x + at.x - dx * rounds, cell.y + at.y - dy * rounds);
+            (0..turns).fold(cell, |cell, _| Cell::new(-cell.y, cell.x))
+        })
+    };
+    vec(object, 1..6).prop_map(move |objects| objects.into_iter().flat_map(place).collect())
+}
+
 fn scripts(longest_step: u64) -> impl Strategy<Value = Vec<Action>> {
     let action = prop_oneof![
         2 => (0..6u64).prop_map(Action::Advance),
@@ -86,12 +109,14 @@ pub(super) fn pattern(rule: &str, cells: &[Cell], generation: u8) -> Pattern {
     cells.with_rule(rule).with_generation(generation.into())
 }
 
-/// Follows the script on every vector path, and compares all that can be seen after each action.
+/// Follows the script as shipped, and with tiny thresholds on every vector path. Compares all that
+/// can be seen after each action.
 fn assert_matches_set(pattern: &Pattern, options: Options, script: &[Action]) {
     let kernels = Kernel::on_every_path(pattern.rule()).into_iter();
     let mut engines = vec![start(pattern, Options::new().engine(Engine::Set)).unwrap()];
     engines
         .extend(kernels.map(|kernel| start_with(pattern, options, kernel, &Tuning::TINY).unwrap()));
+    engines.push(start(pattern, options).unwrap());
     let mut generation = pattern.generation().clone();
     for action in script {
         let before = generation.clone();
@@ -156,6 +181,16 @@ proptest! {
     }
 
     #[test]
+    fn tiles_equal_set_as_ships_fly_and_collide(cells in fleets(), threads in 1..3usize, script in scripts(100)) {
+        let whole_rounds = |action| match action {
+            Action::Advance(rounds @ 6..) => Action::Advance(4 * rounds),
+            other => other,
+        };
+        let script: Vec<_> = script.into_iter().map(whole_rounds).collect();
+        assert_matches_set(&pattern("Life", &cells, 0), Options::new().engine(Engine::Tiles).threads(threads), &script);
+    }
+
+    #[test]
     fn tiles_equal_set_on_any_grid(rule in rules(), grid in grids(), cells in soups(), start in 0..2u8, threads in 1..4usize, script in scripts(24)) {
         assert_matches_set(&pattern(&(rule + &grid), &cells, start), Options::new().engine(Engine::Tiles).threads(threads), &script);
     }
@@ -166,8 +201,8 @@ proptest! {
     }
 
     #[test]
-    fn hash_and_auto_equal_set_under_any_rule(engine in trees(), rule in rules(), cells in soups(), start in 0..2u8, script in scripts(40)) {
-        assert_matches_set(&pattern(&rule, &cells, start), Options::new().engine(engine), &script);
+    fn hash_and_auto_equal_set_under_any_rule(engine in trees(), rule in rules(), cells in soups(), start in 0..2u8, threads in 1..4usize, script in scripts(40)) {
+        assert_matches_set(&pattern(&rule, &cells, start), Options::new().engine(engine).threads(threads), &script);
     }
 
     #[test]
@@ -229,18 +264,44 @@ fn a_cap_far_below_the_cache_changes_nothing() {
     assert!(run(Options::new().memory(cap)) <= cap);
 }
 
+/// No stepping could get this far.
 #[test]
-fn auto_moves_both_ways_and_loses_no_cell() {
-    let [mut auto, mut set] = [Engine::Auto, Engine::Set]
-        .map(|engine| start(&r_pentomino(), Options::new().engine(engine)).unwrap());
-    let (mut generation, mut leaders) = (BigUint::ZERO, vec![]);
-    // Timing decides when it moves, so it has all the generations that it could need.
-    while leaders.len() < 3 && generation < 1_000_000u32.into() {
-        advance(&mut *set, &mut generation.clone(), 7);
-        advance(&mut *auto, &mut generation, 7);
-        leaders.push(auto.engine());
-        leaders.dedup();
-    }
-    assert_eq!(leaders.len(), 3);
-    assert_eq!(auto.cells(), set.cells());
+fn tiles_move_escaped_gliders_by_arithmetic() {
+    let [tiles, hash] = [Engine::Tiles, Engine::Hash].map(|engine| {
+        let mut engine = start(&r_pentomino(), Options::new().engine(engine)).unwrap();
+        let target = BigUint::from(10u64.pow(15) + 3);
+        engine
+            .advance(&mut BigUint::ZERO.clone(), &target, &Interrupt::default())
+            .unwrap();
+        engine.cropped(Extent::EVERYWHERE).unwrap()
+    });
+    assert_eq!(tiles.population(), 116);
+    assert_eq!(tiles, hash);
+}
+
+#[test]
+fn auto_moves_both_ways_at_the_same_generations_every_time() {
+    let switches = || {
+        let [mut auto, mut set] = [Engine::Auto, Engine::Set].map(|engine| {
+            let (options, kernel) = (
+                Options::new().engine(engine).threads(1),
+                Kernel::new(&Rule::LIFE),
+            );
+            start_with(&r_pentomino(), options, kernel, &Tuning::TINY).unwrap()
+        });
+        let (mut generation, mut engines) = (BigUint::ZERO, vec![]);
+        for step in 0..150 {
+            advance(&mut *set, &mut generation.clone(), 7);
+            advance(&mut *auto, &mut generation, 7);
+            engines.push((auto.engine(), step));
+        }
+        assert_eq!(
+            auto.cells().to_blocks().unwrap(),
+            set.cells().to_blocks().unwrap()
+        );
+        engines.dedup_by_key(|(engine, _)| *engine);
+        engines
+    };
+    assert!(switches().len() >= 3);
+    assert_eq!(switches(), switches());
 }

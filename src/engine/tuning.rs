@@ -7,18 +7,24 @@
 pub(crate) struct Tuning {
     /// Whether to start more threads than there are cores, when asked. They would only queue.
     pub threads_past_cores: bool,
+    pub auto: super::auto::Tuning,
+    pub tiles: super::tiles::Tuning,
     pub hash: super::hash::Tuning,
 }
 
 impl Tuning {
     pub const SHIPPED: Self = Self {
         threads_past_cores: false,
+        auto: super::auto::Tuning::SHIPPED,
+        tiles: super::tiles::Tuning::SHIPPED,
         hash: super::hash::Tuning::SHIPPED,
     };
 
     #[cfg(test)]
     pub const TINY: Self = Self {
         threads_past_cores: true,
+        auto: super::auto::Tuning::TINY,
+        tiles: super::tiles::Tuning::TINY,
         hash: super::hash::Tuning::TINY,
     };
 }

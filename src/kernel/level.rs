@@ -18,7 +18,7 @@ pub(crate) enum Level {
     Baseline,
     #[cfg(target_arch = "x86_64")]
     Avx2(Avx2),
-    /// Windows are gathered with AVX2, and stepped two at a time with AVX-512.
+    /// Portable code runs on AVX2, and the hot loops on AVX-512.
     #[cfg(target_arch = "x86_64")]
     Avx512(Avx2, Avx512),
 }
@@ -28,7 +28,7 @@ impl Level {
     pub fn all() -> Vec<Self> {
         #[cfg(target_arch = "x86_64")]
         if let Some(avx2) = fearless_simd::Level::new().as_avx2() {
-            let wide = Avx512::detect().map(|wide| Self::Avx512(avx2, wide));
+            let wide = Avx512::detect(avx2).map(|wide| Self::Avx512(avx2, wide));
             return [Self::Baseline, Self::Avx2(avx2)]
                 .into_iter()
                 .chain(wide)

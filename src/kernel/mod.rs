@@ -24,6 +24,8 @@ use std::sync::Arc;
 use fearless_simd::{Simd, u32x8};
 
 pub use self::level::vector_level;
+#[cfg(target_arch = "x86_64")]
+pub(crate) use self::wide::Avx512;
 use self::{
     adders::{Counts, Life},
     exceptions::Exceptions,
@@ -41,6 +43,14 @@ use crate::rule::{Rule, Transition};
 ///
 /// Nothing outside is known, so each generation spoils one more cell of the rim.
 pub(crate) type Window<S> = [u32x8<S>; 4];
+
+/// The window's vectors as plain words, for code that takes them in another width.
+#[cfg(target_arch = "x86_64")]
+#[inline(always)]
+pub(crate) fn words_of<S: Simd>(window: &mut Window<S>) -> &mut [u32; 32] {
+    // SAFETY: `u32x8` is documented to have the layout of `[u32; 8]`, and any bits are valid in both.
+    unsafe { &mut *std::ptr::from_mut(window).cast() }
+}
 
 /// A visit advances a window this many generations, which leaves a core of [`SIDE`]×`SIDE` cells.
 pub(crate) const HALO: u32 = 4;

@@ -89,7 +89,7 @@ pub(super) fn next_rows(transition: &Transition, rows: &[u32], pitch: usize) -> 
 
 /// Checks a way of advancing an odd number of windows two generations from an even one.
 fn assert_advances<S: Simd>(simd: S, rule: &Rule, seed: u64, advance: impl Fn(&mut [Window<S>])) {
-    let words = noise(seed, 9 * 32);
+    let words = noise(seed, 7 * 32);
     let window =
         |words: &[u32]| array::from_fn(|at| u32x8::from_slice(simd, &words[8 * at..][..8]));
     let mut windows: Vec<Window<S>> = words.chunks(32).map(window).collect();

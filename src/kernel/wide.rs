@@ -8,7 +8,7 @@ use std::arch::x86_64::{
 };
 
 use bytemuck::cast;
-use fearless_simd::{Simd, prelude::*, u32x8};
+use fearless_simd::{Simd, prelude::*, u32x8, x86::Avx2};
 
 use super::Window;
 
@@ -39,20 +39,32 @@ trait Instructions: Copy {
 pub(crate) struct Avx512(());
 
 impl Avx512 {
-    pub(super) fn detect() -> Option<Self> {
+    /// `Avx2` stands for all of x86-64-v3.
+    pub(super) fn detect(_: Avx2) -> Option<Self> {
         (is_x86_feature_detected!("avx512f")
             && is_x86_feature_detected!("avx512bw")
             && is_x86_feature_detected!("avx512vl"))
         .then_some(Self(()))
     }
 
-    pub(super) fn advance_life<S: Simd>(self, simd: S, windows: &mut [Window<S>], steps: u32) {
-        #[target_feature(enable = "avx512f,avx512vl")]
-        fn run<S: Simd>(cpu: Avx512, simd: S, windows: &mut [Window<S>], steps: u32) {
-            advance_life(cpu, simd, windows, steps);
+    /// Runs `body`, which must be `#[inline(always)]`, compiled for AVX-512.
+    #[inline(always)]
+    pub fn vectorize<T>(self, body: impl FnOnce() -> T) -> T {
+        #[target_feature(
+            enable = "avx512f,avx512bw,avx512vl,bmi1,bmi2,cmpxchg16b,lzcnt,movbe,popcnt,xsave"
+        )]
+        fn run<T>(body: impl FnOnce() -> T) -> T {
+            body()
         }
-        // SAFETY: `self` proves the features.
-        unsafe { run(self, simd, windows, steps) }
+        // SAFETY: `self` proves AVX-512, and is only ever made where the rest have been detected.
+        unsafe { run(body) }
+    }
+
+    pub(super) fn advance_life<S: Simd>(self, simd: S, windows: &mut [Window<S>], steps: u32) {
+        self.vectorize(
+            #[inline(always)]
+            || advance_life(self, simd, windows, steps),
+        );
     }
 }
 
@@ -78,21 +90,42 @@ impl Instructions for Avx512 {
 
 #[inline(always)]
 fn advance_life<S: Simd>(cpu: impl Instructions, simd: S, windows: &mut [Window<S>], steps: u32) {
-    for pair in windows.chunks_mut(2) {
-        // An odd window out is paired with itself.
-        let last = pair.len() - 1;
-        let mut rows = [cast([0u32; 16]); 4];
-        for (at, rows) in rows.iter_mut().enumerate() {
-            *rows = cast([pair[0][at].to_array(), pair[last][at].to_array()]);
+    // A generation must wait for the last, so two pairs take turns.
+    let (fours, rest) = windows.as_chunks_mut::<4>();
+    for four in fours {
+        let (first, second) = four.split_at_mut(2);
+        let mut rows = [load(first), load(second)];
+        for _ in 0..steps {
+            rows = [next_generation(cpu, rows[0]), next_generation(cpu, rows[1])];
         }
+        store(simd, rows[0], first);
+        store(simd, rows[1], second);
+    }
+    for pair in rest.chunks_mut(2) {
+        let mut rows = load(pair);
         for _ in 0..steps {
             rows = next_generation(cpu, rows);
         }
-        for (at, rows) in rows.into_iter().enumerate() {
-            let [first, second]: [[u32; 8]; 2] = cast(rows);
-            pair[0][at] = u32x8::load_array(simd, first);
-            pair[last][at] = u32x8::load_array(simd, second);
-        }
+        store(simd, rows, pair);
+    }
+}
+
+/// Two windows side by side. One alone is paired with itself.
+#[inline(always)]
+fn load<S: Simd>(pair: &[Window<S>]) -> [__m512i; 4] {
+    let mut rows = [cast([0u32; 16]); 4];
+    for (at, rows) in rows.iter_mut().enumerate() {
+        *rows = cast([pair[0][at].to_array(), pair[pair.len() - 1][at].to_array()]);
+    }
+    rows
+}
+
+#[inline(always)]
+fn store<S: Simd>(simd: S, rows: [__m512i; 4], pair: &mut [Window<S>]) {
+    for (at, rows) in rows.into_iter().enumerate() {
+        let [first, second]: [[u32; 8]; 2] = cast(rows);
+        pair[0][at] = u32x8::load_array(simd, first);
+        pair[pair.len() - 1][at] = u32x8::load_array(simd, second);
     }
 }
 

@@ -1,25 +1,18 @@
-//! The `auto` engine: runs on the faster of `tiles` and `hash`, and keeps checking which that is.
+//! The `auto` engine: moves the cells between `tiles` and `hash`, as its [policy] says.
 //!
-//! The leader runs in epochs of growing length. After each, the other engine may get a trial on a
-//! copy of the cells, and takes over if it is clearly ahead. HashLife keeps its cache between
-//! trials, since it needs a warm one to show its speed. Timing decides only which engine runs,
-//! never the result.
+//! No generation is computed twice, and HashLife keeps its cache while tiles run, since it needs a
+//! warm one to show its speed. The choice affects only the time taken, never the result.
 
-mod contender;
-mod referee;
+mod policy;
+mod tuning;
 
-use std::{
-    mem,
-    time::{Duration, Instant},
-};
+use std::mem;
 
 use hashbrown::HashSet;
 use num_bigint::BigUint;
 
-use self::{
-    contender::{Contender, Lap},
-    referee::{Chance, Referee},
-};
+use self::policy::{Policy, Progress, Sample};
+pub(super) use self::tuning::Tuning;
 use super::{Engine, Simulator, approximate, hash::Hash, resources::Resources, tiles::Tiles};
 use crate::{
     error::{Error, Result},
@@ -30,142 +23,144 @@ use crate::{
 };
 
 pub(super) struct Auto {
-    leader: Contender,
-    /// While tiles lead: HashLife as it last ran.
+    active: Active,
+    /// While tiles run: HashLife as it last did.
     cache: Option<Box<Hash>>,
     kernel: Kernel,
     resources: Resources,
-    referee: Referee,
-    /// The epoch so far.
-    lap: Lap,
+    policy: Policy,
+}
+
+/// The engine that holds the cells.
+enum Active {
+    Tiles(Box<Tiles>),
+    Hash(Box<Hash>),
+}
+
+impl Active {
+    fn tiles(cells: &Cells, odd: bool, kernel: &Kernel, resources: &Resources) -> Result<Self> {
+        let tiles = Tiles::new(cells, odd, None, kernel.clone(), resources.clone())?;
+        Ok(Self::Tiles(Box::new(tiles)))
+    }
+
+    fn hash(cells: &Cells, kernel: &Kernel, resources: &Resources) -> Result<Self> {
+        let hash = Hash::new(cells, kernel.clone(), resources.clone())?;
+        Ok(Self::Hash(Box::new(hash)))
+    }
+
+    fn work(&self) -> u64 {
+        match self {
+            Self::Tiles(tiles) => tiles.work(),
+            Self::Hash(hash) => hash.work(),
+        }
+    }
 }
 
 impl Auto {
     pub fn new(cells: &Cells, odd: bool, kernel: Kernel, resources: Resources) -> Result<Self> {
-        let hash = || Hash::new(cells, kernel.clone(), resources.clone()).map(Contender::from);
-        let tiles =
-            || Tiles::new(cells, odd, None, kernel.clone(), resources.clone()).map(Contender::from);
+        let hash = || Active::hash(cells, &kernel, &resources);
+        let tiles = || Active::tiles(cells, odd, &kernel, &resources);
         let blocks = cells.block_count();
-        let leader = match blocks > 1024 && is_regular(cells, blocks) {
+        let active = match blocks > 1024 && is_regular(cells, blocks) {
             true => hash().or_else(|error| tiles().or(Err(error)))?,
             false => tiles().or_else(|_| hash())?,
         };
+        let mut policy = Policy::new(&resources.tuning.auto);
+        if let Active::Hash(_) = active {
+            policy.start_on_hash(blocks as f64);
+        }
         Ok(Self {
-            leader,
+            active,
             cache: None,
             kernel,
             resources,
-            referee: Referee::new(blocks),
-            lap: Lap::default(),
+            policy,
         })
     }
 
-    /// The engine that does not lead, with the present cells, in the memory that the leader leaves.
-    fn challenger(&mut self, odd: bool) -> Result<Contender> {
-        let cells = self.leader.get().cells();
-        let (kernel, resources) = (self.kernel.clone(), self.resources.clone());
-        resources.set_aside(self.leader.get().memory());
-        match self.cache.take() {
-            Some(mut hash) => hash.reload(&cells).map(|()| Contender::Hash(hash)),
-            None if self.leader.is_hash() => {
-                Tiles::new(&cells, odd, None, kernel, resources).map(Contender::from)
-            }
-            None => Hash::new(&cells, kernel, resources).map(Contender::from),
+    fn active(&self) -> &dyn Simulator {
+        match &self.active {
+            Active::Tiles(tiles) => &**tiles,
+            Active::Hash(hash) => &**hash,
         }
     }
 
-    /// Keeps a beaten HashLife for its cache; beaten tiles are of no more use.
-    fn bench(&mut self, beaten: Option<Contender>) {
-        if let Some(Contender::Hash(hash)) = beaten {
-            self.cache = Some(hash);
-        }
-        self.resources
-            .set_aside(self.cache.as_ref().map_or(0, |hash| hash.memory()));
+    fn is_hash(&self) -> bool {
+        matches!(self.active, Active::Hash(_))
     }
 
-    /// Gives the other engine the lead, if it can take the cells.
-    fn hand_over(&mut self, odd: bool) {
-        let challenger = self.challenger(odd).ok();
-        let beaten = challenger.map(|challenger| mem::replace(&mut self.leader, challenger));
-        self.bench(beaten);
-    }
-
-    fn end_epoch(
+    /// Advances the active engine until it is due for review, at the latest.
+    fn run(
         &mut self,
         generation: &mut BigUint,
         target: &BigUint,
-        stride: &BigUint,
         interrupt: &Interrupt,
-    ) {
-        let lap = mem::take(&mut self.lap);
-        let (cost, remaining) = (self.leader.cost(lap), approximate(&(target - &*generation)));
-        let time = match self
-            .referee
-            .end_epoch(&self.leader, lap.time, cost, remaining)
-        {
-            Chance::None => return,
-            Chance::Lead => return self.hand_over(generation.bit(0)),
-            Chance::Trial(time) => time,
+    ) -> Result<()> {
+        let (work, from) = (self.active.work(), generation.clone());
+        let limit =
+            work.saturating_add(self.policy.work_left(self.is_hash()).ceil().max(1.0) as u64);
+        let outcome = match &mut self.active {
+            Active::Tiles(tiles) => tiles.advance_within(generation, target, interrupt, limit),
+            Active::Hash(hash) => hash.advance_within(generation, target, interrupt, limit),
         };
-        let interrupt = Interrupt {
-            deadline: sooner(interrupt.deadline, time),
-            pause: None,
-            ..*interrupt
+        let done = Progress {
+            work: (self.active.work() - work) as f64,
+            generations: approximate(&(&*generation - from)),
         };
-        let stride = self.referee.is_called_often().then_some(stride);
-        let Ok((challenger, reached, its_cost)) =
-            self.trial(generation, target, stride, &interrupt)
-        else {
-            self.referee.judge(f64::INFINITY, cost);
-            return self.bench(None);
-        };
-        if !self.referee.judge(its_cost, cost) {
-            self.bench(Some(challenger));
-        } else if reached <= *target {
-            *generation = reached;
-            let beaten = mem::replace(&mut self.leader, challenger);
-            self.bench(Some(beaten));
-        } else {
-            // It ran past the target to show its speed, so it starts again from the present.
-            self.bench(Some(challenger));
-            self.hand_over(generation.bit(0));
-        }
+        self.policy.record(done, self.is_hash());
+        outcome
     }
 
-    /// Runs the challenger to `target` and then, if there is one, on by the caller's `stride`.
-    /// Returns it with the generation that it reached, and its cost.
-    fn trial(
-        &mut self,
-        from: &BigUint,
-        target: &BigUint,
-        stride: Option<&BigUint>,
-        interrupt: &Interrupt,
-    ) -> Result<(Contender, BigUint, f64)> {
-        let mut challenger = self.challenger(from.bit(0))?;
-        let (mut reached, mut goal, mut lap) = (from.clone(), target.clone(), Lap::default());
-        loop {
-            challenger.run(&mut reached, &goal, interrupt, &mut lap)?;
-            match stride {
-                Some(stride) if reached == goal && !interrupt.is_urgent() => goal += stride,
-                _ => break,
+    fn review(&mut self, remaining: f64, odd: bool) {
+        let should_switch = match &self.active {
+            Active::Tiles(tiles) => {
+                let sample = Sample {
+                    population: approximate(&tiles.population()),
+                    blocks: tiles.block_estimate() as f64,
+                };
+                self.policy.end_epoch(sample, remaining)
             }
+            Active::Hash(hash) => self.policy.end_trial(hash.block_count() as f64, remaining),
+        };
+        if should_switch && self.switch(odd).is_err() {
+            self.policy.stay(self.is_hash());
         }
-        let cost = challenger.cost(lap);
-        Ok((challenger, reached, cost))
     }
 
-    /// After the leader has failed: gives it the cache's memory, or else gives the other engine the cells.
+    /// Moves the cells to the other engine, if they fit in the memory that this one leaves.
+    fn switch(&mut self, odd: bool) -> Result<()> {
+        let cells = self.active().cells();
+        self.resources.set_aside(self.active().memory());
+        let other = match self.cache.take() {
+            Some(mut hash) => hash.reload(&cells).map(|()| Active::Hash(hash)),
+            None if self.is_hash() => Active::tiles(&cells, odd, &self.kernel, &self.resources),
+            None => Active::hash(&cells, &self.kernel, &self.resources),
+        };
+        let outcome = other.map(|other| {
+            if let Active::Hash(hash) = mem::replace(&mut self.active, other) {
+                self.cache = Some(hash);
+            }
+        });
+        self.resources
+            .set_aside(self.cache.as_ref().map_or(0, |hash| hash.memory()));
+        outcome
+    }
+
+    /// After the active engine has failed: gives it the cache's memory, or else the other the cells.
     fn recover(&mut self, error: Error, odd: bool) -> Result<()> {
         let had_cache = self.cache.take().is_some();
-        let mut outcome = Ok(());
-        if !(had_cache && matches!(error, Error::OutOfMemory { .. })) {
-            outcome = self
-                .challenger(odd)
-                .map(|challenger| self.leader = challenger);
-            self.lap = Lap::default();
+        self.resources.set_aside(0);
+        if had_cache && matches!(error, Error::OutOfMemory { .. }) {
+            return Ok(());
         }
-        self.bench(None);
-        outcome.or(Err(error))
+        self.switch(odd).or(Err(error))?;
+        self.cache = None;
+        self.resources.set_aside(0);
+        match &self.active {
+            Active::Tiles(_) => self.policy.start_on_tiles(),
+            Active::Hash(hash) => self.policy.start_on_hash(hash.block_count() as f64),
+        }
+        Ok(())
     }
 }
 
@@ -183,17 +178,9 @@ fn is_regular(cells: &Cells, blocks: u64) -> bool {
     }
 }
 
-/// The earlier of a time and that many seconds from now.
-fn sooner(time: Option<Instant>, seconds: f64) -> Option<Instant> {
-    let wait = Duration::try_from_secs_f64(seconds.max(0.0)).ok();
-    time.into_iter()
-        .chain(wait.and_then(|wait| Instant::now().checked_add(wait)))
-        .min()
-}
-
 impl Simulator for Auto {
     fn engine(&self) -> Engine {
-        self.leader.get().engine()
+        self.active().engine()
     }
 
     fn advance(
@@ -202,29 +189,24 @@ impl Simulator for Auto {
         target: &BigUint,
         interrupt: &Interrupt,
     ) -> Result<()> {
-        let stride = target - &*generation;
         let mut failures = 0;
-        self.referee.begin_call(self.lap.time);
         while *generation < *target {
-            let epoch = self.referee.epoch();
-            let until = Interrupt {
-                pause: sooner(interrupt.pause, epoch - self.lap.time),
-                ..*interrupt
-            };
-            if let Err(error) = self.leader.run(generation, target, &until, &mut self.lap) {
+            if self.policy.work_left(self.is_hash()) <= 0.0 {
+                self.review(approximate(&(target - &*generation)), generation.bit(0));
+            }
+            let before = generation.clone();
+            let outcome = self.run(generation, target, interrupt);
+            if *generation > before {
+                failures = 0;
+            }
+            if let Err(error) = outcome {
                 // Once for the cache and once for each engine; more would be going round in circles.
                 failures += 1;
                 if failures > 3 {
                     return Err(error);
                 }
                 self.recover(error, generation.bit(0))?;
-                continue;
-            }
-            failures = 0;
-            if self.lap.time >= epoch && !interrupt.is_urgent() {
-                self.end_epoch(generation, target, &stride, interrupt);
-            }
-            if interrupt.is_due() {
+            } else if interrupt.is_urgent() || (interrupt.is_due() && *generation > before) {
                 break;
             }
         }
@@ -232,36 +214,37 @@ impl Simulator for Auto {
     }
 
     fn set(&mut self, cell: Cell, alive: bool) -> Result<()> {
-        match self.leader.get_mut().set(cell, alive) {
+        match &mut self.active {
             // Only tiles need to know whether the generation is odd, and the cells are leaving them.
-            Err(error) if !self.leader.is_hash() => self
-                .recover(error, false)
-                .and_then(|()| self.set(cell, alive)),
-            outcome => outcome,
+            Active::Tiles(tiles) => tiles.set(cell, alive).or_else(|error| {
+                self.recover(error, false)?;
+                self.set(cell, alive)
+            }),
+            Active::Hash(hash) => hash.set(cell, alive),
         }
     }
 
     fn is_alive(&self, cell: Cell) -> bool {
-        self.leader.get().is_alive(cell)
+        self.active().is_alive(cell)
     }
 
     fn population(&self) -> BigUint {
-        self.leader.get().population()
+        self.active().population()
     }
 
     fn bounds(&self) -> Option<Bounds> {
-        self.leader.get().bounds()
+        self.active().bounds()
     }
 
     fn cropped(&self, window: Extent) -> Result<Blocks> {
-        self.leader.get().cropped(window)
+        self.active().cropped(window)
     }
 
     fn cells(&self) -> Cells {
-        self.leader.get().cells()
+        self.active().cells()
     }
 
     fn memory(&self) -> usize {
-        self.leader.get().memory() + self.cache.as_ref().map_or(0, |hash| hash.memory())
+        self.active().memory() + self.cache.as_ref().map_or(0, |hash| hash.memory())
     }
 }

@@ -3,22 +3,27 @@
 //! The [plane](plane) is cut into 24×24 tiles. A visit gathers a tile and a halo from its neighbours
 //! into one 32×32 window, steps it four generations in registers, and stores the middle. A tile
 //! whose window did not change sleeps, so still lifes and blinkers cost nothing, and the cost of a
-//! generation follows the activity.
+//! generation follows the activity. [Ships](ships) that have escaped are moved by arithmetic.
 //!
-//! A bounded grid is either that plane with [seams](seamed), or plain [rows](rows) of bits.
+//! A bounded grid is either that plane with [edges](bounded), or plain [rows](rows) of bits.
 
 mod arena;
-mod crew;
+mod bounded;
+mod clusters;
 mod plane;
 mod rows;
-mod seamed;
+mod ships;
 mod tile;
+mod tuning;
 mod visit;
+#[cfg(target_arch = "x86_64")]
+mod wide;
+mod workers;
 
 use num_bigint::BigUint;
 
-pub(crate) use self::plane::Plane;
-use self::{rows::Rows, seamed::Seamed};
+pub(super) use self::tuning::Tuning;
+use self::{bounded::BoundedTiles, plane::Plane, rows::Rows};
 use super::{Engine, Simulator, resources::Resources};
 use crate::{
     error::Result,
@@ -33,11 +38,8 @@ use crate::{
 /// that much cheaper to step than tiles at a seam.
 const ROWS_ADVANTAGE: usize = 8;
 
-/// A grid whose rows take no more than this is always kept as rows.
-const SMALL_GRID_BYTES: usize = if cfg!(test) { 1 << 14 } else { 1 << 18 };
-
 /// One way of keeping cells as bits.
-pub(crate) trait Layout: Send + Sync {
+trait Storage: Send + Sync {
     /// Advances by at least one of the `generations`, and takes those done off the count.
     fn run(&mut self, generations: &mut u64, interrupt: &Interrupt) -> Result<()>;
 
@@ -56,14 +58,14 @@ pub(crate) trait Layout: Send + Sync {
 
     fn memory(&self) -> usize;
 
-    /// The number of tiles that the last round visited, where there are rounds.
-    fn awake_tiles(&self) -> usize {
-        usize::MAX
+    /// The work done so far, where it is counted.
+    fn work(&self) -> u64 {
+        0
     }
 }
 
 pub(super) struct Tiles {
-    layout: Box<dyn Layout>,
+    storage: Box<dyn Storage>,
     /// What it takes to move to rows, while a finite grid is kept as tiles.
     to_rows: Option<(Kernel, Resources, Grid)>,
 }
@@ -88,39 +90,69 @@ impl Tiles {
         if let Some(grid) =
             grid.filter(|grid| suits_rows(grid, &kernel, 2 * block_bytes, &resources))
         {
-            let layout = Box::new(Rows::new(kernel, resources, &grid, &blocks, odd)?);
+            let storage = Box::new(Rows::new(kernel, resources, &grid, &blocks, odd)?);
             return Ok(Self {
-                layout,
+                storage,
                 to_rows: None,
             });
         }
         let finite = grid.filter(|grid| grid.rect().is_some());
         let to_rows = finite.map(|grid| (kernel.clone(), resources.clone(), grid));
-        let mut plane = Plane::new(kernel, resources);
-        plane.load(blocks.as_slice(), odd)?;
-        let layout: Box<dyn Layout> = match grid {
-            Some(grid) => Box::new(Seamed::new(plane, grid)),
+        let cycle_interval = resources.tuning.tiles.cycle_interval;
+        let plane = Plane::new(kernel, resources, blocks.as_slice(), odd)?;
+        let storage: Box<dyn Storage> = match grid {
+            Some(grid) => Box::new(BoundedTiles::new(plane, grid, cycle_interval)),
             None => Box::new(plane),
         };
-        Ok(Self { layout, to_rows })
+        Ok(Self { storage, to_rows })
     }
 
     /// About how many blocks the cells fill, without counting them.
     pub fn block_estimate(&self) -> usize {
-        self.layout.memory() / 80
+        self.storage.memory() / 80
     }
 
-    pub fn awake_tiles(&self) -> usize {
-        self.layout.awake_tiles()
+    /// The work done so far on the plane, in the units of HashLife's.
+    pub fn work(&self) -> u64 {
+        self.storage.work()
+    }
+
+    /// As [`Simulator::advance`], but also stops soon after [`work`](Self::work) reaches `work_limit`.
+    pub fn advance_within(
+        &mut self,
+        generation: &mut BigUint,
+        target: &BigUint,
+        interrupt: &Interrupt,
+        work_limit: u64,
+    ) -> Result<()> {
+        while *generation < *target {
+            self.move_to_rows_if_busy(generation.bit(0))?;
+            let mut remaining = target - &*generation;
+            if let Some(period) = self.storage.period() {
+                remaining %= period;
+                *generation = target - &remaining;
+            }
+            let asked = u64::try_from(remaining).unwrap_or(1 << 62);
+            if asked > 0 {
+                let mut left = asked;
+                let outcome = self.storage.run(&mut left, interrupt);
+                *generation += asked - left;
+                outcome?;
+            }
+            if interrupt.is_due() || self.work() >= work_limit {
+                break;
+            }
+        }
+        Ok(())
     }
 
     fn move_to_rows_if_busy(&mut self, odd: bool) -> Result<()> {
         let Some((kernel, resources, grid)) = &self.to_rows else {
             return Ok(());
         };
-        if suits_rows(grid, kernel, self.layout.memory(), resources) {
-            let blocks = self.layout.cropped(Extent::EVERYWHERE);
-            self.layout = Box::new(Rows::new(
+        if suits_rows(grid, kernel, self.storage.memory(), resources) {
+            let blocks = self.storage.cropped(Extent::EVERYWHERE);
+            self.storage = Box::new(Rows::new(
                 kernel.clone(),
                 resources.clone(),
                 grid,
@@ -136,7 +168,12 @@ impl Tiles {
 fn suits_rows(grid: &Grid, kernel: &Kernel, tile_bytes: usize, resources: &Resources) -> bool {
     grid.rect().is_some() && {
         let bytes = Rows::bytes_for(grid, kernel);
-        bytes <= SMALL_GRID_BYTES.max(tile_bytes.saturating_mul(ROWS_ADVANTAGE))
+        bytes
+            <= resources
+                .tuning
+                .tiles
+                .small_grid_bytes
+                .max(tile_bytes.saturating_mul(ROWS_ADVANTAGE))
             && resources.allows(bytes.saturating_add(tile_bytes))
     }
 }
@@ -152,56 +189,38 @@ impl Simulator for Tiles {
         target: &BigUint,
         interrupt: &Interrupt,
     ) -> Result<()> {
-        while *generation < *target {
-            self.move_to_rows_if_busy(generation.bit(0))?;
-            let mut remaining = target - &*generation;
-            if let Some(period) = self.layout.period() {
-                remaining %= period;
-                *generation = target - &remaining;
-            }
-            let asked = u64::try_from(remaining).unwrap_or(1 << 62);
-            if asked > 0 {
-                let mut left = asked;
-                let outcome = self.layout.run(&mut left, interrupt);
-                *generation += asked - left;
-                outcome?;
-            }
-            if interrupt.is_due() {
-                break;
-            }
-        }
-        Ok(())
+        self.advance_within(generation, target, interrupt, u64::MAX)
     }
 
     fn set(&mut self, cell: Cell, alive: bool) -> Result<()> {
-        if self.layout.is_alive(cell) == alive {
+        if self.storage.is_alive(cell) == alive {
             Ok(())
         } else {
-            self.layout.toggle(cell)
+            self.storage.toggle(cell)
         }
     }
 
     fn is_alive(&self, cell: Cell) -> bool {
-        self.layout.is_alive(cell)
+        self.storage.is_alive(cell)
     }
 
     fn population(&self) -> BigUint {
-        self.layout.population().into()
+        self.storage.population().into()
     }
 
     fn bounds(&self) -> Option<Bounds> {
-        self.layout.extent().map(Bounds::from)
+        self.storage.extent().map(Bounds::from)
     }
 
     fn cropped(&self, window: Extent) -> Result<Blocks> {
-        Ok(self.layout.cropped(window))
+        Ok(self.storage.cropped(window))
     }
 
     fn cells(&self) -> Cells {
-        self.layout.cropped(Extent::EVERYWHERE).into()
+        self.storage.cropped(Extent::EVERYWHERE).into()
     }
 
     fn memory(&self) -> usize {
-        self.layout.memory()
+        self.storage.memory()
     }
 }

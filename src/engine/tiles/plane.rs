@@ -6,151 +6,141 @@
 use std::{mem, time::Instant};
 
 use super::{
-    Layout,
+    Storage,
     arena::{Arena, TileId},
-    crew::{self, Crew},
+    clusters::moving_clusters,
+    ships::{ShipId, Ships},
     tile::{HALO, Place, Tile},
-    visit::{self, Changes, Frontier, Round, SEEN_FROM, Stride},
+    visit::{Frontier, Round, Stride},
+    workers::Workers,
 };
 use crate::{
-    engine::{Options, Tuning, resources::Resources},
+    engine::resources::Resources,
     error::{Error, Result},
     geometry::{Cell, Extent},
     interrupt::Interrupt,
     kernel::{Kernel, dispatch},
     pattern::{Block, Blocks},
-    rule::Rule,
 };
 
 /// After this many visits, the choice between one thread and many is looked at again.
-const VISITS_A_SPELL: usize = 1 << 18;
+const VISITS_A_RUN: usize = 1 << 18;
 
-/// About a tenth of a millisecond of work.
+/// Some tens of microseconds of work.
 const VISITS_BETWEEN_INTERRUPTS: usize = 2048;
 
-pub(crate) struct Plane {
+/// About the nanoseconds that a round takes, and each visit in it with its share of the upkeep.
+const ROUND_WORK: u64 = 100;
+const VISIT_WORK: u64 = 20;
+
+pub(super) struct Plane {
     kernel: Kernel,
     resources: Resources,
-    pub(super) arena: Arena,
+    arena: Arena,
+    ships: Ships,
+    /// No ship is heading for a tile before this one.
+    first_unchecked: usize,
     /// The tiles visited last and those edited since. Every raised flag is on or beside one of them.
-    pub(super) awake: Vec<TileId>,
+    awake: Vec<TileId>,
     /// The list before that, kept for its memory.
     spare: Vec<TileId>,
-    /// Changes that have yet to wake anyone.
-    pub(super) frontier: Frontier,
+    frontier: Frontier,
     /// The stride under which the sleeping tiles are settled.
     stride: Option<Stride>,
     odd: bool,
-    /// The arena is tidied when it grows to this.
-    tidy_at: usize,
-    /// Its size when it was last tidied, and the visits since.
-    tidied: (usize, usize),
-    crew: Crew,
+    /// Whether a round of full stride was the last thing to touch the cells.
+    has_previous: bool,
+    visits: usize,
+    work: u64,
+    /// The arena's size, and `visits`, when it was last compacted.
+    compacted: (usize, usize),
+    /// `visits` at the last search for ships, and the searches in a row that have freed none.
+    searched: (usize, u32),
+    workers: Workers,
 }
 
 impl Plane {
-    /// An empty plane on one thread, for running many small patterns in turn. Any grid is ignored.
-    pub fn single_threaded(rule: &Rule) -> Self {
-        Self::new(
-            Kernel::new(rule),
-            Resources::new(Options::new().threads(1), &Tuning::SHIPPED),
-        )
-    }
-
-    pub(in crate::engine) fn new(kernel: Kernel, resources: Resources) -> Self {
-        let (awake, spare, frontier) = Default::default();
-        Self {
-            kernel,
-            resources,
-            arena: Arena::new(),
-            awake,
-            spare,
-            frontier,
-            stride: None,
-            odd: false,
-            tidy_at: 0,
-            tidied: (0, 0),
-            crew: Crew::new(),
-        }
-    }
-
-    /// Replaces the cells by these, in an even or an `odd` generation, and keeps the buffers.
-    pub fn load(&mut self, blocks: &[Block], odd: bool) -> Result<()> {
-        self.arena.truncate(0);
-        self.awake.clear();
-        self.frontier.clear();
-        self.crew.disband();
-        (self.stride, self.odd) = (None, odd);
+    /// A plane with these cells, in an even or an `odd` generation.
+    pub fn new(kernel: Kernel, resources: Resources, blocks: &[Block], odd: bool) -> Result<Self> {
+        let mut arena = Arena::new();
         for &block in blocks {
-            let (place, within) = Place::of(block);
-            let id = self.arena.find_or_add(place, &self.resources)?;
-            self.arena.now[id as usize].flip(within, block.bits);
+            arena.flip(block, &resources)?;
         }
-        // Small arenas are left alone; large ones are put in order before their first round.
-        self.tidy_at = 256;
-        Ok(())
+        Ok(Self {
+            kernel,
+            workers: Workers::new(&resources.tuning.tiles),
+            resources,
+            arena,
+            ships: Ships::default(),
+            first_unchecked: 1,
+            awake: Vec::new(),
+            spare: Vec::new(),
+            frontier: Frontier::new(),
+            stride: None,
+            odd,
+            has_previous: false,
+            visits: 0,
+            work: 0,
+            compacted: (0, 0),
+            searched: (0, 0),
+        })
     }
 
-    /// Advances by that many generations. Multiples of 4 are fastest, and let the most tiles sleep.
-    pub fn advance(&mut self, mut generations: u64) -> Result<()> {
-        while generations > 0 {
-            if generations >= u64::from(HALO) && self.period().is_some() {
-                generations %= u64::from(HALO);
-            } else {
-                self.run(&mut generations, &Interrupt::default())?;
-            }
-        }
-        Ok(())
-    }
-
-    /// Every block that holds live cells, in no order.
-    pub fn blocks(&self) -> impl Iterator<Item = Block> {
-        self.blocks_where(|_| true)
-    }
-
-    /// The live blocks of the tiles whose extent passes the test.
-    pub(super) fn blocks_where(
+    /// The live blocks of the tiles and ships whose extent passes the test. Some may share a place.
+    pub fn blocks_where(
         &self,
-        test: impl Fn(Extent) -> bool,
+        test: impl Fn(Extent) -> bool + Copy,
     ) -> impl Iterator<Item = Block> {
-        let tiles = self
-            .arena
-            .tiles()
-            .filter(move |(_, place)| place.extent().is_some_and(&test));
+        let tiles = self.arena.tiles();
+        let tiles =
+            tiles.filter(move |(tile, place)| place.extent().is_some_and(test) && !tile.is_empty());
+        let ships = self
+            .ships
+            .extents()
+            .filter(move |&(_, extent)| test(extent));
+        let ships = ships.flat_map(|(ship, _)| self.ships.cells(ship).map(Block::of));
         tiles
-            .filter(|(tile, _)| !tile.is_empty())
             .flat_map(|(tile, place)| tile.blocks(place))
+            .chain(ships)
     }
 
     /// Flips the cells that are set in `block`.
     pub fn flip(&mut self, block: Block) -> Result<()> {
-        let (place, within) = Place::of(block);
-        let id = self.arena.find_or_add(place, &self.resources)?;
-        self.arena.now[id as usize].flip(within, block.bits);
+        while let Some(ship) = { self.ships.heading_for(block.extent()).next() } {
+            self.return_to_tiles(ship)?;
+        }
+        self.flip_in_tile(block)
+    }
+
+    fn flip_in_tile(&mut self, block: Block) -> Result<()> {
+        let id = self.arena.flip(block, &self.resources)?;
         let mut flipped = Tile::default();
-        flipped.flip(within, block.bits);
-        let changes = visit::changes_from_empty(&flipped);
+        flipped.flip(Place::of(block).1, block.bits);
         match self.frontier.last_mut() {
-            Some((last, earlier)) if *last == id => *earlier |= changes,
+            Some((last, earlier)) if *last == id => *earlier |= flipped.changes(),
             _ => {
-                self.frontier.push((id, changes));
+                self.frontier.push((id, flipped.changes()));
                 self.awake.push(id);
             }
         }
+        self.has_previous = false;
         Ok(())
     }
 
-    /// Runs rounds until `generations` is used up, the plane sleeps, an interrupt is due, or it is
+    /// Runs rounds until `generations` is used up, the tiles sleep, an interrupt is due, or it is
     /// time to choose again between one thread and many.
-    fn spell(
+    fn run_on(
         &mut self,
-        generations: &mut u64,
         threads: usize,
+        generations: &mut u64,
         interrupt: &Interrupt,
     ) -> Result<()> {
-        let start = (self.awake.len() >= crew::FEWEST_TILES / 2).then(Instant::now);
+        let is_timed = self.awake.len() >= self.resources.tuning.tiles.fewest_tiles_for_threads / 2;
+        let start = is_timed.then(Instant::now);
+        // Short runs at first let the caller judge the pattern early.
+        let most = (self.visits / 8).clamp(1, VISITS_A_RUN);
         let (mut visits, mut awake, mut outcome) = (0, 0, Ok(()));
-        while *generations > 0 && visits < VISITS_A_SPELL {
+        while *generations > 0 && visits < most {
             let stride = (*generations).min(HALO.into());
             match self.round(stride as u32, threads) {
                 Ok(visited) => awake = visited,
@@ -160,22 +150,22 @@ impl Plane {
                 }
             }
             *generations -= stride;
-            let wrong_crew = match threads {
-                1 => awake >= self.crew.threshold && self.resources.pool().is_some(),
-                _ => awake < self.crew.threshold * 3 / 4,
+            let wants_other_threads = match threads {
+                1 => awake >= self.workers.threshold && self.resources.pool().is_some(),
+                _ => awake < self.workers.threshold * 3 / 4,
             };
             let is_time_to_look =
                 visits % VISITS_BETWEEN_INTERRUPTS + awake >= VISITS_BETWEEN_INTERRUPTS;
             visits += awake;
-            if awake == 0 || wrong_crew || (is_time_to_look && interrupt.is_due()) {
+            if awake == 0 || wants_other_threads || (is_time_to_look && interrupt.is_due()) {
                 break;
             }
         }
         if threads > 1 {
-            self.awake.extend(self.crew.awake());
+            self.awake.extend(self.workers.awake());
         }
         if let Some(start) = start {
-            self.crew.review(threads, awake, visits, start.elapsed());
+            self.workers.review(threads, awake, visits, start.elapsed());
         }
         outcome
     }
@@ -187,179 +177,224 @@ impl Plane {
             odd: self.odd && self.kernel.alternates(),
         };
         if self.stride != Some(stride) {
+            while let Some(ship) = self.ships.last() {
+                self.return_to_tiles(ship)?;
+            }
             // What is settled under one stride is not under another: a pulsar looks still after 3.
-            self.stir();
+            self.wake_all();
             self.stride = Some(stride);
         }
-        self.wake_frontier()?;
-        let visited = if threads > 1 {
-            self.visit_together(stride, threads)
-        } else {
-            self.visit_alone(stride)
+        self.ships.rounds_left()?;
+        self.prepare(threads)?;
+        let visited = match threads {
+            1 => self.visit_alone(stride),
+            _ => self.visit_together(stride, threads),
         };
-        mem::swap(&mut self.arena.now, &mut self.arena.next);
+        self.arena.end_round();
+        self.ships.advance(1);
         self.odd ^= generations % 2 == 1;
-        self.tidied.1 += visited;
+        self.has_previous = generations == HALO;
+        self.visits += visited;
+        self.work += ROUND_WORK + visited as u64 * VISIT_WORK;
         Ok(visited)
     }
 
     fn visit_alone(&mut self, stride: Stride) -> usize {
-        self.list_awake();
-        let Arena {
-            now,
-            next,
-            links,
-            flags,
-            ..
-        } = &mut self.arena;
+        mem::swap(&mut self.awake, &mut self.spare);
+        self.awake.clear();
+        if self.spare.len() * self.resources.tuning.tiles.flags_a_tile < self.arena.len() {
+            self.arena.take_flags_around(&self.spare, &mut self.awake);
+        } else {
+            self.arena.take_flags(self.kernel.level, &mut self.awake);
+        }
+        let (kernel, (view, next)) = (&self.kernel, self.arena.view());
         let round = Round {
-            kernel: &self.kernel,
+            kernel,
             stride,
-            now,
-            links,
-            flags: visit::shared(flags),
+            view,
         };
         round.visit(&self.awake, next, 0, &mut self.frontier);
         self.awake.len()
     }
 
     fn visit_together(&mut self, stride: Stride, threads: usize) -> usize {
-        // New tiles all go to the last thread, wherever they lie, until they are put in order.
-        let (tidy_len, visits) = self.tidied;
-        if self.arena.len() > tidy_len + tidy_len / 32 && visits > 48 * self.arena.len() {
-            self.tidy();
-        }
         self.awake.clear();
-        let Arena {
-            now,
-            next,
-            links,
-            flags,
-            ..
-        } = &mut self.arena;
-        self.crew.balance(threads, flags);
-        let mut next_flags = self.crew.take_next_flags(flags.len());
+        self.workers.balance(threads, self.arena.flags());
+        let (kernel, (view, next, flags)) = (&self.kernel, self.arena.view_and_flags());
         let round = Round {
-            kernel: &self.kernel,
+            kernel,
             stride,
-            now,
-            links,
-            flags: visit::shared(&mut next_flags),
+            view,
         };
-        let visited = self.crew.visit(&round, flags, next, &mut self.frontier);
-        self.crew.next_flags = mem::replace(flags, next_flags);
-        visited
+        self.workers.visit(&round, flags, next, &mut self.frontier)
+    }
+
+    /// Raises the flags for a round, and now and then frees ships and compacts the arena.
+    fn prepare(&mut self, threads: usize) -> Result<()> {
+        self.wake_frontier()?;
+        let tiles = self.arena.len();
+        let interval =
+            self.resources.tuning.tiles.visits_between_searches << self.searched.1.min(4);
+        if self.has_previous && self.visits - self.searched.0 >= interval * tiles {
+            return self.free_ships();
+        }
+        // New tiles all go to the last thread, wherever they lie, until they are put in order.
+        let (before, visits) = (self.compacted.0, self.visits - self.compacted.1);
+        let is_lopsided = threads > 1 && tiles > before + before / 32 && visits > 48 * tiles;
+        if is_lopsided || tiles >= before * 3 / 2 + 128 {
+            self.compact();
+        }
+        Ok(())
     }
 
     /// Counts every live cell as a change.
-    fn stir(&mut self) {
-        let changes = self.arena.now.iter().map(visit::changes_from_empty);
+    fn wake_all(&mut self) {
+        let changes = (1..)
+            .zip(self.arena.tiles())
+            .map(|(id, (tile, _))| (id, tile.changes()));
         self.frontier
-            .extend((0..).zip(changes).filter(|&(_, changes)| changes != 0));
-        self.awake.clear();
-        self.awake.extend(1..self.arena.len() as TileId);
+            .extend(changes.filter(|&(_, changes)| changes != 0));
+        self.list_all();
     }
 
-    /// Wakes the tiles of the frontier and the neighbours that see them, making any that are absent.
+    fn list_all(&mut self) {
+        self.awake.clear();
+        self.awake.extend(1..self.arena.len() as TileId);
+        self.has_previous = false;
+    }
+
+    /// Empties the frontier, with one more try after a compaction if memory runs out.
     fn wake_frontier(&mut self) -> Result<()> {
-        let mut has_tidied = false;
-        while let Some(&(id, changes)) = self.frontier.last() {
-            match self.wake(id, changes) {
-                Ok(()) => drop(self.frontier.pop()),
-                Err(Error::OutOfMemory { .. }) if !has_tidied => {
-                    // Tidying renumbers the tiles, so the frontier is found afresh.
-                    for (id, _) in self.frontier.drain(..) {
-                        let around = self.arena.links[id as usize].into_iter().chain([id]);
-                        for id in around.filter(|&id| id != 0) {
-                            self.arena.flags[id as usize] = 1;
-                        }
-                    }
-                    let before = self.arena.len();
-                    self.tidy();
-                    self.stir();
-                    // A plane that fits only just would spend its time tidying.
-                    if self.arena.len() > before - before / 16 {
-                        return Err(self.resources.exhausted());
-                    }
-                    has_tidied = true;
-                }
-                Err(error) => return Err(error),
+        match self.try_wake_frontier() {
+            Err(Error::OutOfMemory { .. }) => {}
+            outcome => return outcome,
+        }
+        // Compacting renumbers the tiles, so the frontier is found afresh.
+        for (id, _) in self.frontier.drain(..) {
+            self.arena.wake_around(id);
+        }
+        let before = self.arena.len();
+        self.compact();
+        self.first_unchecked = 1;
+        self.wake_all();
+        // A plane that fits only just would spend its time compacting.
+        if self.arena.len() > before - before / 16 {
+            return Err(self.resources.exhausted());
+        }
+        self.try_wake_frontier()
+    }
+
+    /// Wakes the frontier and the tiles that see it, and takes back the ships that head for new ones.
+    fn try_wake_frontier(&mut self) -> Result<()> {
+        loop {
+            while let Some(&(id, changes)) = self.frontier.last() {
+                self.arena.wake(id, changes, &self.resources)?;
+                self.frontier.pop();
+            }
+            if self.ships.len() == 0 || self.first_unchecked >= self.arena.len() {
+                self.first_unchecked = self.arena.len().max(1);
+                return Ok(());
+            }
+            let tile = self.arena.place(self.first_unchecked as TileId).extent();
+            match tile.and_then(|tile| self.ships.heading_for(tile).next()) {
+                Some(ship) => self.return_to_tiles(ship)?,
+                None => self.first_unchecked += 1,
             }
         }
-        if self.arena.len() >= self.tidy_at {
-            self.tidy();
-        }
-        Ok(())
     }
 
-    fn wake(&mut self, id: TileId, changes: Changes) -> Result<()> {
-        let arena = &mut self.arena;
-        arena.flags[id as usize] = 1;
-        for direction in (0..8).filter(|&direction| changes & SEEN_FROM[direction] != 0) {
-            let neighbour = match arena.links[id as usize][direction] {
-                0 => arena.find_or_add(
-                    arena.places[id as usize].neighbour(direction),
-                    &self.resources,
-                )?,
-                neighbour => neighbour,
+    /// Takes the ships whose way is clear out of the tiles.
+    fn free_ships(&mut self) -> Result<()> {
+        let before = self.ships.len();
+        // Each is compared with all the others, which must not cost more than the visits that it saves.
+        let mut allowance = (self.visits - self.searched.0).max(before);
+        let mut has_cleared = false;
+        for cluster in moving_clusters(&self.arena) {
+            let Some(left) = allowance.checked_sub(self.ships.len()) else {
+                break;
             };
-            arena.flags[neighbour as usize] = 1;
+            allowance = left;
+            if self.ships.add(&cluster.cells, cluster.velocity) {
+                cluster.tiles.iter().for_each(|&id| self.arena.clear(id));
+                has_cleared = true;
+            }
         }
-        Ok(())
-    }
-
-    fn tidy(&mut self) {
-        self.arena.tidy();
-        self.tidy_at = self.arena.len() * 3 / 2 + 128;
-        self.tidied = (self.arena.len(), 0);
-        self.crew.disband();
-        self.awake.clear();
-        self.awake.extend(1..self.arena.len() as TileId);
-    }
-
-    /// Turns the flags into the list of awake tiles.
-    fn list_awake(&mut self) {
-        /// Scanning the flags of this many tiles costs as much as looking around one.
-        const FLAGS_A_LOOK: usize = if cfg!(test) { 4 } else { 1024 };
-        mem::swap(&mut self.awake, &mut self.spare);
-        self.awake.clear();
-        let Arena { links, flags, .. } = &mut self.arena;
-        if self.spare.len() * FLAGS_A_LOOK < flags.len() {
-            let around = self
-                .spare
-                .iter()
-                .flat_map(|&id| links[id as usize].into_iter().chain([id]));
-            self.awake
-                .extend(around.filter(|&id| mem::take(&mut flags[id as usize]) == 1));
+        let mut outcome = Ok(());
+        if has_cleared {
+            self.arena.reserved = self.ships.bytes();
+            self.compact();
+            self.first_unchecked = 1;
+            outcome = self.wake_frontier();
+        }
+        let failures = if self.ships.len() > before {
+            0
         } else {
-            visit::take_flags(&self.kernel, flags, 0, &mut self.awake);
+            self.searched.1.saturating_add(1)
+        };
+        self.searched = (self.visits, failures);
+        outcome
+    }
+
+    fn return_to_tiles(&mut self, ship: ShipId) -> Result<()> {
+        let blocks: Blocks = self.ships.cells(ship).collect();
+        // The tiles are made first, so that a failure leaves the ship whole.
+        for &block in blocks.as_slice() {
+            self.arena
+                .find_or_add(Place::of(block).0, &self.resources)?;
         }
+        self.ships.remove(ship);
+        self.arena.reserved = self.ships.bytes();
+        blocks
+            .as_slice()
+            .iter()
+            .try_for_each(|&block| self.flip_in_tile(block))
+    }
+
+    fn compact(&mut self) {
+        self.arena.compact();
+        self.first_unchecked = self.arena.len().max(1);
+        self.compacted = (self.arena.len(), self.visits);
+        self.workers.forget_partitions();
+        self.list_all();
+    }
+
+    fn is_asleep(&self) -> bool {
+        self.awake.is_empty() && self.stride.is_some_and(|stride| stride.generations == HALO)
     }
 }
 
-impl Layout for Plane {
+impl Storage for Plane {
     fn run(&mut self, generations: &mut u64, interrupt: &Interrupt) -> Result<()> {
-        let resources = (self.awake.len() >= self.crew.threshold).then(|| self.resources.clone());
+        if self.is_asleep() && *generations >= HALO.into() {
+            let rounds = self
+                .ships
+                .rounds_left()?
+                .min(*generations / u64::from(HALO));
+            self.ships.advance(rounds);
+            *generations -= rounds * u64::from(HALO);
+            return Ok(());
+        }
+        let resources =
+            (self.awake.len() >= self.workers.threshold).then(|| self.resources.clone());
         match resources.as_ref().and_then(Resources::pool) {
             Some(pool) => {
-                pool.install(|| self.spell(generations, pool.current_num_threads(), interrupt))
+                pool.install(|| self.run_on(pool.current_num_threads(), generations, interrupt))
             }
-            None => self.spell(generations, 1, interrupt),
+            None => self.run_on(1, generations, interrupt),
         }
     }
 
     fn period(&self) -> Option<u64> {
-        let is_asleep =
-            self.awake.is_empty() && self.stride.is_some_and(|stride| stride.generations == HALO);
-        is_asleep.then_some(HALO.into())
+        (self.is_asleep() && self.ships.len() == 0).then_some(HALO.into())
     }
 
     fn is_alive(&self, cell: Cell) -> bool {
         let block = Block::of(cell);
         let (place, within) = Place::of(block);
-        self.arena
-            .find(place)
-            .is_some_and(|id| self.arena.now[id as usize].block(within) & block.bits != 0)
+        let tile = self.arena.find(place).map(|id| self.arena.tile(id));
+        tile.is_some_and(|tile| tile.block(within) & block.bits != 0)
+            || (self.ships.heading_for(cell.into()))
+                .any(|ship| self.ships.cells(ship).any(|live| live == cell))
     }
 
     fn toggle(&mut self, cell: Cell) -> Result<()> {
@@ -368,8 +403,8 @@ impl Layout for Plane {
 
     fn population(&self) -> u64 {
         dispatch!(self.kernel.level, _ => {
-            let mut population = 0;
-            for tile in self.arena.now.iter() {
+            let mut population = self.ships.population();
+            for (tile, _) in self.arena.tiles() {
                 population += u64::from(tile.population());
             }
             population
@@ -377,9 +412,10 @@ impl Layout for Plane {
     }
 
     fn extent(&self) -> Option<Extent> {
+        let ships = self.ships.extents().map(|(_, extent)| extent);
         self.arena
             .tiles()
-            .fold(None, |known: Option<Extent>, (tile, place)| {
+            .fold(ships.reduce(Extent::union), |known, (tile, place)| {
                 let is_inside = known
                     .zip(place.extent())
                     .is_some_and(|(known, tile)| known.covers(&tile));
@@ -394,15 +430,12 @@ impl Layout for Plane {
     }
 
     fn cropped(&self, window: Extent) -> Blocks {
-        Blocks::new(
-            self.blocks_where(|tile| tile.meets(&window))
-                .map(|block| block.cropped(window))
-                .collect(),
-        )
+        let blocks = self.blocks_where(|extent| extent.meets(&window));
+        Blocks::new(blocks.map(|block| block.cropped(window)).collect())
     }
 
-    fn awake_tiles(&self) -> usize {
-        self.awake.len()
+    fn work(&self) -> u64 {
+        self.work
     }
 
     fn memory(&self) -> usize {

@@ -5,7 +5,7 @@
 
 use rayon::prelude::*;
 
-use super::Layout;
+use super::Storage;
 use crate::{
     cycle::Cycle,
     engine::resources::Resources,
@@ -18,11 +18,10 @@ use crate::{
     sys::HugeVec,
 };
 
-const FEWEST_WORDS_FOR_THREADS: usize = if cfg!(test) { 256 } else { 1 << 15 };
 const WORDS_BETWEEN_INTERRUPTS: usize = 1 << 17;
 
 /// How often the grid is compared with an earlier generation.
-const CYCLE_CHECK: u64 = 64;
+const CYCLE_INTERVAL: u64 = 64;
 
 pub(super) struct Rows {
     kernel: RowKernel,
@@ -119,7 +118,7 @@ impl Rows {
             next,
             seams,
             odd,
-            cycle: Cycle::new(CYCLE_CHECK),
+            cycle: Cycle::new(CYCLE_INTERVAL),
         })
     }
 
@@ -139,7 +138,7 @@ impl Rows {
         };
         let strips = &mut self.next[pitch..(rows - 1) * pitch];
         if in_parallel {
-            let fewest = FEWEST_WORDS_FOR_THREADS / 2 / (STRIP * pitch);
+            let fewest = self.resources.tuning.tiles.fewest_words_for_threads / 2 / (STRIP * pitch);
             strips
                 .par_chunks_mut(STRIP * pitch)
                 .with_min_len(fewest)
@@ -221,7 +220,7 @@ fn seams(grid: &Grid, shape: &Shape) -> Vec<Seam> {
     seams
 }
 
-impl Layout for Rows {
+impl Storage for Rows {
     fn run(&mut self, generations: &mut u64, _: &Interrupt) -> Result<()> {
         let steps = (*generations).min((WORDS_BETWEEN_INTERRUPTS / self.now.len()).max(16) as u64);
         let steps = if self.now.len() > 64 * WORDS_BETWEEN_INTERRUPTS {
@@ -229,8 +228,8 @@ impl Layout for Rows {
         } else {
             steps
         };
-        let resources =
-            (self.now.len() >= FEWEST_WORDS_FOR_THREADS).then(|| self.resources.clone());
+        let resources = (self.now.len() >= self.resources.tuning.tiles.fewest_words_for_threads)
+            .then(|| self.resources.clone());
         match resources.as_ref().and_then(Resources::pool) {
             Some(pool) => pool.install(|| (0..steps).for_each(|_| self.step(true))),
             None => (0..steps).for_each(|_| self.step(false)),
@@ -253,7 +252,7 @@ impl Layout for Rows {
     fn toggle(&mut self, cell: Cell) -> Result<()> {
         let (word, bit) = self.shape.locate(cell);
         self.now[word] ^= 1 << bit;
-        self.cycle = Cycle::new(CYCLE_CHECK);
+        self.cycle = Cycle::new(CYCLE_INTERVAL);
         Ok(())
     }
 

@@ -7,8 +7,17 @@ use crate::{
     pattern::Block,
 };
 
-pub(super) use crate::kernel::{CORE_COLUMNS, HALO, SIDE};
+use crate::kernel::CORE_COLUMNS;
+pub(super) use crate::kernel::{HALO, SIDE};
+
 const BLOCKS_A_SIDE: i64 = SIDE as i64 / 8;
+
+/// The cells of each of a window's vectors that belong to the tile.
+pub(super) const CORE: [u32; 8] = {
+    let mut core = [CORE_COLUMNS; 8];
+    (core[0], core[7]) = (0, 0);
+    core
+};
 
 /// The eight neighbours in reading order, so that direction 7 - d is opposite to d.
 pub(super) const DIRECTIONS: [(i64, i64); 8] = [
@@ -21,6 +30,26 @@ pub(super) const DIRECTIONS: [(i64, i64); 8] = [
     (0, 1),
     (1, 1),
 ];
+
+/// Where a tile changed: bit 4i + k stands for byte k of lane i, in any of its four vectors.
+///
+/// The halo is four cells deep, so byte 0 holds just the columns that the tile to the west can see,
+/// byte 3 those for the east, lane 1 the rows for the north and lane 6 those for the south.
+pub(super) type Changes = u32;
+
+/// The changes that the neighbour in each direction can see.
+pub(super) const SEEN_FROM: [Changes; 8] = {
+    const COLUMNS: [Changes; 3] = [0x1111_1111, Changes::MAX, 0x8888_8888];
+    const ROWS: [Changes; 3] = [0xf << 4, Changes::MAX, 0xf << (4 * 6)];
+    let mut seen = [0; 8];
+    let mut direction = 0;
+    while direction < 8 {
+        let (dx, dy) = DIRECTIONS[direction];
+        seen[direction] = COLUMNS[(dx + 1) as usize] & ROWS[(dy + 1) as usize];
+        direction += 1;
+    }
+    seen
+};
 
 /// Row 4i + j of the window is `self.0[j][i]`. So lanes 0 and 7 are the halo above and below, and
 /// lanes 1 and 6 are the rows that the tiles above and below can see.
@@ -39,6 +68,16 @@ impl Tile {
             .iter()
             .map(|rows| rows.count_ones())
             .sum()
+    }
+
+    /// The changes from an empty tile to this one.
+    pub fn changes(&self) -> Changes {
+        let lanes: [u32; 8] =
+            std::array::from_fn(|lane| self.0.iter().fold(0, |any, vector| any | vector[lane]));
+        let bytes: [u8; 32] = bytemuck::cast(lanes);
+        (0..32).fold(0, |changes, at| {
+            changes | Changes::from(bytes[at] != 0) << at
+        })
     }
 
     /// The bits of the tile's block in that column and row of blocks.

@@ -1,9 +1,9 @@
 //! A large, mostly empty bounded grid: the plane, with the grid's edges applied by hand.
 //!
 //! Near an edge, each generation is taken alone. The images of the rim's cells are put just outside
-//! the grid, the plane steps, and whatever is then outside is rubbed out.
+//! the grid, the plane steps, and whatever is then outside is removed.
 
-use super::{Layout, plane::Plane, tile::HALO};
+use super::{Storage, plane::Plane, tile::HALO};
 use crate::{
     cycle::Cycle,
     error::Result,
@@ -13,22 +13,21 @@ use crate::{
     rule::Grid,
 };
 
-/// How often the cells are compared with an earlier generation.
-const CYCLE_CHECK: u64 = if cfg!(test) { 16 } else { 1024 };
-
-pub(super) struct Seamed {
+pub(super) struct BoundedTiles {
     plane: Plane,
     grid: Grid,
+    cycle_interval: u64,
     /// The extent goes with the cells, since it tells most generations apart without a copy.
     cycle: Cycle<(Option<Extent>, Blocks)>,
 }
 
-impl Seamed {
-    pub fn new(plane: Plane, grid: Grid) -> Self {
+impl BoundedTiles {
+    pub fn new(plane: Plane, grid: Grid, cycle_interval: u64) -> Self {
         Self {
             plane,
             grid,
-            cycle: Cycle::new(CYCLE_CHECK),
+            cycle_interval,
+            cycle: Cycle::new(cycle_interval),
         }
     }
 
@@ -81,7 +80,7 @@ impl Seamed {
             .as_slice()
             .iter()
             .try_for_each(|&block| self.plane.flip(block));
-        let stepped = added.and_then(|()| self.plane.advance(1));
+        let stepped = added.and_then(|()| self.plane.run(&mut 1, &Interrupt::default()));
         // These tiles exist already, so this cannot fail, and no image outlives an error.
         self.outside(grid)
             .as_slice()
@@ -91,7 +90,7 @@ impl Seamed {
     }
 }
 
-impl Layout for Seamed {
+impl Storage for BoundedTiles {
     fn run(&mut self, generations: &mut u64, interrupt: &Interrupt) -> Result<()> {
         let clearance = self.clearance();
         let asked = (*generations).min(self.cycle.until_next_look());
@@ -122,7 +121,7 @@ impl Layout for Seamed {
     }
 
     fn toggle(&mut self, cell: Cell) -> Result<()> {
-        self.cycle = Cycle::new(CYCLE_CHECK);
+        self.cycle = Cycle::new(self.cycle_interval);
         self.plane.toggle(cell)
     }
 

@@ -1,12 +1,19 @@
 //! Where tiles live: parallel arrays by id, linked to their neighbours.
 
-use hashbrown::{DefaultHashBuilder, HashTable};
-use std::hash::BuildHasher;
+mod flags;
+mod view;
 
-use super::tile::{Place, Tile};
+use std::{hash::BuildHasher, mem};
+
+use hashbrown::{DefaultHashBuilder, HashTable};
+
+pub(super) use self::{flags::take_flags, view::View};
+use super::tile::{Changes, Place, SEEN_FROM, Tile};
 use crate::{
     engine::resources::Resources,
     error::{Error, Result},
+    kernel::Level,
+    pattern::Block,
     sys::{AllocError, HugeVec},
 };
 
@@ -14,7 +21,7 @@ use crate::{
 pub(super) type TileId = u32;
 
 /// A tile's neighbours, in the order of [`DIRECTIONS`](super::tile::DIRECTIONS).
-pub(super) type Links = [TileId; 8];
+type Links = [TileId; 8];
 
 /// What a tile takes in the arrays, the index and the lists of awake tiles.
 const BYTES_A_TILE: usize = 336;
@@ -22,16 +29,20 @@ const BYTES_A_TILE: usize = 336;
 const CLAIM_A_TILE: usize = 768;
 
 pub(super) struct Arena {
-    pub now: HugeVec<Tile>,
-    /// Where the next generation goes. A sleeping tile has the same bits here as in `now`.
-    pub next: HugeVec<Tile>,
-    pub links: HugeVec<Links>,
-    pub places: HugeVec<Place>,
+    now: HugeVec<Tile>,
+    /// Where the next generation goes; after a round, the last one. A sleeping tile is the same in both.
+    next: HugeVec<Tile>,
+    links: HugeVec<Links>,
+    places: HugeVec<Place>,
     /// 1 for a tile that the next round must visit, else 0.
-    pub flags: Vec<u8>,
+    flags: Vec<u8>,
+    /// All lowered, between rounds.
+    spare_flags: Vec<u8>,
     /// Used only to make tiles and to find single cells.
     index: HashTable<TileId>,
     hasher: DefaultHashBuilder,
+    /// Bytes that the plane holds elsewhere, which count against the same limit.
+    pub reserved: usize,
 }
 
 impl Arena {
@@ -42,8 +53,10 @@ impl Arena {
             links: HugeVec::new(),
             places: HugeVec::new(),
             flags: Vec::new(),
+            spare_flags: Vec::new(),
             index: HashTable::new(),
             hasher: DefaultHashBuilder::default(),
+            reserved: 0,
         }
     }
 
@@ -53,12 +66,90 @@ impl Arena {
     }
 
     pub fn bytes(&self) -> usize {
-        self.len() * BYTES_A_TILE
+        self.len() * BYTES_A_TILE + self.reserved
     }
 
     /// Every tile and its place.
     pub fn tiles(&self) -> impl Iterator<Item = (&Tile, Place)> {
         self.now.iter().zip(self.places.iter().copied()).skip(1)
+    }
+
+    pub fn tile(&self, id: TileId) -> &Tile {
+        &self.now[id as usize]
+    }
+
+    /// The tile as it was before the last round, unless the arena has been compacted since.
+    pub fn previous(&self, id: TileId) -> &Tile {
+        &self.next[id as usize]
+    }
+
+    pub fn place(&self, id: TileId) -> Place {
+        self.places[id as usize]
+    }
+
+    /// The neighbours that exist.
+    pub fn neighbours(&self, id: TileId) -> impl Iterator<Item = TileId> + use<> {
+        self.links[id as usize].into_iter().filter(|&id| id != 0)
+    }
+
+    pub fn flags(&self) -> &[u8] {
+        &self.flags
+    }
+
+    /// Whether the tile holds live cells or is awake.
+    pub fn is_needed(&self, id: TileId) -> bool {
+        self.flags[id as usize] == 1 || !self.tile(id).is_empty()
+    }
+
+    /// Flips the cells that are set in `block`, without waking their tile, and returns its id.
+    pub fn flip(&mut self, block: Block, resources: &Resources) -> Result<TileId> {
+        let (place, within) = Place::of(block);
+        let id = self.find_or_add(place, resources)?;
+        self.now[id as usize].flip(within, block.bits);
+        Ok(id)
+    }
+
+    /// Empties a tile and puts it to sleep, so that the next compaction drops it.
+    pub fn clear(&mut self, id: TileId) {
+        (self.now[id as usize], self.flags[id as usize]) = (Tile::default(), 0);
+    }
+
+    /// Wakes a tile and the neighbours that see its changes, making any that are absent.
+    pub fn wake(&mut self, id: TileId, changes: Changes, resources: &Resources) -> Result<()> {
+        self.flags[id as usize] = 1;
+        for direction in (0..8).filter(|&direction| changes & SEEN_FROM[direction] != 0) {
+            let neighbour = match self.links[id as usize][direction] {
+                0 => self.find_or_add(self.place(id).neighbour(direction), resources)?,
+                neighbour => neighbour,
+            };
+            self.flags[neighbour as usize] = 1;
+        }
+        Ok(())
+    }
+
+    /// Wakes a tile and all of its neighbours that exist.
+    pub fn wake_around(&mut self, id: TileId) {
+        for id in self.neighbours(id).chain([id]) {
+            self.flags[id as usize] = 1;
+        }
+    }
+
+    /// Adds the tiles whose flags are raised to `awake`, and lowers the flags.
+    pub fn take_flags(&mut self, level: Level, awake: &mut Vec<TileId>) {
+        take_flags(level, &mut self.flags, 0, awake);
+    }
+
+    /// The same, when every raised flag is on or beside one of `tiles`.
+    pub fn take_flags_around(&mut self, tiles: &[TileId], awake: &mut Vec<TileId>) {
+        let around = tiles
+            .iter()
+            .flat_map(|&id| self.links[id as usize].into_iter().chain([id]));
+        awake.extend(around.filter(|&id| mem::take(&mut self.flags[id as usize]) == 1));
+    }
+
+    /// Makes the generation that a round has written the present one.
+    pub fn end_round(&mut self) {
+        mem::swap(&mut self.now, &mut self.next);
     }
 
     pub fn find(&self, place: Place) -> Option<TileId> {
@@ -75,7 +166,7 @@ impl Arena {
             return Ok(id);
         }
         place.extent().ok_or(Error::CoordinateRange)?;
-        resources.claim(self.len() * CLAIM_A_TILE)?;
+        resources.claim(self.len() * CLAIM_A_TILE + self.reserved)?;
         if self.len() == self.capacity() {
             self.set_capacity(self.len() * 3 / 2 + 64)
                 .map_err(|_| resources.exhausted())?;
@@ -127,7 +218,7 @@ impl Arena {
     }
 
     /// Keeps the first `len` ids, with an empty index.
-    pub fn truncate(&mut self, len: usize) {
+    fn truncate(&mut self, len: usize) {
         self.now.truncate(len);
         self.next.truncate(len);
         self.links.truncate(len);
@@ -138,8 +229,8 @@ impl Arena {
 
     /// Drops the tiles that are empty and asleep, and renumbers the rest in reading order, so that
     /// neighbours are close in memory.
-    pub fn tidy(&mut self) {
-        let is_needed = |&id: &usize| id == 0 || self.flags[id] == 1 || !self.now[id].is_empty();
+    pub fn compact(&mut self) {
+        let is_needed = |&id: &usize| id == 0 || self.is_needed(id as TileId);
         let mut kept: Vec<_> = (0..self.len()).filter(is_needed).collect();
         let Some(tiles) = kept.get_mut(1..) else {
             return;

@@ -1,0 +1,163 @@
+//! When to change engines, judged by counted work alone.
+//!
+//! What tiles need for the rest of a run is easy to forecast. What HashLife needs is not: it starts
+//! several times slower, and may then gain without bound. So HashLife gets a trial in which it may
+//! fall behind tiles by a share of that forecast, and it runs for as long as it stays within that.
+
+use super::Tuning;
+
+/// However long the run, a trial may lose only this much, and this many times the work of tiles so far.
+const LARGEST_FIRST_BUDGET: f64 = 3e8;
+const BUDGET_FOR_WORK: f64 = 8.0;
+
+/// A growing pattern gets a trial of this size sooner than its present cost would warrant.
+const GROWTH_BUDGET: f64 = 3e6;
+
+/// A guess at the work of tiles for a block and a generation, when they have not yet run.
+const BLOCK_COST: f64 = 3.0;
+
+/// Some running by one engine.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Progress {
+    pub work: f64,
+    pub generations: f64,
+}
+
+/// The tiles, as they were at the end of an epoch.
+#[derive(Clone, Copy)]
+pub(super) struct Sample {
+    pub population: f64,
+    pub blocks: f64,
+}
+
+pub(super) struct Policy {
+    tuning: &'static Tuning,
+    /// All that tiles have done, and the generations that HashLife has.
+    total: Progress,
+    /// The present epoch of tiles, or trial of HashLife.
+    current: Progress,
+    /// The work of a generation in the last epoch of tiles, and the population after it.
+    cost: f64,
+    population: f64,
+    /// How far the present trial may fall behind, and how far those before it did.
+    budget: f64,
+    lost: f64,
+}
+
+impl Policy {
+    pub fn new(tuning: &'static Tuning) -> Self {
+        Self {
+            tuning,
+            total: Progress::default(),
+            current: Progress::default(),
+            cost: f64::INFINITY,
+            population: f64::INFINITY,
+            budget: 0.0,
+            lost: 0.0,
+        }
+    }
+
+    /// Starts a trial that no epoch has led up to, on that many blocks.
+    pub fn start_on_hash(&mut self, blocks: f64) {
+        self.cost = blocks * BLOCK_COST;
+        self.budget = LARGEST_FIRST_BUDGET.max(self.cost * self.tuning.warm_up_generations);
+        self.current = Progress::default();
+    }
+
+    pub fn record(&mut self, done: Progress, is_hash: bool) {
+        let weight = if is_hash {
+            self.tuning.hash_weight
+        } else {
+            1.0
+        };
+        self.current.work += done.work * weight;
+        self.current.generations += done.generations;
+        self.total.work += if is_hash { 0.0 } else { done.work };
+        self.total.generations += done.generations;
+    }
+
+    /// The engine's own work until the next review.
+    pub fn work_left(&self, is_hash: bool) -> f64 {
+        let Progress { work, generations } = self.current;
+        if is_hash {
+            // Steps double, so the one in hand will cover as many generations as all before it.
+            (self.budget + self.cost * 2.0 * generations - work) / self.tuning.hash_weight
+        } else {
+            ((self.total.work - work) / 2.0).max(self.tuning.shortest_epoch) - work
+        }
+    }
+
+    /// Ends an epoch of tiles, that many generations from the target. Returns whether a trial starts.
+    pub fn end_epoch(&mut self, Sample { population, blocks }: Sample, remaining: f64) -> bool {
+        let (tuning, epoch) = (self.tuning, std::mem::take(&mut self.current));
+        let cost = epoch.work / epoch.generations.max(1.0);
+        // Chaos that is dying down is HashLife's worst case, and makes the forecast far too high.
+        let is_settling = population < 0.97 * self.population || cost < 0.9 * self.cost;
+        let is_growing = cost > 1.1 * self.cost;
+        (self.cost, self.population) = (cost, population);
+
+        // A caller who asks for a little at a time will probably go on, but HashLife gains less.
+        let likely = self.total.generations / 2.0;
+        let share = if remaining < likely / 8.0 {
+            tuning.share / 3.0
+        } else {
+            tuning.share
+        };
+        let forecast = cost
+            * if remaining < likely / 8.0 {
+                likely
+            } else {
+                remaining
+            };
+        let mut budget = share * (self.total.work + forecast).min(2.0 * forecast);
+        let if_it_grows = forecast * remaining / self.total.generations;
+        if is_growing && self.total.work > GROWTH_BUDGET / 3.0 && if_it_grows > 10.0 * GROWTH_BUDGET
+        {
+            budget = budget.max(GROWTH_BUDGET);
+        }
+        self.budget =
+            budget.min(LARGEST_FIRST_BUDGET + BUDGET_FOR_WORK * self.total.work) - self.lost;
+
+        let moving = 2.0 * blocks * tuning.block_work;
+        let is_large_enough =
+            self.budget > (cost * tuning.warm_up_generations + moving).max(self.lost);
+        let starts = is_large_enough && forecast > tuning.least_forecast && !is_settling;
+        if starts {
+            self.current.work = moving;
+        }
+        starts
+    }
+
+    /// Ends a trial that has used up its budget, unless moving that many blocks would cost too much.
+    pub fn end_trial(&mut self, blocks: f64, remaining: f64) -> bool {
+        let Progress { work, generations } = self.current;
+        let to_finish = work / generations.max(1.0) * remaining.max(self.total.generations / 2.0);
+        let ends = blocks * self.tuning.block_work < work.min(to_finish) / 2.0;
+        if ends {
+            self.lost += work - self.cost * generations;
+            self.start_on_tiles();
+        } else {
+            self.extend_trial();
+        }
+        ends
+    }
+
+    /// Lets HashLife do as much work again.
+    fn extend_trial(&mut self) {
+        self.budget += self.current.work.max(self.tuning.shortest_epoch);
+    }
+
+    pub fn start_on_tiles(&mut self) {
+        self.current = Progress::default();
+        (self.cost, self.population) = (f64::INFINITY, f64::INFINITY);
+    }
+
+    /// The other engine could not take the cells, so it is not asked again for as long as this has run.
+    pub fn stay(&mut self, is_hash: bool) {
+        self.lost = 2.0 * self.lost.max(self.budget);
+        self.current = Progress::default();
+        if is_hash {
+            (self.cost, self.budget) = (0.0, self.lost);
+        }
+    }
+}
