@@ -6,10 +6,11 @@ mod cells;
 #[cfg(feature = "picture")]
 mod density;
 mod reshape;
+mod states;
 mod tree;
 mod tree_builder;
 
-use std::sync::Arc;
+use std::{collections::BTreeMap, sync::Arc};
 
 use num_bigint::{BigInt, BigUint};
 use serde::{Deserialize, Serialize};
@@ -20,13 +21,14 @@ pub(crate) use cells::Cells;
 #[cfg(feature = "picture")]
 pub(crate) use density::Lattice;
 pub(crate) use reshape::quarters_at;
+pub(crate) use states::{Square, StateBlock, StateTree, States};
 pub(crate) use tree::{LEAF_LEVEL, MAX_LEVEL, NodeId, Tree};
 pub(crate) use tree_builder::TreeBuilder;
 
 use crate::{
     error::{Error, Result},
     geometry::{Bounds, Cell, Extent, Rect},
-    rule::Rule,
+    rule::{Family, Rule},
 };
 
 /// Live cells with their rule, generation, name and comments.
@@ -48,7 +50,7 @@ use crate::{
 /// Patterns are equal when their cells, rule and generation are; names and comments do not count.
 #[derive(Clone, Debug, Default)]
 pub struct Pattern {
-    cells: Arc<Cells>,
+    states: Arc<States>,
     rule: Rule,
     generation: BigUint,
     name: Option<String>,
@@ -144,17 +146,45 @@ impl Pattern {
 
     /// Whether nothing lives.
     pub fn is_empty(&self) -> bool {
-        self.cells.is_empty()
+        self.live().is_empty()
     }
 
-    /// The number of live cells.
+    /// The number of live cells: those whose state is not 0 or, under History and Super, is odd.
     pub fn population(&self) -> BigUint {
-        self.cells.population()
+        match (self.rule.family(), self.states.planes().first()) {
+            (Family::History { .. }, Some(even)) => self.live().population() - even.population(),
+            _ => self.live().population(),
+        }
+    }
+
+    /// The cells whose state is not 0, with their states, sorted by y, then x.
+    ///
+    /// # Errors
+    /// As for [`cells`](Self::cells).
+    pub fn cell_states(&self) -> Result<Vec<(Cell, u8)>> {
+        self.states.to_vec()
+    }
+
+    /// The same pattern with these cells and states in place of its own.
+    ///
+    /// Under a two-state rule, every state but 0 counts as live.
+    #[must_use]
+    pub fn with_cell_states<C: Into<Cell>>(self, cells: impl IntoIterator<Item = (C, u8)>) -> Self {
+        let cells = cells.into_iter().map(|(cell, state)| (cell.into(), state));
+        self.with_cells(cells.collect::<States>())
+    }
+
+    /// The number of cells in each state that occurs, but for 0.
+    pub fn state_counts(&self) -> BTreeMap<u8, BigUint> {
+        let counts = (0..=u8::MAX).zip(self.states.counts());
+        counts
+            .filter(|(_, count)| *count != BigUint::ZERO)
+            .collect()
     }
 
     /// The rectangle around the live cells, or `None` if nothing lives.
     pub fn bounds(&self) -> Option<Bounds> {
-        self.cells.bounds()
+        self.live().bounds()
     }
 
     /// The rule, generation, population and bounds together.
@@ -172,7 +202,7 @@ impl Pattern {
     /// # Errors
     /// [`Error::TooLarge`] past 2^26 cells, and [`Error::CoordinateRange`] beyond 64-bit coordinates.
     pub fn cells(&self) -> Result<Vec<Cell>> {
-        self.cells.to_blocks()?.to_vec()
+        self.live().to_blocks()?.to_vec()
     }
 
     /// The live cells inside `window`, sorted by y, then x.
@@ -180,13 +210,14 @@ impl Pattern {
     /// # Errors
     /// [`Error::TooLarge`] if the window holds more than 2^26 cells.
     pub fn cells_in(&self, window: Rect) -> Result<Vec<Cell>> {
-        self.cells.cropped(window.into())?.to_vec()
+        self.live().cropped(window.into())?.to_vec()
     }
 
     /// The pattern moved `dx` cells right and `dy` cells down.
     #[must_use]
     pub fn shifted(self, dx: impl Into<BigInt>, dy: impl Into<BigInt>) -> Self {
-        self.reshaped(|tree| tree.shifted(&dx.into(), &dy.into()))
+        let (dx, dy) = (dx.into(), dy.into());
+        self.reshaped(|tree| tree.shifted(&dx, &dy))
     }
 
     /// The pattern turned a quarter turn about the cell (0, 0): (x, y) goes to (-y, x).
@@ -208,21 +239,23 @@ impl Pattern {
     }
 
     /// The cells that live in either pattern, with this one's rule, generation and comments.
+    /// A cell of both keeps this one's state.
     #[must_use]
     pub fn union(self, other: &Self) -> Self {
-        self.reshaped(|tree| tree.combined(&other.cells.to_tree(), |a, b| a | b))
+        let both = self.states.union(&other.states);
+        self.with_cells(both)
     }
 
     /// The cells that live in both patterns, with this one's rule, generation and comments.
     #[must_use]
     pub fn intersection(self, other: &Self) -> Self {
-        self.reshaped(|tree| tree.combined(&other.cells.to_tree(), |a, b| a & b))
+        self.reshaped(|tree| tree.combined(&other.live().to_tree(), |a, b| a & b))
     }
 
     /// This pattern without the cells that live in `other`.
     #[must_use]
     pub fn difference(self, other: &Self) -> Self {
-        self.reshaped(|tree| tree.combined(&other.cells.to_tree(), |a, b| a & !b))
+        self.reshaped(|tree| tree.combined(&other.live().to_tree(), |a, b| a & !b))
     }
 
     /// The pattern without the cells that lie outside its rule's grid.
@@ -232,7 +265,7 @@ impl Pattern {
     pub fn clipped_to_grid(self) -> Result<Self> {
         Ok(match self.overflowed_grid() {
             Some(grid) => {
-                let inside = self.cells.cropped(grid)?;
+                let inside = self.states.cropped(grid)?;
                 self.with_cells(inside)
             }
             None => self,
@@ -247,7 +280,7 @@ impl Pattern {
         let Some(grid) = self.overflowed_grid() else {
             return Ok(());
         };
-        let count = self.population() - self.cells.cropped(grid)?.population();
+        let count = self.live().population() - self.live().cropped(grid)?.population();
         Err(Error::OutsideGrid {
             count,
             rule: self.rule.to_string(),
@@ -264,19 +297,25 @@ impl Pattern {
         (!fits).then_some(grid)
     }
 
-    fn reshaped(self, reshape: impl FnOnce(Tree) -> Tree) -> Self {
-        let tree = reshape(self.cells.to_tree().into_owned());
-        self.with_cells(tree)
+    fn reshaped(self, reshape: impl Fn(Tree) -> Tree) -> Self {
+        let states = self
+            .states
+            .map(|cells| reshape(cells.to_tree().into_owned()).into());
+        self.with_cells(states)
     }
 
     /// The live cells, in the form that they are kept in.
     pub(crate) fn live(&self) -> &Cells {
-        &self.cells
+        self.states.occupied()
     }
 
-    pub(crate) fn with_cells(self, cells: impl Into<Cells>) -> Self {
+    pub(crate) fn states(&self) -> &States {
+        &self.states
+    }
+
+    pub(crate) fn with_cells(self, cells: impl Into<States>) -> Self {
         Self {
-            cells: Arc::new(cells.into()),
+            states: Arc::new(cells.into()),
             ..self
         }
     }
@@ -284,7 +323,9 @@ impl Pattern {
 
 impl PartialEq for Pattern {
     fn eq(&self, other: &Self) -> bool {
-        self.rule == other.rule && self.generation == other.generation && self.cells == other.cells
+        self.rule == other.rule
+            && self.generation == other.generation
+            && self.states == other.states
     }
 }
 

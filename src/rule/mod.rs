@@ -1,7 +1,10 @@
 //! Rules: which cells live next, and the grid that they live on.
 
+mod diagram;
+mod family;
 mod grid;
 mod hensel;
+mod long_range;
 mod names;
 mod notation;
 mod transition;
@@ -10,7 +13,10 @@ use std::{fmt, str::FromStr};
 
 use serde::{Deserialize, Serialize};
 
+pub(crate) use diagram::Diagram;
+pub(crate) use family::{Family, HISTORY_STATES, aged};
 pub(crate) use grid::Grid;
+pub(crate) use long_range::{LongRange, Sums};
 use notation::Notation;
 pub(crate) use transition::{CENTRE, Neighbourhood, OFFSETS, Transition};
 
@@ -33,6 +39,7 @@ use crate::{geometry::Rect, quote::quoted};
 pub struct Rule {
     transition: Transition,
     notation: Notation,
+    family: Family,
     grid: Option<Grid>,
 }
 
@@ -41,6 +48,7 @@ impl Rule {
     pub const LIFE: Self = Self {
         transition: Transition::LIFE,
         notation: Notation::Moore,
+        family: Family::Plain,
         grid: None,
     };
 
@@ -93,6 +101,7 @@ impl FromStr for Rule {
             Ok(Self {
                 transition,
                 notation,
+                family: Family::Plain,
                 grid,
             })
         };

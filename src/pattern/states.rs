@@ -1,0 +1,320 @@
+//! Cells with states, as planes of bits, and the forms with a byte a cell that engines and files use.
+
+use std::{array, cell::RefCell, iter};
+
+use hashbrown::HashMap;
+use num_bigint::{BigInt, BigUint};
+
+use super::{
+    blocks::{Block, Blocks, ones},
+    cells::Cells,
+    tree::{LEAF_LEVEL, NodeId, Tree},
+};
+use crate::{
+    error::Result,
+    geometry::{Cell, Extent},
+};
+
+/// The occupied cells, and the bits of their states less one. With two states there are no planes.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct States {
+    occupied: Cells,
+    /// Lowest bit first. The last is not empty.
+    planes: Vec<Cells>,
+}
+
+/// The states of 8×8 cells in reading order.
+pub(crate) type Square = [u8; 64];
+
+/// The square whose top-left cell is (8x, 8y).
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct StateBlock {
+    pub x: i64,
+    pub y: i64,
+    pub states: Square,
+}
+
+/// A quadtree whose leaves number `squares`, of which the first is empty and no other is.
+#[derive(Debug)]
+pub(crate) struct StateTree {
+    pub tree: Tree,
+    pub squares: Vec<Square>,
+}
+
+/// The occupied cells of a square, and then its planes.
+type Bits = [u64; 9];
+
+fn bits_of(square: &Square) -> Bits {
+    let mut bits = Bits::default();
+    for (at, &state) in square.iter().enumerate().filter(|&(_, &state)| state != 0) {
+        for plane in ones((u64::from(state) - 1) << 1 | 1) {
+            bits[plane as usize] |= 1 << at;
+        }
+    }
+    bits
+}
+
+fn square_of(bits: &Bits) -> Square {
+    let mut square = [0; 64];
+    for (plane, &bits) in bits.iter().enumerate() {
+        ones(bits).for_each(|at| square[at as usize] += 1 << plane.saturating_sub(1));
+    }
+    square
+}
+
+impl States {
+    /// `planes` must lie within `occupied`.
+    pub fn new(occupied: Cells, mut planes: Vec<Cells>) -> Self {
+        while planes.pop_if(|plane| plane.is_empty()).is_some() {}
+        Self { occupied, planes }
+    }
+
+    /// The cells whose state is not 0.
+    pub fn occupied(&self) -> &Cells {
+        &self.occupied
+    }
+
+    pub fn planes(&self) -> &[Cells] {
+        &self.planes
+    }
+
+    fn layers(&self) -> impl Iterator<Item = &Cells> {
+        iter::once(&self.occupied).chain(&self.planes)
+    }
+
+    /// The same change to every plane.
+    pub fn map(&self, change: impl Fn(&Cells) -> Cells) -> Self {
+        Self::new(
+            change(&self.occupied),
+            self.planes.iter().map(change).collect(),
+        )
+    }
+
+    pub fn cropped(&self, window: Extent) -> Result<Self> {
+        let crop = |cells: &Cells| cells.cropped(window).map(Cells::from);
+        Ok(Self::new(
+            crop(&self.occupied)?,
+            self.planes.iter().map(crop).collect::<Result<_>>()?,
+        ))
+    }
+
+    /// These cells, and those of `other` where these are empty.
+    pub fn union(&self, other: &Self) -> Self {
+        let (own, none) = (self.occupied.to_tree(), Cells::default());
+        let plane = |at: usize| {
+            let [mine, theirs] =
+                [self, other].map(|states| states.planes.get(at).unwrap_or(&none).to_tree());
+            mine.combined(&theirs.combined(&own, |a, b| a & !b), |a, b| a | b)
+                .into()
+        };
+        let planes = (0..self.planes.len().max(other.planes.len()))
+            .map(plane)
+            .collect();
+        Self::new(
+            own.combined(&other.occupied.to_tree(), |a, b| a | b).into(),
+            planes,
+        )
+    }
+
+    /// The number of cells in each state, from 0, which is not counted, to the highest that occurs.
+    pub fn counts(&self) -> Vec<BigUint> {
+        let mut counts = vec![BigUint::ZERO; 256];
+        let mut add = |square: &Square, times: &BigUint| {
+            let mut local = [0u8; 256];
+            square
+                .iter()
+                .for_each(|&state| local[usize::from(state)] += 1);
+            for (count, &cells) in counts
+                .iter_mut()
+                .zip(&local)
+                .skip(1)
+                .filter(|(_, cells)| **cells != 0)
+            {
+                *count += times * cells;
+            }
+        };
+        if self.planes.is_empty() {
+            counts[1] = self.occupied.population();
+        } else if let Cells::Blocks(_) = self.occupied
+            && let Ok(blocks) = self.to_blocks()
+        {
+            blocks
+                .iter()
+                .for_each(|block| add(&block.states, &BigUint::from(1u8)));
+        } else {
+            let StateTree { tree, squares } = self.to_tree();
+            for (&square, times) in tree.leaves().iter().zip(occurrences(&tree)) {
+                add(&squares[square as usize], &times);
+            }
+        }
+        while counts.pop_if(|count| *count == BigUint::ZERO).is_some() {}
+        counts
+    }
+
+    /// The blocks that are not empty, sorted by y, then x.
+    pub fn to_blocks(&self) -> Result<Vec<StateBlock>> {
+        let layers = self
+            .layers()
+            .map(Cells::to_blocks)
+            .collect::<Result<Vec<_>>>()?;
+        let mut unread: Vec<_> = layers
+            .iter()
+            .map(|blocks| blocks.as_slice().iter().peekable())
+            .collect();
+        let assemble = |&Block { x, y, .. }: &Block| {
+            let mut bits = Bits::default();
+            for (bits, blocks) in bits.iter_mut().zip(&mut unread) {
+                *bits = blocks
+                    .next_if(|block| (block.x, block.y) == (x, y))
+                    .map_or(0, |block| block.bits);
+            }
+            StateBlock {
+                x,
+                y,
+                states: square_of(&bits),
+            }
+        };
+        Ok(layers[0].as_slice().iter().map(assemble).collect())
+    }
+
+    /// The occupied cells and their states, sorted by y, then x.
+    pub fn to_vec(&self) -> Result<Vec<(Cell, u8)>> {
+        let (cells, blocks) = (self.occupied.to_blocks()?.to_vec()?, self.to_blocks()?);
+        let state = |cell: Cell| {
+            let at =
+                blocks.partition_point(|block| (block.y, block.x) < (cell.y >> 3, cell.x >> 3));
+            (
+                cell,
+                blocks[at].states[(cell.y & 7) as usize * 8 + (cell.x & 7) as usize],
+            )
+        };
+        Ok(cells.into_iter().map(state).collect())
+    }
+
+    /// The tree with the same frame as that of the occupied cells.
+    pub fn to_tree(&self) -> StateTree {
+        let frame = self.occupied.to_tree();
+        self.framed(frame.corner().clone(), frame.level())
+    }
+
+    /// The square of side 2^`level` whose top-left cell is `corner`.
+    pub fn framed(&self, corner: [BigInt; 2], level: u32) -> StateTree {
+        let trees: Vec<_> = self
+            .layers()
+            .map(|cells| cells.to_tree().framed(corner.clone(), level))
+            .collect();
+        let root: [NodeId; 9] = array::from_fn(|at| trees.get(at).map_or(0, Tree::root));
+        let split = |level, ids: [NodeId; 9]| {
+            array::from_fn(|quarter| {
+                array::from_fn(|at| {
+                    trees
+                        .get(at)
+                        .map_or(0, |tree| tree.nodes(level)[ids[at] as usize][quarter])
+                })
+            })
+        };
+        let numbered = RefCell::new((HashMap::<_, _>::from([(Bits::default(), 0)]), vec![[0; 64]]));
+        let leaf = |ids: [NodeId; 9]| {
+            let bits = array::from_fn(|at| {
+                trees
+                    .get(at)
+                    .map_or(0, |tree| tree.leaves()[ids[at] as usize])
+            });
+            let (numbers, squares) = &mut *numbered.borrow_mut();
+            *numbers.entry(bits).or_insert_with(|| {
+                squares.push(square_of(&bits));
+                squares.len() as u64 - 1
+            })
+        };
+        let tree = Tree::unfold(root, level, corner, split, leaf);
+        StateTree {
+            tree,
+            squares: numbered.into_inner().1,
+        }
+    }
+}
+
+/// How often each leaf occurs in the tree.
+fn occurrences(tree: &Tree) -> Vec<BigUint> {
+    let mut times = vec![BigUint::ZERO; tree.root() as usize + 1];
+    times[tree.root() as usize] = 1u8.into();
+    for level in (LEAF_LEVEL + 1..=tree.level()).rev() {
+        let nodes = tree.nodes(level);
+        let mut below = vec![
+            BigUint::ZERO;
+            nodes
+                .iter()
+                .flatten()
+                .max()
+                .map_or(0, |&id| id as usize + 1)
+        ];
+        for (children, times) in nodes.iter().zip(&times) {
+            children
+                .iter()
+                .for_each(|&child| below[child as usize] += times);
+        }
+        times = below;
+    }
+    times
+}
+
+impl<C: Into<Cells>> From<C> for States {
+    fn from(cells: C) -> Self {
+        Self::new(cells.into(), Vec::new())
+    }
+}
+
+impl From<&StateTree> for States {
+    fn from(StateTree { tree, squares }: &StateTree) -> Self {
+        let bits: Vec<_> = squares.iter().map(bits_of).collect();
+        let layer = |at: usize| match bits.iter().any(|bits| bits[at] != 0) {
+            true => {
+                let split = |level, id: NodeId| tree.nodes(level)[id as usize];
+                let leaf = |id: NodeId| bits[tree.leaves()[id as usize] as usize][at];
+                Tree::unfold(
+                    tree.root(),
+                    tree.level(),
+                    tree.corner().clone(),
+                    split,
+                    leaf,
+                )
+                .into()
+            }
+            false => Cells::default(),
+        };
+        Self::new(layer(0), (1..9).map(layer).collect())
+    }
+}
+
+/// Blocks in any order. Where two share a place, no cell may be occupied in both.
+impl FromIterator<StateBlock> for States {
+    fn from_iter<I: IntoIterator<Item = StateBlock>>(blocks: I) -> Self {
+        let mut layers: [Vec<Block>; 9] = Default::default();
+        for StateBlock { x, y, states } in blocks {
+            for (layer, bits) in layers
+                .iter_mut()
+                .zip(bits_of(&states))
+                .filter(|&(_, bits)| bits != 0)
+            {
+                layer.push(Block { x, y, bits });
+            }
+        }
+        let [occupied, planes @ ..] = layers.map(|blocks| Cells::from(Blocks::new(blocks)));
+        Self::new(occupied, planes.into())
+    }
+}
+
+/// Of two states for one cell, the later counts.
+impl FromIterator<(Cell, u8)> for States {
+    fn from_iter<I: IntoIterator<Item = (Cell, u8)>>(cells: I) -> Self {
+        let mut squares = HashMap::<_, Square>::new();
+        for (Cell { x, y }, state) in cells {
+            squares.entry((x >> 3, y >> 3)).or_insert([0; 64])
+                [(y & 7) as usize * 8 + (x & 7) as usize] = state;
+        }
+        squares
+            .into_iter()
+            .map(|((x, y), states)| StateBlock { x, y, states })
+            .collect()
+    }
+}

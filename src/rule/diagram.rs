@@ -1,0 +1,126 @@
+//! Any rule of range 1 as a decision diagram: a walk that reads one cell at each node.
+
+use std::hash::Hash;
+
+use hashbrown::HashMap;
+
+/// The cells that a diagram reads, as offsets, in the order of Golly's rule trees.
+pub(crate) const MOORE: [(i64, i64); 9] = [
+    (-1, -1),
+    (1, -1),
+    (-1, 1),
+    (1, 1),
+    (0, -1),
+    (-1, 0),
+    (1, 0),
+    (0, 1),
+    (0, 0),
+];
+pub(crate) const VON_NEUMANN: [(i64, i64); 5] = [(0, -1), (-1, 0), (1, 0), (0, 1), (0, 0)];
+
+/// The most branches that are built, before equal nodes are merged: 64 MiB of them.
+const MAX_BRANCHES: usize = 1 << 24;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Diagram {
+    states: u16,
+    inputs: &'static [(i64, i64)],
+    /// A node has a branch for each state: where the next node starts or, after the last input, the result.
+    branches: Vec<u32>,
+    root: u32,
+}
+
+impl Diagram {
+    /// Builds the diagram of a machine that reads the `inputs` in turn, [`MOORE`] or [`VON_NEUMANN`].
+    ///
+    /// A key is what it remembers; `read` takes one, the input's number and its state. The fewer
+    /// distinct keys, the quicker. `None` if they pass the limit.
+    pub fn build<K: Eq + Hash>(
+        states: u16,
+        inputs: &'static [(i64, i64)],
+        start: K,
+        read: impl Fn(&K, usize, u8) -> K,
+        result: impl Fn(&K) -> u8,
+    ) -> Option<Self> {
+        let (mut keys, mut layers, mut size) = (vec![start], Vec::new(), 0);
+        for input in 0..inputs.len() {
+            size += keys.len() * usize::from(states);
+            if size > MAX_BRANCHES {
+                return None;
+            }
+            let (mut ids, mut layer) = (HashMap::new(), Vec::new());
+            for (key, state) in keys
+                .iter()
+                .flat_map(|key| (0..states).map(move |state| (key, state)))
+            {
+                let (next, id) = (read(key, input, state as u8), ids.len() as u32);
+                let is_last = input + 1 == inputs.len();
+                layer.push(if is_last {
+                    result(&next).into()
+                } else {
+                    *ids.entry(next).or_insert(id)
+                });
+                if size + ids.len() * usize::from(states) > MAX_BRANCHES {
+                    return None;
+                }
+            }
+            let mut numbered: Vec<_> = ids.into_iter().collect();
+            numbered.sort_unstable_by_key(|&(_, id)| id);
+            keys = numbered.into_iter().map(|(key, _)| key).collect();
+            layers.push(layer);
+        }
+        Some(Self::merged(states, inputs, layers))
+    }
+
+    /// Shares equal nodes, from the last layer up. A branch of a layer numbers a node of the next.
+    fn merged(states: u16, inputs: &'static [(i64, i64)], layers: Vec<Vec<u32>>) -> Self {
+        let (mut branches, mut starts) = (Vec::new(), (0..256).collect::<Vec<u32>>());
+        for mut layer in layers.into_iter().rev() {
+            layer
+                .iter_mut()
+                .for_each(|branch| *branch = starts[*branch as usize]);
+            let mut known = HashMap::new();
+            let start = |node| {
+                *known.entry(node).or_insert_with(|| {
+                    branches.extend_from_slice(node);
+                    (branches.len() - node.len()) as u32
+                })
+            };
+            starts = layer.chunks(states.into()).map(start).collect();
+        }
+        Self {
+            states,
+            inputs,
+            branches,
+            root: starts[0],
+        }
+    }
+
+    pub fn states(&self) -> u16 {
+        self.states
+    }
+
+    pub fn next_state(&self, state_at: &dyn Fn(i64, i64) -> u8) -> u8 {
+        let read =
+            |node: u32, &(dx, dy)| self.branches[node as usize + usize::from(state_at(dx, dy))];
+        self.inputs.iter().fold(self.root, read) as u8
+    }
+
+    /// Steps the middle one of three rows, which are each two cells longer than `next`.
+    #[inline]
+    pub fn step_row(&self, [above, row, below]: [&[u8]; 3], next: &mut [u8]) {
+        let read = |node: u32, state: u8| self.branches[node as usize + usize::from(state)];
+        let cells = above.windows(3).zip(row.windows(3)).zip(below.windows(3));
+        for (next, ((above, row), below)) in next.iter_mut().zip(cells) {
+            let mut node = self.root;
+            if self.inputs.len() == MOORE.len() {
+                node = [above[0], above[2], below[0], below[2]]
+                    .into_iter()
+                    .fold(node, read);
+            }
+            *next = [above[1], row[0], row[2], below[1], row[1]]
+                .into_iter()
+                .fold(node, read) as u8;
+        }
+    }
+}

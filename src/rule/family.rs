@@ -1,0 +1,146 @@
+//! The families of rules, and what each does to one cell.
+
+use std::sync::Arc;
+
+use super::{
+    Rule,
+    diagram::{Diagram, MOORE},
+    long_range::LongRange,
+    transition::{CENTRE, Neighbourhood, OFFSETS},
+};
+
+/// History's state that kills the live cells around it.
+pub(crate) const WALL: u8 = 6;
+pub(crate) const HISTORY_STATES: u16 = 7;
+const SUPER_STATES: u16 = 26;
+
+/// The first three are built on the rule's two-state transition.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Family {
+    Plain,
+    /// A cell that dies passes through every further state, and meanwhile cannot be born.
+    Generations {
+        states: u16,
+    },
+    /// Odd states live, and the others record where cells have been.
+    History {
+        is_super: bool,
+    },
+    LongRange(Arc<LongRange>),
+    /// With two states, the transition says the same.
+    Table(Arc<Table>),
+}
+
+/// A rule from a rule file, or a built-in one of that kind.
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Table {
+    pub name: String,
+    pub diagram: Diagram,
+}
+
+impl Rule {
+    /// The number of states, from 2 to 256. State 0 is empty.
+    pub fn states(&self) -> u16 {
+        match &self.family {
+            Family::Plain => 2,
+            Family::Generations { states } => *states,
+            Family::History { is_super: false } => HISTORY_STATES,
+            Family::History { is_super: true } => SUPER_STATES,
+            Family::LongRange(rule) => rule.states,
+            Family::Table(table) => table.diagram.states(),
+        }
+    }
+
+    /// How far a cell sees, along a row or a column.
+    pub fn range(&self) -> u32 {
+        match &self.family {
+            Family::LongRange(rule) => rule.range,
+            _ => 1,
+        }
+    }
+
+    pub(crate) fn family(&self) -> &Family {
+        &self.family
+    }
+
+    /// Whether [`transitions`](Self::transitions) is all there is to the rule.
+    pub(crate) fn is_plain(&self) -> bool {
+        self.states() == 2 && !matches!(self.family, Family::LongRange(_))
+    }
+
+    /// A cell's next state from an even or an `odd` generation, given the state at each offset from it.
+    pub(crate) fn next_state(&self, odd: bool, state_at: &dyn Fn(i64, i64) -> u8) -> u8 {
+        let lives = |is_live: fn(u8) -> bool| {
+            let live = (0..9).filter(|&bit| is_live(state_at(OFFSETS[bit].0, OFFSETS[bit].1)));
+            self.transition
+                .is_alive_next(live.map(|bit| 1 << bit).sum())
+        };
+        let state = state_at(0, 0);
+        match &self.family {
+            Family::Plain | Family::Generations { .. } => {
+                aged(state, lives(|state| state == 1), self.states())
+            }
+            Family::History { .. } => {
+                let sees_wall = OFFSETS.iter().any(|&(dx, dy)| state_at(dx, dy) == WALL);
+                recorded(state, lives(|state| state % 2 == 1), sees_wall)
+            }
+            Family::LongRange(rule) => aged(state, rule.lives(odd, state_at), rule.states),
+            Family::Table(table) => table.diagram.next_state(state_at),
+        }
+    }
+
+    /// The rule as a decision diagram, if its range is 1. Super has only History's states there.
+    pub(crate) fn diagram(&self) -> Option<Diagram> {
+        let (states, is_history) = match &self.family {
+            Family::LongRange(_) => return None,
+            Family::Table(table) => return Some(table.diagram.clone()),
+            Family::History { .. } => (HISTORY_STATES, true),
+            Family::Plain | Family::Generations { .. } => (self.states(), false),
+        };
+        // The live cells so far, whether one was a wall, and the centre, which comes last.
+        let read =
+            |&(around, sees_wall, _): &(Neighbourhood, bool, u8), input: usize, state: u8| {
+                let is_live = if is_history {
+                    state % 2 == 1
+                } else {
+                    state == 1
+                };
+                let bit = CENTRE << 4 >> (3 * (MOORE[input].1 + 1) + MOORE[input].0 + 1);
+                let centre = if bit == CENTRE { state } else { 0 };
+                (
+                    around | if is_live { bit } else { 0 },
+                    sees_wall || (is_history && state == WALL),
+                    centre,
+                )
+            };
+        let result = |&(around, sees_wall, state): &(Neighbourhood, bool, u8)| match is_history {
+            true => recorded(state, self.transition.is_alive_next(around), sees_wall),
+            false => aged(state, self.transition.is_alive_next(around), states),
+        };
+        Diagram::build(states, &MOORE, (0, false, 0), read, result)
+    }
+}
+
+/// The next state under Generations, given whether the two-state rule makes the cell live.
+#[inline(always)]
+pub(crate) fn aged(state: u8, lives: bool, states: u16) -> u8 {
+    if lives && state <= 1 {
+        1
+    } else if state == 0 || state == (states - 1) as u8 {
+        0
+    } else {
+        state + 1
+    }
+}
+
+/// The same under History.
+fn recorded(state: u8, lives: bool, sees_wall: bool) -> u8 {
+    match (state, lives) {
+        (1 | 3 | 5, true) if !sees_wall => state,
+        (1, _) => 2,
+        (3 | 5, _) => 4,
+        (0 | 2, true) => 1,
+        (4, true) => 3,
+        _ => state,
+    }
+}

@@ -1,0 +1,83 @@
+//! Larger than Life and HROT: rules that add up the live cells over a wide neighbourhood.
+
+use std::ops::RangeInclusive;
+
+/// Sums, as intervals that are in order and do not touch.
+pub(crate) type Sums = Vec<RangeInclusive<i32>>;
+
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub(crate) struct LongRange {
+    /// The canonical spelling, without the grid.
+    pub text: String,
+    pub range: u32,
+    /// More than two decay, as in Generations.
+    pub states: u16,
+    /// What each live cell of the square adds to the sum, in reading order with the centre.
+    pub weights: Vec<i8>,
+    /// The sums at which a cell is born, and at which one survives.
+    pub birth: Sums,
+    pub survival: Sums,
+}
+
+impl LongRange {
+    /// Each offset whose weight is not zero, and that weight.
+    pub fn neighbours(&self) -> impl Iterator<Item = (i64, i64, i32)> {
+        let (range, side) = (i64::from(self.range), 2 * i64::from(self.range) + 1);
+        let weighted = (0..).zip(&self.weights).filter(|&(_, &weight)| weight != 0);
+        weighted.map(move |(at, &weight)| (at % side - range, at / side - range, weight.into()))
+    }
+
+    /// Every sum that can occur.
+    pub fn sums(&self) -> RangeInclusive<i32> {
+        let weights = || self.weights.iter().map(|&weight| i32::from(weight));
+        weights().map(|weight| weight.min(0)).sum()..=weights().map(|weight| weight.max(0)).sum()
+    }
+
+    /// Birth and survival as engines apply them from an even or an `odd` generation. Under B0, live
+    /// cells are those that differ from the background, as for [`Rule::transitions`](super::Rule::transitions).
+    pub fn conditions(&self, odd: bool) -> [Sums; 2] {
+        let rule = [self.birth.clone(), self.survival.clone()];
+        if !contains(&self.birth, 0) {
+            return rule;
+        }
+        let all = self.sums();
+        let full = all.start() + all.end();
+        let mirrored = |sums: &Sums| -> Sums {
+            sums.iter()
+                .rev()
+                .map(|sums| full - sums.end()..=full - sums.start())
+                .collect()
+        };
+        let of_inverse = [mirrored(&self.survival), mirrored(&self.birth)];
+        match (contains(&self.survival, full), odd) {
+            (true, _) => of_inverse.map(|sums| complement(&sums, &all)),
+            (false, false) => rule.map(|sums| complement(&sums, &all)),
+            (false, true) => of_inverse,
+        }
+    }
+
+    /// Whether a cell in state 0 or 1 is live next, given the state at each offset from it.
+    pub(super) fn lives(&self, odd: bool, state_at: &dyn Fn(i64, i64) -> u8) -> bool {
+        let live = self
+            .neighbours()
+            .filter(|&(dx, dy, _)| state_at(dx, dy) == 1);
+        let sum = live.map(|(.., weight)| weight).sum();
+        contains(&self.conditions(odd)[usize::from(state_at(0, 0) == 1)], sum)
+    }
+}
+
+fn contains(sums: &Sums, sum: i32) -> bool {
+    sums.iter().any(|sums| sums.contains(&sum))
+}
+
+fn complement(sums: &Sums, all: &RangeInclusive<i32>) -> Sums {
+    let starts = [*all.start()]
+        .into_iter()
+        .chain(sums.iter().map(|sums| sums.end() + 1));
+    let ends = sums.iter().map(|sums| sums.start() - 1).chain([*all.end()]);
+    starts
+        .zip(ends)
+        .map(|(start, end)| start..=end)
+        .filter(|gap| !gap.is_empty())
+        .collect()
+}
