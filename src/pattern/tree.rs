@@ -36,6 +36,27 @@ pub(crate) struct Tree {
 }
 
 impl Tree {
+    /// Each list starts with the empty square, and the last `levels` ends with the root.
+    pub fn from_levels(
+        leaves: Vec<u64>,
+        levels: Vec<Vec<[NodeId; 4]>>,
+        corner: [BigInt; 2],
+    ) -> Self {
+        let root = (levels.last().map_or(leaves.len(), Vec::len) - 1) as NodeId;
+        Self {
+            leaves,
+            levels,
+            root,
+            corner,
+        }
+    }
+
+    /// The bytes that its leaves and nodes take.
+    pub fn bytes(&self) -> usize {
+        let nodes = self.levels.iter().map(|nodes| size_of_val(&nodes[..]));
+        size_of_val(&self.leaves[..]) + nodes.sum::<usize>()
+    }
+
     /// The root's level.
     pub fn level(&self) -> u32 {
         LEAF_LEVEL + self.levels.len() as u32

@@ -3,11 +3,11 @@
 //! The engines read their arenas at random, and with small pages most reads would miss the TLB.
 
 use std::{
-    mem::MaybeUninit,
+    mem::{MaybeUninit, needs_drop},
     ops::{Deref, DerefMut},
 };
 
-use bytemuck::Pod;
+use bytemuck::Zeroable;
 use memmap2::MmapMut;
 
 const HUGE_PAGE: usize = 2 << 20;
@@ -39,8 +39,9 @@ unsafe impl<T: Send> Send for HugeVec<T> {}
 // SAFETY: a shared `HugeVec` hands out nothing but a shared slice.
 unsafe impl<T: Sync> Sync for HugeVec<T> {}
 
-impl<T: Pod> HugeVec<T> {
+impl<T: Zeroable> HugeVec<T> {
     pub fn new() -> Self {
+        const { assert!(!needs_drop::<T>()) };
         let mut heap = Vec::<MaybeUninit<T>>::new();
         Self {
             start: heap.as_mut_ptr().cast(),
@@ -52,12 +53,8 @@ impl<T: Pod> HugeVec<T> {
 
     pub fn zeroed(len: usize) -> Result<Self, AllocError> {
         let mut items = Self::new();
-        items.set_capacity(len)?;
-        match items.storage {
-            Storage::Heap(_) => (0..len).for_each(|_| items.push(T::zeroed())),
-            // A fresh mapping is all zeros.
-            Storage::Mapped(_) => items.len = len,
-        }
+        items.resize_zeroed(len)?;
+        items.truncate(len);
         Ok(items)
     }
 
@@ -89,8 +86,14 @@ impl<T: Pod> HugeVec<T> {
                 heap.shrink_to_fit();
             }
             _ if bytes < SMALLEST_MAPPING => {
-                let mut heap: Vec<_> = self.iter().copied().map(MaybeUninit::new).collect();
-                heap.resize_with(capacity, MaybeUninit::uninit);
+                let mut heap = Vec::new();
+                heap.try_reserve_exact(capacity).map_err(|_| AllocError)?;
+                heap.resize_with(capacity, MaybeUninit::<T>::uninit);
+                // SAFETY: the new storage has room for the `len` items, and the old is dropped.
+                unsafe {
+                    self.start
+                        .copy_to_nonoverlapping(heap.as_mut_ptr().cast(), self.len)
+                };
                 self.storage = Storage::Heap(heap);
             }
             #[cfg(target_os = "linux")]
@@ -104,8 +107,11 @@ impl<T: Pod> HugeVec<T> {
                 // Only a hint: small pages work too.
                 #[cfg(target_os = "linux")]
                 let _ = map.advise(memmap2::Advice::HugePage);
-                let items = bytemuck::cast_slice(self);
-                map[..items.len()].copy_from_slice(items);
+                // SAFETY: as above, and a mapping is aligned to a page.
+                unsafe {
+                    self.start
+                        .copy_to_nonoverlapping(map.as_mut_ptr().cast(), self.len)
+                };
                 self.storage = Storage::Mapped(map);
             }
         }
@@ -114,6 +120,22 @@ impl<T: Pod> HugeVec<T> {
             Storage::Heap(heap) => heap.as_mut_ptr().cast(),
             Storage::Mapped(map) => map.as_mut_ptr().cast(),
         };
+        Ok(())
+    }
+
+    /// Sets the capacity to at least `len` items, drops any after those, and fills up with zeros.
+    pub fn resize_zeroed(&mut self, len: usize) -> Result<(), AllocError> {
+        let used = self.capacity;
+        self.truncate(len);
+        self.set_capacity(len)?;
+        let end = match self.storage {
+            Storage::Heap(_) => self.capacity,
+            // New pages are all zeros, and are best left untouched.
+            Storage::Mapped(_) => self.capacity.min(used),
+        };
+        // SAFETY: the range is within the capacity, and zeros are a valid `T`.
+        unsafe { self.start.add(self.len).write_bytes(0, end - self.len) };
+        self.len = self.capacity;
         Ok(())
     }
 
@@ -153,7 +175,18 @@ impl<T> DerefMut for HugeVec<T> {
 /// Asks for the cache line of `items[at]` ahead of its use.
 #[inline(always)]
 pub(crate) fn prefetch<T>(items: &[T], at: usize) {
-    let item = items.as_ptr().wrapping_add(at);
+    prefetch_line(items.as_ptr().wrapping_add(at));
+}
+
+/// The same for an item that may straddle two cache lines.
+#[inline(always)]
+pub(crate) fn prefetch_whole<T>(items: &[T], at: usize) {
+    prefetch(items, at);
+    prefetch_line(items.as_ptr().wrapping_add(at + 1).wrapping_byte_sub(1));
+}
+
+#[inline(always)]
+fn prefetch_line<T>(item: *const T) {
     #[cfg(target_arch = "x86_64")]
     // SAFETY: a prefetch reads nothing and cannot fault, and every x86-64 CPU has it.
     unsafe {
@@ -163,14 +196,16 @@ pub(crate) fn prefetch<T>(items: &[T], at: usize) {
     let _ = item;
 }
 
-/// The same for an item that may straddle two cache lines.
+/// Asks for a cache line, and for other cores to give up their copies of it.
 #[inline(always)]
-pub(crate) fn prefetch_whole<T: Pod>(items: &[T], at: usize) {
-    prefetch(items, at);
-    prefetch(
-        bytemuck::cast_slice::<T, u8>(items),
-        (at + 1) * size_of::<T>() - 1,
-    );
+pub(crate) fn prefetch_for_writing<T>(item: *const T) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: as for any prefetch. The x86-64 CPUs that lack this one take it for a no-op.
+    unsafe {
+        std::arch::asm!("prefetchw [{}]", in(reg) item, options(nostack, readonly, preserves_flags));
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = item;
 }
 
 #[cfg(test)]

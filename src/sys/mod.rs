@@ -16,7 +16,7 @@ mod temporary;
 mod threads;
 
 pub use atomic_file::AtomicFile;
-pub(crate) use huge_vec::{AllocError, HugeVec, prefetch, prefetch_whole};
+pub(crate) use huge_vec::{AllocError, HugeVec, prefetch, prefetch_for_writing, prefetch_whole};
 pub use memory::default_memory_limit;
 pub(crate) use threads::{thread_count, worker_pool};
 #[cfg(feature = "cli")]

@@ -1,13 +1,16 @@
 //! Leaves: 16×16 cells, four of which make a kernel window.
 
-use std::array;
+use std::{
+    array,
+    sync::atomic::{AtomicU64, Ordering::Relaxed},
+};
 
 use bytemuck::{Pod, Zeroable};
 use fearless_simd::{Simd, prelude::*, u16x16, u32x8};
 
 use super::{
-    store::Quad,
-    table::{Entry, mix},
+    node::Quad,
+    table::{Entry, Table, mix},
 };
 use crate::{
     geometry::Extent,
@@ -17,7 +20,7 @@ use crate::{
 pub(super) const LEVEL: u32 = 4;
 
 /// Row 4i + j is `self.0[4j + i]`: the order in which a window holds them.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
 #[repr(C, align(32))]
 pub(super) struct Leaf([u16; 16]);
 
@@ -44,9 +47,16 @@ impl Leaf {
         u64::from_le_bytes(array::from_fn(row))
     }
 
+    #[inline(always)]
+    fn words(&self) -> [u64; 4] {
+        bytemuck::cast(*self)
+    }
+
     pub fn population(&self) -> u64 {
-        let words: [u64; 4] = bytemuck::cast(*self);
-        words.iter().map(|word| u64::from(word.count_ones())).sum()
+        self.words()
+            .iter()
+            .map(|word| u64::from(word.count_ones()))
+            .sum()
     }
 
     /// The rectangle around the live cells, of which there must be some.
@@ -123,22 +133,26 @@ impl Leaf {
     }
 }
 
+/// The windows that the kernel is given at once.
+pub(super) const WINDOWS: usize = 16;
+
 /// Appends the middle of each quad of `known` leaves, some generations on, to `middles`.
 pub(super) fn advance(
     kernel: &Kernel,
-    known: &[Leaf],
+    known: &Table<LeafEntry>,
     quads: &[Quad],
     generations: u32,
     odd: bool,
     middles: &mut Vec<Leaf>,
 ) {
-    const WINDOWS: usize = 8;
     dispatch!(kernel.level, simd => {
         let mut windows = [[u32x8::splat(simd, 0); 4]; WINDOWS];
         for quads in quads.chunks(WINDOWS) {
             let windows = &mut windows[..quads.len()];
-            for (window, quad) in windows.iter_mut().zip(quads) {
-                *window = Leaf::window(simd, quad.map(|id| &known[id as usize]));
+            for (window, &[nw, ne, sw, se]) in windows.iter_mut().zip(quads) {
+                let (nw, ne) = (known.entry(nw).key(), known.entry(ne).key());
+                let (sw, se) = (known.entry(sw).key(), known.entry(se).key());
+                *window = Leaf::window(simd, [&nw, &ne, &sw, &se]);
             }
             kernel.advance(simd, windows, generations, odd);
             for &window in &*windows {
@@ -148,22 +162,43 @@ pub(super) fn advance(
     });
 }
 
-impl Entry for Leaf {
-    type Key = Self;
+/// A leaf as a table holds it. Like a node, it is written through a shared reference.
+#[derive(Zeroable)]
+#[repr(C, align(32))]
+pub(super) struct LeafEntry([AtomicU64; 4]);
+
+impl Entry for LeafEntry {
+    type Key = Leaf;
 
     #[inline(always)]
-    fn new(key: Self) -> Self {
-        key
+    fn set_key(&self, leaf: Leaf) {
+        for (word, bits) in self.0.iter().zip(leaf.words()) {
+            word.store(bits, Relaxed);
+        }
     }
 
     #[inline(always)]
-    fn key(&self) -> Self {
-        *self
+    fn key(&self) -> Leaf {
+        let [a, b, c, d] = &self.0;
+        bytemuck::cast([
+            a.load(Relaxed),
+            b.load(Relaxed),
+            c.load(Relaxed),
+            d.load(Relaxed),
+        ])
     }
 
     #[inline(always)]
-    fn hash(key: &Self) -> u64 {
-        let [a, b, c, d]: [u64; 4] = bytemuck::cast(*key);
+    fn has_key(&self, leaf: &Leaf) -> bool {
+        let words = self.0.iter().zip(leaf.words());
+        words.fold(0, |differences, (word, bits)| {
+            differences | word.load(Relaxed) ^ bits
+        }) == 0
+    }
+
+    #[inline(always)]
+    fn hash(leaf: &Leaf) -> u64 {
+        let [a, b, c, d] = leaf.words();
         mix(mix(a, b), mix(c, d))
     }
 }

@@ -1,22 +1,23 @@
 //! Proofs that all the cells of a square move together, as gliders do, and on which lanes.
 //!
-//! A square moves rigidly if, four generations on, all of it that can be known equals the start moved one
-//! cell diagonally. By induction it then goes on so for as far as it can foresee. A 32×32 square is
-//! tested by running it; a larger one does if its nine overlapping halves do.
+//! A square moves rigidly if, four generations on, all of it that can be known equals the start moved
+//! one cell diagonally. By induction it then goes on so for as far as it can foresee. A 32×32 square
+//! is tested by running it; a larger one moves rigidly if its nine overlapping halves do.
 
 use fearless_simd::{Simd, prelude::*, u32x8};
-
-use hashbrown::HashMap;
+use hashbrown::{HashMap, hash_map::Entry};
 
 use super::{
     lanes::Lanes,
-    leaf::Leaf,
-    store::{LOWEST, Store, UNKNOWN},
+    leaf::{Leaf, WINDOWS},
+    node::{LOWEST, Quad},
+    store::Store,
     table::{Id, mix},
+    work,
 };
 use crate::{
     kernel::{Kernel, Window, dispatch},
-    sys::AllocError,
+    sys::{AllocError, HugeVec, prefetch},
 };
 
 const PERIOD: u32 = 4;
@@ -56,12 +57,8 @@ impl Motion {
         lanes: [Lanes::NONE; 2],
     };
 
-    pub fn exists(self) -> bool {
-        self.headings != 0
-    }
-
     /// The motion of a square that holds this one's cells, and another's at `x`, `y`.
-    fn with(self, other: Self, x: i32, y: i32) -> Self {
+    fn with(self, other: &Self, x: i32, y: i32) -> Self {
         let headings = self.headings & other.headings;
         // Only the lanes along a heading matter, and the others would make every motion distinct.
         let lanes = |axis: usize, offset| match headings & ALONG[axis] {
@@ -75,7 +72,7 @@ impl Motion {
     }
 
     /// This one's heading, if the other moves the opposite way and the two can never touch.
-    pub fn heading_past(self, other: Self) -> Option<usize> {
+    fn heading_past(&self, other: &Self) -> Option<usize> {
         (0..4).rev().find(|&heading| {
             let axis = usize::from(ALONG[1] >> heading & 1);
             self.headings >> heading & other.headings >> opposite(heading) & 1 == 1
@@ -86,79 +83,148 @@ impl Motion {
 
 /// The motion of each node that has been asked about.
 pub(super) struct Motions {
-    /// By level and id, an index into `found`.
-    indices: Vec<Vec<Id>>,
-    /// The first stands for every node that does not move rigidly.
+    /// By level and id, an index into `found`, or 0 if it has not been asked about.
+    indices: Vec<HugeVec<u32>>,
     found: Vec<Motion>,
-    index_of: HashMap<Motion, Id>,
+    index_of: HashMap<Motion, u32>,
+    /// What has been claimed from the store's budget.
+    bytes: usize,
 }
+
+/// The index that stands for every node that does not move rigidly, and that of the empty one.
+const NO_MOTION: u32 = 1;
+const ANY_MOTION: u32 = 2;
 
 impl Default for Motions {
     fn default() -> Self {
         Self {
-            indices: vec![Vec::new(); HIGHEST as usize + 1],
-            found: vec![Motion::NONE],
+            indices: (0..=HIGHEST).map(|_| HugeVec::new()).collect(),
+            found: vec![Motion::NONE, Motion::NONE, Motion::EMPTY],
             index_of: HashMap::new(),
+            bytes: 0,
         }
     }
 }
 
 impl Motions {
-    pub fn of(&mut self, store: &mut Store, level: u32, id: Id) -> Result<Motion, AllocError> {
-        if id == 0 {
-            return Ok(Motion::EMPTY);
-        }
-        let Some(indices) = self.indices.get(level as usize) else {
-            return Ok(Motion::NONE);
-        };
-        if let Some(&index) = indices.get(id as usize).filter(|&&index| index != UNKNOWN) {
-            return Ok(self.found[index as usize]);
-        }
-        let motion = self.work_out(store, level, id)?;
-        let indices = &mut self.indices[level as usize];
-        let new = (id as usize + 1).saturating_sub(indices.len());
-        indices.resize(indices.len() + new, UNKNOWN);
-        store.bytes += new * size_of::<Id>();
-        indices[id as usize] = 0;
-        if motion.exists() {
-            indices[id as usize] = *self.index_of.entry(motion).or_insert_with(|| {
-                self.found.push(motion);
-                store.bytes += 3 * size_of::<Motion>();
-                self.found.len() as Id - 1
-            });
-        }
-        Ok(motion)
+    pub fn bytes(&self) -> usize {
+        self.bytes
     }
 
-    fn work_out(&mut self, store: &mut Store, level: u32, id: Id) -> Result<Motion, AllocError> {
-        let children = store.level(level).children(id);
-        if level == LOWEST {
-            return Ok(of_leaves(
-                &store.kernel,
-                &children.map(|id| store.leaves.entries[id as usize]),
-            ));
+    /// For each pair of nodes, the first's heading, if the two pass each other without touching.
+    pub fn headings_past(
+        &mut self,
+        store: &mut Store,
+        level: u32,
+        pairs: &[[Id; 2]],
+    ) -> Result<Vec<Option<usize>>, AllocError> {
+        if level > HIGHEST {
+            return Ok(vec![None; pairs.len()]);
         }
-        // The children alone often show that there is no common motion, and cost no look-up.
-        let mut headings = Motion::EMPTY.headings;
-        for child in children {
-            headings &= self.of(store, level - 1, child)?.headings;
-            if headings == 0 {
-                return Ok(Motion::NONE);
+        let firsts = self.of(
+            store,
+            level,
+            &pairs.iter().map(|pair| pair[0]).collect::<Vec<_>>(),
+        )?;
+        let second = |(pair, &first): (&[Id; 2], _)| if first == NO_MOTION { 0 } else { pair[1] };
+        let seconds = self.of(
+            store,
+            level,
+            &pairs.iter().zip(&firsts).map(second).collect::<Vec<_>>(),
+        )?;
+        let heading =
+            |(a, b): (u32, u32)| self.found[a as usize].heading_past(&self.found[b as usize]);
+        Ok(firsts.into_iter().zip(seconds).map(heading).collect())
+    }
+
+    /// The index of each node's motion.
+    fn of(&mut self, store: &mut Store, level: u32, ids: &[Id]) -> Result<Vec<u32>, AllocError> {
+        let indices = &mut self.indices[level as usize];
+        if indices.len() < store.len(level) {
+            let len = store.len(level) * 5 / 4;
+            let more = HugeVec::<u32>::bytes_for(len) - indices.bytes();
+            store.budget.claim(more)?;
+            self.bytes += more;
+            indices.resize_zeroed(len)?;
+            indices[0] = ANY_MOTION;
+        }
+        ids.iter().for_each(|&id| prefetch(indices, id as usize));
+        let mut new: Vec<_> = ids
+            .iter()
+            .copied()
+            .filter(|&id| indices[id as usize] == 0)
+            .collect();
+        new.sort_unstable();
+        new.dedup();
+        for batch in new.chunks(store.budget.resources.tuning.hash.stream_batch) {
+            for (&id, motion) in batch.iter().zip(self.work_out(store, level, batch)?) {
+                self.indices[level as usize][id as usize] = self.index(store, motion)?;
             }
         }
-        let quarter = 1 << (level - 2);
-        let mut motion = Motion::EMPTY;
-        for (at, part) in (0..)
-            .zip(store.nine(level, id)?)
-            .filter(|&(_, part)| part != 0)
-        {
-            motion = motion.with(
-                self.of(store, level - 1, part)?,
-                at % 3 * quarter,
-                at / 3 * quarter,
-            );
+        let indices = &self.indices[level as usize];
+        Ok(ids.iter().map(|&id| indices[id as usize]).collect())
+    }
+
+    fn index(&mut self, store: &mut Store, motion: Motion) -> Result<u32, AllocError> {
+        /// It is held twice, in collections that double.
+        const BYTES: usize = 5 * size_of::<Motion>();
+        if motion.headings == 0 {
+            return Ok(NO_MOTION);
         }
-        Ok(motion)
+        Ok(match self.index_of.entry(motion) {
+            Entry::Occupied(known) => *known.get(),
+            Entry::Vacant(place) => {
+                store.budget.claim(BYTES)?;
+                self.bytes += BYTES;
+                self.found.push(motion);
+                *place.insert(self.found.len() as u32 - 1)
+            }
+        })
+    }
+
+    fn work_out(
+        &mut self,
+        store: &mut Store,
+        level: u32,
+        ids: &[Id],
+    ) -> Result<Vec<Motion>, AllocError> {
+        let children: Vec<_> = ids
+            .iter()
+            .map(|&id| store.level(level).children(id))
+            .collect();
+        store.work += work::MOTION * ids.len() as u64;
+        if level == LOWEST {
+            store.prefetch(level - 1, children.as_flattened());
+            let motion = |leaves: &Quad| of_leaves(&store.kernel, &leaves.map(|id| store.leaf(id)));
+            return Ok(children.iter().map(motion).collect());
+        }
+        // The children alone often show that there is no common motion, and cost no look-up.
+        let children = self.of(store, level - 1, children.as_flattened())?;
+        let may_move = |&at: &usize| {
+            let headings = children[4 * at..][..4]
+                .iter()
+                .map(|&index| self.found[index as usize].headings);
+            headings.fold(Motion::EMPTY.headings, |all, one| all & one) != 0
+        };
+        let places: Vec<_> = (0..ids.len()).filter(may_move).collect();
+        let mut motions = vec![Motion::NONE; ids.len()];
+        if places.is_empty() {
+            return Ok(motions);
+        }
+        let parts = store.nine(level, &places.iter().map(|&at| ids[at]).collect::<Vec<_>>())?;
+        let parts = self.of(store, level - 1, parts.as_flattened())?;
+        let quarter = 1 << (level - 2);
+        for (place, nine) in places.into_iter().zip(parts.chunks(9)) {
+            let live = (0..).zip(nine).filter(|&(_, &index)| index != ANY_MOTION);
+            motions[place] = live.fold(Motion::EMPTY, |motion, (at, &index)| {
+                motion.with(
+                    &self.found[index as usize],
+                    at % 3 * quarter,
+                    at / 3 * quarter,
+                )
+            });
+        }
+        Ok(motions)
     }
 }
 
@@ -187,10 +253,7 @@ pub(super) fn has_opposed_streams(store: &Store, level: u32, root: Id) -> bool {
         }
         let mut seen = 0;
         for id in ids {
-            let leaves = store
-                .level(LOWEST)
-                .children(id)
-                .map(|id| store.leaves.entries[id as usize]);
+            let leaves = store.level(LOWEST).children(id).map(|id| store.leaf(id));
             match of_leaves(&store.kernel, &leaves).headings {
                 0 => return false,
                 heading if heading.is_power_of_two() => seen |= heading,
@@ -229,23 +292,35 @@ fn of_leaves(kernel: &Kernel, leaves: &[Leaf; 4]) -> Motion {
             Lanes::covering(diagonals[0], -32),
             Lanes::covering(diagonals[1], 0),
         ];
-        Motion::EMPTY.with(Motion { headings, lanes }, 0, 0)
+        Motion::EMPTY.with(&Motion { headings, lanes }, 0, 0)
     })
 }
 
-/// The middle of four leaves after 8 generations, and whether they hold just northbound gliders.
-pub(super) fn advance_and_sort(kernel: &Kernel, leaves: &[Leaf; 4]) -> (Leaf, bool) {
+/// The middle of each four leaves after 8 generations, and whether they hold just northbound gliders.
+pub(super) fn advance_and_sort(kernel: &Kernel, squares: &[[Leaf; 4]]) -> (Vec<Leaf>, Vec<bool>) {
+    let (mut middles, mut are_northbound) = (
+        Vec::with_capacity(squares.len()),
+        Vec::with_capacity(squares.len()),
+    );
     dispatch!(kernel.level, simd => {
-        let start = Leaf::window(simd, leaves.each_ref());
-        let mut window = [start];
-        kernel.advance(simd, &mut window, PERIOD, false);
-        let headings = headings(simd, start, window[0]);
-        kernel.advance(simd, &mut window, PERIOD, false);
-        (
-            Leaf::middle(window[0]),
-            (0..4).any(|heading| is_northbound(heading) && headings >> heading & 1 == 1),
-        )
-    })
+        let mut windows = [[u32x8::splat(simd, 0); 4]; WINDOWS];
+        for squares in squares.chunks(WINDOWS) {
+            let windows = &mut windows[..squares.len()];
+            for (window, leaves) in windows.iter_mut().zip(squares) {
+                *window = Leaf::window(simd, leaves.each_ref());
+            }
+            kernel.advance(simd, windows, PERIOD, false);
+            for (&later, leaves) in windows.iter().zip(squares) {
+                let headings = headings(simd, Leaf::window(simd, leaves.each_ref()), later);
+                are_northbound.push((0..4).any(|at| is_northbound(at) && headings >> at & 1 == 1));
+            }
+            kernel.advance(simd, windows, PERIOD, false);
+            for &window in &*windows {
+                middles.push(Leaf::middle(window));
+            }
+        }
+    });
+    (middles, are_northbound)
 }
 
 /// The headings in which `later`, but for its spoiled rim, is `start` moved by one cell.

@@ -5,54 +5,42 @@ use std::array;
 use num_bigint::{BigInt, BigUint};
 
 use super::{
-    id_set::IdSet,
+    collect::Marks,
     leaf::{self, Leaf},
+    node::LOWEST,
     root::Root,
-    store::{LOWEST, Store},
+    store::Store,
     table::Id,
 };
 use crate::{
     error::Result,
     geometry::{Bounds, Extent},
-    pattern::{Block, Blocks, LEAF_LEVEL, Tree, TreeBuilder},
+    pattern::{Block, Blocks, LEAF_LEVEL, Tree},
 };
 
-/// The distinct squares of a pattern, from its leaves up.
+/// The most bytes that a snapshot takes for each square, while it is made.
+pub(super) const SNAPSHOT_A_LEAF: usize = 52;
+const SNAPSHOT_A_NODE: usize = 24;
+
+/// The distinct squares of a pattern.
 struct Squares<'a> {
     store: &'a Store,
-    levels: Vec<IdSet>,
+    marks: Marks,
 }
 
 impl<'a> Squares<'a> {
     fn of(root: &Root, store: &'a Store) -> Self {
-        let mut levels = vec![IdSet::new(store.len(root.level), 1, |set| set.add(root.id))];
-        for level in (LOWEST..=root.level).rev() {
-            let (above, table) = (&levels[levels.len() - 1], store.level(level));
-            levels.push(IdSet::new(store.len(level - 1), 4 * above.len(), |set| {
-                above
-                    .ids()
-                    .for_each(|id| table.children(id).into_iter().for_each(|id| set.add(id)));
-            }));
+        Self {
+            store,
+            marks: Marks::new(store, &mut [(root.level, root.id)], false),
         }
-        levels.reverse();
-        Self { store, levels }
-    }
-
-    fn at(&self, level: u32) -> &IdSet {
-        &self.levels[(level - leaf::LEVEL) as usize]
-    }
-
-    fn leaves(&self) -> impl Iterator<Item = Leaf> {
-        self.levels[0]
-            .ids()
-            .map(|id| self.store.leaves.entries[id as usize])
     }
 
     /// The values of the nodes of a level, in order, from those of the level `below`.
     fn parents<T>(&self, level: u32, below: &[T], mut value: impl FnMut([&T; 4]) -> T) -> Vec<T> {
-        let (table, children) = (self.store.level(level), self.at(level - 1));
-        let mut values = Vec::with_capacity(self.at(level).len());
-        self.at(level).ids().for_each(|id| {
+        let (table, children) = (self.store.level(level), self.marks.at(level - 1));
+        let mut values = Vec::with_capacity(self.marks.at(level).len());
+        self.marks.at(level).ids().for_each(|id| {
             values.push(value(
                 table
                     .children(id)
@@ -65,8 +53,10 @@ impl<'a> Squares<'a> {
     /// The sum of `count` over the leaves of each node of level `top`, at most `u64::MAX`.
     fn totals(&self, top: u32, count: fn(Leaf) -> u64) -> Vec<u64> {
         let sum = |counts: [&u64; 4]| counts.into_iter().copied().fold(0, u64::saturating_add);
-        let mut leaves = Vec::with_capacity(self.levels[0].len());
-        leaves.extend(self.leaves().map(count));
+        let ids = self.marks.at(leaf::LEVEL);
+        let mut leaves = Vec::with_capacity(ids.len());
+        ids.ids()
+            .for_each(|id| leaves.push(count(self.store.leaf(id))));
         (LOWEST..=top).fold(leaves, |below, level| self.parents(level, &below, sum))
     }
 }
@@ -99,7 +89,7 @@ impl Root {
             leaf::LEVEL..=self.level,
             &self.corner(),
             &|level, id| store.level(level).children(id),
-            &|id| store.leaves.entries[id as usize].extent(),
+            &|id| store.leaf(id).extent(),
         )
     }
 
@@ -136,7 +126,7 @@ impl Root {
                     .sum(),
                 false => [0, 0, 7, 7][side],
             });
-            let bits = store.leaves.entries[square.id as usize].block(square.block.into());
+            let bits = store.leaf(square.id).block(square.block.into());
             Block { x: 0, y: 0, bits }
                 .cropped(Extent {
                     left,
@@ -154,20 +144,70 @@ impl Root {
         Tree::unfold(root, self.level, corner.clone(), split, block).cropped(window)
     }
 
-    /// The whole pattern.
+    /// The most that [`export`](Self::export) or any question takes for the pattern at `id` of `level`.
+    pub fn snapshot_bytes(store: &Store, level: u32, id: Id) -> usize {
+        let (leaves, nodes) = Marks::new(store, &mut [(level, id)], false).counts();
+        leaves * SNAPSHOT_A_LEAF + nodes * SNAPSHOT_A_NODE
+    }
+
+    /// The whole pattern. Its squares are numbered as they are met from the root, so equal patterns
+    /// give equal trees, whichever thread made each square.
     pub fn export(&self, store: &Store) -> Tree {
-        let (squares, mut tree) = (Squares::of(self, store), TreeBuilder::default());
-        let leaves = squares.leaves().map(|leaf| {
-            let blocks = array::from_fn(|at| tree.leaf(leaf.block(at)));
-            tree.unshared_node(leaf::LEVEL, blocks)
-        });
-        let mut ids: Vec<_> = leaves.collect();
-        for level in LOWEST..=self.level {
-            ids = squares.parents(level, &ids, |children| {
-                tree.unshared_node(level, children.map(|&id| id))
-            });
+        let squares = Squares::of(self, store);
+        let mut levels = Vec::with_capacity((self.level - LEAF_LEVEL) as usize);
+        let mut met = vec![0, self.id];
+        met.dedup();
+        for level in (LOWEST..=self.level).rev() {
+            let (table, below) = (store.level(level), squares.marks.at(level - 1));
+            let mut numbering = Numbering::new(below.len());
+            let mut number = |id| numbering.number(below.index(id) as usize, id);
+            levels.push(
+                met.iter()
+                    .map(|&id| table.children(id).map(&mut number))
+                    .collect(),
+            );
+            met = numbering.met;
         }
-        tree.finish(self.level, ids[ids.len() - 1], self.corner())
+        // Sorting finds the distinct blocks in less memory than a hash table would.
+        let blocks_of = |&id: &Id| [0, 1, 2, 3].map(|at| store.leaf(id).block(at));
+        let mut blocks = met
+            .iter()
+            .map(blocks_of)
+            .collect::<Vec<_>>()
+            .into_flattened();
+        blocks.sort_unstable();
+        blocks.dedup();
+        blocks.shrink_to_fit();
+        let number = |bits| blocks.partition_point(|&other| other < bits) as Id;
+        levels.push(met.iter().map(|id| blocks_of(id).map(number)).collect());
+        levels.reverse();
+        Tree::from_levels(blocks, levels, self.corner())
+    }
+}
+
+/// Numbers squares in the order that they are met, from the empty one on.
+struct Numbering {
+    /// By rank.
+    numbers: Vec<Id>,
+    met: Vec<Id>,
+}
+
+impl Numbering {
+    fn new(count: usize) -> Self {
+        let mut met = Vec::with_capacity(count);
+        met.push(0);
+        Self {
+            numbers: vec![0; count],
+            met,
+        }
+    }
+
+    fn number(&mut self, rank: usize, id: Id) -> Id {
+        if id != 0 && self.numbers[rank] == 0 {
+            self.numbers[rank] = self.met.len() as Id;
+            self.met.push(id);
+        }
+        self.numbers[rank]
     }
 }
 

@@ -1,15 +1,20 @@
-//! The node that holds the pattern: padding and trimming it, single cells, and trees in and out.
+//! The node that holds the pattern: padding and trimming it, single cells, and loading a tree.
 
-use std::array;
+use std::{array, mem};
 
 use num_bigint::{BigInt, Sign};
 
 use super::{
     leaf::{self, Leaf},
-    store::{self, LOWEST, Quad, Store},
+    node::{self, LOWEST, Quad},
+    store::Store,
     table::Id,
 };
-use crate::{geometry::Cell, pattern::Tree, sys::AllocError};
+use crate::{
+    geometry::Cell,
+    pattern::{Cells, Tree},
+    sys::AllocError,
+};
 
 /// A root has nodes for children.
 pub(super) const SMALLEST: u32 = LOWEST + 1;
@@ -28,7 +33,26 @@ fn half_side(level: u32) -> BigInt {
 }
 
 impl Root {
-    pub fn import(tree: &Tree, store: &mut Store) -> Result<Self, AllocError> {
+    /// The cells' tree counts against the budget while it is copied.
+    pub fn load(cells: &Cells, store: &mut Store) -> Result<Self, AllocError> {
+        /// What building a tree takes for a while.
+        const BYTES_A_BLOCK: usize = 64;
+        if let Cells::Blocks(blocks) = cells {
+            let bytes = store.budget.tables + blocks.as_slice().len() * BYTES_A_BLOCK;
+            store
+                .budget
+                .resources
+                .claim(bytes)
+                .map_err(|_| AllocError)?;
+        }
+        let tree = cells.to_tree();
+        let snapshot = mem::replace(&mut store.budget.snapshot, tree.bytes() * 5 / 4);
+        let root = Self::import(&tree, store);
+        store.budget.snapshot = snapshot;
+        root
+    }
+
+    fn import(tree: &Tree, store: &mut Store) -> Result<Self, AllocError> {
         let (level, centre) = (
             tree.level(),
             tree.corner()
@@ -41,15 +65,24 @@ impl Root {
                 store,
             );
         }
-        let leaf = |blocks: &Quad| Leaf::from_blocks(blocks.map(|id| tree.leaves()[id as usize]));
-        let mut ids =
-            store.leaves(&tree.nodes(leaf::LEVEL).iter().map(leaf).collect::<Vec<_>>())?;
-        for level in LOWEST..=level {
-            let nodes = tree
-                .nodes(level)
-                .iter()
-                .map(|children| children.map(|id| ids[id as usize]));
-            ids = store.nodes(level, &nodes.collect::<Vec<_>>())?;
+        // A few at a time, so that no second copy of the tree is made.
+        const CHUNK: usize = 1024;
+        let mut ids = Vec::new();
+        for level in leaf::LEVEL..=level {
+            let squares = tree.nodes(level);
+            store.reserve(level, squares.len())?;
+            let below = mem::replace(&mut ids, Vec::with_capacity(squares.len()));
+            for chunk in squares.chunks(CHUNK) {
+                let leaf =
+                    |blocks: &Quad| Leaf::from_blocks(blocks.map(|id| tree.leaves()[id as usize]));
+                let node = |children: &Quad| children.map(|id| below[id as usize]);
+                ids.extend(match level {
+                    leaf::LEVEL => {
+                        store.intern_leaves(&chunk.iter().map(leaf).collect::<Vec<_>>())?
+                    }
+                    _ => store.intern_nodes(level, &chunk.iter().map(node).collect::<Vec<_>>())?,
+                });
+            }
         }
         Ok(Self {
             id: ids[tree.root() as usize],
@@ -66,11 +99,11 @@ impl Root {
     /// Doubles the side, with empty space all round.
     pub fn pad(&mut self, store: &mut Store) -> Result<(), AllocError> {
         let [nw, ne, sw, se] = store.level(self.level).children(self.id);
-        let quarters = store.nodes(
+        let quarters = store.intern_nodes(
             self.level,
             &[[0, 0, 0, nw], [0, 0, ne, 0], [0, sw, 0, 0], [se, 0, 0, 0]],
         )?;
-        self.id = store.node(self.level + 1, array::from_fn(|at| quarters[at]))?;
+        self.id = store.intern_node(self.level + 1, array::from_fn(|at| quarters[at]))?;
         self.level += 1;
         Ok(())
     }
@@ -85,12 +118,12 @@ impl Root {
                 .level(self.level)
                 .children(self.id)
                 .map(|id| store.level(self.level - 1).children(id));
-            let middle = store::middle(quarters);
+            let middle = node::middle(quarters);
             let live = |ids: &[Id]| ids.iter().filter(|&&id| id != 0).count();
             if live(quarters.as_flattened()) > live(&middle) {
                 break;
             }
-            self.id = store.node(self.level - 1, middle)?;
+            self.id = store.intern_node(self.level - 1, middle)?;
             self.level -= 1;
         }
         Ok(())
@@ -120,7 +153,7 @@ impl Root {
         let [x, y] = [x, y].map(|offset| (0..leaf::LEVEL).map(|at| bit(&offset, at) << at).sum());
         Some(Path {
             turns,
-            leaf: store.leaves.entries[id as usize],
+            leaf: store.leaf(id),
             x,
             y,
         })
@@ -138,10 +171,10 @@ impl Root {
                 None => self.pad(store)?,
             }
         };
-        let mut id = store.leaves(&[path.leaf.toggled(path.x, path.y)])?[0];
+        let mut id = store.intern_leaves(&[path.leaf.toggled(path.x, path.y)])?[0];
         for (level, (mut children, quarter)) in (LOWEST..).zip(path.turns.into_iter().rev()) {
             children[quarter] = id;
-            id = store.node(level, children)?;
+            id = store.intern_node(level, children)?;
         }
         self.id = id;
         Ok(())

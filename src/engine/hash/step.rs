@@ -1,34 +1,25 @@
-//! One step of any length: Gosper's recursion, run on batches of nodes.
+//! One step of any length, which can be stopped and carried on.
 //!
-//! To advance a node, advance the nine overlapping squares of half its side; put their results
-//! together as four squares, and advance those; their results are the quarters of the node's own.
-//!
-//! Taken one node at a time, that waits on one cache miss after another. Here each level works on a
-//! batch of nodes at once, so that its look-ups overlap. A level has one batch in hand at a time:
-//! the recursion is a loop over [`Frame`]s, which no depth can overflow, and in which the collector
-//! finds every id in use.
+//! The workers [run](super::parallel) with a shared store. When a table is full they all stop, with
+//! their tasks as they are; the table grows, or garbage is collected; and they go on.
 
 use std::mem;
 
-use num_bigint::BigUint;
-
 use super::{
-    collect::Marks,
-    leaf::{self, Leaf},
-    limits::Limits,
-    store::{self, LOWEST, PENDING, Quad, Speed, Store, UNKNOWN},
+    collect::{self, Marks},
+    exchange::MOST_WORKERS,
+    node::Speed,
+    parallel::Run,
+    root::Root,
+    store::Store,
     table::Id,
+    tasks::{Job, Stage},
+    work::Limits,
+    worker::{StepLength, Worker},
 };
-use crate::{
-    pattern::ones,
-    sys::{AllocError, prefetch, prefetch_whole},
-};
+use crate::sys::AllocError;
 
-/// The work of running the kernel on one window, and of one stage of a batch besides its look-ups.
-const WINDOW_WORK: u64 = 25;
-const STAGE_WORK: u64 = 40;
-
-/// Why a step was given up. The results that it found are kept.
+/// Why a step stopped short. The results that it found are kept.
 #[derive(Debug)]
 pub(super) enum Halt {
     Interrupted,
@@ -41,336 +32,218 @@ impl From<AllocError> for Halt {
     }
 }
 
-/// The work in hand at one level.
-#[derive(Default)]
-pub(super) struct Frame {
-    /// The nodes being advanced, whose results are [`PENDING`].
-    batch: Vec<Id>,
-    speed: Speed,
-    stage: Stage,
-    /// The nine or four parts of each node, one level down.
-    parts: Vec<Id>,
-    parts_speed: Speed,
-    /// How many of the parts have their results, or are in the batch below.
-    seen: usize,
+pub(super) struct Stepper {
+    /// One, until there is work for more.
+    workers: Vec<Worker>,
+    /// The step that the slow results are for, and the levels that have room for them.
+    length: StepLength,
+    slow_levels: std::ops::Range<u32>,
+    /// Whether the workers hold the tasks of a step, and whether all of them do.
+    is_begun: bool,
+    is_shared: bool,
+    /// The count of work from which the step may be shared.
+    share_from: u64,
+    /// How many tasks have been handed from one worker to another.
+    pub handed_over: u64,
 }
 
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-enum Stage {
-    #[default]
-    Fresh,
-    Nine,
-    Four,
-}
-
-/// Buffers that outlive a step.
-#[derive(Default)]
-pub(super) struct Scratch {
-    /// By level.
-    frames: Vec<Frame>,
-    quads: Vec<Quad>,
-    leaves: Vec<Leaf>,
-    ids: Vec<Id>,
-}
-
-pub(super) struct Step<'a> {
-    pub store: &'a mut Store,
-    pub scratch: &'a mut Scratch,
-    /// The level of the root.
-    pub top: u32,
-    /// Collecting garbage renumbers it.
-    pub root: &'a mut Id,
-    /// Fewer than the root can foresee. From an `odd` generation, just one.
-    pub generations: &'a BigUint,
-    pub odd: bool,
-}
-
-impl Step<'_> {
-    /// The middle half of the root, that many generations on.
-    pub fn run(mut self, limits: &mut Limits) -> Result<Id, Halt> {
-        let (top, frames) = (self.top, &mut self.scratch.frames);
-        frames.resize_with(frames.len().max(top as usize + 2), Frame::default);
-        let above = &mut frames[top as usize + 1];
-        (above.parts, above.parts_speed, above.seen) = (vec![*self.root], Speed::Slow, 0);
-
-        let mut level = top + 1;
-        let outcome = self.solve(&mut level, limits);
-        for level in level..=top {
-            let frame = &mut self.scratch.frames[level as usize];
-            for id in frame.batch.drain(..) {
-                *self.store.level_mut(level).result(frame.speed, id) = UNKNOWN;
-            }
-        }
-        outcome.map(|()| *self.store.level_mut(top).result(Speed::Slow, *self.root))
-    }
-
-    /// The frames from `level` up are in use. It goes down to start a batch, and up when one is done.
-    fn solve(&mut self, level: &mut u32, limits: &mut Limits) -> Result<(), Halt> {
-        loop {
-            if self.hand_down(*level) {
-                *level -= 1;
-            } else if *level > self.top {
-                return Ok(());
-            }
-            let frame = &self.scratch.frames[*level as usize];
-            let (stage, size) = (frame.stage, frame.batch.len());
-            self.make_room(*level, size)?;
-            match stage {
-                Stage::Fresh if *level == LOWEST => self.run_kernel(),
-                Stage::Fresh => self.split_in_nine(*level),
-                Stage::Nine => self.regroup_in_four(*level),
-                Stage::Four => self.join(*level),
-            }
-            if *level > LOWEST {
-                self.store.work += STAGE_WORK + self.store.level_mut(*level - 1).nodes.take_work();
-            }
-            // Stopping only after a batch means that every call gets somewhere.
-            if self.scratch.frames[*level as usize].batch.is_empty() {
-                *level += 1;
-                if *level <= self.top && limits.are_reached(self.store.work) {
-                    return Err(Halt::Interrupted);
-                }
-            }
+impl Stepper {
+    pub fn new() -> Self {
+        Self {
+            workers: vec![Worker::new(0)],
+            length: StepLength::default(),
+            slow_levels: 0..0,
+            is_begun: false,
+            is_shared: false,
+            share_from: 0,
+            handed_over: 0,
         }
     }
 
-    /// Makes the next parts that lack results the batch of the level below, if there are any.
-    fn hand_down(&mut self, level: u32) -> bool {
-        let [below, frame] = &mut self.scratch.frames[level as usize - 1..=level as usize] else {
-            unreachable!()
-        };
-        if frame.seen == frame.parts.len() {
-            return false;
-        }
-        let batch = self.store.resources.tuning.hash.batch;
-        let (table, speed) = (self.store.level_mut(level - 1), frame.parts_speed);
-        if speed == Speed::Slow {
-            table.extend_slow();
-        }
-        for parts in frame.parts[frame.seen..].chunks(batch.min(u64::BITS as usize)) {
-            let mut unknown = 0;
-            for (at, &id) in parts.iter().enumerate() {
-                unknown |= u64::from(*table.result(speed, id) == UNKNOWN) << at;
-            }
-            for id in ones(unknown).map(|at| parts[at as usize]) {
-                // A part may occur twice.
-                if mem::replace(table.result(speed, id), PENDING) == UNKNOWN {
-                    below.batch.push(id);
-                }
-            }
-            frame.seen += parts.len();
-            if below.batch.len() >= batch {
-                break;
-            }
-        }
-        (below.speed, below.stage) = (speed, Stage::Fresh);
-        below.parts.clear();
-        below.seen = 0;
-        !below.batch.is_empty()
+    /// Whether a step of that length has been stopped short, and can be carried on.
+    pub fn has_begun(&self, length: &StepLength) -> bool {
+        self.is_begun && self.length == *length
     }
 
-    /// The speeds of the two halves of a step at this level. In the second, there may be nothing left to do.
-    fn halves(&self, level: u32) -> (Speed, Option<Speed>) {
-        let half = u64::from(level - 3);
-        match self.scratch.frames[level as usize].speed {
-            Speed::Full => (Speed::Full, Some(Speed::Full)),
-            Speed::Slow if !self.generations.bit(half) => (Speed::Slow, None),
-            Speed::Slow => (
-                Speed::Full,
-                (self.generations.trailing_zeros() < Some(half)).then_some(Speed::Slow),
-            ),
+    /// Drops the step in hand. This must come before any change to the root.
+    pub fn abandon(&mut self, store: &Store) {
+        for worker in &mut self.workers {
+            worker.cancel_look_ups();
+            worker.tasks.abandon(store);
+            worker.allocator.full = None;
         }
+        (self.is_begun, self.is_shared) = (false, false);
     }
 
-    fn split_in_nine(&mut self, level: u32) {
-        let (speed, _) = self.halves(level);
-        let Scratch { frames, quads, .. } = &mut *self.scratch;
-        let frame = &mut frames[level as usize];
-        let (table, below) = (self.store.level(level), self.store.level(level - 1));
-        // The corners are the node's own children; they go first, and the other five after them all.
-        for &id in &frame.batch {
-            let children = table.children(id);
-            children
-                .into_iter()
-                .for_each(|child| prefetch_whole(&below.nodes.entries, child as usize));
-            frame.parts.extend_from_slice(&children);
+    /// Makes room for the slow results of a step from a root of level `top`.
+    pub fn prepare(
+        &mut self,
+        store: &mut Store,
+        top: u32,
+        length: &StepLength,
+    ) -> Result<(), AllocError> {
+        if store.budget.was_refused {
+            return Err(AllocError);
         }
-        quads.clear();
-        for children in frame.parts.as_chunks::<4>().0 {
-            quads.extend_from_slice(&store::between(children.map(|child| below.children(child))));
-        }
-        self.store
-            .level_mut(level - 1)
-            .nodes
-            .intern(quads, &mut frame.parts);
-        (frame.stage, frame.parts_speed, frame.seen) = (Stage::Nine, speed, 0);
-    }
-
-    fn regroup_in_four(&mut self, level: u32) {
-        let (_, second_half) = self.halves(level);
-        let Scratch { frames, quads, .. } = &mut *self.scratch;
-        let frame = &mut frames[level as usize];
-        let below = self.store.level_mut(level - 1);
-        for part in &mut frame.parts {
-            *part = *below.result(frame.parts_speed, *part);
-        }
-        let (corners, others) = frame.parts.split_at(4 * frame.batch.len());
-        quads.clear();
-        for (&[nw, ne, sw, se], &[n, w, c, e, s]) in
-            corners.as_chunks().0.iter().zip(others.as_chunks().0)
-        {
-            quads.extend_from_slice(&store::four([nw, n, ne, w, c, e, sw, s, se]));
-        }
-        frame.parts.clear();
-        frame.seen = 0;
-        if let Some(speed) = second_half {
-            below.nodes.intern(quads, &mut frame.parts);
-            (frame.stage, frame.parts_speed) = (Stage::Four, speed);
+        let (old, new) = (
+            self.slow_levels.clone(),
+            length.lowest_slow_level()..top + 1,
+        );
+        let kept = if self.length == *length {
+            old.clone()
         } else {
-            self.take_middles(level - 2);
-            self.finish_from_quarters(level);
-        }
-    }
-
-    fn join(&mut self, level: u32) {
-        let Scratch { frames, ids, .. } = &mut *self.scratch;
-        let (frame, below) = (&frames[level as usize], self.store.level_mut(level - 1));
-        ids.clear();
-        ids.extend(
-            frame
-                .parts
-                .iter()
-                .map(|&part| *below.result(frame.parts_speed, part)),
-        );
-        self.finish_from_quarters(level);
-    }
-
-    /// The scratch ids are the quarters of the batch's results.
-    fn finish_from_quarters(&mut self, level: u32) {
-        let Scratch { quads, ids, .. } = &mut *self.scratch;
-        quads.clear();
-        quads.extend_from_slice(ids.as_chunks().0);
-        ids.clear();
-        self.store.level_mut(level - 1).nodes.intern(quads, ids);
-        self.finish(level);
-    }
-
-    /// The scratch ids are the batch's results.
-    fn finish(&mut self, level: u32) {
-        let (frame, table) = (
-            &mut self.scratch.frames[level as usize],
-            self.store.level_mut(level),
-        );
-        for (id, &result) in frame.batch.drain(..).zip(&self.scratch.ids) {
-            *table.result(frame.speed, id) = result;
-        }
-    }
-
-    /// The base case: a batch of 32×32 squares.
-    fn run_kernel(&mut self) {
-        const FULL_SPEED: u32 = 1 << (LOWEST - 2);
-        let (frame, table) = (
-            &self.scratch.frames[LOWEST as usize],
-            self.store.level(LOWEST),
-        );
-        self.scratch.quads.clear();
-        self.scratch
-            .quads
-            .extend(frame.batch.iter().map(|&id| table.children(id)));
-        let generations = match frame.speed {
-            Speed::Full => FULL_SPEED,
-            Speed::Slow => self.generations.iter_u32_digits().next().unwrap_or(0) % FULL_SPEED,
+            0..0
         };
-        self.advance_leaves(generations);
-        self.finish(LOWEST);
+        for level in old.filter(|level| !new.contains(level)) {
+            store.reset_slow(level, false)?;
+        }
+        // If there is no room, the next attempt keeps nothing.
+        (self.slow_levels, self.length) = (new.clone(), StepLength::default());
+        for level in new.filter(|level| !kept.contains(level)) {
+            store.reset_slow(level, true)?;
+        }
+        self.length = length.clone();
+        Ok(())
     }
 
-    /// From the scratch quads of that level to the ids of their middles, as they are now.
-    fn take_middles(&mut self, level: u32) {
-        if level == leaf::LEVEL {
-            return self.advance_leaves(0);
+    /// The middle half of the root after the [prepared](Self::prepare) step, which it must foresee.
+    /// Collecting garbage renumbers the root.
+    pub fn run(&mut self, store: &mut Store, root: &mut Root, limits: Limits) -> Result<Id, Halt> {
+        let tuning = &store.budget.resources.tuning.hash;
+        let mut must_check = false;
+        loop {
+            if let Some(result) = store.level(root.level).memo(Speed::Slow, root.id).id() {
+                // Any task that is left lost a race for its node.
+                self.abandon(store);
+                return Ok(result);
+            }
+            if !mem::replace(&mut self.is_begun, true) {
+                let job = Job {
+                    id: root.id,
+                    level: root.level,
+                    speed: Speed::Slow,
+                };
+                self.workers[0].tasks.start(store, job);
+                self.share_from = tuning
+                    .work_before_threads
+                    .max(store.work + tuning.work_before_sharing);
+            }
+            for at in 0..self.workers.len() {
+                if let Some(level) = self.workers[at].allocator.full.take() {
+                    self.make_room(store, root, level)?;
+                }
+            }
+            // Every call gets somewhere.
+            if mem::replace(&mut must_check, true) && limits.are_reached(store.work) {
+                return Err(Halt::Interrupted);
+            }
+            self.run_workers(store, root, limits);
         }
-        let (Scratch { quads, ids, .. }, table) = (&mut *self.scratch, self.store.level_mut(level));
-        for quad in quads.iter_mut() {
-            *quad = store::middle(quad.map(|id| table.children(id)));
-        }
-        ids.clear();
-        table.nodes.intern(quads, ids);
     }
 
-    /// From the scratch quads of leaves to the ids of their middles, some generations on.
-    fn advance_leaves(&mut self, generations: u32) {
-        let Scratch {
-            quads, leaves, ids, ..
-        } = &mut *self.scratch;
-        let known = &self.store.leaves.entries[..];
-        quads
-            .as_flattened()
-            .iter()
-            .for_each(|&id| prefetch(known, id as usize));
-        leaves.clear();
-        leaf::advance(
-            &self.store.kernel,
-            known,
-            quads,
-            generations,
-            self.odd,
-            leaves,
+    fn run_workers(&mut self, store: &mut Store, root: &Root, limits: Limits) {
+        for worker in &mut self.workers {
+            let spare = &mut worker.allocator.spare;
+            spare.resize(spare.len().max(root.level as usize), 0..0);
+        }
+        let result = store.level(root.level).memo(Speed::Slow, root.id);
+        let (run, resources) = (
+            Run::new(store, &self.length, result, limits),
+            &store.budget.resources,
         );
-        self.store.work += WINDOW_WORK * quads.len() as u64 + self.store.leaves.take_work();
-        ids.clear();
-        self.store.leaves.intern(leaves, ids);
+        if let Some(pool) = self.is_shared.then(|| resources.pool()).flatten() {
+            run.together(&mut self.workers, pool);
+        } else if run.alone(&mut self.workers[0], self.share_from) {
+            // Each worker's tasks take memory, so a tight limit means fewer workers.
+            let threads = resources
+                .pool()
+                .map_or(1, |pool| pool.current_num_threads());
+            let fits =
+                |count: &usize| resources.allows(count * resources.tuning.hash.memory_a_worker);
+            let count = (2..=threads.min(MOST_WORKERS))
+                .rev()
+                .find(fits)
+                .unwrap_or(1);
+            self.workers
+                .extend((self.workers.len()..count).map(Worker::new));
+            (self.is_shared, self.share_from) = (self.workers.len() > 1, u64::MAX);
+        }
+        store.work = run.work();
+        store.budget.tasks = 0;
+        for worker in &mut self.workers {
+            store.added += mem::take(&mut worker.allocator.inserter.added);
+            store.budget.tasks += worker.tasks.bytes();
+            self.handed_over += mem::take(&mut worker.tasks.handed_over);
+        }
     }
 
-    /// Makes room for all that one stage of a batch of that size can add.
-    fn make_room(&mut self, level: u32, size: usize) -> Result<(), AllocError> {
-        let reserve = |store: &mut Store| {
-            store.reserve(level - 1, 5 * size)?;
-            store.reserve(leaf::LEVEL.max(level - 2), 4 * size)
-        };
-        if reserve(self.store).is_ok() {
+    fn make_room(
+        &mut self,
+        store: &mut Store,
+        root: &mut Root,
+        level: u32,
+    ) -> Result<(), AllocError> {
+        // The few more are for the other look-ups of the same task.
+        const COUNT: usize = 8;
+        if store.reserve(level, COUNT).is_ok() {
             return Ok(());
         }
-        self.collect(level)?;
-        reserve(self.store)
+        self.collect(store, root, &mut [])?;
+        store.reserve(level, COUNT)
     }
 
-    /// Keeps what the frames from `lowest` up need and, if that leaves room to work, its futures too.
-    #[cold]
-    fn collect(&mut self, lowest: u32) -> Result<(), AllocError> {
-        let frames =
-            (lowest..).zip(&mut self.scratch.frames[lowest as usize..=self.top as usize + 1]);
-        let mut frames: Vec<_> = frames.collect();
-        let mut roots = Vec::new();
-        for (level, frame) in &frames {
-            roots.extend(frame.batch.iter().map(|&id| (*level, id)));
-            roots.extend(frame.parts.iter().map(|&part| (level - 1, part)));
-            for &part in &frame.parts[..frame.seen] {
-                let result = *self
-                    .store
-                    .level_mut(level - 1)
-                    .result(frame.parts_speed, part);
-                roots.extend((result < PENDING).then_some((level - 2, result)));
+    /// Keeps the root, the tasks' squares and the `others`, and their futures too if that leaves
+    /// room to work. It fails if there is little room even without.
+    pub fn collect(
+        &mut self,
+        store: &mut Store,
+        root: &mut Root,
+        others: &mut [(u32, Id)],
+    ) -> Result<(), AllocError> {
+        let mut roots = others.to_vec();
+        self.for_each_id(root, |level, id| roots.push((level, *id)));
+        let (marks, has_room) = collect::mark_what_fits(store, &mut roots);
+        self.sweep(store, root, &marks)?;
+        others
+            .iter_mut()
+            .for_each(|(level, id)| *id = marks.new_id(*level, *id));
+        if has_room { Ok(()) } else { Err(AllocError) }
+    }
+
+    /// Drops the step in hand, and all but the pattern. Returns the bytes that the pattern takes.
+    pub fn keep_only(&mut self, store: &mut Store, root: &mut Root) -> Result<usize, AllocError> {
+        self.abandon(store);
+        let marks = Marks::new(store, &mut [(root.level, root.id)], false);
+        self.sweep(store, root, &marks).map(|()| marks.bytes())
+    }
+
+    fn sweep(
+        &mut self,
+        store: &mut Store,
+        root: &mut Root,
+        marks: &Marks,
+    ) -> Result<(), AllocError> {
+        for worker in &mut self.workers {
+            worker.cancel_look_ups();
+            worker.allocator.spare.clear();
+            worker.allocator.full = None;
+        }
+        self.for_each_id(root, |level, id| *id = marks.new_id(level, *id));
+        marks.sweep(store)
+    }
+
+    /// Visits every id that is held outside the store, with its level.
+    fn for_each_id(&mut self, root: &mut Root, mut visit: impl FnMut(u32, &mut Id)) {
+        visit(root.level, &mut root.id);
+        let tasks = self
+            .workers
+            .iter_mut()
+            .flat_map(|worker| &mut worker.tasks.all);
+        for task in tasks.filter(|task| task.stage != Stage::Free) {
+            visit(task.job.level, &mut task.job.id);
+            for at in task.known_parts() {
+                visit(task.job.level - 2, &mut task.parts[at]);
             }
         }
-        let resources = &self.store.resources;
-        let mut marks = Marks::new(self.store, &roots, true);
-        if !resources.allows(3 * marks.bytes()) {
-            marks = Marks::new(self.store, &roots, false);
-        }
-        let has_room = resources.allows(marks.bytes() * 5 / 2);
-        let swept = marks.sweep(self.store);
-        for (level, frame) in &mut frames {
-            frame
-                .batch
-                .iter_mut()
-                .for_each(|id| *id = marks.new_id(*level, *id));
-            frame
-                .parts
-                .iter_mut()
-                .for_each(|id| *id = marks.new_id(*level - 1, *id));
-        }
-        *self.root = marks.new_id(self.top, *self.root);
-        if has_room { swept } else { Err(AllocError) }
     }
 }

@@ -1,104 +1,167 @@
 //! Every square that HashLife knows, in one table a level, within the memory limit.
 
-use bytemuck::{Pod, Zeroable};
-
 use super::{
-    leaf::{self, Leaf},
-    table::{Entry, Id, Table, hash_of_ids},
+    leaf::{self, Leaf, LeafEntry},
+    node::{self, LOWEST, Memo, Node, Quad, Speed, UNKNOWN},
+    table::{Entry, Id, Table},
+    work,
 };
-use crate::{engine::resources::Resources, kernel::Kernel, sys::AllocError};
-
-/// Four squares of one level: north-west, north-east, south-west, south-east.
-pub(super) type Quad = [Id; 4];
-
-/// A result that has not been worked out.
-pub(super) const UNKNOWN: Id = Id::MAX;
-/// A result that is being worked out.
-pub(super) const PENDING: Id = Id::MAX - 1;
-
-/// The level whose children are leaves.
-pub(super) const LOWEST: u32 = leaf::LEVEL + 1;
-
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-pub(super) struct Node {
-    pub children: Quad,
-    /// The middle half of this square of level k, 2^(k-2) generations after an even one.
-    pub result: Id,
-}
-
-impl Entry for Node {
-    type Key = Quad;
-
-    #[inline(always)]
-    fn new(children: Quad) -> Self {
-        Self {
-            children,
-            result: UNKNOWN,
-        }
-    }
-
-    #[inline(always)]
-    fn key(&self) -> Quad {
-        self.children
-    }
-
-    #[inline(always)]
-    fn hash(children: &Quad) -> u64 {
-        let [north, south]: [u64; 2] = bytemuck::cast(*children);
-        hash_of_ids(north, south)
-    }
-}
-
-/// How far a node of level k is to be advanced.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(super) enum Speed {
-    /// 2^(k-2) generations, which is all that it can foresee.
-    #[default]
-    Full,
-    /// The current step's length modulo 2^(k-2).
-    Slow,
-}
+use crate::{
+    engine::resources::Resources,
+    kernel::Kernel,
+    sys::{AllocError, HugeVec},
+};
 
 /// The nodes of one level.
 pub(super) struct Level {
     pub nodes: Table<Node>,
-    /// Results at [`Speed::Slow`], by id. They expire when the step changes; the others never do.
-    pub slow: Vec<Id>,
+    /// Results at [`Speed::Slow`], by id, if the step needs any at this level. They expire when the
+    /// step changes; the others never do.
+    pub slow: HugeVec<Memo>,
 }
 
 impl Level {
     #[inline(always)]
     pub fn children(&self, id: Id) -> Quad {
-        self.nodes.entries[id as usize].children
+        self.nodes.entry(id).key()
     }
 
     #[inline(always)]
-    pub fn result(&mut self, speed: Speed, id: Id) -> &mut Id {
+    pub fn memo(&self, speed: Speed, id: Id) -> &Memo {
         match speed {
-            Speed::Full => &mut self.nodes.entries[id as usize].result,
-            Speed::Slow => &mut self.slow[id as usize],
+            Speed::Full => &self.nodes.entry(id).result,
+            Speed::Slow => &self.slow[id as usize],
         }
     }
 
-    /// Gives every node a place for its slow result.
-    pub fn extend_slow(&mut self) {
-        self.slow.resize(self.nodes.len(), UNKNOWN);
+    pub fn bytes(&self) -> usize {
+        size_of::<Self>() + self.nodes.bytes() + self.slow.bytes()
+    }
+
+    /// Gives every id that the table has room for a slow result, and keeps those before `kept`.
+    pub fn fit_slow(&mut self, kept: usize) -> Result<(), AllocError> {
+        let capacity = self.nodes.capacity();
+        if self.slow.len() != capacity {
+            self.slow.resize_zeroed(capacity)?;
+        }
+        // The empty square stays empty.
+        self.slow
+            .iter()
+            .skip(kept.max(1))
+            .for_each(|memo| memo.set(UNKNOWN));
+        Ok(())
+    }
+}
+
+/// What the engine holds, and what it may.
+pub(super) struct Budget {
+    pub resources: Resources,
+    /// The tables, and StreamLife's.
+    pub tables: usize,
+    /// The tasks of the step in hand.
+    pub tasks: usize,
+    /// Kept free for a copy of the pattern, which is made to load or save it.
+    pub snapshot: usize,
+    /// Whether the system has refused a table its memory. Only a collection makes it usable again.
+    pub was_refused: bool,
+}
+
+impl Budget {
+    /// Whether the tables may take that many bytes in all. A ninth of the limit is left for marking
+    /// garbage, and for buffers.
+    pub fn allows(&self, tables: usize) -> bool {
+        let bytes = tables
+            .saturating_add(self.tasks)
+            .saturating_add(self.snapshot);
+        self.resources.allows(bytes.saturating_add(bytes / 8))
+    }
+
+    pub fn claim(&mut self, bytes: usize) -> Result<(), AllocError> {
+        if !self.allows(self.tables + bytes) {
+            return Err(AllocError);
+        }
+        self.tables += bytes;
+        Ok(())
+    }
+
+    /// Makes room for `count` more entries, and allows for their slow results if the table `has_slow`.
+    /// A table grows a lot while it is small, and a little near the limit.
+    #[inline]
+    pub fn reserve<E: Entry>(
+        &mut self,
+        table: &mut Table<E>,
+        count: usize,
+        has_slow: bool,
+    ) -> Result<(), AllocError> {
+        let needed = table.len() + count;
+        if needed <= table.capacity() {
+            return Ok(());
+        }
+        let others = self.tables - table.bytes();
+        // Only Linux moves pages to a larger mapping; elsewhere the entries are copied.
+        let copied = if cfg!(target_os = "linux") {
+            0
+        } else {
+            table.len() * size_of::<E>()
+        };
+        let fits = |&capacity: &usize| {
+            let slow = HugeVec::<Memo>::bytes_for;
+            let more = if has_slow {
+                slow(capacity) - slow(table.capacity())
+            } else {
+                0
+            };
+            self.allows(others + copied + more + Table::<E>::bytes_for(capacity))
+        };
+        let factor = if (1 << 10..1 << 16).contains(&needed) {
+            4
+        } else {
+            2
+        };
+        let capacities = [factor * needed, needed + needed / 2, needed + needed / 8];
+        let capacity = capacities.into_iter().find(fits).ok_or(AllocError)?;
+        let resized = self.resize(table, capacity);
+        self.tables = others + table.bytes();
+        resized
+    }
+
+    /// Resizes a table and indexes it again, on every core if it is large.
+    pub fn resize<E: Entry>(
+        &mut self,
+        table: &mut Table<E>,
+        capacity: usize,
+    ) -> Result<(), AllocError> {
+        table
+            .resize(capacity)
+            .inspect_err(|_| self.was_refused = true)?;
+        let (table, len) = (&*table, table.len());
+        let share = self.resources.tuning.hash.entries_a_thread;
+        match (len >= 2 * share).then(|| self.resources.pool()).flatten() {
+            None => table.index(1..len, false),
+            Some(pool) => pool.in_place_scope(|scope| {
+                let share = len.div_ceil(pool.current_num_threads()).max(share);
+                for start in (share..len).step_by(share) {
+                    scope.spawn(move |_| table.index(start..len.min(start + share), true));
+                }
+                table.index(1..share, true);
+            }),
+        }
+        Ok(())
     }
 }
 
 pub(super) struct Store {
     pub kernel: Kernel,
-    pub resources: Resources,
-    pub leaves: Table<Leaf>,
+    pub budget: Budget,
+    pub leaves: Table<LeafEntry>,
     /// From level [`LOWEST`] up.
     pub levels: Vec<Level>,
-    /// What the tables take.
-    pub bytes: usize,
     /// How often garbage has been collected, which changes the ids.
     pub collections: u64,
-    /// The work done so far, in units of about a nanosecond.
+    /// The [work] done so far.
     pub work: u64,
+    /// How many squares have been made.
+    pub added: u64,
 }
 
 impl Store {
@@ -106,12 +169,18 @@ impl Store {
         let leaves = Table::new()?;
         Ok(Self {
             kernel,
-            resources,
-            bytes: leaves.bytes(),
+            budget: Budget {
+                resources,
+                tables: leaves.bytes(),
+                tasks: 0,
+                snapshot: 0,
+                was_refused: false,
+            },
             leaves,
             levels: Vec::new(),
             collections: 0,
             work: 0,
+            added: 0,
         })
     }
 
@@ -121,8 +190,8 @@ impl Store {
     }
 
     #[inline(always)]
-    pub fn level_mut(&mut self, level: u32) -> &mut Level {
-        &mut self.levels[(level - LOWEST) as usize]
+    pub fn leaf(&self, id: Id) -> Leaf {
+        self.leaves.entry(id).key()
     }
 
     /// Every id of that level is below this.
@@ -133,140 +202,115 @@ impl Store {
         }
     }
 
-    /// Makes room for `count` more squares of a level, if the memory limit allows.
+    /// Asks for a square's entry ahead of its use.
     #[inline(always)]
-    pub fn reserve(&mut self, level: u32, count: usize) -> Result<(), AllocError> {
-        let room = match level.checked_sub(LOWEST) {
-            Some(index) => self
-                .levels
-                .get(index as usize)
-                .map_or(0, |level| level.nodes.room()),
-            None => self.leaves.room(),
-        };
-        if room >= count {
-            Ok(())
-        } else {
-            self.grow(level, count)
+    pub fn prefetch(&self, level: u32, ids: &[Id]) {
+        match level {
+            leaf::LEVEL => ids.iter().for_each(|&id| self.leaves.prefetch(id)),
+            _ => {
+                let nodes = &self.level(level).nodes;
+                ids.iter().for_each(|&id| nodes.prefetch(id));
+            }
         }
     }
 
-    #[cold]
-    fn grow(&mut self, level: u32, count: usize) -> Result<(), AllocError> {
-        let Some(index) = level.checked_sub(LOWEST) else {
-            return grow(&mut self.leaves, count, &mut self.bytes, &self.resources);
+    /// Makes room for `count` more squares of a level, if the memory limit allows.
+    pub fn reserve(&mut self, level: u32, count: usize) -> Result<(), AllocError> {
+        let Some(at) = level.checked_sub(LOWEST) else {
+            return self.budget.reserve(&mut self.leaves, count, false);
         };
-        while self.levels.len() <= index as usize {
-            let nodes = Table::new()?;
-            self.bytes += nodes.bytes();
-            self.levels.push(Level {
-                nodes,
-                slow: vec![0],
-            });
+        while self.levels.len() <= at as usize {
+            let level = Level {
+                nodes: Table::new()?,
+                slow: HugeVec::new(),
+            };
+            self.budget.claim(level.bytes())?;
+            self.levels.push(level);
         }
-        grow(
-            &mut self.levels[index as usize].nodes,
-            count,
-            &mut self.bytes,
-            &self.resources,
-        )
+        let level = &mut self.levels[at as usize];
+        if level.slow.is_empty() {
+            return self.budget.reserve(&mut level.nodes, count, false);
+        }
+        self.budget.reserve(&mut level.nodes, count, true)?;
+        let (len, bytes) = (level.slow.len(), level.slow.bytes());
+        if len < level.nodes.capacity() {
+            level
+                .fit_slow(len)
+                .inspect_err(|_| self.budget.was_refused = true)?;
+            self.budget.tables += level.slow.bytes() - bytes;
+        }
+        Ok(())
+    }
+
+    /// Forgets a level's slow results, and keeps room for new ones if they are `needed`.
+    pub fn reset_slow(&mut self, level: u32, needed: bool) -> Result<(), AllocError> {
+        let level = &mut self.levels[(level - LOWEST) as usize];
+        let others = self.budget.tables - level.slow.bytes();
+        let mut outcome = Err(AllocError);
+        if needed
+            && (!level.slow.is_empty()
+                || self
+                    .budget
+                    .allows(others + HugeVec::<Memo>::bytes_for(level.nodes.capacity())))
+        {
+            outcome = level.fit_slow(0);
+        }
+        if outcome.is_err() {
+            level.slow = HugeVec::new();
+        }
+        self.budget.tables = others + level.slow.bytes();
+        if needed { outcome } else { Ok(()) }
     }
 
     /// The ids of nodes with these children.
-    pub fn nodes(&mut self, level: u32, children: &[Quad]) -> Result<Vec<Id>, AllocError> {
+    pub fn intern_nodes(&mut self, level: u32, children: &[Quad]) -> Result<Vec<Id>, AllocError> {
         self.reserve(level, children.len())?;
-        let mut ids = Vec::new();
-        self.level_mut(level).nodes.intern(children, &mut ids);
+        let before = self.len(level);
+        let ids = self.levels[(level - LOWEST) as usize]
+            .nodes
+            .intern(children);
+        self.count(ids.len(), self.len(level) - before);
         Ok(ids)
     }
 
-    pub fn node(&mut self, level: u32, children: Quad) -> Result<Id, AllocError> {
-        Ok(self.nodes(level, &[children])?[0])
+    pub fn intern_node(&mut self, level: u32, children: Quad) -> Result<Id, AllocError> {
+        Ok(self.intern_nodes(level, &[children])?[0])
     }
 
-    pub fn few<const N: usize>(
-        &mut self,
-        level: u32,
-        children: &[Quad; N],
-    ) -> Result<[Id; N], AllocError> {
-        if children.as_flattened().iter().fold(0, |any, id| any | id) == 0 {
-            return Ok([0; N]);
-        }
-        self.reserve(level, N)?;
-        let ids = self.level_mut(level).nodes.intern_few(children);
-        self.work += 2 * self.level_mut(level).nodes.take_work();
-        Ok(ids)
-    }
-
-    /// The nine overlapping squares of half a node's side, in reading order.
-    pub fn nine(&mut self, level: u32, id: Id) -> Result<[Id; 9], AllocError> {
-        let children @ [nw, ne, sw, se] = self.level(level).children(id);
-        let between = between(children.map(|child| self.level(level - 1).children(child)));
-        let [n, w, c, e, s] = self.few(level - 1, &between)?;
-        Ok([nw, n, ne, w, c, e, sw, s, se])
-    }
-
-    pub fn leaf(&mut self, leaf: Leaf) -> Result<Id, AllocError> {
-        self.reserve(leaf::LEVEL, 1)?;
-        Ok(self.leaves.intern_few(&[leaf])[0])
+    /// The nine overlapping squares of half the side of each node, in reading order.
+    pub fn nine(&mut self, level: u32, ids: &[Id]) -> Result<Vec<[Id; 9]>, AllocError> {
+        let corners: Vec<_> = ids
+            .iter()
+            .map(|&id| self.level(level).children(id))
+            .collect();
+        self.prefetch(level - 1, corners.as_flattened());
+        let below = self.level(level - 1);
+        let between: Vec<_> = corners
+            .iter()
+            .map(|four| node::between(four.map(|id| below.children(id))))
+            .collect();
+        let between = self.intern_nodes(level - 1, between.as_flattened())?;
+        let nine = |([nw, ne, sw, se], &[n, w, c, e, s]): (Quad, &[Id; 5])| {
+            [nw, n, ne, w, c, e, sw, s, se]
+        };
+        Ok(corners
+            .into_iter()
+            .zip(between.as_chunks().0)
+            .map(nine)
+            .collect())
     }
 
     /// The ids of these leaves.
-    pub fn leaves(&mut self, leaves: &[Leaf]) -> Result<Vec<Id>, AllocError> {
+    pub fn intern_leaves(&mut self, leaves: &[Leaf]) -> Result<Vec<Id>, AllocError> {
         self.reserve(leaf::LEVEL, leaves.len())?;
-        let mut ids = Vec::new();
-        self.leaves.intern(leaves, &mut ids);
+        let before = self.leaves.len();
+        let ids = self.leaves.intern(leaves);
+        self.count(ids.len(), self.leaves.len() - before);
         Ok(ids)
     }
-}
 
-/// Grows a table by as much as is allowed: a lot while it is small, a little near the limit.
-pub(super) fn grow<E: Entry>(
-    table: &mut Table<E>,
-    count: usize,
-    total: &mut usize,
-    resources: &Resources,
-) -> Result<(), AllocError> {
-    if table.room() >= count {
-        return Ok(());
+    fn count(&mut self, look_ups: usize, added: usize) {
+        self.work += work::ROUND + work::LOOK_UP * look_ups as u64 + work::NEW_ENTRY * added as u64;
+        self.added += added as u64;
     }
-    let (needed, others) = (table.len() + count, *total - table.bytes());
-    let generous = if (1 << 10..1 << 16).contains(&needed) {
-        4 * needed
-    } else {
-        2 * needed
-    };
-    // The rest is kept for slow results, for collecting, and for a snapshot.
-    let fits =
-        |&capacity: &usize| resources.allows((others + Table::<E>::bytes_for(capacity)) / 3 * 4);
-    let capacity = [generous, needed + needed / 2, needed + needed / 8]
-        .into_iter()
-        .find(fits)
-        .ok_or(AllocError)?;
-    let resized = table.resize(capacity);
-    *total = others + table.bytes();
-    resized
-}
-
-/// The middle of the square that four nodes make, from their children.
-#[inline(always)]
-pub(super) fn middle([nw, ne, sw, se]: [Quad; 4]) -> Quad {
-    [nw[3], ne[2], sw[1], se[0]]
-}
-
-/// The squares that lie between four nodes, from their children: north, west, middle, east, south.
-#[inline(always)]
-pub(super) fn between(four @ [nw, ne, sw, se]: [Quad; 4]) -> [Quad; 5] {
-    [
-        [nw[1], ne[0], nw[3], ne[2]],
-        [nw[2], nw[3], sw[0], sw[1]],
-        middle(four),
-        [ne[2], ne[3], se[0], se[1]],
-        [sw[1], se[0], sw[3], se[2]],
-    ]
-}
-
-/// The four overlapping quads in three by three squares.
-#[inline(always)]
-pub(super) fn four([nw, n, ne, w, c, e, sw, s, se]: [Id; 9]) -> [Quad; 4] {
-    [[nw, n, w, c], [n, ne, c, e], [w, c, sw, s], [c, e, s, se]]
 }

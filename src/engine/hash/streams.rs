@@ -6,53 +6,62 @@
 //! pair is just the two layers moved. Anywhere else the recursion is HashLife's, and the kernel sees
 //! the union. So the way that cells are sorted into layers affects the speed, never the result.
 //!
-//! Nothing is collected during such a step: one that runs out of memory is given up.
+//! Each call takes a batch of pairs, so that their look-ups overlap. Nothing is collected during
+//! such a step: one that runs out of memory is given up.
 
-use std::array;
+use std::{
+    array,
+    sync::atomic::{AtomicU64, Ordering::Relaxed},
+};
 
-use bytemuck::{Pod, Zeroable};
-use hashbrown::HashMap;
+use bytemuck::{Zeroable, cast};
 use num_bigint::BigUint;
 
 use super::{
     leaf::{self, Leaf},
-    limits::Limits,
     motion::{self, Motions},
+    node::{self, LOWEST, Quad, Speed, UNKNOWN},
     step::Halt,
-    store::{self, LOWEST, Quad, Store, UNKNOWN},
+    store::Store,
     table::{Entry, Id, Table, hash_of_ids},
+    work::{self, Limits},
 };
 use crate::{pattern::quarters_at, sys::AllocError};
 
 /// The recursion uses the call stack, and no pattern this large is a single machine.
 const HIGHEST: u32 = 64;
 
-/// The work of one new pair, besides the look-ups of its nodes.
-const PAIR_WORK: u64 = 150;
-
 /// The two layers of a square: everything else, and northbound gliders.
 type Pair = [Id; 2];
 
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
+#[derive(Zeroable)]
 struct PairEntry {
-    pair: Pair,
-    result: Pair,
+    pair: AtomicU64,
+    result: AtomicU64,
+}
+
+impl PairEntry {
+    fn result(&self) -> Pair {
+        cast(self.result.load(Relaxed))
+    }
+
+    fn set_result(&self, result: Pair) {
+        self.result.store(cast(result), Relaxed);
+    }
 }
 
 impl Entry for PairEntry {
     type Key = Pair;
 
-    fn new(pair: Pair) -> Self {
-        Self {
-            pair,
-            result: [UNKNOWN; 2],
-        }
+    #[inline(always)]
+    fn set_key(&self, pair: Pair) {
+        self.pair.store(cast(pair), Relaxed);
+        self.set_result([UNKNOWN; 2]);
     }
 
     #[inline(always)]
     fn key(&self) -> Pair {
-        self.pair
+        cast(self.pair.load(Relaxed))
     }
 
     #[inline(always)]
@@ -61,26 +70,37 @@ impl Entry for PairEntry {
     }
 }
 
+/// What is worked out for a pair.
+#[derive(Clone, Copy)]
+enum Question {
+    Result(Speed),
+    /// The two layers as one, in the first.
+    Union,
+}
+
 /// What is known of the pairs of a store.
 pub(super) struct Streams {
-    /// By level, the full-speed results.
-    pairs: Vec<Table<PairEntry>>,
+    /// By level: full-speed results, slow results, and unions.
+    answers: [Vec<Table<PairEntry>>; 3],
+    /// The slow results are for a step of 2 to this power.
+    exponent: u32,
     motions: Motions,
     /// The store's count of collections when its ids were noted.
     collections: u64,
     /// The work that plain HashLife took for a generation.
     cost_to_beat: f64,
     slower_steps: u32,
-    /// How many pairs have been advanced by just moving their layers.
+    /// How many pairs of live layers have been advanced by just moving them.
     pub shortcuts: u64,
 }
 
 impl Streams {
-    pub fn new(cost_to_beat: f64) -> Self {
+    pub fn new(cost_to_beat: f64, store: &Store) -> Self {
         Self {
-            pairs: Vec::new(),
+            answers: Default::default(),
+            exponent: 0,
             motions: Motions::default(),
-            collections: 0,
+            collections: store.collections,
             cost_to_beat,
             slower_steps: 0,
             shortcuts: 0,
@@ -105,11 +125,17 @@ impl Streams {
         self.slower_steps < STEPS_TO_WARM_UP
     }
 
-    pub fn forget_if_renumbered(&mut self, store: &Store) {
-        if self.collections != store.collections {
-            (self.pairs, self.motions, self.collections) =
-                (Vec::new(), Motions::default(), store.collections);
+    pub fn forget_if_renumbered(&mut self, store: &mut Store) {
+        if std::mem::replace(&mut self.collections, store.collections) != store.collections {
+            self.forget(store);
         }
+    }
+
+    /// Frees all that is known.
+    pub fn forget(&mut self, store: &mut Store) {
+        let tables = self.answers.iter().flatten().map(Table::bytes);
+        store.budget.tables -= tables.sum::<usize>() + self.motions.bytes();
+        (self.answers, self.motions) = Default::default();
     }
 
     /// The middle half of `root`, 2^`exponent` generations on.
@@ -119,195 +145,310 @@ impl Streams {
         level: u32,
         root: Id,
         exponent: u32,
-        limits: &mut Limits,
+        limits: Limits,
     ) -> Result<Id, Halt> {
         self.forget_if_renumbered(store);
-        while self.pairs.len() <= level as usize {
-            let table = Table::new()?;
-            store.bytes += table.bytes();
-            self.pairs.push(table);
+        if std::mem::replace(&mut self.exponent, exponent) != exponent {
+            store.budget.tables -= self.answers[1]
+                .drain(..)
+                .map(|table| table.bytes())
+                .sum::<usize>();
         }
-        let (slow, unions) = Default::default();
+        for tables in &mut self.answers {
+            while tables.len() <= level as usize {
+                let table = Table::new()?;
+                store.budget.claim(table.bytes())?;
+                tables.push(table);
+            }
+        }
         let mut step = Step {
+            next_check: 0,
             store,
             known: self,
-            slow,
-            unions,
-            full_speed: exponent + 2,
             limits,
         };
-        let [result] = step.results(level, [[root, 0]])?;
-        Ok(step.union(level - 1, result)?)
+        let result = step.results(level, &[[root, 0]])?;
+        Ok(step.answers(Question::Union, level - 1, &result)?[0][0])
     }
 }
 
-struct Step<'a, 'b> {
+struct Step<'a> {
     store: &'a mut Store,
     known: &'a mut Streams,
-    /// Results above the level that runs at full speed.
-    slow: HashMap<(u32, Pair), Pair>,
-    unions: HashMap<(u32, Pair), Id>,
-    full_speed: u32,
-    limits: &'a mut Limits<'b>,
+    limits: Limits<'a>,
+    next_check: u64,
 }
 
-impl Step<'_, '_> {
-    fn results<const N: usize>(
-        &mut self,
-        level: u32,
-        mut pairs: [Pair; N],
-    ) -> Result<[Pair; N], Halt> {
-        if level > self.full_speed {
-            for pair in pairs.iter_mut().filter(|pair| **pair != [0; 2]) {
-                let key = (level, *pair);
-                *pair = match self.slow.get(&key) {
-                    Some(&result) => result,
-                    None => self.recurse(level, *pair)?,
-                };
-                self.slow.insert(key, *pair);
-            }
-            return Ok(pairs);
+/// A square at an offset, as x and y, within a quad of squares of its own size.
+type Offset = (Quad, [u8; 2]);
+
+impl Step<'_> {
+    fn speed(&self, level: u32) -> Speed {
+        if level > self.known.exponent + 2 {
+            Speed::Slow
+        } else {
+            Speed::Full
         }
-        let table = &mut self.known.pairs[level as usize];
-        store::grow(table, N, &mut self.store.bytes, &self.store.resources)?;
-        for (at, id) in table.intern_few(&pairs).into_iter().enumerate() {
-            let known = self.known.pairs[level as usize].entries[id as usize].result;
-            pairs[at] = if known[0] == UNKNOWN {
-                self.work_out(level, pairs[at])?
-            } else {
-                known
+    }
+
+    fn results(&mut self, level: u32, pairs: &[Pair]) -> Result<Vec<Pair>, Halt> {
+        self.answers(Question::Result(self.speed(level)), level, pairs)
+    }
+
+    /// Looks the answers up, and works out those that are new.
+    fn answers(
+        &mut self,
+        question: Question,
+        level: u32,
+        pairs: &[Pair],
+    ) -> Result<Vec<Pair>, Halt> {
+        let (kind, at) = match question {
+            Question::Result(speed) => (speed as usize, level as usize),
+            Question::Union => (2, level as usize),
+        };
+        let table = &mut self.known.answers[kind][at];
+        self.store.budget.reserve(table, pairs.len(), false)?;
+        let ids = table.intern(pairs);
+        let mut new: Vec<_> = ids
+            .iter()
+            .copied()
+            .filter(|&id| table.entry(id).result()[0] == UNKNOWN)
+            .collect();
+        new.sort_unstable();
+        new.dedup();
+        self.store.work +=
+            work::ROUND + work::LOOK_UP * ids.len() as u64 + work::NEW_ENTRY * new.len() as u64;
+
+        for batch in new.chunks(self.store.budget.resources.tuning.hash.stream_batch) {
+            let table = &self.known.answers[kind][at];
+            let pairs: Vec<_> = batch.iter().map(|&id| table.entry(id).key()).collect();
+            self.store.prefetch(level, pairs.as_flattened());
+            let answers = match question {
+                Question::Union => self.unite(level, &pairs)?,
+                Question::Result(_) if level == LOWEST => self.run_kernel(&pairs)?,
+                Question::Result(Speed::Full) => self.move_or_recurse(level, pairs)?,
+                Question::Result(Speed::Slow) => self.recurse(level, &pairs)?,
             };
-            self.known.pairs[level as usize].entries[id as usize].result = pairs[at];
-            if known[0] == UNKNOWN && self.limits.are_reached(self.store.work) {
-                return Err(Halt::Interrupted);
+            for (&id, answer) in batch.iter().zip(answers) {
+                self.known.answers[kind][at].entry(id).set_result(answer);
             }
+            // Stopping only after a batch means that every call gets somewhere.
+            let work = self.store.work;
+            if work >= self.next_check {
+                self.next_check = work + self.limits.until_next_check(work);
+                if self.limits.are_reached(work) {
+                    return Err(Halt::Interrupted);
+                }
+            }
+        }
+        let table = &self.known.answers[kind][at];
+        Ok(ids.iter().map(|&id| table.entry(id).result()).collect())
+    }
+
+    fn move_or_recurse(&mut self, level: u32, mut pairs: Vec<Pair>) -> Result<Vec<Pair>, Halt> {
+        let headings = self
+            .known
+            .motions
+            .headings_past(self.store, level, &pairs)?;
+        let (mut moving, mut others) = (Vec::new(), Vec::new());
+        for (&pair, heading) in pairs.iter().zip(&headings) {
+            let Some(heading) = *heading else {
+                others.push(pair);
+                continue;
+            };
+            self.known.shortcuts += u64::from(pair[0] != 0 && pair[1] != 0);
+            let layers = [(pair[0], heading), (pair[1], motion::opposite(heading))];
+            let north = usize::from(!motion::is_northbound(heading));
+            moving.extend([layers[1 - north], layers[north]]);
+        }
+        let (moved, others) = (self.moved(level, &moving)?, self.recurse(level, &others)?);
+        let mut results = [others.iter(), moved.as_chunks().0.iter()];
+        for (pair, heading) in pairs.iter_mut().zip(headings) {
+            *pair = *results[usize::from(heading.is_some())]
+                .next()
+                .expect("each pair has a result");
         }
         Ok(pairs)
     }
 
-    fn work_out(&mut self, level: u32, pair: Pair) -> Result<Pair, Halt> {
-        self.store.work += PAIR_WORK;
-        if level == LOWEST {
-            return Ok(self.run_kernel(pair)?);
-        }
-        let mut motion = |id| self.known.motions.of(self.store, level, id);
-        let first = motion(pair[0])?;
-        let heading = if first.exists() {
-            first.heading_past(motion(pair[1])?)
-        } else {
-            None
-        };
-        let Some(heading) = heading else {
-            return self.recurse(level, pair);
-        };
-        self.known.shortcuts += u64::from(pair[0] != 0 && pair[1] != 0);
-        let moved = [
-            self.moved(level, pair[0], heading)?,
-            self.moved(level, pair[1], motion::opposite(heading))?,
-        ];
-        Ok(if motion::is_northbound(heading) {
-            [moved[1], moved[0]]
-        } else {
-            moved
-        })
-    }
-
     /// HashLife's own step, on both layers at once.
-    fn recurse(&mut self, level: u32, pair: Pair) -> Result<Pair, Halt> {
-        let nine = [
-            self.store.nine(level, pair[0])?,
-            self.store.nine(level, pair[1])?,
-        ];
-        let nine = self.results::<9>(level - 1, array::from_fn(|at| [nine[0][at], nine[1][at]]))?;
-        let mut four = [[0; 4]; 2];
-        for (layer, four) in four.iter_mut().enumerate() {
-            let quads = store::four(nine.map(|pair| pair[layer]));
-            if level <= self.full_speed {
-                *four = self.store.few(level - 1, &quads)?;
-            } else {
-                for (middle, quad) in four.iter_mut().zip(quads) {
-                    *middle = self.square(level - 2, quad, [1, 1], level - 3)?;
-                }
+    fn recurse(&mut self, level: u32, pairs: &[Pair]) -> Result<Vec<Pair>, Halt> {
+        if pairs.is_empty() {
+            return Ok(Vec::new());
+        }
+        let nine = self.store.nine(level, pairs.as_flattened())?;
+        let nine = self.results(level - 1, &paired(&nine))?;
+        let quads: Vec<_> = layers(&nine).into_iter().map(node::four).collect();
+        let quarters = match self.speed(level) {
+            Speed::Full => {
+                let four = self.store.intern_nodes(level - 1, quads.as_flattened())?;
+                layers(&self.results(level - 1, &paired::<4>(four.as_chunks().0))?)
             }
-        }
-        if level <= self.full_speed {
-            let later =
-                self.results::<4>(level - 1, array::from_fn(|at| [four[0][at], four[1][at]]))?;
-            four = [later.map(|pair| pair[0]), later.map(|pair| pair[1])];
-        }
-        Ok(self.store.few(level - 1, &four)?)
+            Speed::Slow => {
+                let middles: Vec<_> = quads
+                    .as_flattened()
+                    .iter()
+                    .map(|&quad| (quad, [1, 1]))
+                    .collect();
+                self.squares(level - 2, &middles, level - 3)?
+                    .as_chunks()
+                    .0
+                    .to_vec()
+            }
+        };
+        Ok(self
+            .store
+            .intern_nodes(level - 1, &quarters)?
+            .as_chunks()
+            .0
+            .to_vec())
     }
 
-    fn run_kernel(&mut self, pair: Pair) -> Result<Pair, AllocError> {
-        let [a, b] = pair.map(|id| self.store.level(LOWEST).children(id));
-        let leaves = &self.store.leaves.entries;
-        let union: [Leaf; 4] =
-            array::from_fn(|at| leaves[a[at] as usize].union(&leaves[b[at] as usize]));
-        let (middle, is_northbound) = motion::advance_and_sort(&self.store.kernel, &union);
-        let id = self.store.leaf(middle)?;
-        Ok(if is_northbound { [0, id] } else { [id, 0] })
+    /// The union of the layers of each pair of leaves.
+    fn united_leaves(&self, pairs: &[Pair]) -> Vec<Leaf> {
+        self.store.prefetch(leaf::LEVEL, pairs.as_flattened());
+        pairs
+            .iter()
+            .map(|&[a, b]| self.store.leaf(a).union(&self.store.leaf(b)))
+            .collect()
     }
 
-    /// The result of a node whose cells all move one way, a cell every four generations.
-    fn moved(&mut self, level: u32, id: Id, heading: usize) -> Result<Id, AllocError> {
-        let known = self.store.level(level).nodes.entries[id as usize];
-        if known.result != UNKNOWN {
-            return Ok(known.result);
-        }
+    /// Four pairs of the level below for each pair.
+    fn children(&self, level: u32, pairs: &[Pair]) -> Vec<Pair> {
+        let children = pairs
+            .as_flattened()
+            .iter()
+            .map(|&id| self.store.level(level).children(id));
+        paired(&children.collect::<Vec<_>>())
+    }
+
+    fn run_kernel(&mut self, pairs: &[Pair]) -> Result<Vec<Pair>, AllocError> {
+        let leaves = self.united_leaves(&self.children(LOWEST, pairs));
+        let (middles, are_northbound) =
+            motion::advance_and_sort(&self.store.kernel, leaves.as_chunks().0);
+        self.store.work += 2 * work::WINDOW * pairs.len() as u64;
+        let sorted = |(id, is_northbound)| if is_northbound { [0, id] } else { [id, 0] };
+        Ok(self
+            .store
+            .intern_leaves(&middles)?
+            .into_iter()
+            .zip(are_northbound)
+            .map(sorted)
+            .collect())
+    }
+
+    fn unite(&mut self, level: u32, pairs: &[Pair]) -> Result<Vec<Pair>, Halt> {
+        let ids = if level == leaf::LEVEL {
+            self.store.intern_leaves(&self.united_leaves(pairs))?
+        } else {
+            let mut children = self.children(level, pairs);
+            let is_mixed = |pair: &Pair| pair[0] != 0 && pair[1] != 0;
+            let mixed: Vec<_> = children.iter().copied().filter(is_mixed).collect();
+            let united = self.answers(Question::Union, level - 1, &mixed)?;
+            children
+                .iter_mut()
+                .filter(|pair| is_mixed(pair))
+                .zip(united)
+                .for_each(|(pair, one)| *pair = one);
+            let children: Vec<_> = children.iter().map(|[a, b]| a | b).collect();
+            self.store.intern_nodes(level, children.as_chunks().0)?
+        };
+        Ok(ids.into_iter().map(|id| [id, 0]).collect())
+    }
+
+    /// The results of nodes whose cells all move with one heading, a cell every four generations.
+    fn moved(&mut self, level: u32, nodes: &[(Id, usize)]) -> Result<Vec<Id>, AllocError> {
+        let table = self.store.level(level);
+        let mut new: Vec<_> = nodes
+            .iter()
+            .filter(|(id, _)| table.memo(Speed::Full, *id).id().is_none())
+            .collect();
+        new.sort_unstable();
+        new.dedup();
         // In sixteenths of the side: the middle starts at 4, and the cells travel 1.
-        let corner = motion::HEADINGS[heading].map(|step| (4 - step) as u64);
-        let result = self.square(level - 1, known.children, corner, level - 4)?;
-        self.store.level_mut(level).nodes.entries[id as usize].result = result;
-        Ok(result)
+        let offset = |&&(id, heading): &&(Id, usize)| {
+            (
+                table.children(id),
+                motion::HEADINGS[heading].map(|step| (4 - step) as u8),
+            )
+        };
+        let results = self.squares(
+            level - 1,
+            &new.iter().map(offset).collect::<Vec<_>>(),
+            level - 4,
+        )?;
+        let memo = |id| self.store.level(level).memo(Speed::Full, id);
+        new.iter()
+            .zip(results)
+            .for_each(|((id, _), result)| memo(*id).set(result));
+        Ok(nodes.iter().map(|&(id, _)| memo(id).get()).collect())
     }
 
-    /// The square of this level that lies at `corner` in a quad of such squares, in units of 2^`unit` cells.
-    fn square(
+    /// The ids of squares of this level, whose offsets are in units of 2^`unit` cells.
+    fn squares(
         &mut self,
         level: u32,
-        quad: Quad,
-        corner: [u64; 2],
+        squares: &[Offset],
         unit: u32,
-    ) -> Result<Id, AllocError> {
-        if corner == [0; 2] || quad == [0; 4] {
-            return Ok(quad[0]);
-        }
-        if level == leaf::LEVEL {
-            let leaves = quad.map(|id| self.store.leaves.entries[id as usize]);
-            return self.store.leaf(Leaf::within(
-                &leaves,
-                corner.map(|at| (at << unit) as usize),
-            ));
-        }
-        let half = 1 << (level - 1 - unit);
-        let children = quad.map(|id| self.store.level(level).children(id));
-        let quarters = quarters_at(children, corner.map(|at| (at / half) as usize));
-        let mut ids = [0; 4];
-        for (id, quarter) in ids.iter_mut().zip(quarters) {
-            *id = self.square(level - 1, quarter, corner.map(|at| at % half), unit)?;
-        }
-        Ok(self.store.few(level, &[ids])?[0])
+    ) -> Result<Vec<Id>, AllocError> {
+        let is_cut = |&(quad, offset): &Offset| offset != [0; 2] && quad != [0; 4];
+        let cut: Vec<_> = squares.iter().copied().filter(is_cut).collect();
+        cut.iter()
+            .for_each(|(quad, _)| self.store.prefetch(level, quad));
+        let ids = if cut.is_empty() {
+            Vec::new()
+        } else if level == leaf::LEVEL {
+            let leaf = |&(quad, offset): &Offset| {
+                Leaf::within(
+                    &quad.map(|id| self.store.leaf(id)),
+                    offset.map(|at| usize::from(at) << unit),
+                )
+            };
+            let leaves: Vec<_> = cut.iter().map(leaf).collect();
+            self.store.intern_leaves(&leaves)?
+        } else {
+            let (half, table) = (level - 1 - unit, self.store.level(level));
+            let quarters = |&(quad, offset): &Offset| {
+                let quads = quarters_at(
+                    quad.map(|id| table.children(id)),
+                    offset.map(|at| (at >> half).into()),
+                );
+                quads.map(|quad| (quad, offset.map(|at| at % (1 << half))))
+            };
+            let quarters: Vec<_> = cut.iter().map(quarters).collect();
+            let quarters = self.squares(level - 1, quarters.as_flattened(), unit)?;
+            self.store.intern_nodes(level, quarters.as_chunks().0)?
+        };
+        let mut all: Vec<_> = squares.iter().map(|(quad, _)| quad[0]).collect();
+        let places = all
+            .iter_mut()
+            .zip(squares)
+            .filter(|(_, square)| is_cut(square));
+        places.zip(ids).for_each(|((place, _), id)| *place = id);
+        Ok(all)
     }
+}
 
-    fn union(&mut self, level: u32, pair @ [a, b]: Pair) -> Result<Id, AllocError> {
-        if a == 0 || b == 0 {
-            return Ok(a | b);
-        }
-        if level == leaf::LEVEL {
-            let leaves = &self.store.leaves.entries;
-            return self
-                .store
-                .leaf(leaves[a as usize].union(&leaves[b as usize]));
-        }
-        if let Some(&id) = self.unions.get(&(level, pair)) {
-            return Ok(id);
-        }
-        let [mut children, others] = pair.map(|id| self.store.level(level).children(id));
-        for (child, other) in children.iter_mut().zip(others) {
-            *child = self.union(level - 1, [*child, other])?;
-        }
-        let [id] = self.store.few(level, &[children])?;
-        self.unions.insert((level, pair), id);
-        Ok(id)
-    }
+/// From `N` squares of one layer and then of the other, over and over, to pairs.
+fn paired<const N: usize>(layers: &[[Id; N]]) -> Vec<Pair> {
+    let pairs = |[a, b]: &[[Id; N]; 2]| array::from_fn::<_, N, _>(|at| [a[at], b[at]]);
+    layers
+        .as_chunks()
+        .0
+        .iter()
+        .map(pairs)
+        .collect::<Vec<_>>()
+        .into_flattened()
+}
+
+/// The reverse of [`paired`].
+fn layers<const N: usize>(pairs: &[Pair]) -> Vec<[Id; N]> {
+    let layers = |pairs: &[Pair; N]| [pairs.map(|pair| pair[0]), pairs.map(|pair| pair[1])];
+    pairs
+        .as_chunks()
+        .0
+        .iter()
+        .map(layers)
+        .collect::<Vec<_>>()
+        .into_flattened()
 }

@@ -44,7 +44,7 @@ fn assert_streams_match_tiles(pattern: &Pattern, options: Options, steps: &[u32]
 }
 
 fn shortcuts_taken(mut hash: Hash, pattern: &Pattern, steps: &[u32]) -> u64 {
-    hash.streams = Some(Streams::new(f64::INFINITY));
+    hash.streams = Some(Streams::new(f64::INFINITY, &hash.store));
     let mut tiles = start(pattern, Options::new().engine(Engine::Tiles)).unwrap();
     let mut generation = BigUint::ZERO;
     for &step in steps {

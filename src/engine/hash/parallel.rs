@@ -1,0 +1,247 @@
+//! Running the workers, until one of them needs the store to itself or the step must stop.
+//!
+//! Workers share nothing but the store. One that meets a node which another has claimed watches
+//! its memo, and meanwhile gets on with its other tasks. One that is running out of tasks asks the
+//! [exchange](super::exchange), and is given the largest nodes that another has yet to start, so
+//! that the two work far apart. A task waits only for lower levels, so none waits for ever.
+
+use std::{
+    hint,
+    sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed},
+    thread,
+    time::Duration,
+};
+
+use super::{
+    exchange::Exchange,
+    node::Memo,
+    store::Store,
+    tasks::{Job, Stage, Tasks},
+    work::Limits,
+    worker::{StepLength, Worker},
+};
+
+/// The watched nodes that a busy worker looks at in one round.
+const POLLS_A_ROUND: usize = 32;
+
+/// What the workers share while they run.
+pub(super) struct Run<'a> {
+    store: &'a Store,
+    length: &'a StepLength,
+    /// Where the step's result will appear.
+    result: &'a Memo,
+    limits: Limits<'a>,
+    group: usize,
+    work: Padded<AtomicU64>,
+    is_over: Padded<AtomicBool>,
+}
+
+#[repr(align(128))]
+struct Padded<T>(T);
+
+impl<'a> Run<'a> {
+    pub fn new(
+        store: &'a Store,
+        length: &'a StepLength,
+        result: &'a Memo,
+        limits: Limits<'a>,
+    ) -> Self {
+        /// With less memory than this, tasks would take much of it.
+        const AMPLE_MEMORY: usize = 4 << 20;
+        let resources = &store.budget.resources;
+        Self {
+            store,
+            length,
+            result,
+            limits,
+            group: if resources.allows(AMPLE_MEMORY) {
+                resources.tuning.hash.group
+            } else {
+                1
+            },
+            work: Padded(AtomicU64::new(store.work)),
+            is_over: Padded(AtomicBool::new(false)),
+        }
+    }
+
+    /// The store's count of work, with all that the workers have done.
+    pub fn work(&self) -> u64 {
+        self.work.0.load(Relaxed)
+    }
+
+    /// Runs one worker. Once the count of work has passed `share_from`, it also stops if it has
+    /// tasks to spare, and returns true.
+    pub fn alone(&self, worker: &mut Worker, share_from: u64) -> bool {
+        worker.allocator.inserter.is_shared = false;
+        let mut meter = Meter::new(self);
+        let share_after = share_from.saturating_sub(self.work());
+        loop {
+            if self.round(worker, &mut meter) {
+                return false;
+            }
+            if meter.total >= share_after && self.has_surplus(&worker.tasks) {
+                return true;
+            }
+        }
+    }
+
+    /// Runs the first worker on this thread, and the others in the pool.
+    pub fn together(&self, workers: &mut [Worker], pool: &rayon::ThreadPool) {
+        let exchange = &Exchange::new(workers.len());
+        pool.in_place_scope(|scope| {
+            for (index, worker) in workers.iter_mut().enumerate().rev() {
+                match index {
+                    0 => self.cooperate(index, worker, exchange),
+                    _ => scope.spawn(move |_| self.cooperate(index, worker, exchange)),
+                }
+            }
+        });
+        for (index, worker) in workers.iter_mut().enumerate() {
+            self.receive(index, &mut worker.tasks, exchange);
+        }
+    }
+
+    fn cooperate(&self, index: usize, worker: &mut Worker, exchange: &Exchange<Job>) {
+        worker.allocator.inserter.is_shared = true;
+        let mut meter = Meter::new(self);
+        let (mut is_asking, mut next_poll, mut idle_rounds) = (false, 0, 0u32);
+        while !self.is_over.0.load(Relaxed) {
+            is_asking &= !self.receive(index, &mut worker.tasks, exchange);
+            let in_flight = worker.in_flight();
+            self.poll(
+                &mut worker.tasks,
+                &mut next_poll,
+                if in_flight == 0 {
+                    usize::MAX
+                } else {
+                    POLLS_A_ROUND
+                },
+            );
+            if in_flight > 0 || worker.tasks.has_ready() {
+                idle_rounds = 0;
+                if self.round(worker, &mut meter) {
+                    break;
+                }
+            } else {
+                idle_rounds = idle_rounds.saturating_add(1);
+                match idle_rounds {
+                    ..2_000 => hint::spin_loop(),
+                    // Others may be waiting for its tasks, or about to give it some.
+                    3_000.. if worker.tasks.is_empty() && exchange.take_request(index) => {
+                        thread::sleep(Duration::from_micros(100));
+                        (is_asking, idle_rounds) = (false, 2_900);
+                    }
+                    _ => thread::yield_now(),
+                }
+            }
+            if self.has_surplus(&worker.tasks) {
+                if let Some(other) = exchange.take_any_request(index) {
+                    exchange.give(other, worker.tasks.hand_over().into_iter());
+                }
+            } else if !is_asking
+                && worker.in_flight() < 2 * self.group
+                && worker.tasks.ready(Stage::Split).is_empty()
+            {
+                exchange.ask(index);
+                is_asking = true;
+            }
+        }
+    }
+
+    /// Whether the run is over.
+    #[inline]
+    fn round(&self, worker: &mut Worker, meter: &mut Meter) -> bool {
+        let work = worker.round(self.store, self.length, self.group);
+        meter.add(work) || worker.allocator.full.is_some() || self.result.id().is_some()
+    }
+
+    /// Looks at up to `most` watched nodes, from the `next` on.
+    #[inline]
+    fn poll(&self, tasks: &mut Tasks, next: &mut usize, most: usize) {
+        for _ in 0..most.min(tasks.ready(Stage::Watch).len()) {
+            let watched = tasks.ready(Stage::Watch);
+            *next = next
+                .checked_sub(1)
+                .filter(|&at| at < watched.len())
+                .unwrap_or(watched.len() - 1);
+            let task = watched[*next];
+            if tasks.poll(self.store, task) {
+                tasks.ready(Stage::Watch).swap_remove(*next);
+            }
+        }
+    }
+
+    /// Starts the jobs that a worker has been given. False if there are none.
+    #[inline]
+    fn receive(&self, index: usize, tasks: &mut Tasks, exchange: &Exchange<Job>) -> bool {
+        let Some(jobs) = exchange.receive(index) else {
+            return false;
+        };
+        jobs.iter()
+            .for_each(|job| self.store.prefetch(job.level, &[job.id]));
+        for job in jobs {
+            if self
+                .store
+                .level(job.level)
+                .memo(job.speed, job.id)
+                .id()
+                .is_none()
+            {
+                tasks.start(self.store, job);
+            }
+        }
+        true
+    }
+
+    #[inline]
+    fn has_surplus(&self, tasks: &Tasks) -> bool {
+        let (tuning, mut jobs) = (&self.store.budget.resources.tuning.hash, tasks.unstarted());
+        jobs.len() >= tuning.surplus
+            && jobs
+                .next()
+                .is_some_and(|job| job.level >= tuning.lowest_shared_level)
+    }
+}
+
+/// One worker's count of work, which it adds to the run's now and then. When it is dropped, even by
+/// a panic, the run is over for all.
+struct Meter<'a> {
+    run: &'a Run<'a>,
+    total: u64,
+    reported: u64,
+    next_check: u64,
+}
+
+impl<'a> Meter<'a> {
+    fn new(run: &'a Run<'a>) -> Self {
+        Self {
+            run,
+            total: 0,
+            reported: 0,
+            next_check: run.limits.until_next_check(run.work()),
+        }
+    }
+
+    /// Whether a limit has been reached.
+    #[inline]
+    fn add(&mut self, work: u64) -> bool {
+        self.total += work;
+        self.total >= self.next_check && {
+            let work = self.report();
+            self.next_check = self.total + self.run.limits.until_next_check(work);
+            self.run.limits.are_reached(work)
+        }
+    }
+
+    fn report(&mut self) -> u64 {
+        let new = self.total - std::mem::replace(&mut self.reported, self.total);
+        self.run.work.0.fetch_add(new, Relaxed) + new
+    }
+}
+
+impl Drop for Meter<'_> {
+    fn drop(&mut self) {
+        self.run.is_over.0.store(true, Relaxed);
+        self.report();
+    }
+}

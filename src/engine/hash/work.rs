@@ -1,0 +1,36 @@
+//! Counted work, which stands in for the clock wherever the engine makes a choice.
+//!
+//! A unit is about a nanosecond of one core. With one thread, the count is the same on every run.
+
+use crate::interrupt::Interrupt;
+
+pub(super) const LOOK_UP: u64 = 9;
+/// With its share of new pages, and of indexing its table again.
+pub(super) const NEW_ENTRY: u64 = 30;
+/// Running the kernel on one window.
+pub(super) const WINDOW: u64 = 25;
+/// The wait for memory that a group of look-ups shares.
+pub(super) const ROUND: u64 = 80;
+/// Finding how a square moves, besides the look-ups.
+pub(super) const MOTION: u64 = 60;
+/// Marking, moving and indexing a square that a collection keeps.
+pub(super) const KEPT_ENTRY: u64 = 25;
+
+/// When a step must stop short.
+#[derive(Clone, Copy)]
+pub(super) struct Limits<'a> {
+    pub interrupt: &'a Interrupt<'a>,
+    pub work: u64,
+}
+
+impl Limits<'_> {
+    /// Whether to stop, now that the count has come to `work`.
+    pub fn are_reached(&self, work: u64) -> bool {
+        work >= self.work || self.interrupt.is_urgent()
+    }
+
+    /// How much more to do before asking again, since reading the clock is not free.
+    pub fn until_next_check(&self, work: u64) -> u64 {
+        self.work.saturating_sub(work).min(50_000)
+    }
+}
