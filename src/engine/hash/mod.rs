@@ -120,11 +120,6 @@ impl Hash {
         self.keep_room_for_the_pattern()
     }
 
-    /// The work that a generation took in the last step.
-    pub fn cost(&self) -> f64 {
-        self.cost
-    }
-
     /// The [work] done so far, by all threads.
     pub fn work(&self) -> u64 {
         self.store.work
