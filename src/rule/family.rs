@@ -68,6 +68,11 @@ impl Rule {
         self.states() == 2 && !matches!(self.family, Family::LongRange(_))
     }
 
+    /// The cells in which a live one sees a wall: fewer than eight under `H` and `V`.
+    pub(crate) fn neighbours(&self) -> Neighbourhood {
+        self.notation.neighbours()
+    }
+
     /// A cell's next state from an even or an `odd` generation, given the state at each offset from it.
     pub(crate) fn next_state(&self, odd: bool, state_at: &dyn Fn(i64, i64) -> u8) -> u8 {
         let lives = |is_live: fn(u8) -> bool| {
@@ -81,7 +86,8 @@ impl Rule {
                 aged(state, lives(|state| state == 1), self.states())
             }
             Family::History { .. } => {
-                let sees_wall = OFFSETS.iter().any(|&(dx, dy)| state_at(dx, dy) == WALL);
+                let is_wall = |bit: usize| state_at(OFFSETS[bit].0, OFFSETS[bit].1) == WALL;
+                let sees_wall = (0..9).any(|bit| self.neighbours() >> bit & 1 == 1 && is_wall(bit));
                 recorded(state, lives(|state| state % 2 == 1), sees_wall)
             }
             Family::LongRange(rule) => aged(state, rule.lives(odd, state_at), rule.states),
@@ -109,7 +115,7 @@ impl Rule {
                 let centre = if bit == CENTRE { state } else { 0 };
                 (
                     around | if is_live { bit } else { 0 },
-                    sees_wall || (is_history && state == WALL),
+                    sees_wall || (is_history && state == WALL && self.neighbours() & bit != 0),
                     centre,
                 )
             };

@@ -200,6 +200,11 @@ impl Grid {
         self.surface == Surface::Torus && self.width.shift == 0 && self.height.shift == 0
     }
 
+    /// Whether the grid has edges, and joins none of them.
+    pub fn is_plane(&self) -> bool {
+        self.surface == Surface::Plane
+    }
+
     /// The grid's cells; an infinite side spans the coordinate range.
     pub fn extent(&self) -> Extent {
         let ((left, right), (top, bottom)) = (self.width.ends(), self.height.ends());

@@ -1,12 +1,17 @@
 //! Rules: which cells live next, and the grid that they live on.
 
+mod built_in;
 mod diagram;
 mod family;
+mod generations;
 mod grid;
 mod hensel;
+mod hexagonal;
+mod long_notation;
 mod long_range;
 mod names;
 mod notation;
+mod parse;
 mod transition;
 
 use std::{fmt, str::FromStr};
@@ -18,11 +23,12 @@ pub(crate) use family::{Family, HISTORY_STATES, aged};
 pub(crate) use grid::Grid;
 pub(crate) use long_range::{LongRange, Sums};
 use notation::Notation;
+use parse::History;
 pub(crate) use transition::{CENTRE, Neighbourhood, OFFSETS, Transition};
 
 use crate::{geometry::Rect, quote::quoted};
 
-/// A two-state rule on the 3×3 neighbourhood, with the grid that it runs on.
+/// A rule of any family, with the grid that it runs on.
 ///
 /// It parses from any usual spelling and prints in the canonical one.
 ///
@@ -32,6 +38,8 @@ use crate::{geometry::Rect, quote::quoted};
 /// assert_eq!("23/3".parse::<Rule>()?, Rule::LIFE);
 /// assert_eq!("HighLife:t30".parse::<Rule>()?.to_string(), "B36/S23:T30,30");
 /// assert_eq!("B2cekin/S12".parse::<Rule>()?.to_string(), "B2-a/S12");
+/// assert_eq!("Star Wars".parse::<Rule>()?.to_string(), "345/2/4");
+/// assert_eq!("5,34,45,34,58".parse::<Rule>()?.range(), 5);
 /// # Ok::<(), sparselife::ParseRuleError>(())
 /// ```
 #[derive(Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -52,6 +60,19 @@ impl Rule {
         grid: None,
     };
 
+    /// Parses as [`FromStr`] does, except that History and Super rules keep their states and names.
+    ///
+    /// ```
+    /// use sparselife::Rule;
+    ///
+    /// assert_eq!("LifeHistory".parse::<Rule>()?, Rule::LIFE);
+    /// assert_eq!(Rule::parse_keeping_states("LifeHistory")?.states(), 7);
+    /// # Ok::<(), sparselife::ParseRuleError>(())
+    /// ```
+    pub fn parse_keeping_states(text: &str) -> Result<Self, ParseRuleError> {
+        Self::parse(text, History::Kept).map_err(|fault| ParseRuleError::new(text, fault))
+    }
+
     /// Whether the grid has an edge or a seam in either direction.
     pub fn is_bounded(&self) -> bool {
         self.grid.is_some()
@@ -64,6 +85,19 @@ impl Rule {
 
     pub(crate) fn grid(&self) -> Option<&Grid> {
         self.grid.as_ref()
+    }
+
+    /// The rule as it is written, whatever it does to empty space.
+    pub(crate) fn transition(&self) -> Transition {
+        self.transition
+    }
+
+    /// Whether empty space comes to life and dies again in turn.
+    pub(crate) fn alternates(&self) -> bool {
+        if let Family::LongRange(rule) = &self.family {
+            return rule.conditions(false) != rule.conditions(true);
+        }
+        self.transition.is_alive_next(0) && !self.transition.is_alive_next(transition::FULL)
     }
 
     /// What engines apply from an even generation and from an odd one. Both keep empty space empty.
@@ -91,30 +125,26 @@ impl FromStr for Rule {
     type Err = ParseRuleError;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let text = text.trim();
-        let parse = || {
-            let (body, grid) = match text.split_once(':') {
-                Some((body, suffix)) => (body.trim_end(), Grid::parse(suffix)?),
-                None => (text, None),
-            };
-            let (transition, notation) = notation::parse(names::spelling(body)?)?;
-            Ok(Self {
-                transition,
-                notation,
-                family: Family::Plain,
-                grid,
-            })
-        };
-        parse().map_err(|fault| ParseRuleError {
-            rule: quoted(text),
-            fault,
-        })
+        let parsed = Self::parse(text, History::Dropped);
+        parsed.map_err(|fault| ParseRuleError::new(text, fault))
     }
 }
 
 impl fmt::Display for Rule {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let body = notation::canonical(&self.transition, self.notation);
+        let canonical = |states| notation::canonical(&self.transition, self.notation, states);
+        let body = match &self.family {
+            Family::Plain | Family::Generations { .. } => canonical(self.states()),
+            Family::History { is_super } => {
+                let suffix = if *is_super { "Super" } else { "History" };
+                match &canonical(2)[..] {
+                    "B3/S23" => format!("Life{suffix}"),
+                    rule => format!("{rule}{suffix}"),
+                }
+            }
+            Family::LongRange(rule) => rule.text.clone(),
+            Family::Table(table) => table.name.clone(),
+        };
         match &self.grid {
             Some(grid) => f.pad(&format!("{body}:{grid}")),
             None => f.pad(&body),
@@ -150,7 +180,12 @@ pub struct ParseRuleError {
 }
 
 impl ParseRuleError {
-    /// Whether the rule is a real one that has more than two states, rather than a misspelling.
+    fn new(text: &str, fault: notation::Fault) -> Self {
+        let rule = quoted(text.trim());
+        Self { rule, fault }
+    }
+
+    /// Whether the rule is a real one that cannot run as it is given, rather than a misspelling.
     pub fn is_unsupported(&self) -> bool {
         matches!(self.fault, notation::Fault::Unsupported(_))
     }
@@ -167,10 +202,7 @@ impl fmt::Display for ParseRuleError {
                 )
             }
             notation::Fault::Unsupported(kind) => {
-                write!(
-                    f,
-                    "unsupported rule {rule}: it is {kind}, and only two-state rules on the 3×3 neighbourhood run here"
-                )
+                write!(f, "unsupported rule {rule}: it is {kind}")
             }
             notation::Fault::Invalid(cause) => write!(f, "invalid rule {rule}: {cause}"),
         }

@@ -1,7 +1,5 @@
 //! Rules that people know by name.
 
-use super::notation::Fault;
-
 /// Names in lower case, letters and digits only.
 const TWO_STATE: &[(&str, &str)] = &[
     ("2x2", "B36/S125"),
@@ -13,6 +11,7 @@ const TWO_STATE: &[(&str, &str)] = &[
     ("coagulations", "B378/S235678"),
     ("conway", "B3/S23"),
     ("conwaylife", "B3/S23"),
+    ("conwaysgameoflife", "B3/S23"),
     ("conwayslife", "B3/S23"),
     ("coral", "B3/S45678"),
     ("dayandnight", "B3678/S34678"),
@@ -22,13 +21,13 @@ const TWO_STATE: &[(&str, &str)] = &[
     ("drylife", "B37/S23"),
     ("eightlife", "B3/S238"),
     ("flock", "B3/S12"),
+    ("gameoflife", "B3/S23"),
     ("gnarl", "B1/S1"),
     ("highlife", "B36/S23"),
     ("honeylife", "B38/S238"),
     ("justfriends", "B2-a/S12"),
+    ("leaplife", "B2n3/S23-q"),
     ("life", "B3/S23"),
-    ("lifehistory", "B3/S23"),
-    ("lifesuper", "B3/S23"),
     ("lifewithoutdeath", "B3/S012345678"),
     ("livefreeordie", "B2/S0"),
     ("longlife", "B345/S5"),
@@ -46,33 +45,60 @@ const TWO_STATE: &[(&str, &str)] = &[
     ("walledcities", "B45678/S2345"),
 ];
 
-const MULTI_STATE: &[&str] = &[
-    "briansbrain",
+const GENERATIONS: &[(&str, &str)] = &[
+    ("banners", "2367/3457/5"),
+    ("bloomerang", "234/34678/24"),
+    ("briansbrain", "/2/3"),
+    ("caterpillars", "124567/378/4"),
+    ("cooties", "23/2/8"),
+    ("fireworks", "2/13/21"),
+    ("frogs", "12/34/3"),
+    ("lava", "12345/45678/8"),
+    ("lines", "012345/458/3"),
+    ("starwars", "345/2/4"),
+    ("sticks", "3456/2/6"),
+    ("transers", "345/26/5"),
+    ("xtasy", "1456/2356/16"),
+];
+
+const BOSCO: &str = "R5,C0,M1,S34..58,B34..45,NM";
+
+const LONG_RANGE: &[(&str, &str)] = &[
+    ("bosco", BOSCO),
+    ("boscosrule", BOSCO),
+    ("bugs", BOSCO),
+    ("bugsmovie", "R10,C0,M1,S123..212,B123..170,NM"),
+    ("globe", "R8,C0,M0,S163..223,B74..252,NM"),
+    ("majority", "R4,C0,M1,S41..81,B41..81,NM"),
+    ("majorly", "R7,C0,M1,S113..225,B113..225,NM"),
+    ("modernart", "R10,C255,M1,S2..3,B3..3,NM"),
+    ("waffle", "R7,C0,M1,S100..200,B75..170,NM"),
+];
+
+/// Well-known rules that only their rule files define.
+const IN_FILES: &[&str] = &[
     "codd",
     "devore",
     "evoloop",
-    "hutton32",
     "immigration",
-    "jvn29",
     "langtonsant",
     "langtonsloops",
-    "nobili32",
     "quadlife",
-    "starwars",
-    "wireworld",
 ];
 
-/// The rule string that a name stands for; any other text comes back as it is.
-pub(super) fn spelling(text: &str) -> Result<&str, Fault> {
-    let is_spacing = |c: &char| " '’&-_".contains(*c);
-    let name = text
-        .chars()
-        .filter(|c| !is_spacing(c))
-        .collect::<String>()
-        .to_ascii_lowercase();
-    if MULTI_STATE.contains(&name.as_str()) {
-        return Err(Fault::Unsupported("a multi-state rule"));
-    }
-    let known = TWO_STATE.iter().find(|&&(known, _)| known == name);
-    Ok(known.map_or(text, |&(_, spelling)| spelling))
+/// A name as the lists here have it.
+pub(super) fn key(name: &str) -> String {
+    let kept = name.chars().filter(|&c| !" '’&-_".contains(c));
+    kept.map(|c| c.to_ascii_lowercase()).collect()
+}
+
+/// The rule string that a name stands for.
+pub(super) fn spelling(name: &str) -> Option<&'static str> {
+    let key = key(name);
+    let mut known = [TWO_STATE, GENERATIONS, LONG_RANGE].into_iter().flatten();
+    known.find_map(|&(known, spelling)| (known == key).then_some(spelling))
+}
+
+pub(super) fn needs_file(name: &str) -> bool {
+    IN_FILES.contains(&&*key(name))
 }

@@ -6,7 +6,7 @@ use base64::{
 };
 
 use super::{
-    hensel,
+    hensel, hexagonal,
     transition::{CENTRE, Neighbourhood, Transition},
 };
 
@@ -22,11 +22,20 @@ pub(super) enum Notation {
 }
 
 impl Notation {
-    fn neighbours(self) -> Neighbourhood {
+    pub fn neighbours(self) -> Neighbourhood {
         match self {
             Self::Moore | Self::Map | Self::Wolfram => 0b111_101_111,
             Self::Hexagonal => 0b110_101_011,
             Self::VonNeumann => 0b010_101_010,
+        }
+    }
+
+    /// The letter and one arrangement of each class of `count` neighbours.
+    fn classes(self, count: u32) -> Vec<(char, Neighbourhood)> {
+        match self {
+            Self::Moore => hensel::classes(count).collect(),
+            Self::Hexagonal => hexagonal::classes(count),
+            _ => Vec::new(),
         }
     }
 
@@ -54,12 +63,20 @@ const BASE64: GeneralPurpose = GeneralPurpose::new(
         .with_decode_allow_trailing_bits(true),
 );
 
+/// What follows `MAP`, if the text starts so.
+pub(super) fn map_digits(text: &str) -> Option<&str> {
+    let (start, digits) = text.split_at_checked(3)?;
+    start.eq_ignore_ascii_case("map").then_some(digits)
+}
+
+/// Whether the text is as long as a MAP rule with nothing after it. Its digits can spell anything.
+pub(super) fn is_whole_map(text: &str) -> bool {
+    map_digits(text).is_some_and(|digits| matches!(digits.trim_end_matches('=').len(), 6 | 22 | 86))
+}
+
 pub(super) fn parse(text: &str) -> Result<(Transition, Notation), Fault> {
-    if text
-        .get(..3)
-        .is_some_and(|start| start.eq_ignore_ascii_case("map"))
-    {
-        return Ok((parse_map(&text[3..])?, Notation::Map));
+    if let Some(digits) = map_digits(text) {
+        return Ok((parse_map(digits)?, Notation::Map));
     }
     let text = text.to_ascii_lowercase();
     if let Some(number) = text
@@ -68,11 +85,11 @@ pub(super) fn parse(text: &str) -> Result<(Transition, Notation), Fault> {
     {
         return Ok((parse_wolfram(number)?, Notation::Wolfram));
     }
-    refuse_other_families(&text)?;
+    let text = &text[..];
     let (lists, notation) = match text.as_bytes().last() {
         Some(b'h') => (&text[..text.len() - 1], Notation::Hexagonal),
         Some(b'v') => (&text[..text.len() - 1], Notation::VonNeumann),
-        _ => (&text[..], Notation::Moore),
+        _ => (text, Notation::Moore),
     };
     let (birth, survival) = split_lists(lists).ok_or(Fault::Unknown)?;
     let (birth, survival) = (
@@ -91,10 +108,23 @@ pub(super) fn parse(text: &str) -> Result<(Transition, Notation), Fault> {
 }
 
 fn parse_map(digits: &str) -> Result<Transition, Fault> {
-    let table = BASE64.decode(digits).ok().filter(|table| table.len() == 64);
-    let table = table.ok_or_else(|| Fault::Invalid("MAP takes 86 base64 characters".into()))?;
+    let table = BASE64.decode(digits).unwrap_or_default();
+    // The short forms list only the cells of a smaller neighbourhood.
+    let cells = CENTRE
+        | match table.len() {
+            64 => Notation::Moore.neighbours(),
+            16 => Notation::Hexagonal.neighbours(),
+            4 => Notation::VonNeumann.neighbours(),
+            _ => {
+                return Err(Fault::Invalid(
+                    "MAP takes 86, 22 or 6 base64 characters".into(),
+                ));
+            }
+        };
     Ok(Transition::from_fn(|around| {
-        table[usize::from(around / 8)] << (around % 8) >= 0x80
+        let listed = (0..9).rev().filter(|bit| cells >> bit & 1 == 1);
+        let index = listed.fold(0, |index, bit| index << 1 | around >> bit & 1);
+        table[usize::from(index / 8)] << (index % 8) >= 0x80
     }))
 }
 
@@ -110,25 +140,11 @@ fn parse_wolfram(number: u32) -> Result<Transition, Fault> {
     }))
 }
 
-fn refuse_other_families(text: &str) -> Result<(), Fault> {
-    let numbered = |text: &str, letter| {
-        text.strip_prefix(letter)
-            .is_some_and(|rest: &str| rest.starts_with(|c: char| c.is_ascii_digit()))
-    };
-    let has_digit = text.contains(|c: char| c.is_ascii_digit());
-    if has_digit && text.matches('/').count() == 2 || numbered(text, 'g') {
-        Err(Fault::Unsupported("a multi-state (Generations) rule"))
-    } else if numbered(text, 'r') && text.contains(',') {
-        Err(Fault::Unsupported("a Larger than Life rule"))
-    } else {
-        Ok(())
-    }
-}
-
 /// The birth and survival lists, without their letters.
 fn split_lists(text: &str) -> Option<(&str, &str)> {
     let (first, second) = match text.split_once(['/', '_']) {
         Some(lists) => lists,
+        None if text.contains(" s") || text.contains(",s") => text.split_once([' ', ','])?,
         None if text.starts_with('b') => text.split_at(text.find('s').unwrap_or(text.len())),
         None if text.starts_with('s') => text.split_at(text.find('b').unwrap_or(text.len())),
         None => return None,
@@ -153,6 +169,7 @@ fn split_lists(text: &str) -> Option<(&str, &str)> {
 /// Which arrangements of neighbours a list such as `2-a34q` names.
 fn parse_list(mut list: &str, notation: Notation) -> Result<[bool; 512], Fault> {
     let mut named = [false; 512];
+    let mut is_negated = [None; 9];
     while let Some(count) = list.chars().next().and_then(|digit| digit.to_digit(10)) {
         let most = notation.neighbours().count_ones();
         if count > most {
@@ -166,15 +183,16 @@ fn parse_list(mut list: &str, notation: Notation) -> Result<[bool; 512], Fault> 
             list.find(|c: char| c.is_ascii_digit())
                 .unwrap_or(list.len()),
         );
-        if !letters.is_empty() && notation != Notation::Moore {
-            return Err(Fault::Invalid(
-                "Hensel letters do not go with H or V".into(),
-            ));
+        let negated = letters.starts_with('-');
+        if *is_negated[count as usize].get_or_insert(negated) != negated {
+            return Err(Fault::Invalid(format!(
+                "one list gives the count {count} both with and without '-'; has it lost a '/S'?"
+            )));
         }
         let (letters, keep) = letters
             .strip_prefix('-')
             .map_or((letters, !letters.is_empty()), |rest| (rest, false));
-        let lettered = lettered_arrangements(count, letters)?;
+        let lettered = lettered_arrangements(count, letters, notation)?;
         for around in notation.arrangements(count) {
             named[usize::from(around)] |= lettered.contains(&around) == keep;
         }
@@ -182,29 +200,42 @@ fn parse_list(mut list: &str, notation: Notation) -> Result<[bool; 512], Fault> 
     Ok(named)
 }
 
-fn lettered_arrangements(count: u32, letters: &str) -> Result<Vec<Neighbourhood>, Fault> {
-    let mut arrangements = Vec::new();
+fn lettered_arrangements(
+    count: u32,
+    letters: &str,
+    notation: Notation,
+) -> Result<Vec<Neighbourhood>, Fault> {
+    let (classes, mut arrangements) = (notation.classes(count), Vec::new());
     for letter in letters.chars() {
-        let (_, around) = hensel::classes(count)
-            .find(|&(known, _)| known == letter)
-            .ok_or_else(|| {
-                Fault::Invalid(format!("Hensel notation has no '{letter}' after {count}"))
-            })?;
-        if !arrangements.contains(&around) {
-            arrangements.extend(hensel::orientations(around));
+        let Some(&(_, around)) = classes.iter().find(|&&(known, _)| known == letter) else {
+            return Err(Fault::Invalid(match notation {
+                Notation::Moore => format!("Hensel notation has no '{letter}' after {count}"),
+                Notation::Hexagonal => "with H, the letters are o, m and p, after 2, 3 or 4".into(),
+                _ => "Hensel letters do not go with V".into(),
+            }));
+        };
+        match notation {
+            _ if arrangements.contains(&around) => {}
+            Notation::Hexagonal => arrangements.extend(hexagonal::orientations(around)),
+            _ => arrangements.extend(hensel::orientations(around)),
         }
     }
     Ok(arrangements)
 }
 
-pub(super) fn canonical(transition: &Transition, notation: Notation) -> String {
+/// With more than two `states`, this is the spelling of a Generations rule.
+pub(super) fn canonical(transition: &Transition, notation: Notation, states: u16) -> String {
+    let count = match states {
+        2 => String::new(),
+        _ => format!("/{states}"),
+    };
     let suffix = match notation {
         Notation::Moore => "",
         Notation::Hexagonal => "H",
         Notation::VonNeumann => "V",
         Notation::Wolfram => {
             let births = (0..8).filter(|above| transition.is_alive_next(above << ROW_ABOVE_SHIFT));
-            return format!("W{}", births.map(|above| 1 << above).sum::<u32>());
+            return format!("W{}{count}", births.map(|above| 1 << above).sum::<u32>());
         }
         Notation::Map => {
             let byte = |at: u16| {
@@ -213,7 +244,7 @@ pub(super) fn canonical(transition: &Transition, notation: Notation) -> String {
                 })
             };
             return format!(
-                "MAP{}",
+                "MAP{}{count}",
                 BASE64.encode((0..64).map(byte).collect::<Vec<_>>())
             );
         }
@@ -226,7 +257,10 @@ pub(super) fn canonical(transition: &Transition, notation: Notation) -> String {
         };
         (0..=notation.neighbours().count_ones()).map(item).collect()
     };
-    format!("B{}/S{}{suffix}", list(0), list(CENTRE))
+    match states {
+        2 => format!("B{}/S{}{suffix}", list(0), list(CENTRE)),
+        _ => format!("{}/{}{count}{suffix}", list(CENTRE), list(0)),
+    }
 }
 
 /// One count of a list, with its letters; empty if it names no arrangement.
@@ -239,11 +273,14 @@ fn canonical_item(
         return count.to_string();
     }
     let letters = |named| -> String {
-        let classes = hensel::classes(count).filter(|&(_, around)| is_named(around) == named);
+        let classes = notation
+            .classes(count)
+            .into_iter()
+            .filter(|&(_, around)| is_named(around) == named);
         classes.map(|(letter, _)| letter).collect()
     };
     let (kept, dropped) = (letters(true), letters(false));
-    if notation != Notation::Moore || kept.is_empty() {
+    if kept.is_empty() {
         String::new()
     } else if dropped.len() + 1 < kept.len() {
         format!("{count}-{dropped}")

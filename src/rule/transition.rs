@@ -26,6 +26,9 @@ pub(crate) const OFFSETS: [(i64, i64); 9] = [
 pub(crate) struct Transition([u64; 8]);
 
 impl Transition {
+    /// Stands in where a rule is not built on a two-state transition.
+    pub const NONE: Self = Self([0; 8]);
+
     pub const LIFE: Self = {
         let mut table = [0; 8];
         let mut around: Neighbourhood = 0;

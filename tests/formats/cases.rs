@@ -37,7 +37,7 @@ impl Case {
 fn all() -> Vec<Case> {
     let cases: Vec<Case> =
         serde_json::from_slice(&fs::read(fixture("cases/expected.json")).unwrap()).unwrap();
-    assert_eq!(cases.len(), 54);
+    assert_eq!(cases.len(), 53);
     cases
 }
 
@@ -88,7 +88,6 @@ fn bad_files_are_refused_with_their_name_line_and_cause() {
         ("bad-zero-bytes.rle", "empty"),
         ("bad-cut-off.rle", "row 3 of 6"),
         ("bad-unknown-rule.rle", "unknown rule 'Marmalade'"),
-        ("bad-generations-rule.rle", "unsupported rule '345/2/4'"),
         ("bad-b9.rle", "'B39/S23': neighbour count 9"),
         ("bad-count-overflow.rle", "run count is too large"),
         ("bad-truncated-gzip.rle.gz", "gzip data is truncated"),

@@ -73,12 +73,7 @@ fn refusals_quote_the_rule_and_tell_unsupported_from_wrong() {
         "B3/S23:S5,6",
         "B3/S23:P5+1,5",
     ];
-    let unsupported = [
-        "345/2/4",
-        "B2/S/C3",
-        "WireWorld",
-        "R5,C0,M1,S34..58,B34..45,NM",
-    ];
+    let unsupported = ["Codd", "R2,C2,S2,B3,NL", "R2,C2,S2,B3,NG"];
     for text in wrong.into_iter().chain(unsupported) {
         let error = text.parse::<Rule>().expect_err(text);
         assert!(error.to_string().contains(&format!("'{text}'")), "{error}");
