@@ -60,6 +60,10 @@ fn dispatch() -> anyhow::Result<Status> {
     // Leaked, because clap keeps only static text.
     let version = format!("{} ({level})", env!("CARGO_PKG_VERSION")).leak();
     let mut matches = Cli::command().version(&*version).get_matches();
+    let flags = matches.subcommand().map(|(_, flags)| flags);
+    if flags.is_some_and(|flags| flags.try_contains_id("memory").unwrap_or(false)) {
+        sparselife::sys::release_freed_memory_promptly();
+    }
     let cli = Cli::from_arg_matches_mut(&mut matches).unwrap_or_else(|error| error.exit());
     signals::install();
     match cli.command {

@@ -1,4 +1,4 @@
-//! One frame, ready for an encoder.
+//! One frame, drawn a strip of rows at a time for an encoder.
 
 use super::{
     Error, Viewport,
@@ -9,17 +9,33 @@ use crate::pattern::Pattern;
 /// Smaller cells would be all grid line.
 const SMALLEST_RULED_CELL: u16 = 6;
 
-pub(crate) struct Canvas {
+/// A pixel takes several bytes while it is drawn, and a strip gets a small part of a memory limit.
+const LIMIT_BYTES_A_PIXEL: usize = 128;
+
+pub(crate) struct Canvas<'a> {
     pub width: u16,
     pub height: u16,
-    /// The palette index of each pixel in reading order, without the grid.
-    pub colours: Vec<u8>,
     /// The columns and the rows of pixels that are grid lines: the last of each cell.
     pub grid: [Vec<u16>; 2],
+    pattern: &'a Pattern,
+    viewport: &'a Viewport,
+    strip_height: u16,
 }
 
-impl Canvas {
-    pub fn new(pattern: &Pattern, viewport: &Viewport, grid: bool) -> Result<Self, Error> {
+/// Whole rows of a canvas.
+pub(super) struct Strip {
+    pub top: u16,
+    /// The palette index of each pixel in reading order.
+    pub colours: Vec<u8>,
+}
+
+impl<'a> Canvas<'a> {
+    pub fn new(
+        pattern: &'a Pattern,
+        viewport: &'a Viewport,
+        grid: bool,
+        memory: Option<usize>,
+    ) -> Self {
         let (width, height, cell_size) =
             (viewport.width(), viewport.height(), viewport.cell_size());
         let lines = |offset: u16, length: u16| match grid && cell_size >= SMALLEST_RULED_CELL {
@@ -29,28 +45,43 @@ impl Canvas {
             false => Vec::new(),
         };
         let [left, top] = viewport.offset_in_cell();
-        Ok(Self {
+        let rows = memory.unwrap_or(usize::MAX) / LIMIT_BYTES_A_PIXEL / usize::from(width.max(1));
+        Self {
             width,
             height,
-            colours: viewport
-                .shades(pattern)?
-                .into_iter()
-                .map(colour_of)
-                .collect(),
             grid: [lines(left, width), lines(top, height)],
-        })
+            pattern,
+            viewport,
+            strip_height: rows.clamp(1, u16::MAX.into()) as u16,
+        }
     }
 
-    /// The palette index of each pixel, with the grid drawn in.
-    pub fn into_pixels(self) -> Vec<u8> {
-        let (mut pixels, [columns, rows]) = (self.colours, self.grid);
-        let width = usize::from(self.width);
-        for row in pixels.chunks_mut(width) {
-            columns.iter().for_each(|&x| row[usize::from(x)] = GRID);
+    /// The pixels from the top, without the grid.
+    pub(super) fn strips(&self) -> impl Iterator<Item = Result<Strip, Error>> {
+        (0..self.height)
+            .step_by(self.strip_height.into())
+            .map(|top| {
+                let rows = self
+                    .viewport
+                    .rows(top, self.strip_height.min(self.height - top));
+                let colours = rows
+                    .shades(self.pattern)?
+                    .into_iter()
+                    .map(colour_of)
+                    .collect();
+                Ok(Strip { top, colours })
+            })
+    }
+
+    /// The strip's pixels, with the grid drawn in.
+    pub(super) fn ruled(&self, Strip { top, mut colours }: Strip) -> Vec<u8> {
+        let [columns, rows] = &self.grid;
+        for (row, y) in colours.chunks_mut(self.width.into()).zip(top..=u16::MAX) {
+            match rows.binary_search(&y) {
+                Ok(_) => row.fill(GRID),
+                Err(_) => columns.iter().for_each(|&x| row[usize::from(x)] = GRID),
+            }
         }
-        for y in rows {
-            pixels[usize::from(y) * width..][..width].fill(GRID);
-        }
-        pixels
+        colours
     }
 }

@@ -4,17 +4,26 @@ use std::io::{self, Write};
 
 use gif::{DisposalMethod, Encoder, EncodingError, Frame, Repeat};
 
-use super::{Theme, Viewport, canvas::Canvas, theme::UNCHANGED};
+use super::{Error, Theme, Viewport, canvas::Canvas, theme::UNCHANGED};
 
-pub(crate) struct Gif<W: Write> {
-    encoder: Encoder<W>,
+pub(crate) struct Gif<'a> {
+    encoder: Encoder<&'a mut dyn Write>,
     /// In hundredths of a second.
     delay: u16,
-    shown: Option<Vec<u8>>,
+    /// Empty before the first frame.
+    shown: Vec<u8>,
 }
 
-impl<W: Write> Gif<W> {
-    pub fn new(out: W, viewport: &Viewport, theme: Theme, fps: f64) -> io::Result<Self> {
+impl<'a> Gif<'a> {
+    /// The frame on show, its changes, and those compressed.
+    pub const BYTES_A_PIXEL: usize = 3;
+
+    pub fn new(
+        out: &'a mut dyn Write,
+        viewport: &Viewport,
+        theme: Theme,
+        fps: f64,
+    ) -> io::Result<Self> {
         let palette = theme.palette().concat();
         let mut encoder =
             Encoder::new(out, viewport.width(), viewport.height(), &palette).map_err(as_io)?;
@@ -22,29 +31,33 @@ impl<W: Write> Gif<W> {
         Ok(Self {
             encoder,
             delay: (100.0 / fps).round() as u16,
-            shown: None,
+            shown: Vec::new(),
         })
     }
 
-    pub fn add(&mut self, canvas: Canvas) -> io::Result<()> {
+    pub fn add(&mut self, canvas: &Canvas) -> Result<(), Error> {
         let (width, height) = (canvas.width, canvas.height);
-        let pixels = canvas.into_pixels();
-        let mut changes = pixels.clone();
-        for (change, &shown) in changes.iter_mut().zip(self.shown.iter().flatten()) {
-            if *change == shown {
-                *change = UNCHANGED;
-            }
+        let transparent = (!self.shown.is_empty()).then_some(UNCHANGED);
+        self.shown
+            .resize(usize::from(width) * usize::from(height), UNCHANGED);
+        let mut changes = Vec::with_capacity(self.shown.len());
+        for strip in canvas.strips() {
+            let pixels = canvas.ruled(strip?);
+            let shown = &mut self.shown[changes.len()..][..pixels.len()];
+            let change = |(&new, &old)| if new == old { UNCHANGED } else { new };
+            changes.extend(pixels.iter().zip(&*shown).map(change));
+            shown.copy_from_slice(&pixels);
         }
         let frame = Frame {
             width,
             height,
             delay: self.delay,
             dispose: DisposalMethod::Keep,
-            transparent: self.shown.replace(pixels).map(|_| UNCHANGED),
+            transparent,
             buffer: changes.into(),
             ..Frame::default()
         };
-        self.encoder.write_frame(&frame).map_err(as_io)
+        Ok(self.encoder.write_frame(&frame).map_err(as_io)?)
     }
 
     pub fn finish(self) -> io::Result<()> {

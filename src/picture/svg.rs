@@ -1,10 +1,10 @@
 //! SVG: one path of rectangles for each colour.
 
-use std::io::{self, BufWriter, Write};
+use std::io::{BufWriter, Write};
 
 use super::{
-    Theme,
-    canvas::Canvas,
+    Error, Theme,
+    canvas::{Canvas, Strip},
     theme::{BACKGROUND, COLOURS, GRID},
 };
 
@@ -12,8 +12,8 @@ pub(crate) fn write(
     canvas: &Canvas,
     theme: Theme,
     title: Option<&str>,
-    out: impl Write,
-) -> io::Result<()> {
+    out: &mut dyn Write,
+) -> Result<(), Error> {
     let mut out = BufWriter::new(out);
     let (width, height) = (canvas.width, canvas.height);
     writeln!(
@@ -37,26 +37,28 @@ pub(crate) fn write(
     };
 
     write_path(BACKGROUND, &[[0, 0, width, height]])?;
-    for (rectangles, colour) in live_rectangles(canvas).iter().zip(0..) {
-        write_path(colour, rectangles)?;
+    for strip in canvas.strips() {
+        for (rectangles, colour) in live_rectangles(&strip?, width).iter().zip(0..) {
+            write_path(colour, rectangles)?;
+        }
     }
     let columns = canvas.grid[0].iter().map(|&x| [x, 0, 1, height]);
     let rows = canvas.grid[1].iter().map(|&y| [0, y, width, 1]);
     write_path(GRID, &columns.chain(rows).collect::<Vec<_>>())?;
     writeln!(out, "</svg>")?;
-    out.flush()
+    Ok(out.flush()?)
 }
 
 /// x, y, width and height.
 type Rectangle = [u16; 4];
 
 /// For each colour, its runs along rows of pixels. Equal rows share theirs.
-fn live_rectangles(canvas: &Canvas) -> [Vec<Rectangle>; COLOURS] {
+fn live_rectangles(strip: &Strip, width: u16) -> [Vec<Rectangle>; COLOURS] {
     let mut rectangles: [Vec<_>; COLOURS] = Default::default();
-    let rows: Vec<_> = canvas.colours.chunks(canvas.width.into()).collect();
+    let rows: Vec<_> = strip.colours.chunks(width.into()).collect();
     for (y, height, row) in runs(&rows) {
         for (x, width, &colour) in runs(row).filter(|run| *run.2 != BACKGROUND) {
-            rectangles[usize::from(colour)].push([x, y, width, height]);
+            rectangles[usize::from(colour)].push([x, strip.top + y, width, height]);
         }
     }
     rectangles

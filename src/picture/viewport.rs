@@ -210,6 +210,14 @@ impl Viewport {
             .map(|corner| offset(corner).try_into().unwrap_or(0))
     }
 
+    /// The part of the view that is `height` rows of pixels, from `top`.
+    pub(super) fn rows(&self, top: u16, height: u16) -> Self {
+        let mut rows = self.clone();
+        rows.pan(0, top.into());
+        rows.size[1] = height;
+        rows
+    }
+
     /// The same view, moved by `cells` / `divisor` cells, to the pixel.
     pub(crate) fn moved(&self, cells: [BigInt; 2], divisor: u64) -> Self {
         let mut moved = self.clone();

@@ -18,6 +18,7 @@ use self::{
     frames::Timing,
 };
 use crate::{
+    analysis::budget::bytes,
     engine::Options,
     geometry::Bounds,
     interrupt::CancelToken,
@@ -145,7 +146,8 @@ impl Render {
         self
     }
 
-    /// Advances the pattern, where that is needed, with these engine options.
+    /// Advances the pattern, where that is needed, with these engine options. Their memory limit
+    /// also covers the pixels.
     pub fn options(mut self, options: Options) -> Self {
         self.options = options;
         self
@@ -174,20 +176,25 @@ impl Render {
     ///
     /// # Errors
     /// As for [`check`](Self::check), or `out` fails.
-    pub fn write_png(&self, pattern: &Pattern, out: impl Write) -> Result<Rendered, Error> {
-        let (canvas, rendered) = self.still(pattern)?;
-        png::write(canvas, self.theme, out)?;
-        Ok(rendered)
+    pub fn write_png(&self, pattern: &Pattern, mut out: impl Write) -> Result<Rendered, Error> {
+        let viewport = self.still(pattern)?;
+        png::write(&self.canvas(pattern, &viewport), self.theme, &mut out)?;
+        Ok(Rendered::still(pattern, &viewport))
     }
 
     /// Writes the pattern as an SVG, with its name as the title.
     ///
     /// # Errors
     /// As for [`check`](Self::check), or `out` fails.
-    pub fn write_svg(&self, pattern: &Pattern, out: impl Write) -> Result<Rendered, Error> {
-        let (canvas, rendered) = self.still(pattern)?;
-        svg::write(&canvas, self.theme, pattern.name(), out)?;
-        Ok(rendered)
+    pub fn write_svg(&self, pattern: &Pattern, mut out: impl Write) -> Result<Rendered, Error> {
+        let viewport = self.still(pattern)?;
+        svg::write(
+            &self.canvas(pattern, &viewport),
+            self.theme,
+            pattern.name(),
+            &mut out,
+        )?;
+        Ok(Rendered::still(pattern, &viewport))
     }
 
     /// Writes the pattern and the generations after it as a GIF that loops.
@@ -195,24 +202,35 @@ impl Render {
     /// # Errors
     /// As for [`check`](Self::check); or the pattern cannot be advanced, the animation is
     /// cancelled, or `out` fails.
-    pub fn write_gif(&self, pattern: &Pattern, out: impl Write) -> Result<Rendered, Error> {
+    pub fn write_gif(&self, pattern: &Pattern, mut out: impl Write) -> Result<Rendered, Error> {
+        self.animate(pattern, &mut out)
+    }
+
+    fn animate(&self, pattern: &Pattern, out: &mut dyn Write) -> Result<Rendered, Error> {
         self.check()?;
-        let animation = Animation::plan(
+        let mut animation = Animation::plan(
             pattern,
             &self.framing,
             &self.timing,
             self.options,
             &self.cancel,
         )?;
+        if let Some(limit) = self.options.memory {
+            let [width, height] =
+                [animation.viewport.width(), animation.viewport.height()].map(usize::from);
+            // A limit is kept to within a few megabytes, which is what the usual frames take.
+            let frames = (width * height * Gif::BYTES_A_PIXEL).saturating_sub(2 << 20);
+            let left = limit.checked_sub(frames + bytes(pattern));
+            animation.frames.options.memory =
+                Some(left.ok_or(crate::Error::OutOfMemory { limit })?);
+        }
         let mut gif = Gif::new(
             out,
             &animation.viewport,
             self.theme,
             self.timing.fps(animation.frames.count),
         )?;
-        animation.play(|pattern, viewport| {
-            Ok(gif.add(Canvas::new(pattern, viewport, !self.no_grid)?)?)
-        })?;
+        animation.play(|pattern, viewport| gif.add(&self.canvas(pattern, viewport)))?;
         gif.finish()?;
         Ok(Rendered {
             frames: animation.frames.count,
@@ -221,16 +239,18 @@ impl Render {
         })
     }
 
-    fn still(&self, pattern: &Pattern) -> Result<(Canvas, Rendered), Error> {
+    fn still(&self, pattern: &Pattern) -> Result<Viewport, Error> {
         self.check()?;
         let framing = &self.framing;
-        let viewport = match framing.fixed_subject(pattern) {
+        match framing.fixed_subject(pattern) {
             Some(subject) => framing.viewport(&subject, STILL_LIMITS),
             None if framing.whole => framing.viewport_around(pattern.bounds(), STILL_LIMITS),
             None => framing.viewport_around(focus(pattern, self.options), STILL_LIMITS),
-        }?;
-        let canvas = Canvas::new(pattern, &viewport, !self.no_grid)?;
-        Ok((canvas, Rendered::still(pattern, &viewport)))
+        }
+    }
+
+    fn canvas<'a>(&self, pattern: &'a Pattern, viewport: &'a Viewport) -> Canvas<'a> {
+        Canvas::new(pattern, viewport, !self.no_grid, self.options.memory)
     }
 }
 

@@ -4,7 +4,7 @@
 const FALLBACK_LIMIT: u64 = 2 << 30;
 
 /// Half of the least that the machine, the control groups and `ulimit` allow.
-pub fn default_memory_limit() -> usize {
+pub(crate) fn default_memory_limit() -> usize {
     let limits = [
         available(),
         #[cfg(target_os = "linux")]
@@ -41,4 +41,15 @@ fn available() -> Option<u64> {
     let mut system = sysinfo::System::new();
     system.refresh_memory();
     Some(system.available_memory()).filter(|&bytes| bytes > 0)
+}
+
+/// Makes the allocator hand each large block back to the system when it is freed. Left alone, glibc
+/// comes to keep blocks of up to 32 MiB, which count against a limit on the process.
+#[cfg(feature = "cli")]
+pub fn release_freed_memory_promptly() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: `mallopt` takes the allocator's lock and changes only a setting.
+    unsafe {
+        libc::mallopt(libc::M_MMAP_THRESHOLD, 256 << 10);
+    }
 }

@@ -17,11 +17,12 @@ mod threads;
 
 pub use atomic_file::AtomicFile;
 pub(crate) use huge_vec::{AllocError, HugeVec, prefetch, prefetch_for_writing, prefetch_whole};
-pub use memory::default_memory_limit;
+pub(crate) use memory::default_memory_limit;
 pub(crate) use threads::{thread_count, worker_pool};
 #[cfg(feature = "cli")]
 pub use {
     lock::FileLock,
+    memory::release_freed_memory_promptly,
     paths::{is_same_file, resolved},
     signals::{Signal, on_signal, survive_the_file_size_limit},
     temporary::remove_temporary_files,

@@ -161,3 +161,21 @@ fn absurd_sizes_are_refused_and_nothing_is_written() {
     }
     assert!(bytes.is_empty());
 }
+
+#[test]
+fn a_memory_limit_changes_no_pixel() {
+    let ash = crate::after(&crate::builtin("acorn"), 900);
+    for (width, height) in [(3000, 2000), (90, 700)] {
+        let draw = |options| {
+            let mut png = Vec::new();
+            let render = Render::new()
+                .whole(true)
+                .size(width, height)
+                .options(options);
+            render.write_png(&ash, &mut png).unwrap();
+            png
+        };
+        let options = sparselife::Options::new();
+        assert!(draw(options) == draw(options.memory(100_000)));
+    }
+}

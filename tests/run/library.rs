@@ -1,6 +1,6 @@
 //! `sparselife::run`, without the command line.
 
-use std::{sync::mpsc, thread, time::Duration};
+use std::{thread, time::Duration};
 
 use proptest::prelude::*;
 use sparselife::{
@@ -76,17 +76,15 @@ fn a_resumed_run_takes_only_the_samples_still_to_come() {
 fn another_thread_cancels_an_endless_run_at_a_whole_generation() {
     for engine in ENGINES {
         let token = CancelToken::new();
-        let (tell, told) = mpsc::channel();
-        let run = Run::new()
-            .cancel_on(&token)
-            .pause_every(Duration::from_millis(1));
-        let canceller = thread::spawn(move || told.recv().map(|()| token.cancel()));
+        let run = Run::new().cancel_on(&token).pause_every(Duration::ZERO);
         let mut universe = on(engine, &builtin("glider"));
-        let outcome = run.observe(&mut universe, |_, _| {
-            let _ = tell.send(());
+        let outcome = run.observe(&mut universe, |_, universe| {
+            if *universe.generation() > 1000u32.into() {
+                let token = token.clone();
+                thread::spawn(move || token.cancel()).join().unwrap();
+            }
             Ok::<_, Error>(())
         });
-        canceller.join().unwrap().unwrap();
         assert_eq!(outcome.unwrap().stopped, Stopped::Cancelled);
 
         // A glider moves one cell each way in four generations.

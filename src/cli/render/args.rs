@@ -169,6 +169,7 @@ impl Args {
             return Ok(pattern);
         }
         let mut universe = Universe::with_options(&pattern, self.engine.options())?;
+        drop(pattern);
         universe.advance_to(&target)?;
         Ok(universe.snapshot())
     }

@@ -6,15 +6,19 @@ use crossterm::event::{
     Event, KeyCode, KeyEvent, KeyModifiers, MouseButton, MouseEvent, MouseEventKind,
 };
 
+use crate::cli::values;
+
 use super::{
     glyphs::Glyphs,
     viewer::{Drag, Mode, Viewer},
 };
 
 /// The text of the help panel.
-pub const HELP: [(&str, &str); 14] = [
+pub const HELP: [(&str, &str); 17] = [
     ("space", "play or pause"),
     ("n  Tab", "one generation; one step at this speed"),
+    ("p  Shift-Tab", "one generation back; one step back"),
+    ("g", "go to a generation"),
     ("]  [", "twice as fast; half as fast"),
     ("}  {", "1024 times faster; slower"),
     ("arrows  hjkl", "pan (or drag)"),
@@ -25,7 +29,8 @@ pub const HELP: [(&str, &str); 14] = [
     ("x  Enter", "toggle the cell at the cursor (or click)"),
     ("b", "Braille dots or half blocks"),
     ("r", "reset to the start"),
-    ("s", "save to a file"),
+    ("v", "mark a corner of a region; the other; neither"),
+    ("s", "save the region, or everything, to a file"),
     ("q  Esc", "quit"),
 ];
 
@@ -39,6 +44,7 @@ impl Viewer {
                     Mode::Watching => return self.command(key),
                     Mode::Help if key.code == KeyCode::Char('q') => return ControlFlow::Break(()),
                     Mode::Naming(name) => self.type_name(name, key),
+                    Mode::GoingTo(count) => self.type_generation(count, key),
                     Mode::Confirming(path) if matches!(key.code, KeyCode::Char('y' | 'Y')) => {
                         self.save(path)
                     }
@@ -52,7 +58,7 @@ impl Viewer {
     }
 
     fn command(&mut self, key: KeyEvent) -> ControlFlow<()> {
-        use KeyCode::{Char, Down, Enter, Esc, Left, Right, Tab, Up};
+        use KeyCode::{BackTab, Char, Down, Enter, Esc, Left, Right, Tab, Up};
         let (x, y) = self.cursor();
         match key.code {
             Char(_) if key.modifiers.contains(KeyModifiers::CONTROL) => {}
@@ -69,6 +75,10 @@ impl Viewer {
                 self.pause();
                 self.advance_one_frame();
             }
+            Char('p' | ',') => self.step_back(1u8.into()),
+            BackTab => self.step_back(self.speed.step()),
+            Char('g') => self.mode = Mode::GoingTo(String::new()),
+            Char('v') => self.mark_corner(),
             Char(']' | '>') => self.double_speed(1),
             Char('[' | '<') => self.double_speed(-1),
             Char('}') => self.double_speed(10),
@@ -116,9 +126,9 @@ impl Viewer {
         self.pan(right * i64::from(pixels), down * i64::from(pixels));
     }
 
-    fn type_name(&mut self, mut name: String, key: KeyEvent) {
+    fn type_name(&mut self, name: String, key: KeyEvent) {
         match key.code {
-            KeyCode::Esc => return,
+            KeyCode::Esc => {}
             KeyCode::Enter => {
                 let path = PathBuf::from(if name.is_empty() {
                     self.default_name()
@@ -129,14 +139,20 @@ impl Viewer {
                     true => self.mode = Mode::Confirming(path),
                     false => self.save(path),
                 }
-                return;
             }
-            KeyCode::Char('u') if key.modifiers == KeyModifiers::CONTROL => name.clear(),
-            KeyCode::Char(letter) => name.push(letter),
-            KeyCode::Backspace => drop(name.pop()),
-            _ => {}
+            _ => self.mode = Mode::Naming(edited(name, key)),
         }
-        self.mode = Mode::Naming(name);
+    }
+
+    fn type_generation(&mut self, count: String, key: KeyEvent) {
+        match key.code {
+            KeyCode::Esc => {}
+            KeyCode::Enter => match values::count(count.trim()) {
+                Ok(generation) => self.go_to(generation),
+                Err(error) => self.message = Some(format!("error: {error}")),
+            },
+            _ => self.mode = Mode::GoingTo(edited(count, key)),
+        }
     }
 
     /// Where to save if no name is typed. Only macrocell holds a vast pattern.
@@ -179,4 +195,14 @@ impl Viewer {
             _ => {}
         }
     }
+}
+
+fn edited(mut text: String, key: KeyEvent) -> String {
+    match key.code {
+        KeyCode::Char('u') if key.modifiers == KeyModifiers::CONTROL => text.clear(),
+        KeyCode::Char(letter) => text.push(letter),
+        KeyCode::Backspace => drop(text.pop()),
+        _ => {}
+    }
+    text
 }

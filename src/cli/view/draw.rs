@@ -1,6 +1,9 @@
 //! The screen: the cells, a status line below them, and the help panel.
 
+use std::ops::Range;
+
 use crossterm::style::{Color, ContentStyle, Stylize};
+use sparselife::BigInt;
 use unicode_width::UnicodeWidthStr;
 
 use super::{
@@ -30,9 +33,19 @@ impl Viewer {
                 self.draw_status(frame);
                 draw_help(frame, field);
             }
-            Mode::Naming(name) => {
-                draw_prompt(frame, &format!("Save as [{}]: {name}", self.default_name()))
-            }
+            Mode::Naming(name) => draw_prompt(
+                frame,
+                &format!(
+                    "Save {}as [{}]: {name}",
+                    if self.selection.is_some() {
+                        "the region "
+                    } else {
+                        ""
+                    },
+                    self.default_name()
+                ),
+            ),
+            Mode::GoingTo(count) => draw_prompt(frame, &format!("Go to generation: {count}")),
             Mode::Confirming(path) => {
                 draw_prompt(frame, &format!("Replace {}? (y/n) ", path.display()))
             }
@@ -40,6 +53,7 @@ impl Viewer {
     }
 
     fn draw_cells(&self, frame: &mut Frame, (columns, rows): (u16, u16)) {
+        let [selected_columns, selected_rows] = self.selected_characters(columns, rows);
         for (column, row) in (0..rows).flat_map(|row| (0..columns).map(move |column| (column, row)))
         {
             let (left, top) = self.glyphs.pixel_at((column, row));
@@ -54,8 +68,43 @@ impl Viewer {
                 let colour = DENSITY_COLOURS[(DENSITY_COLOURS.len() - 1).saturating_sub(rank)];
                 style = style.with(Color::AnsiValue(colour));
             }
+            if selected_columns.contains(&column) && selected_rows.contains(&row) {
+                style = style.reverse();
+            }
             frame.set(column, row, character, style);
         }
+    }
+
+    /// The columns and the rows of the screen that show any of the selected region.
+    fn selected_characters(&self, columns: u16, rows: u16) -> [Range<u16>; 2] {
+        let Some(region) = self.region() else {
+            return [0..0, 0..0];
+        };
+        let (across, down) = self.glyphs.size();
+        let span = |characters: u16,
+                    pixels: u16,
+                    start: i64,
+                    cells: u64,
+                    cell_at: &dyn Fn(u16) -> BigInt| {
+            let (start, end) = (BigInt::from(start), BigInt::from(start) + cells);
+            let before = |limit: &BigInt, last_pixel: u16| {
+                let pixel =
+                    |character: u16| character.saturating_mul(pixels).saturating_add(last_pixel);
+                (0..characters)
+                    .take_while(|&at| cell_at(pixel(at)) < *limit)
+                    .count() as u16
+            };
+            let pixel_width = BigInt::from(self.viewport.cells_per_pixel());
+            before(&(start - pixel_width + 1u8), pixels - 1)..before(&end, 0)
+        };
+        [
+            span(columns, across, region.x, region.width, &|x| {
+                self.viewport.cell_at(x, 0).0
+            }),
+            span(rows, down, region.y, region.height, &|y| {
+                self.viewport.cell_at(0, y).1
+            }),
+        ]
     }
 
     fn draw_status(&self, frame: &mut Frame) {
@@ -94,6 +143,10 @@ impl Viewer {
                 log2 => format!("zoom 1:2^{log2}"),
             },
         ];
+        facts.extend(
+            self.region()
+                .map(|region| format!("region {}x{}", region.width, region.height)),
+        );
         facts.extend(self.is_following.then(|| "following".into()));
         facts.extend([
             format!("({}, {})", brief(&x), brief(&y)),

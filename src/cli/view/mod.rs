@@ -3,6 +3,7 @@
 mod controls;
 mod draw;
 mod glyphs;
+mod history;
 mod painter;
 mod simulation;
 mod speed;
@@ -71,9 +72,16 @@ pub fn main(args: &Args) -> anyhow::Result<Status> {
         "view",
         "`sparselife render` draws to a file, and `sparselife run` prints a summary. Over ssh, add -t.",
     )?;
-    let options = args.engine.options();
+    // Beside the engine, the screen and the history hold copies of the cells.
+    let limit = args.engine.memory.limit;
+    let options = limit
+        .into_iter()
+        .fold(args.engine.options(), |options, bytes| {
+            options.memory(bytes / 2)
+        });
     let mut universe = Universe::with_options(&pattern, options)?;
     universe.advance_to(&(pattern.generation() + &args.generations))?;
+    drop(pattern);
 
     let glyphs = if args.braille {
         Glyphs::Braille

@@ -11,20 +11,30 @@ use std::{
 
 use anyhow::{Context, bail};
 use sparselife::{
-    BigUint, CancelToken, Cell, Engine, Options, Pattern, Summary, Universe, format,
+    BigUint, CancelToken, Cell, Engine, Options, Pattern, Rect, Summary, Universe, format,
     run::{Run, Stopped},
 };
 
+use super::history::History;
+
 /// How often a long step shows how far it has come.
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(250);
+
+/// How far before its goal a journey back leaves a generation to start the next one from.
+const RUN_UP: u32 = 256;
 
 /// Jobs are done in the order that they were given.
 pub enum Job {
     /// Advance this far, or until the token is cancelled.
     Advance(BigUint, CancelToken),
+    /// Go to this generation, which may have passed.
+    GoTo(BigUint, CancelToken),
+    /// Go back this far, or to the start.
+    StepBack(BigUint, CancelToken),
     Toggle(Cell),
     Reset,
-    Save(PathBuf),
+    /// Save the cells of the region, or all.
+    Save(PathBuf, Option<Rect>),
 }
 
 /// One generation, with all that the screen needs.
@@ -62,7 +72,7 @@ impl Simulation {
     pub fn start(universe: Universe, options: Options) -> io::Result<Self> {
         let ((jobs, inbox), (outbox, reports)) = (mpsc::channel(), mpsc::channel());
         let mut worker = Worker {
-            start: universe.snapshot(),
+            history: History::new(universe.snapshot()),
             universe,
             options,
             outbox,
@@ -83,7 +93,7 @@ impl Simulation {
     }
 
     pub fn request(&mut self, job: Job) {
-        self.unfinished.push_back(matches!(job, Job::Save(_)));
+        self.unfinished.push_back(matches!(job, Job::Save(..)));
         // If the thread has gone, the next look for a report says so.
         let _ = self.jobs.send(job);
     }
@@ -121,46 +131,91 @@ impl Simulation {
 
 struct Worker {
     universe: Universe,
-    start: Pattern,
+    history: History,
     options: Options,
     outbox: Sender<Report>,
 }
 
 impl Worker {
     fn perform(&mut self, job: Job) -> anyhow::Result<Option<String>> {
-        let Self {
-            universe, outbox, ..
-        } = self;
-        let show = |universe: &Universe| {
-            let _ = outbox.send(Report::Snapshot(Box::new(Snapshot::of(universe))));
-        };
+        let now = self.universe.generation();
         let outcome = match job {
-            Job::Advance(generations, cancel) => {
-                let run = Run::new()
-                    .to(universe.generation() + generations)
-                    .cancel_on(&cancel);
-                let outcome =
-                    run.pause_every(PROGRESS_INTERVAL)
-                        .observe(universe, |_, universe| {
-                            show(universe);
-                            anyhow::Ok(())
-                        });
-                outcome.and_then(|outcome| match outcome.stopped {
-                    Stopped::Memory => bail!("the next step does not fit in the memory limit"),
-                    _ => Ok(()),
-                })
+            Job::Advance(generations, cancel) => self.advance_to(now + generations, &cancel),
+            Job::GoTo(generation, cancel) => self.go_to(generation, &cancel),
+            Job::StepBack(generations, cancel) => {
+                let age = now - self.history.start().generation();
+                self.go_to(now - generations.min(age), &cancel)
             }
-            Job::Toggle(cell) => Ok(universe.set(cell, !universe.is_alive(cell))?),
-            Job::Reset => {
-                *universe = Universe::with_options(&self.start, self.options)?;
-                Ok(())
+            Job::Toggle(cell) => self.toggle(cell),
+            Job::Reset => self.reset(),
+            Job::Save(path, region) => {
+                let pattern = match region {
+                    Some(region) => Pattern::from_iter(self.universe.cells_in(region)?)
+                        .with_rule(self.universe.rule().clone())
+                        .with_generation(now.clone()),
+                    None => self.universe.snapshot(),
+                };
+                return save(&pattern, &path).map(Some);
             }
-            Job::Save(path) => return save(&universe.snapshot(), &path).map(Some),
         };
         // Even a step that failed may have come part of the way.
-        show(universe);
+        show(&self.outbox, &self.universe);
         outcome.map(|()| None)
     }
+
+    fn advance_to(&mut self, generation: BigUint, cancel: &CancelToken) -> anyhow::Result<()> {
+        let run = Run::new()
+            .to(generation)
+            .cancel_on(cancel)
+            .pause_every(PROGRESS_INTERVAL);
+        let outcome = run.observe(&mut self.universe, |_, universe| {
+            show(&self.outbox, universe);
+            anyhow::Ok(())
+        })?;
+        match outcome.stopped {
+            Stopped::Memory => bail!("the next step does not fit in the memory limit"),
+            _ => Ok(()),
+        }
+    }
+
+    /// Life cannot be run backwards, so the past is worked out again from an earlier generation.
+    fn go_to(&mut self, generation: BigUint, cancel: &CancelToken) -> anyhow::Result<()> {
+        if generation < *self.universe.generation() {
+            let Some(earlier) = self.history.rewind(&generation) else {
+                bail!(
+                    "the pattern starts at generation {}",
+                    self.history.start().generation()
+                );
+            };
+            self.restart(&earlier)?;
+            // A generation just before this one makes the next steps back quick.
+            if generation > earlier.generation() + 2 * RUN_UP {
+                self.advance_to(&generation - RUN_UP, cancel)?;
+                self.history.remember(self.universe.snapshot());
+            }
+        }
+        self.advance_to(generation, cancel)
+    }
+
+    fn toggle(&mut self, cell: Cell) -> anyhow::Result<()> {
+        self.universe.set(cell, !self.universe.is_alive(cell))?;
+        self.history.record_edit(self.universe.snapshot());
+        Ok(())
+    }
+
+    fn reset(&mut self) -> anyhow::Result<()> {
+        self.history = History::new(self.history.start().clone());
+        self.restart(&self.history.start().clone())
+    }
+
+    fn restart(&mut self, pattern: &Pattern) -> anyhow::Result<()> {
+        self.universe = Universe::with_options(pattern, self.options)?;
+        Ok(())
+    }
+}
+
+fn show(outbox: &Sender<Report>, universe: &Universe) {
+    let _ = outbox.send(Report::Snapshot(Box::new(Snapshot::of(universe))));
 }
 
 fn save(pattern: &Pattern, path: &Path) -> anyhow::Result<String> {

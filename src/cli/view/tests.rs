@@ -297,3 +297,53 @@ fn colour_is_used_only_if_it_is_allowed() {
         );
     }
 }
+
+#[test]
+fn it_goes_to_a_generation_and_steps_back() {
+    let mut session = Session::of("r-pentomino");
+    assert!(
+        session
+            .press("g1103\n")
+            .status()
+            .contains("gen 1103  pop 116 ")
+    );
+    assert!(
+        session
+            .press("g2^12\ng1105\npp")
+            .status()
+            .contains("gen 1103  pop 116 ")
+    );
+    assert!(session.press("g4\np").status().contains("gen 3  pop 9 "));
+    assert!(session.press("ppppp").status().contains("gen 0  pop 5 "));
+    assert!(session.press("gsoon\n").status().contains("error"));
+}
+
+#[test]
+fn stepping_back_keeps_earlier_edits_and_undoes_later_ones() {
+    // Three cells of a block grow the fourth.
+    let mut session = Session::of("block");
+    assert!(session.press("nnx").status().contains("gen 2  pop 3 "));
+    assert!(session.press("nn").status().contains("gen 4  pop 4 "));
+    assert!(session.press("pp").status().contains("gen 2  pop 3 "));
+    assert!(session.press("pn").status().contains("gen 2  pop 4 "));
+}
+
+#[test]
+fn a_marked_region_is_shown_and_saved_alone() {
+    let directory = tempfile::tempdir().unwrap();
+    let path = directory.path().join("part.rle");
+    let mut session = Session::of("glider");
+    assert!(session.press("vLJvHH").status().contains("region 2x2"));
+    let screen = session.terminal.screen();
+    let places = (0..20).flat_map(|row| (0..100).map(move |column| (row, column)));
+    let reversed = places.filter(|&(row, column)| screen.cell(row, column).unwrap().inverse());
+    // A cell is two characters wide and one high.
+    assert_eq!(reversed.count(), 8);
+    session.press(&format!("s{}\n", path.display()));
+    let saved: Pattern = fs::read_to_string(&path).unwrap().parse().unwrap();
+    assert_eq!(
+        saved.cells().unwrap(),
+        [(2, 1), (1, 2), (2, 2)].map(Into::into)
+    );
+    assert!(!session.press("v").status().contains("region"));
+}

@@ -6,7 +6,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use sparselife::{Bounds, CancelToken, Cell, Options, Universe, picture::Viewport};
+use sparselife::{BigUint, Bounds, CancelToken, Cell, Options, Rect, Universe, picture::Viewport};
 
 use super::{
     glyphs::Glyphs,
@@ -29,6 +29,8 @@ pub enum Mode {
     Help,
     /// Typing the name of a file to save to.
     Naming(String),
+    /// Typing a generation to go to.
+    GoingTo(String),
     /// Asking whether to replace a file.
     Confirming(PathBuf),
 }
@@ -51,6 +53,8 @@ pub struct Viewer {
     /// Replaces the status line until the next key.
     pub message: Option<String>,
     pub drag: Option<Drag>,
+    /// The two corners of the region to save. The second follows the cursor until it is set.
+    pub selection: Option<(Cell, Option<Cell>)>,
     pub painter: Painter,
     simulation: Simulation,
     /// Cancels the steps that have been asked for so far.
@@ -73,6 +77,7 @@ impl Viewer {
             has_colour: false,
             message: None,
             drag: None,
+            selection: None,
             painter: Painter::start()?,
             simulation: Simulation::start(universe, options)?,
             cancel: CancelToken::new(),
@@ -155,6 +160,50 @@ impl Viewer {
         self.interrupt();
     }
 
+    pub fn go_to(&mut self, generation: BigUint) {
+        self.halt();
+        self.simulation
+            .request(Job::GoTo(generation, self.cancel.clone()));
+    }
+
+    pub fn step_back(&mut self, generations: BigUint) {
+        self.pause();
+        self.simulation
+            .request(Job::StepBack(generations, self.cancel.clone()));
+    }
+
+    /// Sets the first corner of the region at the cursor, or else the second, or else clears both.
+    pub fn mark_corner(&mut self) {
+        self.selection = match (self.selection, self.cell_at_cursor()) {
+            (Some((_, Some(_))), _) => None,
+            (selection, None) => {
+                self.message = Some("only cells with 64-bit coordinates can be selected".into());
+                selection
+            }
+            (None, Some(cell)) => Some((cell, None)),
+            (Some((first, None)), second) => Some((first, second)),
+        };
+    }
+
+    /// The selected cells, if any are.
+    pub fn region(&self) -> Option<Rect> {
+        let (first, second) = self.selection?;
+        let second = second.or_else(|| self.cell_at_cursor()).unwrap_or(first);
+        let side = |from: i64, to: i64| from.abs_diff(to).saturating_add(1);
+        Some(Rect::new(
+            first.x.min(second.x),
+            first.y.min(second.y),
+            side(first.x, second.x),
+            side(first.y, second.y),
+        ))
+    }
+
+    fn cell_at_cursor(&self) -> Option<Cell> {
+        let (x, y) = self.cursor();
+        let (x, y) = self.viewport.cell_at(x, y);
+        Some(Cell::new(x.try_into().ok()?, y.try_into().ok()?))
+    }
+
     pub fn reset(&mut self) {
         self.halt();
         self.simulation.request(Job::Reset);
@@ -162,7 +211,7 @@ impl Viewer {
 
     pub fn save(&mut self, path: PathBuf) {
         self.message = Some("saving…".into());
-        self.simulation.request(Job::Save(path));
+        self.simulation.request(Job::Save(path, self.region()));
     }
 
     /// Stops the simulation, but lets it finish any save.
