@@ -188,6 +188,26 @@ impl Extent {
             && self.top.max(other.top) <= self.bottom.min(other.bottom)
     }
 
+    /// The cells of both, if there are any.
+    pub fn intersection(self, other: Self) -> Option<Self> {
+        self.meets(&other).then(|| Self {
+            left: self.left.max(other.left),
+            top: self.top.max(other.top),
+            right: self.right.min(other.right),
+            bottom: self.bottom.min(other.bottom),
+        })
+    }
+
+    /// With that many more cells on every side, as far as coordinates go.
+    pub fn grown(self, by: i64) -> Self {
+        Self {
+            left: self.left.saturating_sub(by),
+            top: self.top.saturating_sub(by),
+            right: self.right.saturating_add(by),
+            bottom: self.bottom.saturating_add(by),
+        }
+    }
+
     pub fn union(self, other: Self) -> Self {
         Self {
             left: self.left.min(other.left),

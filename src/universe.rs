@@ -28,7 +28,7 @@ pub struct Universe {
     simulator: Box<dyn Simulator>,
     generation: BigUint,
     /// The rule, name and comments, without the cells.
-    label: Pattern,
+    metadata: Pattern,
     options: Options,
 }
 
@@ -50,7 +50,7 @@ impl Universe {
         Ok(Self {
             simulator: engine::start(pattern, options)?,
             generation: pattern.generation().clone(),
-            label: pattern.clone().with_cells(Cells::default()),
+            metadata: pattern.clone().with_cells(Cells::default()),
             options,
         })
     }
@@ -97,7 +97,7 @@ impl Universe {
 
     /// The rule and its grid.
     pub fn rule(&self) -> &Rule {
-        self.label.rule()
+        self.metadata.rule()
     }
 
     /// The generation number.
@@ -125,7 +125,12 @@ impl Universe {
         }
     }
 
-    /// Whether the cell is alive.
+    /// The cell's state: 0 if it is empty, and 1 if it lives under a two-state rule.
+    pub fn state(&self, cell: impl Into<Cell>) -> u8 {
+        self.simulator.state(cell.into())
+    }
+
+    /// Whether the cell is alive, that is, its state is not 0.
     pub fn is_alive(&self, cell: impl Into<Cell>) -> bool {
         self.simulator.is_alive(cell.into())
     }
@@ -136,14 +141,33 @@ impl Universe {
     /// [`Error::OutsideGrid`] for a live cell off a bounded grid; otherwise as for
     /// [`advance`](Self::advance).
     pub fn set(&mut self, cell: impl Into<Cell>, alive: bool) -> Result<()> {
+        self.set_state(cell, alive.into())
+    }
+
+    /// Gives the cell a state.
+    ///
+    /// ```
+    /// use sparselife::{Pattern, Universe};
+    ///
+    /// let mut brain = Universe::new(&Pattern::new().with_rule("/2/3".parse()?))?;
+    /// brain.set_state((0, 0), 1)?;
+    /// brain.advance(1)?;
+    /// assert_eq!(brain.state((0, 0)), 2);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
+    /// # Errors
+    /// [`Error::Unsupported`] for a state that the rule lacks; otherwise as for [`set`](Self::set).
+    pub fn set_state(&mut self, cell: impl Into<Cell>, state: u8) -> Result<()> {
+        engine::check_state(self.rule(), state.into())?;
         let cell = cell.into();
         match self
             .rule()
             .grid()
             .is_none_or(|grid| grid.extent().contains(cell))
         {
-            true => self.simulator.set(cell, alive),
-            false if alive => Err(Error::OutsideGrid {
+            true => self.simulator.set_state(cell, state),
+            false if state != 0 => Err(Error::OutsideGrid {
                 count: 1u8.into(),
                 rule: self.rule().to_string(),
             }),
@@ -151,7 +175,7 @@ impl Universe {
         }
     }
 
-    /// Brings the live cells of `pattern` to life, and leaves all others as they are.
+    /// Brings the live cells of `pattern` to life, in their states, and leaves all others as they are.
     ///
     /// ```
     /// use sparselife::{Pattern, Rect, Universe};
@@ -172,10 +196,17 @@ impl Universe {
             .clone()
             .with_rule(self.rule().clone())
             .check_grid()?;
-        pattern
-            .cells()?
+        if self.rule().states() == 2 {
+            let mut cells = pattern.cells()?.into_iter();
+            return cells.try_for_each(|cell| self.set(cell, true));
+        }
+        let cells = pattern.cell_states()?;
+        cells
+            .iter()
+            .try_for_each(|&(_, state)| engine::check_state(self.rule(), state.into()))?;
+        cells
             .into_iter()
-            .try_for_each(|cell| self.set(cell, true))
+            .try_for_each(|(cell, state)| self.set_state(cell, state))
     }
 
     /// Kills every cell inside `window`.
@@ -198,9 +229,9 @@ impl Universe {
 
     /// The present generation as a pattern, with the name and comments that the universe started with.
     pub fn snapshot(&self) -> Pattern {
-        self.label
+        self.metadata
             .clone()
-            .with_cells(self.simulator.cells())
+            .with_cells(self.simulator.states())
             .with_generation(self.generation.clone())
     }
 

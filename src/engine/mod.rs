@@ -1,9 +1,14 @@
 //! The engines that advance a pattern. All give the same cells; they differ in speed.
 
 mod auto;
+mod byte_tiles;
 mod hash;
 mod resources;
 mod set;
+mod setup;
+mod state_hash;
+mod state_map;
+mod step_size;
 #[cfg(test)]
 mod tests;
 mod tiles;
@@ -15,13 +20,17 @@ use num_bigint::BigUint;
 use num_traits::ToPrimitive;
 use serde::{Deserialize, Serialize};
 
-use self::{auto::Auto, hash::Hash, resources::Resources, set::Set, tiles::Tiles, tuning::Tuning};
+use self::{
+    auto::Auto, hash::Hash, resources::Resources, set::Set, setup::Setup, state_map::StateMap,
+    tuning::Tuning,
+};
 use crate::{
     error::{Error, Result},
     geometry::{Bounds, Cell, Extent},
     interrupt::Interrupt,
     kernel::Kernel,
-    pattern::{Blocks, Cells, Pattern},
+    pattern::{Blocks, Cells, Pattern, States},
+    rule::{Family, HISTORY_STATES, Rule},
 };
 
 /// A way of advancing a pattern.
@@ -145,6 +154,85 @@ pub(crate) trait Simulator: Send + Sync {
 
     /// The bytes in use.
     fn memory(&self) -> usize;
+
+    /// Sets a cell that is on the grid to a state that [`check_state`] allows.
+    fn set_state(&mut self, cell: Cell, state: u8) -> Result<()> {
+        self.set(cell, state != 0)
+    }
+
+    fn state(&self, cell: Cell) -> u8 {
+        self.is_alive(cell).into()
+    }
+
+    fn states(&self) -> States {
+        self.cells().into()
+    }
+}
+
+/// An engine that counts its work, so that `auto` can weigh it against another.
+trait Metered: Simulator {
+    /// As [`Simulator::advance`], but also stops soon after [`work`](Self::work) reaches `work_limit`.
+    fn advance_within(
+        &mut self,
+        generation: &mut BigUint,
+        target: &BigUint,
+        interrupt: &Interrupt,
+        work_limit: u64,
+    ) -> Result<()>;
+
+    /// The work done so far. A unit is about a nanosecond of one core.
+    fn work(&self) -> u64;
+
+    /// About how many 8×8 blocks the cells fill.
+    fn block_count(&self) -> u64;
+
+    /// Replaces the cells and keeps all that has been worked out, as only HashLife can.
+    fn reload(&mut self, _: &States) -> Result<()> {
+        Err(Error::Unsupported {
+            reason: "tiles have no cache to keep".into(),
+        })
+    }
+}
+
+impl Metered for Hash {
+    fn advance_within(
+        &mut self,
+        generation: &mut BigUint,
+        target: &BigUint,
+        interrupt: &Interrupt,
+        work_limit: u64,
+    ) -> Result<()> {
+        self.advance_within(generation, target, interrupt, work_limit)
+    }
+
+    fn work(&self) -> u64 {
+        self.work()
+    }
+
+    fn block_count(&self) -> u64 {
+        self.block_count()
+    }
+
+    fn reload(&mut self, states: &States) -> Result<()> {
+        self.reload(states.occupied())
+    }
+}
+
+/// Checks that the engines can run a cell of that state under the rule.
+pub(crate) fn check_state(rule: &Rule, state: usize) -> Result<()> {
+    let reason = match rule.family() {
+        _ if state >= rule.states().into() => format!(
+            "{rule} has no state {state}; its states are 0 to {}",
+            rule.states() - 1
+        ),
+        Family::History { .. } if state >= HISTORY_STATES.into() => {
+            format!(
+                "state {state} of {rule} cannot be run; only Super's first {HISTORY_STATES} states, which are History's, can"
+            )
+        }
+        _ => return Ok(()),
+    };
+    Err(Error::Unsupported { reason })
 }
 
 /// Puts a pattern that lies on its grid in the engine that `options` ask for.
@@ -163,25 +251,31 @@ fn start_with(
     kernel: Kernel,
     tuning: &'static Tuning,
 ) -> Result<Box<dyn Simulator>> {
-    let resources = Resources::new(options, tuning);
-    let (cells, odd, grid) = (
-        pattern.live(),
-        pattern.generation().bit(0),
-        pattern.rule().grid().copied(),
-    );
-    Ok(match (options.engine, grid) {
-        (Engine::Set, _) => Box::new(Set::new(pattern, resources)?),
-        (Engine::Tiles, _) | (Engine::Auto, Some(_)) => {
-            Box::new(Tiles::new(cells, odd, grid, kernel, resources)?)
+    let (resources, rule) = (Resources::new(options, tuning), pattern.rule().clone());
+    let occupied;
+    let pattern = match pattern.states().planes().len() {
+        0 => pattern,
+        _ if rule.states() == 2 => {
+            occupied = pattern.clone().with_cells(pattern.live().clone());
+            &occupied
         }
-        (Engine::Auto, None) => Box::new(Auto::new(cells, odd, kernel, resources)?),
-        (Engine::Hash, None) => Box::new(Hash::new(cells, kernel, resources)?),
-        (Engine::Hash, Some(grid)) => {
-            let reason = format!(
-                "the hash engine cannot run the bounded grid :{grid}, since a square's future there depends on where it lies; use auto or tiles"
-            );
-            return Err(Error::Unsupported { reason });
+        _ => {
+            check_state(&rule, pattern.states().counts().len() - 1)?;
+            pattern
         }
+    };
+    let (states, odd) = (pattern.states(), pattern.generation().bit(0));
+    let setup = Setup {
+        rule,
+        kernel,
+        resources,
+    };
+    Ok(match options.engine {
+        Engine::Set if setup.rule.is_plain() => Box::new(Set::new(pattern, setup.resources)?),
+        Engine::Set => Box::new(StateMap::new(pattern, setup.resources)?),
+        Engine::Auto if setup.check_hash().is_ok() => Box::new(Auto::new(states, odd, setup)?),
+        Engine::Auto | Engine::Tiles => setup.tiles(states, odd)?,
+        Engine::Hash => setup.hash(states)?,
     })
 }
 

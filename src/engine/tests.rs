@@ -4,13 +4,13 @@
 use proptest::{collection::vec, prelude::*};
 
 use super::*;
+use crate::kernel::tests::noise;
 pub(super) use crate::kernel::tests::rules;
-use crate::rule::Rule;
 
 #[derive(Clone, Debug)]
 enum Action {
     Advance(u64),
-    Set(Cell, bool),
+    Set(Cell, u8),
 }
 
 pub(super) fn config() -> ProptestConfig {
@@ -81,7 +81,7 @@ fn scripts(longest_step: u64) -> impl Strategy<Value = Vec<Action>> {
     let action = prop_oneof![
         2 => (0..6u64).prop_map(Action::Advance),
         2 => (0..longest_step).prop_map(Action::Advance),
-        2 => (cells_within(40), any::<bool>()).prop_map(|(cell, alive)| Action::Set(cell, alive)),
+        2 => (cells_within(40), any::<u8>()).prop_map(|(cell, state)| Action::Set(cell, state)),
     ];
     vec(action, 1..10)
 }
@@ -122,8 +122,14 @@ fn assert_matches_set(pattern: &Pattern, options: Options, script: &[Action]) {
         let before = generation.clone();
         for engine in &mut engines {
             match *action {
-                Action::Set(cell, alive) => {
-                    engine.set(onto_grid(cell, pattern.rule()), alive).unwrap()
+                Action::Set(cell, state) => {
+                    let rule = pattern.rule();
+                    engine
+                        .set_state(
+                            onto_grid(cell, rule),
+                            (u16::from(state) % rule.states()) as u8,
+                        )
+                        .unwrap()
                 }
                 Action::Advance(generations) => {
                     generation = before.clone();
@@ -146,9 +152,12 @@ fn assert_matches_set(pattern: &Pattern, options: Options, script: &[Action]) {
                 bottom: 4,
             };
             let diagonal: Vec<_> = (-40..40)
-                .map(|at| engine.is_alive(Cell::new(at, at)))
+                .map(|at| engine.state(Cell::new(at, at)))
                 .collect();
-            let cells = engine.cells().to_blocks().unwrap().into_owned();
+            let cells = (
+                engine.cells().to_blocks().unwrap().into_owned(),
+                engine.states().to_blocks().unwrap(),
+            );
             (
                 cells,
                 engine.population(),
@@ -208,6 +217,89 @@ proptest! {
     #[test]
     fn hash_and_auto_equal_set_while_collecting_garbage(engine in trees(), cells in soups(), kibibytes in 90..200usize, script in scripts(600)) {
         assert_matches_set(&pattern("Life", &cells, 0), Options::new().engine(engine).memory(kibibytes << 10), &script);
+    }
+}
+
+/// The cells in random states of the rule, most of them 1.
+fn with_states(rule: Rule, cells: &[Cell], seed: u64, generation: u8) -> Pattern {
+    let state = |noise: u32| if noise & 3 == 0 { (noise >> 2) % u32::from(rule.states()) } else { 1 } as u8;
+    let states = noise(seed, cells.len()).into_iter().map(state);
+    let cells = cells.iter().map(|&cell| onto_grid(cell, &rule)).zip(states);
+    Pattern::new()
+        .with_cell_states(cells)
+        .with_rule(rule)
+        .with_generation(generation.into())
+}
+
+fn generations() -> impl Strategy<Value = String> {
+    "B(1c)?(2|2-a)?3?4?(5q)?6?/S0?1?2?(3|3-i)?4?5?8?/(3|4|5|9|17|256)|[1-4]?5?/[2-4]/[3-6]H"
+}
+
+fn long_ranges() -> impl Strategy<Value = String> {
+    let lists = "R[1-4],C(0|3|7),S(0,)?[1-2]-[2-3](,4)?,B[2-4],N[MNC2BD+X*#HA]|R[2-3],C0,S(2-4|1-24),B0(,3-5)?,NM";
+    prop_oneof![3 => lists, 1 => "R1,C[03],S[0-3],[4-5],B[1-2],[3-5],NW[0-3][0-39a]{3}[0-3][0-39a]{3}5", 1 => "R5,C0,M1,S9\\.\\.28,B12\\.\\.19,NM"]
+}
+
+/// Rules of range 1 with more than two states.
+fn many_states() -> impl Strategy<Value = Rule> {
+    let history = |rule: String| Rule::parse_keeping_states(&(rule + "History")).ok();
+    prop_oneof![
+        3 => generations().prop_map(|rule| rule.parse().unwrap()),
+        1 => Just("WireWorld".parse().unwrap()),
+        1 => rules().prop_filter_map("B0", history),
+    ]
+}
+
+proptest! {
+    #![proptest_config(crate::kernel::tests::config(48))]
+
+    #[test]
+    fn every_engine_equals_the_map_of_states(engine in prop_oneof![Just(Engine::Tiles), trees()], rule in many_states(), cells in soups(), seed: u64, threads in 1..4usize, script in scripts(20)) {
+        assert_matches_set(&with_states(rule, &cells, seed, 0), Options::new().engine(engine).threads(threads), &script);
+    }
+
+    #[test]
+    fn states_equal_the_map_on_any_grid(rule in generations(), grid in grids(), cells in soups(), seed: u64, script in scripts(20)) {
+        assert_matches_set(&with_states((rule + &grid).parse().unwrap(), &cells, seed, 0), Options::new(), &script);
+    }
+
+    #[test]
+    fn long_ranges_equal_the_map(rule in long_ranges(), grid in "(:[PT](1[0-9]|[67][0-9]),(1[0-9]|[67][0-9]))?", cells in soups(), seed: u64, start in 0..2u8, threads in 1..3usize, script in scripts(3)) {
+        let pattern = with_states((rule + &grid).parse().unwrap(), &cells, seed, start);
+        assert_matches_set(&pattern, Options::new().threads(threads), &script[..script.len().min(3)]);
+    }
+}
+
+#[test]
+fn hashlife_with_states_collects_garbage_and_loses_no_cell() {
+    let cell = |noise: u32| Cell::new((noise % 32).into(), (noise / 32 % 32).into());
+    let cells: Vec<_> = noise(7, 600).into_iter().map(cell).collect();
+    let soup = with_states("345/2/4".parse().unwrap(), &cells, 1, 0);
+    let run = |options: Options| {
+        let mut engine = start(&soup, options).unwrap();
+        advance(&mut *engine, &mut BigUint::ZERO.clone(), 300);
+        (engine.states().to_blocks().unwrap(), engine.memory())
+    };
+    let (hash, cap) = (Options::new().engine(Engine::Hash), 200 << 10);
+    let [tiles, free, capped] =
+        [Options::new().engine(Engine::Tiles), hash, hash.memory(cap)].map(run);
+    assert!(free.1 > 2 * cap, "{} bytes", free.1);
+    assert!(capped.1 <= cap);
+    assert!(tiles.0 == free.0 && tiles.0 == capped.0);
+}
+
+/// Past 65,535 neighbours, sums take 32 bits. In a lone cell's range, every cell has just it.
+#[test]
+fn a_cell_fills_its_whole_range_under_b1() {
+    for range in [40u32, 130] {
+        let rule = format!("R{range},C0,S,B1,NM").parse().unwrap();
+        let mut engine = start(
+            &Pattern::from_iter([(3, -5)]).with_rule(rule),
+            Options::new(),
+        )
+        .unwrap();
+        advance(&mut *engine, &mut BigUint::ZERO.clone(), 1);
+        assert_eq!(engine.population(), ((2 * range + 1).pow(2) - 1).into());
     }
 }
 

@@ -7,6 +7,8 @@
 pub(crate) struct Tuning {
     /// Whether to start more threads than there are cores, when asked. They would only queue.
     pub threads_past_cores: bool,
+    /// Tiles of bytes use threads from this much work a generation.
+    pub least_work_for_threads: u64,
     pub auto: super::auto::Tuning,
     pub tiles: super::tiles::Tuning,
     pub hash: super::hash::Tuning,
@@ -15,6 +17,7 @@ pub(crate) struct Tuning {
 impl Tuning {
     pub const SHIPPED: Self = Self {
         threads_past_cores: false,
+        least_work_for_threads: 40_000,
         auto: super::auto::Tuning::SHIPPED,
         tiles: super::tiles::Tuning::SHIPPED,
         hash: super::hash::Tuning::SHIPPED,
@@ -23,6 +26,7 @@ impl Tuning {
     #[cfg(test)]
     pub const TINY: Self = Self {
         threads_past_cores: true,
+        least_work_for_threads: 0,
         auto: super::auto::Tuning::TINY,
         tiles: super::tiles::Tuning::TINY,
         hash: super::hash::Tuning::TINY,

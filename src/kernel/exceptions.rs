@@ -19,7 +19,6 @@ const PLANES: usize = 3 * 6;
 
 #[derive(Clone, Debug)]
 pub(super) struct Exceptions {
-    base: Counts,
     cases: Vec<Case>,
 }
 
@@ -33,8 +32,8 @@ struct Case {
 }
 
 impl Exceptions {
-    /// `None` if the rule is too far from any B/S rule.
-    pub fn new(transition: &Transition) -> Option<Self> {
+    /// The nearest B/S rule and the exceptions to it, unless there are too many.
+    pub fn new(transition: &Transition) -> Option<(Counts, Self)> {
         let (mut counts, mut cases) = ([0; 2], Vec::new());
         for (state, count) in (0..2).flat_map(|state| (0..=8).map(move |count| (state, count))) {
             let all = (0..512).filter(|&around| {
@@ -57,14 +56,21 @@ impl Exceptions {
             }
         }
         let total: usize = cases.iter().map(|case| case.arrangements.len()).sum();
-        (total <= MOST_EXCEPTIONS).then(|| Self {
-            base: Counts::new(counts),
-            cases,
-        })
+        (total <= MOST_EXCEPTIONS).then(|| (Counts::new(counts), Self { cases }))
     }
 
+    /// Turns the B/S rule's `next` generation of the middle four lines into this rule's.
     #[inline(always)]
-    pub fn step<S: Simd>(&self, simd: S, lines: &[Line<S>; 6]) -> [u32x8<S>; 4] {
+    pub fn flip<S: Simd>(
+        &self,
+        simd: S,
+        lines: &[Line<S>; 6],
+        sums: &[Sums<S>; 4],
+        mut next: [u32x8<S>; 4],
+    ) -> [u32x8<S>; 4] {
+        if self.cases.is_empty() {
+            return next;
+        }
         let none = u32x8::splat(simd, 0);
         let mut planes = [none; 2 * PLANES];
         for (at, line) in lines.iter().enumerate() {
@@ -72,8 +78,6 @@ impl Exceptions {
                 (planes[6 * column + at], planes[PLANES + 6 * column + at]) = (cells, !cells);
             }
         }
-        let sums: [Sums<S>; 4] = Line::map(lines);
-        let mut next = self.base.apply(simd, &sums);
         for Case {
             masks,
             arrangements,
@@ -95,7 +99,7 @@ impl Exceptions {
                     four,
                     ..
                 },
-            ) in sums.into_iter().enumerate()
+            ) in sums.iter().copied().enumerate()
             {
                 next[at] ^= found[at]
                     & (state ^ masks[0])

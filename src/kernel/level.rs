@@ -53,6 +53,18 @@ impl Level {
         Ok(levels[rank.min(levels.len() - 1)])
     }
 
+    /// Runs `body`, which must be `#[inline(always)]`, compiled for the widest vectors of this level.
+    #[inline(always)]
+    pub fn vectorize<T>(self, body: impl FnOnce() -> T) -> T {
+        match self {
+            Self::Baseline => body(),
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx2(simd) => fearless_simd::Simd::vectorize(simd, body),
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx512(_, cpu) => cpu.vectorize(body),
+        }
+    }
+
     /// The 32-bit lanes that are stepped together.
     pub(super) fn lanes(self) -> usize {
         match self {

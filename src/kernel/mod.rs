@@ -14,6 +14,7 @@ mod level;
 mod line;
 mod lookup;
 mod rows;
+mod sums;
 #[cfg(test)]
 pub(crate) mod tests;
 #[cfg(target_arch = "x86_64")]
@@ -35,6 +36,7 @@ use self::{
 pub(crate) use self::{
     level::{Level, dispatch},
     rows::{RowKernel, STRIP},
+    sums::{LANES, SumKernel},
 };
 use crate::rule::{Rule, Transition};
 
@@ -75,8 +77,7 @@ struct Step {
 #[derive(Debug)]
 enum Circuit {
     Life,
-    Counts(Counts),
-    Exceptions(Exceptions),
+    Counts(Counts, Exceptions),
     Lookup(Lookup),
 }
 
@@ -85,13 +86,30 @@ impl Circuit {
     fn new(transition: &Transition) -> Self {
         if *transition == Transition::LIFE {
             Self::Life
-        } else if let Some(counts) = transition.counts() {
-            Self::Counts(Counts::new(counts))
-        } else if let Some(exceptions) = Exceptions::new(transition) {
-            Self::Exceptions(exceptions)
+        } else if let Some((counts, exceptions)) = Exceptions::new(transition) {
+            Self::Counts(counts, exceptions)
         } else {
             Self::Lookup(Lookup::new(transition))
         }
+    }
+
+    /// Steps the middle four of six lines. Windows and rows share this one copy of each circuit.
+    #[inline(never)]
+    fn step<S: Simd>(&self, simd: S, lines: &[Line<S>; 6], next: &mut [u32x8<S>; 4]) {
+        simd.vectorize(
+            #[inline(always)]
+            || {
+                *next = match self {
+                    Self::Life => Life::cells(Line::map(lines)),
+                    Self::Counts(counts, exceptions) => {
+                        let sums = Line::map(lines);
+                        let next = counts.apply(simd, &sums);
+                        exceptions.flip(simd, lines, &sums, next)
+                    }
+                    Self::Lookup(lookup) => lookup.step(simd, lines),
+                }
+            },
+        );
     }
 }
 
@@ -161,32 +179,27 @@ impl Step {
             _ if self.jit.advance(windows, generations) => return,
             _ => {}
         }
-        // Each circuit has a function to itself, so that no other competes for its registers.
-        macro_rules! step_all {
-            ($window:ident => $next:expr) => {
-                simd.vectorize(
-                    #[inline(always)]
-                    || {
-                        for _ in 0..generations {
-                            for $window in &mut *windows {
-                                *$window = $next;
-                            }
+        if let Circuit::Life = self.circuit {
+            return simd.vectorize(
+                #[inline(always)]
+                || {
+                    for _ in 0..generations {
+                        for window in &mut *windows {
+                            *window = Life::cells(Line::map_window(*window));
                         }
-                    },
-                )
-            };
+                    }
+                },
+            );
         }
-        match &self.circuit {
-            Circuit::Life => step_all!(window => Life::cells(Line::map_window(*window))),
-            Circuit::Counts(counts) => {
-                step_all!(window => counts.apply(simd, &Line::map_window(*window)));
-            }
-            Circuit::Exceptions(exceptions) => {
-                step_all!(window => exceptions.step(simd, &Line::of_window(*window)));
-            }
-            Circuit::Lookup(lookup) => {
-                step_all!(window => lookup.step(simd, &Line::of_window(*window)));
-            }
-        }
+        simd.vectorize(
+            #[inline(always)]
+            || {
+                for _ in 0..generations {
+                    for window in &mut *windows {
+                        self.circuit.step(simd, &Line::of_window(*window), window);
+                    }
+                }
+            },
+        );
     }
 }

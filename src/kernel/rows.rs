@@ -51,35 +51,29 @@ impl RowKernel {
             return;
         }
         let pitch = columns.len();
-        macro_rules! step_columns {
-            ($simd:ident, $lines:ident => $next:expr) => {
-                dispatch!(self.kernel.level, $simd => for word in (1..pitch - 1).step_by(8) {
-                    let on_grid = u32x8::from_slice($simd, &columns[word..][..8]);
-                    let now = &now[word - 1..];
-                    let mut $lines = [line($simd, now); 6];
-                    $lines[5] = line($simd, &now[pitch..]);
-                    for row in (0..STRIP).step_by(4) {
-                        [$lines[0], $lines[1]] = [$lines[4], $lines[5]];
-                        for at in 2..6 {
-                            $lines[at] = line($simd, &now[(row + at) * pitch..]);
-                        }
-                        for (at, cells) in $next.into_iter().enumerate() {
-                            (cells & on_grid).store_slice(&mut next[(row + at) * pitch + word..][..8]);
-                        }
-                    }
-                })
-            };
-        }
-        match &step.circuit {
-            Circuit::Life => step_columns!(simd, lines => Life::cells(Line::map(&lines))),
-            Circuit::Counts(counts) => {
-                step_columns!(simd, lines => counts.apply(simd, &Line::map(&lines)))
+        dispatch!(self.kernel.level, simd => for word in (1..pitch - 1).step_by(8) {
+            let on_grid = u32x8::from_slice(simd, &columns[word..][..8]);
+            let now = &now[word - 1..];
+            let mut lines = [line(simd, now); 6];
+            lines[5] = line(simd, &now[pitch..]);
+            for row in (0..STRIP).step_by(4) {
+                [lines[0], lines[1]] = [lines[4], lines[5]];
+                for at in 2..6 {
+                    lines[at] = line(simd, &now[(row + at) * pitch..]);
+                }
+                let cells = if let Circuit::Life = step.circuit {
+                    Life::cells(Line::map(&lines))
+                } else {
+                    // A copy, so that Life's own lines can stay in registers.
+                    let (lines, mut cells) = (lines, [on_grid; 4]);
+                    step.circuit.step(simd, &lines, &mut cells);
+                    cells
+                };
+                for (at, cells) in cells.into_iter().enumerate() {
+                    (cells & on_grid).store_slice(&mut next[(row + at) * pitch + word..][..8]);
+                }
             }
-            Circuit::Exceptions(exceptions) => {
-                step_columns!(simd, lines => exceptions.step(simd, &lines))
-            }
-            Circuit::Lookup(lookup) => step_columns!(simd, lines => lookup.step(simd, &lines)),
-        }
+        });
     }
 }
 

@@ -59,7 +59,7 @@ impl Kernel {
 }
 
 /// Random words. A few hundred hold each of the 512 neighbourhoods many times over.
-pub(super) fn noise(mut seed: u64, words: usize) -> Vec<u32> {
+pub(crate) fn noise(mut seed: u64, words: usize) -> Vec<u32> {
     let word = || {
         seed = seed.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
         (seed >> 32) as u32

@@ -34,6 +34,23 @@ pub(crate) struct StateBlock {
     pub states: Square,
 }
 
+impl StateBlock {
+    /// Where a cell lies in its block's square.
+    pub fn index_of(cell: Cell) -> usize {
+        (cell.y & 7) as usize * 8 + (cell.x & 7) as usize
+    }
+
+    /// The cells whose state is not 0.
+    pub fn occupied(&self) -> Block {
+        let bits = (0..64).fold(0, |bits, at| bits | u64::from(self.states[at] != 0) << at);
+        Block {
+            x: self.x,
+            y: self.y,
+            bits,
+        }
+    }
+}
+
 /// A quadtree whose leaves number `squares`, of which the first is empty and no other is.
 #[derive(Debug)]
 pub(crate) struct StateTree {
@@ -44,11 +61,22 @@ pub(crate) struct StateTree {
 /// The occupied cells of a square, and then its planes.
 type Bits = [u64; 9];
 
+/// The lowest bit of each byte, and what multiplies those into the top byte.
+const LOW_BITS: u64 = 0x0101_0101_0101_0101;
+const GATHER: u64 = 0x0102_0408_1020_4080;
+
 fn bits_of(square: &Square) -> Bits {
     let mut bits = Bits::default();
-    for (at, &state) in square.iter().enumerate().filter(|&(_, &state)| state != 0) {
-        for plane in ones((u64::from(state) - 1) << 1 | 1) {
-            bits[plane as usize] |= 1 << at;
+    for (row, shift) in square.as_chunks::<8>().0.iter().zip((0..).step_by(8)) {
+        let occupied = u64::from_le_bytes(row.map(|state| u8::from(state != 0)));
+        let less_one = u64::from_le_bytes(*row) - occupied;
+        for (at, bits) in bits.iter_mut().enumerate() {
+            let cells = if at == 0 {
+                occupied
+            } else {
+                less_one >> (at - 1) & LOW_BITS
+            };
+            *bits |= cells.wrapping_mul(GATHER) >> 56 << shift;
         }
     }
     bits
@@ -183,10 +211,7 @@ impl States {
         let state = |cell: Cell| {
             let at =
                 blocks.partition_point(|block| (block.y, block.x) < (cell.y >> 3, cell.x >> 3));
-            (
-                cell,
-                blocks[at].states[(cell.y & 7) as usize * 8 + (cell.x & 7) as usize],
-            )
+            (cell, blocks[at].states[StateBlock::index_of(cell)])
         };
         Ok(cells.into_iter().map(state).collect())
     }
@@ -308,9 +333,8 @@ impl FromIterator<StateBlock> for States {
 impl FromIterator<(Cell, u8)> for States {
     fn from_iter<I: IntoIterator<Item = (Cell, u8)>>(cells: I) -> Self {
         let mut squares = HashMap::<_, Square>::new();
-        for (Cell { x, y }, state) in cells {
-            squares.entry((x >> 3, y >> 3)).or_insert([0; 64])
-                [(y & 7) as usize * 8 + (x & 7) as usize] = state;
+        for (cell @ Cell { x, y }, state) in cells {
+            squares.entry((x >> 3, y >> 3)).or_insert([0; 64])[StateBlock::index_of(cell)] = state;
         }
         squares
             .into_iter()

@@ -73,6 +73,37 @@ impl Rule {
         self.notation.neighbours()
     }
 
+    /// The bits of a state that make its cell count in the population.
+    pub(crate) fn live_mask(&self) -> u8 {
+        match self.family {
+            Family::History { .. } => 1,
+            _ => u8::MAX,
+        }
+    }
+
+    /// A Generations rule that only counts its eight neighbours, as a rule of sums.
+    pub(crate) fn as_sums(&self) -> Option<LongRange> {
+        let Family::Generations { states } = self.family else {
+            return None;
+        };
+        let sums = |counts: u16| {
+            (0..=8)
+                .filter(|count| counts >> count & 1 == 1)
+                .map(|count| count..=count)
+                .collect()
+        };
+        let [birth, survival] = self.transition.counts()?.map(sums);
+        let (text, weights) = (String::new(), vec![1, 1, 1, 1, 0, 1, 1, 1, 1]);
+        Some(LongRange {
+            text,
+            range: 1,
+            states,
+            weights,
+            birth,
+            survival,
+        })
+    }
+
     /// A cell's next state from an even or an `odd` generation, given the state at each offset from it.
     pub(crate) fn next_state(&self, odd: bool, state_at: &dyn Fn(i64, i64) -> u8) -> u8 {
         let lives = |is_live: fn(u8) -> bool| {

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-/// Sums, as intervals that are in order and do not touch.
+/// Sums, as intervals that are in order and do not overlap.
 pub(crate) type Sums = Vec<RangeInclusive<i32>>;
 
 #[derive(Debug, PartialEq, Eq, Hash)]

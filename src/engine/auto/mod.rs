@@ -13,80 +13,58 @@ use num_bigint::BigUint;
 
 use self::policy::{Policy, Progress, Sample};
 pub(super) use self::tuning::Tuning;
-use super::{Engine, Simulator, approximate, hash::Hash, resources::Resources, tiles::Tiles};
+use super::{Engine, Metered, Simulator, approximate, setup::Setup};
 use crate::{
     error::{Error, Result},
     geometry::{Bounds, Cell, Extent},
     interrupt::Interrupt,
-    kernel::Kernel,
-    pattern::{Blocks, Cells},
+    pattern::{Blocks, Cells, States},
 };
 
 pub(super) struct Auto {
-    active: Active,
+    /// The engine that holds the cells.
+    active: Box<dyn Metered>,
     /// While tiles run: HashLife as it last did.
-    cache: Option<Box<Hash>>,
-    kernel: Kernel,
-    resources: Resources,
+    cache: Option<Box<dyn Metered>>,
+    setup: Setup,
     policy: Policy,
 }
 
-/// The engine that holds the cells.
-enum Active {
-    Tiles(Box<Tiles>),
-    Hash(Box<Hash>),
-}
-
-impl Active {
-    fn tiles(cells: &Cells, odd: bool, kernel: &Kernel, resources: &Resources) -> Result<Self> {
-        let tiles = Tiles::new(cells, odd, None, kernel.clone(), resources.clone())?;
-        Ok(Self::Tiles(Box::new(tiles)))
-    }
-
-    fn hash(cells: &Cells, kernel: &Kernel, resources: &Resources) -> Result<Self> {
-        let hash = Hash::new(cells, kernel.clone(), resources.clone())?;
-        Ok(Self::Hash(Box::new(hash)))
-    }
-
-    fn work(&self) -> u64 {
-        match self {
-            Self::Tiles(tiles) => tiles.work(),
-            Self::Hash(hash) => hash.work(),
-        }
-    }
-}
-
 impl Auto {
-    pub fn new(cells: &Cells, odd: bool, kernel: Kernel, resources: Resources) -> Result<Self> {
-        let hash = || Active::hash(cells, &kernel, &resources);
-        let tiles = || Active::tiles(cells, odd, &kernel, &resources);
-        let blocks = cells.block_count();
-        let active = match blocks > 1024 && is_regular(cells, blocks) {
+    pub fn new(states: &States, odd: bool, setup: Setup) -> Result<Self> {
+        let (hash, tiles) = (|| setup.hash(states), || setup.tiles(states, odd));
+        let blocks = states.occupied().block_count();
+        let active = match !setup.has_bit_planes()
+            || (blocks > 1024 && is_regular(states.occupied(), blocks))
+        {
             true => hash().or_else(|error| tiles().or(Err(error)))?,
             false => tiles().or_else(|_| hash())?,
         };
-        let mut policy = Policy::new(&resources.tuning.auto);
-        if let Active::Hash(_) = active {
-            policy.start_on_hash(blocks as f64);
-        }
-        Ok(Self {
+        let policy = Policy::new(&setup.resources.tuning.auto);
+        let mut auto = Self {
             active,
             cache: None,
-            kernel,
-            resources,
+            setup,
             policy,
-        })
+        };
+        auto.restart_policy(blocks);
+        Ok(auto)
     }
 
-    fn active(&self) -> &dyn Simulator {
-        match &self.active {
-            Active::Tiles(tiles) => &**tiles,
-            Active::Hash(hash) => &**hash,
+    /// Tells the policy of an engine that it did not choose.
+    fn restart_policy(&mut self, blocks: u64) {
+        /// A guess at the work of tiles for a block and a generation, as bits and as bytes.
+        const BLOCK_COST: [f64; 2] = [3.0, 200.0];
+        match self.is_hash() {
+            true => self.policy.start_on_hash(
+                blocks as f64 * BLOCK_COST[usize::from(!self.setup.has_bit_planes())],
+            ),
+            false => self.policy.start_on_tiles(),
         }
     }
 
     fn is_hash(&self) -> bool {
-        matches!(self.active, Active::Hash(_))
+        self.active.engine() == Engine::Hash
     }
 
     /// Advances the active engine until it is due for review, at the latest.
@@ -99,10 +77,9 @@ impl Auto {
         let (work, from) = (self.active.work(), generation.clone());
         let limit =
             work.saturating_add(self.policy.work_left(self.is_hash()).ceil().max(1.0) as u64);
-        let outcome = match &mut self.active {
-            Active::Tiles(tiles) => tiles.advance_within(generation, target, interrupt, limit),
-            Active::Hash(hash) => hash.advance_within(generation, target, interrupt, limit),
-        };
+        let outcome = self
+            .active
+            .advance_within(generation, target, interrupt, limit);
         let done = Progress {
             work: (self.active.work() - work) as f64,
             generations: approximate(&(&*generation - from)),
@@ -112,15 +89,13 @@ impl Auto {
     }
 
     fn review(&mut self, remaining: f64, odd: bool) {
-        let should_switch = match &self.active {
-            Active::Tiles(tiles) => {
-                let sample = Sample {
-                    population: approximate(&tiles.population()),
-                    blocks: tiles.block_estimate() as f64,
-                };
-                self.policy.end_epoch(sample, remaining)
-            }
-            Active::Hash(hash) => self.policy.end_trial(hash.block_count() as f64, remaining),
+        let blocks = self.active.block_count() as f64;
+        let should_switch = if self.is_hash() {
+            self.policy.end_trial(blocks, remaining)
+        } else {
+            let population = approximate(&self.active.population());
+            self.policy
+                .end_epoch(Sample { population, blocks }, remaining)
         };
         if should_switch && self.switch(odd).is_err() {
             self.policy.stay(self.is_hash());
@@ -129,19 +104,18 @@ impl Auto {
 
     /// Moves the cells to the other engine, if they fit in the memory that this one leaves.
     fn switch(&mut self, odd: bool) -> Result<()> {
-        let cells = self.active().cells();
-        self.resources.set_aside(self.active().memory());
+        let (states, was_hash) = (self.active.states(), self.is_hash());
+        self.setup.resources.set_aside(self.active.memory());
         let other = match self.cache.take() {
-            Some(mut hash) => hash.reload(&cells).map(|()| Active::Hash(hash)),
-            None if self.is_hash() => Active::tiles(&cells, odd, &self.kernel, &self.resources),
-            None => Active::hash(&cells, &self.kernel, &self.resources),
+            Some(mut hash) => hash.reload(&states).map(|()| hash),
+            None if was_hash => self.setup.tiles(&states, odd),
+            None => self.setup.hash(&states),
         };
         let outcome = other.map(|other| {
-            if let Active::Hash(hash) = mem::replace(&mut self.active, other) {
-                self.cache = Some(hash);
-            }
+            self.cache = Some(mem::replace(&mut self.active, other)).filter(|_| was_hash)
         });
-        self.resources
+        self.setup
+            .resources
             .set_aside(self.cache.as_ref().map_or(0, |hash| hash.memory()));
         outcome
     }
@@ -149,17 +123,14 @@ impl Auto {
     /// After the active engine has failed: gives it the cache's memory, or else the other the cells.
     fn recover(&mut self, error: Error, odd: bool) -> Result<()> {
         let had_cache = self.cache.take().is_some();
-        self.resources.set_aside(0);
+        self.setup.resources.set_aside(0);
         if had_cache && matches!(error, Error::OutOfMemory { .. }) {
             return Ok(());
         }
         self.switch(odd).or(Err(error))?;
         self.cache = None;
-        self.resources.set_aside(0);
-        match &self.active {
-            Active::Tiles(_) => self.policy.start_on_tiles(),
-            Active::Hash(hash) => self.policy.start_on_hash(hash.block_count() as f64),
-        }
+        self.setup.resources.set_aside(0);
+        self.restart_policy(self.active.block_count());
         Ok(())
     }
 }
@@ -180,7 +151,7 @@ fn is_regular(cells: &Cells, blocks: u64) -> bool {
 
 impl Simulator for Auto {
     fn engine(&self) -> Engine {
-        self.active().engine()
+        self.active.engine()
     }
 
     fn advance(
@@ -214,37 +185,48 @@ impl Simulator for Auto {
     }
 
     fn set(&mut self, cell: Cell, alive: bool) -> Result<()> {
-        match &mut self.active {
+        self.set_state(cell, alive.into())
+    }
+
+    fn set_state(&mut self, cell: Cell, state: u8) -> Result<()> {
+        match self.active.set_state(cell, state) {
             // Only tiles need to know whether the generation is odd, and the cells are leaving them.
-            Active::Tiles(tiles) => tiles.set(cell, alive).or_else(|error| {
-                self.recover(error, false)?;
-                self.set(cell, alive)
-            }),
-            Active::Hash(hash) => hash.set(cell, alive),
+            Err(error) if !self.is_hash() => self
+                .recover(error, false)
+                .and_then(|()| self.set_state(cell, state)),
+            outcome => outcome,
         }
     }
 
+    fn state(&self, cell: Cell) -> u8 {
+        self.active.state(cell)
+    }
+
+    fn states(&self) -> States {
+        self.active.states()
+    }
+
     fn is_alive(&self, cell: Cell) -> bool {
-        self.active().is_alive(cell)
+        self.active.is_alive(cell)
     }
 
     fn population(&self) -> BigUint {
-        self.active().population()
+        self.active.population()
     }
 
     fn bounds(&self) -> Option<Bounds> {
-        self.active().bounds()
+        self.active.bounds()
     }
 
     fn cropped(&self, window: Extent) -> Result<Blocks> {
-        self.active().cropped(window)
+        self.active.cropped(window)
     }
 
     fn cells(&self) -> Cells {
-        self.active().cells()
+        self.active.cells()
     }
 
     fn memory(&self) -> usize {
-        self.active().memory() + self.cache.as_ref().map_or(0, |hash| hash.memory())
+        self.active.memory() + self.cache.as_ref().map_or(0, |hash| hash.memory())
     }
 }

@@ -13,9 +13,6 @@ const BUDGET_FOR_WORK: f64 = 8.0;
 /// A growing pattern gets a trial of this size sooner than its present cost would warrant.
 const GROWTH_BUDGET: f64 = 3e6;
 
-/// A guess at the work of tiles for a block and a generation, when they have not yet run.
-const BLOCK_COST: f64 = 3.0;
-
 /// Some running by one engine.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Progress {
@@ -57,10 +54,10 @@ impl Policy {
         }
     }
 
-    /// Starts a trial that no epoch has led up to, on that many blocks.
-    pub fn start_on_hash(&mut self, blocks: f64) {
-        self.cost = blocks * BLOCK_COST;
-        self.budget = LARGEST_FIRST_BUDGET.max(self.cost * self.tuning.warm_up_generations);
+    /// Starts a trial that no epoch has led up to, with a guess at the `cost` of tiles.
+    pub fn start_on_hash(&mut self, cost: f64) {
+        self.cost = cost;
+        self.budget = LARGEST_FIRST_BUDGET;
         self.current = Progress::default();
     }
 

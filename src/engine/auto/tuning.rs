@@ -23,7 +23,7 @@ impl Tuning {
         share: 0.25,
         warm_up_generations: 1500.0,
         block_work: 150.0,
-        hash_weight: 1.7,
+        hash_weight: 0.8,
     };
 
     #[cfg(test)]
@@ -33,6 +33,6 @@ impl Tuning {
         share: 30.0,
         warm_up_generations: 0.0,
         block_work: 0.0,
-        hash_weight: 8.0,
+        hash_weight: 4.0,
     };
 }

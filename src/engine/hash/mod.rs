@@ -16,7 +16,7 @@
 //! gets, and never the cells. They start only once a run has work for them; and a pattern in which
 //! one thing happens at a time, such as a single signal in a circuit, has little to share.
 //!
-//! **Stopping.** Steps [start small and double](step_size), so that a stopped run has its progress to
+//! **Stopping.** Steps [start small and double](super::step_size), so that a stopped run has its progress to
 //! show. A [step] that is interrupted keeps its tasks, and the next call carries it on. Choices go
 //! by counted [work], not by the clock.
 //!
@@ -37,7 +37,6 @@ mod pipeline;
 mod query;
 mod root;
 mod step;
-mod step_size;
 mod store;
 mod streams;
 mod sync;
@@ -58,14 +57,13 @@ use self::{
     query::SNAPSHOT_A_LEAF,
     root::{Root, SMALLEST},
     step::{Halt, Stepper},
-    step_size::StepSize,
     store::Store,
     streams::Streams,
     table::Id,
     work::Limits,
     worker::StepLength,
 };
-use super::{Engine, Simulator, resources::Resources};
+use super::{Engine, Simulator, resources::Resources, step_size::StepSize};
 use crate::{
     error::{Error, Result},
     geometry::{Bounds, Cell, Extent},

@@ -116,13 +116,13 @@ impl Storage for BoundedTiles {
         self.cycle.period
     }
 
-    fn is_alive(&self, cell: Cell) -> bool {
-        self.plane.is_alive(cell)
+    fn state(&self, cell: Cell) -> u8 {
+        self.plane.state(cell)
     }
 
-    fn toggle(&mut self, cell: Cell) -> Result<()> {
+    fn change(&mut self, cell: Cell, from: u8, to: u8) -> Result<()> {
         self.cycle = Cycle::new(self.cycle_interval);
-        self.plane.toggle(cell)
+        self.plane.change(cell, from, to)
     }
 
     fn population(&self) -> u64 {

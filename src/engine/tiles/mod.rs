@@ -5,11 +5,13 @@
 //! whose window did not change sleeps, so still lifes and blinkers cost nothing, and the cost of a
 //! generation follows the activity. [Ships](ships) that have escaped are moved by arithmetic.
 //!
+//! Dying cells under [Generations](generations) take further planes.
 //! A bounded grid is either that plane with [edges](bounded), or plain [rows](rows) of bits.
 
 mod arena;
 mod bounded;
 mod clusters;
+mod generations;
 mod plane;
 mod rows;
 mod ships;
@@ -20,18 +22,20 @@ mod visit;
 mod wide;
 mod workers;
 
+use std::iter;
+
 use num_bigint::BigUint;
 
 pub(super) use self::tuning::Tuning;
 use self::{bounded::BoundedTiles, plane::Plane, rows::Rows};
-use super::{Engine, Simulator, resources::Resources};
+use super::{Engine, Metered, Simulator, resources::Resources};
 use crate::{
     error::Result,
     geometry::{Bounds, Cell, Extent},
     interrupt::Interrupt,
     kernel::Kernel,
-    pattern::{Block, Blocks, Cells},
-    rule::Grid,
+    pattern::{Block, Blocks, Cells, States},
+    rule::{Grid, Rule},
 };
 
 /// Rows are used if they take at most this many times the memory of the tiles: a row of bits is
@@ -46,9 +50,15 @@ trait Storage: Send + Sync {
     /// An even number of generations after which everything is known to repeat.
     fn period(&self) -> Option<u64>;
 
-    fn is_alive(&self, cell: Cell) -> bool;
+    fn state(&self, cell: Cell) -> u8;
 
-    fn toggle(&mut self, cell: Cell) -> Result<()>;
+    /// Takes a cell `from` the state that it has `to` another.
+    fn change(&mut self, cell: Cell, from: u8, to: u8) -> Result<()>;
+
+    /// The bits of the ages of dying cells, lowest first.
+    fn ages(&self) -> Vec<Cells> {
+        Vec::new()
+    }
 
     fn population(&self) -> u64;
 
@@ -71,26 +81,32 @@ pub(super) struct Tiles {
 }
 
 impl Tiles {
+    /// The rule has two states, or is Generations on the unbounded plane.
     pub fn new(
-        cells: &Cells,
+        states: &States,
         odd: bool,
-        grid: Option<Grid>,
+        rule: &Rule,
         kernel: Kernel,
         resources: Resources,
     ) -> Result<Self> {
+        let (cells, grid) = (states.occupied(), rule.grid().copied());
+        let ages = if rule.is_plain() {
+            &[]
+        } else {
+            states.planes()
+        };
         let block_bytes = usize::try_from(cells.block_count())
             .unwrap_or(usize::MAX)
             .saturating_mul(size_of::<Block>());
-        let blocks = match cells {
-            Cells::Tree(_) if block_bytes < 1 << 30 => resources
-                .claim(2 * block_bytes)
-                .and_then(|()| cells.to_blocks())?,
-            _ => cells.to_blocks()?,
-        };
+        if matches!(cells, Cells::Tree(_)) && block_bytes < 1 << 30 {
+            resources.claim((2 + ages.len()) * block_bytes)?;
+        }
+        let layers = iter::once(cells).chain(ages).map(Cells::to_blocks);
+        let layers = layers.collect::<Result<Vec<_>>>()?;
         if let Some(grid) =
             grid.filter(|grid| suits_rows(grid, &kernel, 2 * block_bytes, &resources))
         {
-            let storage = Box::new(Rows::new(kernel, resources, &grid, &blocks, odd)?);
+            let storage = Box::new(Rows::new(kernel, resources, &grid, &layers[0], odd)?);
             return Ok(Self {
                 storage,
                 to_rows: None,
@@ -99,51 +115,12 @@ impl Tiles {
         let finite = grid.filter(|grid| grid.rect().is_some());
         let to_rows = finite.map(|grid| (kernel.clone(), resources.clone(), grid));
         let cycle_interval = resources.tuning.tiles.cycle_interval;
-        let plane = Plane::new(kernel, resources, blocks.as_slice(), odd)?;
+        let plane = Plane::new(kernel, resources, &layers, (rule.states() - 2) as u8, odd)?;
         let storage: Box<dyn Storage> = match grid {
             Some(grid) => Box::new(BoundedTiles::new(plane, grid, cycle_interval)),
             None => Box::new(plane),
         };
         Ok(Self { storage, to_rows })
-    }
-
-    /// About how many blocks the cells fill, without counting them.
-    pub fn block_estimate(&self) -> usize {
-        self.storage.memory() / 80
-    }
-
-    /// The work done so far on the plane, in the units of HashLife's.
-    pub fn work(&self) -> u64 {
-        self.storage.work()
-    }
-
-    /// As [`Simulator::advance`], but also stops soon after [`work`](Self::work) reaches `work_limit`.
-    pub fn advance_within(
-        &mut self,
-        generation: &mut BigUint,
-        target: &BigUint,
-        interrupt: &Interrupt,
-        work_limit: u64,
-    ) -> Result<()> {
-        while *generation < *target {
-            self.move_to_rows_if_busy(generation.bit(0))?;
-            let mut remaining = target - &*generation;
-            if let Some(period) = self.storage.period() {
-                remaining %= period;
-                *generation = target - &remaining;
-            }
-            let asked = u64::try_from(remaining).unwrap_or(1 << 62);
-            if asked > 0 {
-                let mut left = asked;
-                let outcome = self.storage.run(&mut left, interrupt);
-                *generation += asked - left;
-                outcome?;
-            }
-            if interrupt.is_due() || self.work() >= work_limit {
-                break;
-            }
-        }
-        Ok(())
     }
 
     fn move_to_rows_if_busy(&mut self, odd: bool) -> Result<()> {
@@ -178,6 +155,44 @@ fn suits_rows(grid: &Grid, kernel: &Kernel, tile_bytes: usize, resources: &Resou
     }
 }
 
+impl Metered for Tiles {
+    fn advance_within(
+        &mut self,
+        generation: &mut BigUint,
+        target: &BigUint,
+        interrupt: &Interrupt,
+        work_limit: u64,
+    ) -> Result<()> {
+        while *generation < *target {
+            self.move_to_rows_if_busy(generation.bit(0))?;
+            let mut remaining = target - &*generation;
+            if let Some(period) = self.storage.period() {
+                remaining %= period;
+                *generation = target - &remaining;
+            }
+            let asked = u64::try_from(remaining).unwrap_or(1 << 62);
+            if asked > 0 {
+                let mut left = asked;
+                let outcome = self.storage.run(&mut left, interrupt);
+                *generation += asked - left;
+                outcome?;
+            }
+            if interrupt.is_due() || self.work() >= work_limit {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    fn work(&self) -> u64 {
+        self.storage.work()
+    }
+
+    fn block_count(&self) -> u64 {
+        self.storage.memory() as u64 / 80
+    }
+}
+
 impl Simulator for Tiles {
     fn engine(&self) -> Engine {
         Engine::Tiles
@@ -193,15 +208,26 @@ impl Simulator for Tiles {
     }
 
     fn set(&mut self, cell: Cell, alive: bool) -> Result<()> {
-        if self.storage.is_alive(cell) == alive {
-            Ok(())
-        } else {
-            self.storage.toggle(cell)
+        self.set_state(cell, alive.into())
+    }
+
+    fn set_state(&mut self, cell: Cell, state: u8) -> Result<()> {
+        match self.state(cell) {
+            now if now == state => Ok(()),
+            now => self.storage.change(cell, now, state),
         }
     }
 
     fn is_alive(&self, cell: Cell) -> bool {
-        self.storage.is_alive(cell)
+        self.state(cell) != 0
+    }
+
+    fn state(&self, cell: Cell) -> u8 {
+        self.storage.state(cell)
+    }
+
+    fn states(&self) -> States {
+        States::new(self.cells(), self.storage.ages())
     }
 
     fn population(&self) -> BigUint {

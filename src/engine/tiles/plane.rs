@@ -3,7 +3,7 @@
 //! What must stay true: a tile may sleep, or be absent, only if a visit of the current stride would
 //! leave it as it is. That holds once its window has come through such a visit unchanged.
 
-use std::{mem, time::Instant};
+use std::{borrow::Cow, mem, time::Instant};
 
 use super::{
     Storage,
@@ -20,7 +20,7 @@ use crate::{
     geometry::{Cell, Extent},
     interrupt::Interrupt,
     kernel::{Kernel, dispatch},
-    pattern::{Block, Blocks},
+    pattern::{Block, Blocks, Cells, ones},
 };
 
 /// After this many visits, the choice between one thread and many is looked at again.
@@ -60,11 +60,24 @@ pub(super) struct Plane {
 }
 
 impl Plane {
-    /// A plane with these cells, in an even or an `odd` generation.
-    pub fn new(kernel: Kernel, resources: Resources, blocks: &[Block], odd: bool) -> Result<Self> {
-        let mut arena = Arena::new();
-        for &block in blocks {
-            arena.flip(block, &resources)?;
+    /// A plane with these cells, in an even or an `odd` generation. The `layers` are the occupied
+    /// cells and then, under Generations, the bits of their ages up to `last_age`.
+    pub fn new(
+        kernel: Kernel,
+        resources: Resources,
+        layers: &[Cow<Blocks>],
+        last_age: u8,
+        odd: bool,
+    ) -> Result<Self> {
+        let mut arena = Arena::new(last_age);
+        for (plane, blocks) in layers.iter().enumerate() {
+            for &block in blocks.as_slice() {
+                let id = arena.flip(plane, block, &resources)?;
+                if plane > 0 {
+                    let bits = block.bits & arena.tile(id).block(Place::of(block).1);
+                    arena.flip(0, Block { bits, ..block }, &resources)?;
+                }
+            }
         }
         Ok(Self {
             kernel,
@@ -86,14 +99,18 @@ impl Plane {
         })
     }
 
-    /// The live blocks of the tiles and ships whose extent passes the test. Some may share a place.
+    /// The occupied blocks of the tiles and ships whose extent passes the test. Some may share a place.
     pub fn blocks_where(
         &self,
         test: impl Fn(Extent) -> bool + Copy,
     ) -> impl Iterator<Item = Block> {
-        let tiles = self.arena.tiles();
-        let tiles =
-            tiles.filter(move |(tile, place)| place.extent().is_some_and(test) && !tile.is_empty());
+        let tiles = self
+            .arena
+            .ids()
+            .filter(move |&id| self.arena.place(id).extent().is_some_and(test));
+        let tiles = tiles
+            .map(|id| (self.arena.occupied(id), self.arena.place(id)))
+            .filter(|(tile, _)| !tile.is_empty());
         let ships = self
             .ships
             .extents()
@@ -109,11 +126,11 @@ impl Plane {
         while let Some(ship) = { self.ships.heading_for(block.extent()).next() } {
             self.return_to_tiles(ship)?;
         }
-        self.flip_in_tile(block)
+        self.flip_in_tile(0, block)
     }
 
-    fn flip_in_tile(&mut self, block: Block) -> Result<()> {
-        let id = self.arena.flip(block, &self.resources)?;
+    fn flip_in_tile(&mut self, plane: usize, block: Block) -> Result<()> {
+        let id = self.arena.flip(plane, block, &self.resources)?;
         let mut flipped = Tile::default();
         flipped.flip(Place::of(block).1, block.bits);
         match self.frontier.last_mut() {
@@ -213,7 +230,7 @@ impl Plane {
             stride,
             view,
         };
-        round.visit(&self.awake, next, 0, &mut self.frontier);
+        round.visit(&self.awake, next, &mut self.frontier);
         self.awake.len()
     }
 
@@ -235,7 +252,8 @@ impl Plane {
         let tiles = self.arena.len();
         let interval =
             self.resources.tuning.tiles.visits_between_searches << self.searched.1.min(4);
-        if self.has_previous && self.visits - self.searched.0 >= interval * tiles {
+        let is_time_to_search = self.visits - self.searched.0 >= interval * tiles;
+        if is_time_to_search && self.has_previous && self.arena.age_planes() == 0 {
             return self.free_ships();
         }
         // New tiles all go to the last thread, wherever they lie, until they are put in order.
@@ -249,9 +267,10 @@ impl Plane {
 
     /// Counts every live cell as a change.
     fn wake_all(&mut self) {
-        let changes = (1..)
-            .zip(self.arena.tiles())
-            .map(|(id, (tile, _))| (id, tile.changes()));
+        let changes = self
+            .arena
+            .ids()
+            .map(|id| (id, self.arena.occupied(id).changes()));
         self.frontier
             .extend(changes.filter(|&(_, changes)| changes != 0));
         self.list_all();
@@ -259,7 +278,7 @@ impl Plane {
 
     fn list_all(&mut self) {
         self.awake.clear();
-        self.awake.extend(1..self.arena.len() as TileId);
+        self.awake.extend(self.arena.ids());
         self.has_previous = false;
     }
 
@@ -347,7 +366,7 @@ impl Plane {
         blocks
             .as_slice()
             .iter()
-            .try_for_each(|&block| self.flip_in_tile(block))
+            .try_for_each(|&block| self.flip_in_tile(0, block))
     }
 
     fn compact(&mut self) {
@@ -388,24 +407,56 @@ impl Storage for Plane {
         (self.is_asleep() && self.ships.len() == 0).then_some(HALO.into())
     }
 
-    fn is_alive(&self, cell: Cell) -> bool {
+    fn state(&self, cell: Cell) -> u8 {
         let block = Block::of(cell);
         let (place, within) = Place::of(block);
-        let tile = self.arena.find(place).map(|id| self.arena.tile(id));
-        tile.is_some_and(|tile| tile.block(within) & block.bits != 0)
-            || (self.ships.heading_for(cell.into()))
-                .any(|ship| self.ships.cells(ship).any(|live| live == cell))
+        let planes = self
+            .arena
+            .find(place)
+            .into_iter()
+            .flat_map(|id| self.arena.planes(id));
+        let bits: u16 = planes
+            .zip(0..)
+            .map(|(tile, at)| u16::from(tile.block(within) & block.bits != 0) << at)
+            .sum();
+        let is_in_ship = |ship| self.ships.cells(ship).any(|live| live == cell);
+        match bits {
+            0 => self.ships.heading_for(cell.into()).any(is_in_ship).into(),
+            _ => (bits >> 1) as u8 + 1,
+        }
     }
 
-    fn toggle(&mut self, cell: Cell) -> Result<()> {
-        self.flip(Block::of(cell))
+    fn change(&mut self, cell: Cell, from: u8, to: u8) -> Result<()> {
+        let bits = |state: u8| {
+            if state < 2 {
+                state.into()
+            } else {
+                (u64::from(state) - 1) << 1
+            }
+        };
+        // Once one plane has been flipped, the tile exists and the others cannot fail.
+        ones(bits(from) ^ bits(to)).try_for_each(|plane| match plane {
+            0 => self.flip(Block::of(cell)),
+            _ => self.flip_in_tile(plane as usize, Block::of(cell)),
+        })
+    }
+
+    fn ages(&self) -> Vec<Cells> {
+        let blocks = |plane: usize| {
+            let tiles = self
+                .arena
+                .ids()
+                .filter_map(|id| Some((self.arena.planes(id).nth(plane)?, self.arena.place(id))));
+            Blocks::new(tiles.flat_map(|(tile, place)| tile.blocks(place)).collect()).into()
+        };
+        (1..=self.arena.age_planes()).map(blocks).collect()
     }
 
     fn population(&self) -> u64 {
         dispatch!(self.kernel.level, _ => {
             let mut population = self.ships.population();
-            for (tile, _) in self.arena.tiles() {
-                population += u64::from(tile.population());
+            for id in self.arena.ids() {
+                population += u64::from(self.arena.occupied(id).population());
             }
             population
         })
@@ -414,18 +465,17 @@ impl Storage for Plane {
     fn extent(&self) -> Option<Extent> {
         let ships = self.ships.extents().map(|(_, extent)| extent);
         self.arena
-            .tiles()
-            .fold(ships.reduce(Extent::union), |known, (tile, place)| {
+            .ids()
+            .fold(ships.reduce(Extent::union), |known, id| {
+                let place = self.arena.place(id);
                 let is_inside = known
                     .zip(place.extent())
                     .is_some_and(|(known, tile)| known.covers(&tile));
-                if is_inside || tile.is_empty() {
+                if is_inside || self.arena.planes(id).all(Tile::is_empty) {
                     return known;
                 }
-                tile.blocks(place)
-                    .map(Block::extent)
-                    .chain(known)
-                    .reduce(Extent::union)
+                let blocks = self.arena.occupied(id).blocks(place);
+                blocks.map(Block::extent).chain(known).reduce(Extent::union)
             })
     }
 

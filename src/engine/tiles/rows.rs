@@ -242,14 +242,16 @@ impl Storage for Rows {
         self.cycle.period
     }
 
-    fn is_alive(&self, cell: Cell) -> bool {
-        self.shape.grid.contains(cell) && {
-            let (word, bit) = self.shape.locate(cell);
-            self.now[word] >> bit & 1 == 1
-        }
+    fn state(&self, cell: Cell) -> u8 {
+        let place = self
+            .shape
+            .grid
+            .contains(cell)
+            .then(|| self.shape.locate(cell));
+        place.map_or(0, |(word, bit)| (self.now[word] >> bit & 1) as u8)
     }
 
-    fn toggle(&mut self, cell: Cell) -> Result<()> {
+    fn change(&mut self, cell: Cell, _: u8, _: u8) -> Result<()> {
         let (word, bit) = self.shape.locate(cell);
         self.now[word] ^= 1 << bit;
         self.cycle = Cycle::new(CYCLE_INTERVAL);

@@ -70,6 +70,17 @@ impl Tile {
             .sum()
     }
 
+    #[inline(always)]
+    pub fn union(mut self, other: &Self) -> Self {
+        let rows = self
+            .0
+            .as_flattened_mut()
+            .iter_mut()
+            .zip(other.0.as_flattened());
+        rows.for_each(|(row, other)| *row |= other);
+        self
+    }
+
     /// The changes from an empty tile to this one.
     pub fn changes(&self) -> Changes {
         let lanes: [u32; 8] =
@@ -95,7 +106,7 @@ impl Tile {
     }
 
     /// The blocks that hold live cells, if the tile lies at `place`.
-    pub fn blocks(&self, place: Place) -> impl Iterator<Item = Block> {
+    pub fn blocks(self, place: Place) -> impl Iterator<Item = Block> {
         let blocks = (0..9).map(move |at| Block {
             x: place.x * BLOCKS_A_SIDE + at as i64 % 3,
             y: place.y * BLOCKS_A_SIDE + at as i64 / 3,

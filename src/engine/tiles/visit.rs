@@ -3,7 +3,7 @@
 use fearless_simd::{Simd, mask32x8, prelude::*, u8x32, u32x8};
 
 use super::{
-    arena::{TileId, View},
+    arena::{Next, TileId, View},
     tile::{CORE, Changes, SIDE, Tile},
 };
 use crate::kernel::{Kernel, Window, dispatch};
@@ -39,22 +39,23 @@ pub(super) trait Transfer<S: Simd>: Copy {
 }
 
 impl Round<'_> {
-    /// Visits `awake`. `next` starts at the id `first`.
-    pub fn visit(
-        &self,
-        awake: &[TileId],
-        next: &mut [Tile],
-        first: usize,
-        frontier: &mut Frontier,
-    ) {
-        #[cfg(target_arch = "x86_64")]
-        if let crate::kernel::Level::Avx512(simd, cpu) = self.kernel.level {
-            return cpu.vectorize(
-                #[inline(always)]
-                || self.visit_with(simd, cpu, awake, next, first, frontier),
-            );
+    pub fn visit(&self, awake: &[TileId], next: Next, frontier: &mut Frontier) {
+        macro_rules! on_this_level {
+            ($visit:ident) => {
+                match self.kernel.level {
+                    #[cfg(target_arch = "x86_64")]
+                    crate::kernel::Level::Avx512(simd, cpu) => cpu.vectorize(
+                        #[inline(always)]
+                        || self.$visit(simd, cpu, awake, next, frontier),
+                    ),
+                    level => dispatch!(level, simd => self.$visit(simd, Portable(simd), awake, next, frontier)),
+                }
+            };
         }
-        dispatch!(self.kernel.level, simd => self.visit_with(simd, Portable(simd), awake, next, first, frontier));
+        match self.view.age_planes() {
+            0 => on_this_level!(visit_with),
+            _ => on_this_level!(visit_ageing),
+        }
     }
 
     #[inline(always)]
@@ -63,8 +64,9 @@ impl Round<'_> {
         simd: S,
         transfer: impl Transfer<S>,
         awake: &[TileId],
-        next: &mut [Tile],
-        first: usize,
+        Next {
+            first, tiles: next, ..
+        }: Next,
         frontier: &mut Frontier,
     ) {
         const BATCH: usize = 16;

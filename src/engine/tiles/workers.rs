@@ -7,8 +7,7 @@ use std::time::{Duration, Instant};
 
 use super::{
     Tuning,
-    arena::{TileId, take_flags},
-    tile::Tile,
+    arena::{Next, TileId, take_flags},
     visit::{Frontier, Round},
 };
 
@@ -116,7 +115,7 @@ impl Workers {
         &mut self,
         round: &Round,
         flags: &mut [u8],
-        next: &mut [Tile],
+        next: Next,
         frontier: &mut Frontier,
     ) -> usize {
         visit_partitions(round, &mut self.partitions, flags, next);
@@ -135,12 +134,7 @@ impl Workers {
 }
 
 /// `flags` and `next` start at the first partition's first tile.
-fn visit_partitions(
-    round: &Round,
-    partitions: &mut [Partition],
-    flags: &mut [u8],
-    next: &mut [Tile],
-) {
+fn visit_partitions(round: &Round, partitions: &mut [Partition], flags: &mut [u8], next: Next) {
     if let [partition] = partitions {
         let start = Instant::now();
         partition.awake.clear();
@@ -150,20 +144,17 @@ fn visit_partitions(
             partition.first,
             &mut partition.awake,
         );
-        round.visit(
-            &partition.awake,
-            next,
-            partition.first,
-            &mut partition.frontier,
-        );
+        round.visit(&partition.awake, next, &mut partition.frontier);
         partition.time += start.elapsed().as_secs_f64();
         partition.visits += partition.awake.len() as f64;
         return;
     }
     let (early, late) = partitions.split_at_mut(partitions.len() / 2);
     let middle = late[0].first - early[0].first;
-    let ((early_flags, late_flags), (early_next, late_next)) =
-        (flags.split_at_mut(middle), next.split_at_mut(middle));
+    let ((early_flags, late_flags), (early_next, late_next)) = (
+        flags.split_at_mut(middle),
+        next.split_at(late[0].first, round.view.age_planes()),
+    );
     rayon::join(
         || visit_partitions(round, early, early_flags, early_next),
         || visit_partitions(round, late, late_flags, late_next),

@@ -3,11 +3,14 @@
 mod flags;
 mod view;
 
-use std::{hash::BuildHasher, mem};
+use std::{hash::BuildHasher, iter, mem, ops::Range};
 
 use hashbrown::{DefaultHashBuilder, HashTable};
 
-pub(super) use self::{flags::take_flags, view::View};
+pub(super) use self::{
+    flags::take_flags,
+    view::{Next, View},
+};
 use super::tile::{Changes, Place, SEEN_FROM, Tile};
 use crate::{
     engine::resources::Resources,
@@ -32,6 +35,11 @@ pub(super) struct Arena {
     now: HugeVec<Tile>,
     /// Where the next generation goes; after a round, the last one. A sleeping tile is the same in both.
     next: HugeVec<Tile>,
+    /// Under Generations, `age_planes` more tiles for each, likewise.
+    ages: HugeVec<Tile>,
+    next_ages: HugeVec<Tile>,
+    /// The age after which a cell is dead: 0 with two states.
+    last_age: u8,
     links: HugeVec<Links>,
     places: HugeVec<Place>,
     /// 1 for a tile that the next round must visit, else 0.
@@ -46,8 +54,11 @@ pub(super) struct Arena {
 }
 
 impl Arena {
-    pub fn new() -> Self {
+    pub fn new(last_age: u8) -> Self {
         Self {
+            ages: HugeVec::new(),
+            next_ages: HugeVec::new(),
+            last_age,
             now: HugeVec::new(),
             next: HugeVec::new(),
             links: HugeVec::new(),
@@ -66,12 +77,28 @@ impl Arena {
     }
 
     pub fn bytes(&self) -> usize {
-        self.len() * BYTES_A_TILE + self.reserved
+        self.len() * (BYTES_A_TILE + self.age_planes() * 2 * size_of::<Tile>()) + self.reserved
     }
 
-    /// Every tile and its place.
-    pub fn tiles(&self) -> impl Iterator<Item = (&Tile, Place)> {
-        self.now.iter().zip(self.places.iter().copied()).skip(1)
+    pub fn age_planes(&self) -> usize {
+        (u8::BITS - self.last_age.leading_zeros()) as usize
+    }
+
+    /// The live cells of a tile, and then the bits of the ages.
+    pub fn planes(&self, id: TileId) -> impl Iterator<Item = &Tile> {
+        let ages = &self.ages[id as usize * self.age_planes()..][..self.age_planes()];
+        iter::once(self.tile(id)).chain(ages)
+    }
+
+    /// The cells of a tile that are live or dying.
+    #[inline(always)]
+    pub fn occupied(&self, id: TileId) -> Tile {
+        self.planes(id).fold(Tile::default(), Tile::union)
+    }
+
+    /// Every tile.
+    pub fn ids(&self) -> Range<TileId> {
+        1..self.len() as TileId
     }
 
     pub fn tile(&self, id: TileId) -> &Tile {
@@ -96,16 +123,20 @@ impl Arena {
         &self.flags
     }
 
-    /// Whether the tile holds live cells or is awake.
+    /// Whether the tile holds cells or is awake.
     pub fn is_needed(&self, id: TileId) -> bool {
-        self.flags[id as usize] == 1 || !self.tile(id).is_empty()
+        self.flags[id as usize] == 1 || !self.planes(id).all(Tile::is_empty)
     }
 
-    /// Flips the cells that are set in `block`, without waking their tile, and returns its id.
-    pub fn flip(&mut self, block: Block, resources: &Resources) -> Result<TileId> {
+    /// Flips the bits of `block` in one of the [`planes`](Self::planes), without waking their tile.
+    pub fn flip(&mut self, plane: usize, block: Block, resources: &Resources) -> Result<TileId> {
         let (place, within) = Place::of(block);
         let id = self.find_or_add(place, resources)?;
-        self.now[id as usize].flip(within, block.bits);
+        let first_age = id as usize * self.age_planes();
+        match plane {
+            0 => self.now[id as usize].flip(within, block.bits),
+            _ => self.ages[first_age + plane - 1].flip(within, block.bits),
+        }
         Ok(id)
     }
 
@@ -150,6 +181,7 @@ impl Arena {
     /// Makes the generation that a round has written the present one.
     pub fn end_round(&mut self) {
         mem::swap(&mut self.now, &mut self.next);
+        mem::swap(&mut self.ages, &mut self.next_ages);
     }
 
     pub fn find(&self, place: Place) -> Option<TileId> {
@@ -166,7 +198,7 @@ impl Arena {
             return Ok(id);
         }
         place.extent().ok_or(Error::CoordinateRange)?;
-        resources.claim(self.len() * CLAIM_A_TILE + self.reserved)?;
+        resources.claim(self.len() * CLAIM_A_TILE * (1 + self.age_planes()) + self.reserved)?;
         if self.len() == self.capacity() {
             self.set_capacity(self.len() * 3 / 2 + 64)
                 .map_err(|_| resources.exhausted())?;
@@ -192,6 +224,10 @@ impl Arena {
     fn push(&mut self, place: Place, links: Links) {
         self.now.push(Tile::default());
         self.next.push(Tile::default());
+        for _ in 0..self.age_planes() {
+            self.ages.push(Tile::default());
+            self.next_ages.push(Tile::default());
+        }
         self.links.push(links);
         self.places.push(place);
         self.flags.push(0);
@@ -208,9 +244,18 @@ impl Arena {
             .min(self.next.capacity())
             .min(self.links.capacity())
             .min(self.places.capacity())
+            .min(
+                self.ages
+                    .capacity()
+                    .min(self.next_ages.capacity())
+                    .checked_div(self.age_planes())
+                    .unwrap_or(usize::MAX),
+            )
     }
 
     fn set_capacity(&mut self, tiles: usize) -> Result<(), AllocError> {
+        self.ages.set_capacity(tiles * self.age_planes())?;
+        self.next_ages.set_capacity(tiles * self.age_planes())?;
         self.now.set_capacity(tiles)?;
         self.next.set_capacity(tiles)?;
         self.links.set_capacity(tiles)?;
@@ -221,6 +266,8 @@ impl Arena {
     fn truncate(&mut self, len: usize) {
         self.now.truncate(len);
         self.next.truncate(len);
+        self.ages.truncate(len * self.age_planes());
+        self.next_ages.truncate(len * self.age_planes());
         self.links.truncate(len);
         self.places.truncate(len);
         self.flags.truncate(len);
@@ -236,10 +283,13 @@ impl Arena {
             return;
         };
         tiles.sort_by_key(|&id| self.places[id]);
-        let mut renumbered = vec![0; self.len()];
+        let (mut renumbered, planes) = (vec![0; self.len()], self.age_planes());
         for (new, &old) in kept.iter().enumerate() {
             renumbered[old] = new as TileId;
             self.next[new] = self.now[old];
+            for plane in 0..planes {
+                self.next_ages[new * planes + plane] = self.ages[old * planes + plane];
+            }
         }
         reorder(&mut self.links, &kept, |links| {
             links.map(|id| renumbered[id as usize])
@@ -248,6 +298,7 @@ impl Arena {
         reorder(&mut self.flags, &kept, |flag| flag);
         self.truncate(kept.len());
         self.now.copy_from_slice(&self.next);
+        self.ages.copy_from_slice(&self.next_ages);
         for id in 1..kept.len() {
             self.enter(id as TileId);
         }

@@ -15,35 +15,101 @@ pub(in crate::engine::tiles) struct View<'a> {
     tiles: &'a [Tile],
     links: &'a [Links],
     flags: &'a [AtomicU8],
+    ages: &'a [Tile],
+    age_planes: usize,
+    last_age: u8,
+}
+
+/// Where the next generation of some consecutive tiles goes.
+pub(in crate::engine::tiles) struct Next<'a> {
+    /// The id of the first.
+    pub first: usize,
+    pub tiles: &'a mut [Tile],
+    pub ages: &'a mut [Tile],
+}
+
+impl Next<'_> {
+    /// The tiles before `id`, and the rest.
+    pub fn split_at(self, id: usize, age_planes: usize) -> (Self, Self) {
+        let (first, count) = (self.first, id - self.first);
+        let (tiles, ages) = (
+            self.tiles.split_at_mut(count),
+            self.ages.split_at_mut(count * age_planes),
+        );
+        (
+            Self {
+                first,
+                tiles: tiles.0,
+                ages: ages.0,
+            },
+            Self {
+                first: id,
+                tiles: tiles.1,
+                ages: ages.1,
+            },
+        )
+    }
 }
 
 impl Arena {
     /// The view for a round whose tiles have been listed, and where their next generation goes.
-    pub fn view(&mut self) -> (View<'_>, &mut [Tile]) {
-        let view = View::new(&self.now, &self.links, &mut self.flags);
-        (view, &mut self.next)
+    pub fn view(&mut self) -> (View<'_>, Next<'_>) {
+        let (view, next, _) = self.parts();
+        (view, next)
     }
 
     /// The same for a round whose tiles have yet to be listed, and then its flags, to be lowered.
-    pub fn view_and_flags(&mut self) -> (View<'_>, &mut [Tile], &mut [u8]) {
+    pub fn view_and_flags(&mut self) -> (View<'_>, Next<'_>, &mut [u8]) {
         self.spare_flags.resize(self.flags.len(), 0);
         std::mem::swap(&mut self.flags, &mut self.spare_flags);
-        let view = View::new(&self.now, &self.links, &mut self.flags);
-        (view, &mut self.next, &mut self.spare_flags)
+        self.parts()
+    }
+
+    fn parts(&mut self) -> (View<'_>, Next<'_>, &mut [u8]) {
+        assert!(self.now.len() == self.links.len() && self.now.len() == self.flags.len());
+        let view = View {
+            age_planes: self.age_planes(),
+            last_age: self.last_age,
+            ages: &self.ages,
+            tiles: &self.now,
+            links: &self.links,
+            // SAFETY: `AtomicU8` has the layout of `u8`, and the exclusive borrow rules out plain
+            // accesses for as long as the view lives.
+            flags: unsafe { &*(std::ptr::from_mut(&mut self.flags[..]) as *const [AtomicU8]) },
+        };
+        let next = Next {
+            first: 0,
+            tiles: &mut self.next,
+            ages: &mut self.next_ages,
+        };
+        (view, next, &mut self.spare_flags)
     }
 }
 
 impl<'a> View<'a> {
-    fn new(tiles: &'a [Tile], links: &'a [Links], flags: &'a mut [u8]) -> Self {
-        assert!(tiles.len() == links.len() && tiles.len() == flags.len());
-        // SAFETY: `AtomicU8` has the layout of `u8`, and the exclusive borrow rules out plain
-        // accesses for as long as the view lives.
-        let flags = unsafe { &*(std::ptr::from_mut(flags) as *const [AtomicU8]) };
-        Self {
-            tiles,
-            links,
-            flags,
-        }
+    pub fn age_planes(&self) -> usize {
+        self.age_planes
+    }
+
+    pub fn last_age(&self) -> u8 {
+        self.last_age
+    }
+
+    #[inline(always)]
+    pub fn ages(&self, id: TileId) -> &'a [Tile] {
+        &self.ages[id as usize * self.age_planes..][..self.age_planes]
+    }
+
+    /// As [`around`](Self::around), for one plane of the ages.
+    #[inline(always)]
+    pub fn ages_around(&self, id: TileId, plane: usize) -> [[&'a Tile; 3]; 3] {
+        let [nw, n, ne, w, e, sw, s, se] = self.links[id as usize];
+        let tile = |id: TileId| &self.ages[id as usize * self.age_planes + plane];
+        [
+            [tile(nw), tile(n), tile(ne)],
+            [tile(w), tile(id), tile(e)],
+            [tile(sw), tile(s), tile(se)],
+        ]
     }
 
     #[inline(always)]

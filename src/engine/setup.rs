@@ -1,0 +1,72 @@
+//! Which engine runs which family of rules.
+
+use super::{
+    Metered, byte_tiles::ByteTiles, hash::Hash, resources::Resources, state_hash::StateHash,
+    tiles::Tiles,
+};
+use crate::{
+    error::{Error, Result},
+    kernel::Kernel,
+    pattern::States,
+    rule::{Family, Rule},
+};
+
+/// All that it takes to start a fast engine, but the cells.
+pub(super) struct Setup {
+    pub rule: Rule,
+    pub kernel: Kernel,
+    pub resources: Resources,
+}
+
+impl Setup {
+    /// Whether tiles keep the cells as planes of bits, rather than as bytes.
+    pub fn has_bit_planes(&self) -> bool {
+        self.rule.is_plain()
+            || (matches!(self.rule.family(), Family::Generations { .. }) && !self.rule.is_bounded())
+    }
+
+    /// Tiles with these cells, in an even or an `odd` generation.
+    pub fn tiles(&self, states: &States, odd: bool) -> Result<Box<dyn Metered>> {
+        let (kernel, resources) = (self.kernel.clone(), self.resources.clone());
+        Ok(match self.has_bit_planes() {
+            true => Box::new(Tiles::new(states, odd, &self.rule, kernel, resources)?),
+            false => Box::new(ByteTiles::new(states, &self.rule, kernel.level, resources)?),
+        })
+    }
+
+    /// Checks that HashLife can run the rule.
+    pub fn check_hash(&self) -> Result<()> {
+        let reason = match (self.rule.grid(), self.rule.family()) {
+            (Some(grid), _) => format!(
+                "the hash engine cannot run the bounded grid :{grid}, since a square's future there depends on where it lies; use auto or tiles"
+            ),
+            (_, Family::LongRange(_)) => {
+                "the hash engine cannot run Larger than Life; use auto or tiles".into()
+            }
+            _ => return Ok(()),
+        };
+        Err(Error::Unsupported { reason })
+    }
+
+    pub fn hash(&self, states: &States) -> Result<Box<dyn Metered>> {
+        self.check_hash()?;
+        let resources = self.resources.clone();
+        if self.rule.is_plain() {
+            return Ok(Box::new(Hash::new(
+                states.occupied(),
+                self.kernel.clone(),
+                resources,
+            )?));
+        }
+        let diagram = self
+            .rule
+            .diagram()
+            .ok_or_else(|| Error::too_large("its rule has too many cases"))?;
+        Ok(Box::new(StateHash::new(
+            states,
+            diagram,
+            self.rule.live_mask(),
+            resources,
+        )?))
+    }
+}

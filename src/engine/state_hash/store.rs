@@ -1,0 +1,215 @@
+//! The distinct squares of a quadtree whose leaves are 4×4 bytes.
+
+use bytemuck::{Pod, Zeroable};
+
+use crate::{
+    engine::resources::Resources,
+    pattern::{NodeId, Square},
+    sys::{AllocError, HugeVec, prefetch},
+};
+
+/// A leaf's side is 2 to this power.
+pub(super) const LEAF: u32 = 2;
+
+/// A node's children in reading order, or a leaf's rows with the leftmost cell in the lowest byte.
+pub(super) type Quad = [u32; 4];
+
+/// A result that has not been worked out.
+pub(super) const UNKNOWN: NodeId = NodeId::MAX;
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C, align(32))]
+pub(super) struct Node {
+    pub quad: Quad,
+    is_leaf: u32,
+    /// The middle half, a quarter of the side in generations later.
+    pub result: NodeId,
+    /// The same after a shorter step, of 2 to the power `slow_exponent`.
+    pub slow_result: NodeId,
+    pub slow_exponent: u32,
+}
+
+/// Id 0 is the empty square of every level, and a node's children come before it.
+pub(super) struct Store {
+    pub nodes: HugeVec<Node>,
+    /// An open-addressed table. A slot holds a node's hash above its id, so that it is passed over,
+    /// and moved when the table grows, without reading the node.
+    slots: HugeVec<u64>,
+    pub resources: Resources,
+}
+
+pub(super) fn hash(quad: Quad) -> u32 {
+    let [a, b]: [u64; 2] = bytemuck::cast(quad);
+    let product = u128::from(a ^ 0x9e37_79b9_7f4a_7c15) * u128::from(b ^ 0xd1b5_4a32_d192_ed03);
+    ((product as u64 ^ (product >> 64) as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32) as u32
+}
+
+impl Store {
+    pub fn new(resources: Resources) -> Result<Self, AllocError> {
+        let mut store = Self {
+            nodes: HugeVec::zeroed(1)?,
+            slots: HugeVec::new(),
+            resources,
+        };
+        store.grow()?;
+        Ok(store)
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.nodes.bytes() + self.slots.bytes()
+    }
+
+    pub fn quad(&self, id: NodeId) -> Quad {
+        self.nodes[id as usize].quad
+    }
+
+    /// The cells of a node just above the leaves, a row in each word.
+    pub fn rows(&self, children: Quad) -> [u64; 8] {
+        let leaves = children.map(|id| self.quad(id));
+        std::array::from_fn(|y| {
+            u64::from(leaves[y / 4 * 2][y % 4]) | u64::from(leaves[y / 4 * 2 + 1][y % 4]) << 32
+        })
+    }
+
+    pub fn square(&self, id: NodeId) -> Square {
+        bytemuck::cast(self.rows(self.quad(id)).map(u64::to_le_bytes))
+    }
+
+    pub fn find_square(&mut self, square: &Square) -> Result<NodeId, AllocError> {
+        let halves: [u32; 16] = bytemuck::cast::<_, [[u8; 4]; 16]>(*square).map(u32::from_le_bytes);
+        let leaves = [0, 1, 8, 9].map(|first| [0, 2, 4, 6].map(|row| halves[first + row]));
+        let children = self.find_all(LEAF, leaves)?;
+        self.find(LEAF + 1, children)
+    }
+
+    pub fn find(&mut self, level: u32, quad: Quad) -> Result<NodeId, AllocError> {
+        self.find_all(level, [quad]).map(|[id]| id)
+    }
+
+    /// The ids of some squares, which are made if need be. Their cache misses overlap.
+    #[inline(always)]
+    pub fn find_all<const N: usize>(
+        &mut self,
+        level: u32,
+        quads: [Quad; N],
+    ) -> Result<[NodeId; N], AllocError> {
+        if self.nodes.len() + N > self.nodes.capacity() {
+            self.grow()?;
+        }
+        let (mut ids, is_leaf) = (quads.map(hash), u32::from(level == LEAF));
+        ids.iter()
+            .for_each(|&hash| prefetch(&self.slots, home(hash, self.slots.len())));
+        for (id, quad) in ids.iter_mut().zip(quads) {
+            *id = if quad == [0; 4] {
+                0
+            } else {
+                self.find_hashed(quad, is_leaf, *id)
+            };
+        }
+        Ok(ids)
+    }
+
+    #[inline(always)]
+    fn find_hashed(&mut self, quad: Quad, is_leaf: u32, hash: u32) -> NodeId {
+        let mut at = home(hash, self.slots.len());
+        while let slot @ 1.. = self.slots[at] {
+            if (slot >> 32) as u32 == hash {
+                let node = &self.nodes[slot as NodeId as usize];
+                if node.quad == quad && node.is_leaf == is_leaf {
+                    return slot as NodeId;
+                }
+            }
+            at = if at + 1 == self.slots.len() {
+                0
+            } else {
+                at + 1
+            };
+        }
+        let id = self.nodes.len() as NodeId;
+        self.slots[at] = u64::from(hash) << 32 | u64::from(id);
+        self.nodes.push(Node {
+            quad,
+            is_leaf,
+            result: UNKNOWN,
+            slow_result: 0,
+            slow_exponent: u32::MAX,
+        });
+        id
+    }
+
+    /// Doubles the room, or takes what the memory limit leaves.
+    #[cold]
+    fn grow(&mut self) -> Result<(), AllocError> {
+        /// A node, two slots, and its share of a collection, a query or the old table.
+        const BYTES_A_NODE: usize = size_of::<Node>() + 3 * size_of::<u64>();
+        let now = self.nodes.capacity();
+        let sizes = [2 * now, now + now / 2, now + now / 8].map(|nodes| nodes.max(now + 256));
+        let fits = |&nodes: &usize| nodes < 1 << 31 && self.resources.allows(nodes * BYTES_A_NODE);
+        let nodes = sizes.into_iter().find(fits).ok_or(AllocError)?;
+        let mut slots = HugeVec::zeroed(2 * nodes)?;
+        self.slots
+            .iter()
+            .filter(|&&slot| slot != 0)
+            .for_each(|&slot| insert(&mut slots, slot));
+        self.slots = slots;
+        self.nodes.set_capacity(nodes)
+    }
+
+    /// Drops every result, and every node that is not under `root`. Returns the root's new id.
+    pub fn keep_only(&mut self, root: NodeId) -> NodeId {
+        let mut new_ids = vec![0; self.nodes.len()];
+        new_ids[root as usize] = 1;
+        for (id, node) in self.nodes.iter().enumerate().rev() {
+            if new_ids[id] == 1 && node.is_leaf == 0 {
+                node.quad
+                    .iter()
+                    .for_each(|&child| new_ids[child as usize] = 1);
+            }
+        }
+        new_ids[0] = 0;
+        self.slots.fill(0);
+        let mut len = 1;
+        for id in 1..self.nodes.len() {
+            if new_ids[id] == 1 {
+                let mut node = Node {
+                    result: UNKNOWN,
+                    slow_exponent: u32::MAX,
+                    ..self.nodes[id]
+                };
+                if node.is_leaf == 0 {
+                    node.quad = node.quad.map(|child| new_ids[child as usize]);
+                }
+                insert(
+                    &mut self.slots,
+                    u64::from(hash(node.quad)) << 32 | len as u64,
+                );
+                (self.nodes[len], new_ids[id]) = (node, len as NodeId);
+                len += 1;
+            }
+        }
+        self.nodes.truncate(len);
+        new_ids[root as usize]
+    }
+
+    /// The four squares that meet at the centre of four larger ones.
+    pub fn inner(&self, [nw, ne, sw, se]: Quad) -> Quad {
+        [
+            self.quad(nw)[3],
+            self.quad(ne)[2],
+            self.quad(sw)[1],
+            self.quad(se)[0],
+        ]
+    }
+}
+
+fn home(hash: u32, slots: usize) -> usize {
+    ((u64::from(hash) * slots as u64) >> 32) as usize
+}
+
+fn insert(slots: &mut [u64], slot: u64) {
+    let mut at = home((slot >> 32) as u32, slots.len());
+    while slots[at] != 0 {
+        at = (at + 1) % slots.len();
+    }
+    slots[at] = slot;
+}
