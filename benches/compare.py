@@ -36,6 +36,13 @@ GOLLY_COLLECTIONS = [
 LIFELIB = "python-lifelib==2.5.6"
 LIFELIB_MODULUS = 2**30 + 3
 PEER_MEGABYTES = 4000
+GOLLY_ALGORITHMS = {
+    "golly-quick": "QuickLife",
+    "golly-hash": "HashLife",
+    "golly-generations": "Generations",
+    "golly-ltl": "Larger than Life",
+    "golly-table": "RuleLoader",
+}
 # A command that has used this many seconds is not repeated.
 REPEAT_BUDGET = 8
 
@@ -55,6 +62,9 @@ class Workload:
     rule: str = "B3/S23"
     golly: str | None = None
     large: str | None = None
+    lifelib_rule: str = "b3s23"
+    lifelib_planes: int = 1
+    in_mean: bool = True
 
 
 @dataclass(frozen=True, order=True)
@@ -131,7 +141,8 @@ def source_of(work: Workload, options: argparse.Namespace) -> str | Path | None:
 
 def input_file(work: Workload, options: argparse.Namespace) -> Path | None:
     """The workload as a file that all its peers read: macrocell for HashLife, otherwise RLE."""
-    path = WORK / f"{work.name}.{'mc' if 'golly-hash' in work.peers else 'rle'}"
+    is_tree = {"golly-hash", "golly-table"} & set(work.peers)
+    path = WORK / f"{work.name}.{'mc' if is_tree else 'rle'}"
     if not path.exists():
         source = source_of(work, options)
         if source is None:
@@ -140,36 +151,46 @@ def input_file(work: Workload, options: argparse.Namespace) -> Path | None:
     return path
 
 
-def build_lifelib() -> Path | None:
-    driver, source = WORK / "lifelib_driver", HERE / "lifelib_driver.cpp"
+def build_lifelib(rule: str, planes: int) -> Path | None:
+    """lifelib generates its code for one rule at a time, so each rule has a driver of its own."""
+    driver, source = WORK / f"lifelib-{rule}", HERE / "lifelib_driver.cpp"
     if driver.exists() and driver.stat().st_mtime > source.stat().st_mtime:
         return driver
-    note(f"building {LIFELIB}")
-    headers = WORK / "python-lifelib"
+    note(f"building {LIFELIB} for {rule}")
+    package = WORK / f"python-lifelib-{rule}"
     pip = [sys.executable, "-m", "pip", "install", "--quiet", "--no-deps", "--upgrade"]
-    flags = ["-std=c++11", "-O3", "-march=native", "-w"]
+    generate = f"from lifelib.autocompile import generate_code; generate_code([{rule!r}])"
+    flags = ["-std=c++11", "-O3", "-march=native", "-w", f"-DPLANES={planes}"]
     try:
-        output_of([*pip, "--target", headers, LIFELIB])
-        output_of(["g++", *flags, "-I", headers / "lifelib", source, "-o", driver])
+        output_of([*pip, "--target", package, LIFELIB])
+        output_of(["env", f"PYTHONPATH={package}", sys.executable, "-c", generate])
+        output_of(["g++", *flags, "-I", package / "lifelib", source, "-o", driver])
     except (OSError, subprocess.CalledProcessError) as error:
         note(f"going on without lifelib: {error}")
         return None
     return driver
 
 
-def peer_commands(work: Workload, path: Path, options: argparse.Namespace) -> dict[str, Command]:
-    generations = 2**work.log2
+def bgolly_command(
+    peer: str, path: Path, generations: int, options: argparse.Namespace
+) -> Command:
     # bgolly counts to an absolute generation, and a few of Golly's patterns do not start at 0.
-    start = json.loads(output_of([options.bin, "run", path, "-n", 0, "--json"]))["generation"]
-    bgolly = [options.bgolly, "-M", PEER_MEGABYTES, "-i", generations, "-m", start + generations]
-    commands: dict[str, Command] = {
-        "golly-quick": [*bgolly, "-a", "QuickLife", path],
-        "golly-hash": [*bgolly, "-a", "HashLife", path],
-    }
-    if options.lifelib:
-        for engine in ["tiles", "hash", "stream"]:
-            commands[f"lifelib-{engine}"] = [options.lifelib, engine, path, generations]
-    return {peer: commands[peer] for peer in work.peers if peer in commands}
+    start = json.loads(output_of([options.bin, "info", path, "--json"]))["generation"]
+    rules = ["-s", f"{Path(options.golly_patterns).parent}/Rules/"] if options.golly_patterns else []
+    limits = ["-M", PEER_MEGABYTES, "-i", generations, "-m", start + generations]
+    return [options.bgolly, "-a", GOLLY_ALGORITHMS[peer], *rules, *limits, path]
+
+
+def peer_commands(work: Workload, path: Path, options: argparse.Namespace) -> dict[str, Command]:
+    commands: dict[str, Command] = {}
+    for peer in work.peers:
+        if peer in GOLLY_ALGORITHMS:
+            commands[peer] = bgolly_command(peer, path, 2**work.log2, options)
+        elif not options.no_lifelib and (
+            driver := build_lifelib(work.lifelib_rule, work.lifelib_planes)
+        ):
+            commands[peer] = [driver, peer.removeprefix("lifelib-"), path, 2**work.log2]
+    return commands
 
 
 def agrees(peer: str, output: str, population: int) -> bool:
@@ -261,7 +282,6 @@ def main() -> None:
         manifest = HERE.parent / "Cargo.toml"
         output_of(["cargo", "build", "--release", "--locked", "--manifest-path", manifest])
         options.bin = TARGET / "release" / "sparselife"
-    options.lifelib = None if options.no_lifelib else build_lifelib()
 
     print(f"{processor()}; the best of up to {options.runs} runs.\n")
     columns = ["Workload", "Generations", "Population", "Fastest peer", "Its time, memory"]
@@ -274,12 +294,11 @@ def main() -> None:
         if path is None:
             flag = "--large" if work.large else "--golly-patterns"
             note(f"skipping {work.name}: {work.large or work.golly} is not there; see {flag}")
-        elif ratios := compare(work, path, options):
+        elif (ratios := compare(work, path, options)) and work.in_mean:
             results.append(ratios)
-    if not results:
-        sys.exit("error: nothing was compared")
-    threaded, single = map(statistics.geometric_mean, zip(*results, strict=True))
-    print(f"\nGeometric mean: {threaded:.2f}×, or {single:.2f}× on one thread.")
+    if results:
+        threaded, single = map(statistics.geometric_mean, zip(*results, strict=True))
+        print(f"\nGeometric mean of {len(results)}: {threaded:.2f}×, or {single:.2f}× on one thread.")
 
 
 if __name__ == "__main__":
