@@ -18,6 +18,9 @@ pub struct Resolved {
     pub format: Option<Format>,
     /// What its reader should be told.
     pub warnings: Vec<Warning>,
+    /// What the file holds and the pattern does not. It matters only to one who saves the pattern
+    /// in the file's place.
+    pub omissions: Vec<Warning>,
 }
 
 impl From<Loaded> for Resolved {
@@ -26,6 +29,7 @@ impl From<Loaded> for Resolved {
             pattern: loaded.pattern,
             format: Some(loaded.format),
             warnings: loaded.warnings,
+            omissions: loaded.omissions,
         }
     }
 }
@@ -118,5 +122,6 @@ fn with_options(pattern: Pattern, options: &ReadOptions) -> Result<Resolved, Rea
         },
         format: None,
         warnings: Vec::new(),
+        omissions: Vec::new(),
     })
 }

@@ -5,7 +5,7 @@
 use sparselife::format::{self, Format, ReadOptions};
 
 /// The first byte can choose one of these beginnings, so that every reader gets its share.
-const STARTS: [&str; 8] = [
+const STARTS: [&str; 16] = [
     "x = 3, y = 3\n",
     "x = 3, y = 3, rule = LifeHistory\n",
     "!\n",
@@ -14,11 +14,19 @@ const STARTS: [&str; 8] = [
     "[M2]\n",
     "#MCell\n#L ",
     "{\"cells\":",
+    "{\"board\":[[1]],\"origin\":",
+    "[[0,",
+    "0,1,0\n",
+    "! dbLife\n1k2h@!\n",
+    "#P 0 0\n",
+    "A title\n",
+    "See:\n> ```\n> ",
+    "o! and [code]x = 3, y = 3, rule = ",
 ];
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let file = match bytes {
-        [choice @ 0..8, rest @ ..] => [STARTS[usize::from(*choice)].as_bytes(), rest].concat(),
+        [choice @ 0..16, rest @ ..] => [STARTS[usize::from(*choice)].as_bytes(), rest].concat(),
         _ => bytes.to_vec(),
     };
     let Ok(loaded) = format::read(&file[..]) else {

@@ -7,6 +7,6 @@ use sparselife::Rule;
 libfuzzer_sys::fuzz_target!(|text: &str| {
     match text.parse::<Rule>() {
         Ok(rule) => assert_eq!(rule.to_string().parse(), Ok(rule)),
-        Err(error) => assert!(!error.to_string().contains(char::is_control)),
+        Err(error) => assert!(!error.to_string().contains(|c: char| c.is_control() && c != '\t')),
     }
 });

@@ -1,6 +1,7 @@
 //! What makes a board, and the errors for what does not.
 
 use super::marks::{DEAD, LIVE};
+use crate::quote::quoted;
 
 /// Why some rows, or some text, are not a board. Rows and columns count from 0.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -57,6 +58,13 @@ pub enum Error {
         /// The window's width.
         columns: u64,
     },
+    /// Text can be read as two different boards.
+    #[error("ambiguous board: {reason}")]
+    #[non_exhaustive]
+    Ambiguous {
+        /// The two readings, and how to choose.
+        reason: &'static str,
+    },
 }
 
 /// Finds the first fault in reading order. A sound board costs no allocation.
@@ -81,4 +89,12 @@ pub(super) fn check(board: &[impl AsRef<[i32]>]) -> Result<(), Error> {
         }
     }
     Ok(())
+}
+
+/// Some text, as a message shows it.
+pub(super) fn found(text: &str) -> String {
+    match text.lines().next() {
+        Some(line) => quoted(line),
+        None => "nothing".into(),
+    }
 }

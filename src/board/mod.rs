@@ -12,17 +12,23 @@
 //! A [`Board`] is checked once, so its steps cannot fail. It also parses, prints, and goes to the
 //! infinite plane and back.
 
+mod any_rule;
 mod check;
 mod in_place;
 mod marks;
 mod parse;
+mod plain_rows;
 mod plane;
 mod visit;
 
 use std::fmt;
 
+use num_bigint::BigUint;
 use serde::{Deserialize, Serialize};
 
+use crate::cycle::Cycle;
+
+pub use any_rule::Edges;
 pub use check::Error;
 pub use in_place::step;
 pub use visit::{Outcome, Visit};
@@ -30,7 +36,7 @@ pub use visit::{Outcome, Visit};
 /// A rectangle of 0s and 1s, with at least one cell.
 ///
 /// It prints, and serialises, as a JSON matrix. It parses from that, from `board = [[…]]`, from
-/// braces in place of brackets, and from plain rows of 0s and 1s.
+/// braces in place of brackets, and from plain rows such as `010`, `0;1;0` or `.#.`.
 ///
 /// ```
 /// use sparselife::board::Board;
@@ -88,6 +94,37 @@ impl Board {
     /// ```
     pub fn step_watched(&mut self, watch: impl FnMut(Visit, &[Vec<i32>])) {
         in_place::mark_and_decode(&mut self.rows, watch);
+    }
+
+    /// Takes any number of steps. A bounded board ends in a cycle, and whole periods are skipped.
+    ///
+    /// ```
+    /// let mut blinker: sparselife::board::Board = "010\n010\n010".parse()?;
+    /// let steps = sparselife::parse_count("3^100")?;
+    /// blinker.advance_with(&steps, |board| Ok::<_, std::convert::Infallible>(board.step()))?;
+    /// assert_eq!(blinker.rows()[1], [1, 1, 1]);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
+    /// # Errors
+    /// The first error of `step`, whose result must depend on the board alone.
+    pub fn advance_with<E>(
+        &mut self,
+        generations: &BigUint,
+        mut step: impl FnMut(&mut Self) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let (mut left, mut cycle) = (generations.clone(), Cycle::new(1));
+        while left != BigUint::ZERO {
+            step(self)?;
+            left -= 1u8;
+            if left != BigUint::ZERO {
+                cycle.observe(1, |earlier| earlier == self, || self.clone());
+            }
+            if let Some(period) = cycle.period {
+                left %= period;
+            }
+        }
+        Ok(())
     }
 }
 

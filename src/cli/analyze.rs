@@ -79,17 +79,20 @@ pub fn main(args: &Args) -> anyhow::Result<Status> {
     let (mut signals, mut status) = (None, Status::Done);
     for source in &args.patterns {
         let name = display_name(source);
-        let fate = args.input.load(source, args.quiet).and_then(|input| {
-            // Until there is something to report, Ctrl-C may simply end the program.
-            let signals = match &signals {
-                Some(signals) => signals,
-                None => signals.insert(Signals::catch()?),
-            };
-            let progress = Progress::start(args.quiet);
-            progress.update(None, format!("analyzing {name}"));
-            let budget = budget.clone().cancel_on(signals.token());
-            analyze_within(&input.pattern, &budget).context(name.clone())
-        });
+        let fate = args
+            .input
+            .load(source, (&args.engine).into(), args.quiet)
+            .and_then(|input| {
+                // Until there is something to report, Ctrl-C may simply end the program.
+                let signals = match &signals {
+                    Some(signals) => signals,
+                    None => signals.insert(Signals::catch()?),
+                };
+                let progress = Progress::start(args.quiet);
+                progress.update(None, format!("analyzing {name}"));
+                let budget = budget.clone().cancel_on(signals.token());
+                analyze_within(&input.pattern, &budget).context(name.clone())
+            });
         match &fate {
             Ok(fate) => print(args, &source.to_string_lossy(), &name, fate)?,
             Err(error) => exit::report(error),

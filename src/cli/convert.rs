@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use super::{
-    exit::Status,
-    input::InputArgs,
+    exit::{self, Status},
+    input::{InputArgs, ResourceArgs, display_name},
     output::{FormatName, Output},
 };
 
@@ -25,6 +25,9 @@ pub struct Args {
     #[arg(long, ignore_case = true)]
     format: Option<FormatName>,
 
+    #[command(flatten)]
+    resources: ResourceArgs,
+
     /// Print no warnings
     #[arg(short, long)]
     quiet: bool,
@@ -32,6 +35,15 @@ pub struct Args {
 
 pub fn main(args: &Args) -> anyhow::Result<Status> {
     let output = Output::new(&args.out, args.format)?;
-    output.write(&args.input.load_described(args.quiet)?.pattern, args.quiet)?;
+    let input = args
+        .input
+        .load_described((&args.resources).into(), args.quiet)?;
+    for omission in input.omissions.iter().filter(|_| !args.quiet) {
+        exit::warn(format_args!(
+            "{}: {omission}",
+            display_name(&args.input.pattern)
+        ));
+    }
+    output.write(&input.pattern, args.quiet)?;
     Ok(Status::Done)
 }

@@ -6,6 +6,8 @@ use std::{
     process::ExitCode,
 };
 
+use sparselife::format::{ReadError, ReadErrorKind};
+
 /// How a command that met no error ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Status {
@@ -47,6 +49,11 @@ pub fn finish(outcome: anyhow::Result<Status>) -> ExitCode {
             report(&error);
             match error.chain().find_map(|cause| cause.downcast_ref()) {
                 Some(sparselife::Error::OutOfMemory { .. }) => 3,
+                _ if error.downcast_ref().map(ReadError::kind)
+                    == Some(ReadErrorKind::OutOfMemory) =>
+                {
+                    3
+                }
                 _ if error.is::<Usage>() => 2,
                 _ => 1,
             }

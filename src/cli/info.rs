@@ -10,7 +10,7 @@ use sparselife::{
 
 use super::{
     exit::Status,
-    input::{Input, InputArgs},
+    input::{Input, InputArgs, ResourceArgs},
 };
 
 /// Describe a pattern: its rule, size, format, name and comments
@@ -25,6 +25,9 @@ pub struct Args {
     /// Print one JSON object
     #[arg(long)]
     json: bool,
+
+    #[command(flatten)]
+    resources: ResourceArgs,
 
     /// Print no warnings
     #[arg(short, long)]
@@ -42,7 +45,11 @@ struct Report<'a> {
 }
 
 pub fn main(args: &Args) -> anyhow::Result<Status> {
-    let Input { pattern, format } = args.input.load_described(args.quiet)?;
+    let Input {
+        pattern, format, ..
+    } = args
+        .input
+        .load_described((&args.resources).into(), args.quiet)?;
     let report = Report {
         summary: pattern.summary(),
         format,

@@ -12,7 +12,10 @@ use sparselife::{
     resolve,
 };
 
-use super::exit;
+use super::{
+    engine_args::{EngineArgs, MemoryArgs},
+    exit,
+};
 
 /// One pattern, with its flags.
 #[derive(Debug, clap::Args)]
@@ -28,8 +31,10 @@ impl InputArgs {
     /// Reads the pattern, to work on it. Warnings go to standard error, unless `quiet`.
     ///
     /// A name stands for its cells alone, so that results do not carry its catalogue entry.
-    pub fn load(&self, quiet: bool) -> anyhow::Result<Pattern> {
-        let Input { pattern, format } = self.load_described(quiet)?;
+    pub fn load(&self, resources: Resources, quiet: bool) -> anyhow::Result<Pattern> {
+        let Input {
+            pattern, format, ..
+        } = self.load_described(resources, quiet)?;
         Ok(match format {
             Some(_) => pattern,
             None => Pattern::from_iter(pattern.cells()?).with_rule(pattern.rule().clone()),
@@ -37,8 +42,8 @@ impl InputArgs {
     }
 
     /// Reads the pattern, with all that is known about it.
-    pub fn load_described(&self, quiet: bool) -> anyhow::Result<Input> {
-        self.flags.load(&self.pattern, quiet)
+    pub fn load_described(&self, resources: Resources, quiet: bool) -> anyhow::Result<Input> {
+        self.flags.load(&self.pattern, resources, quiet)
     }
 }
 
@@ -49,7 +54,7 @@ pub struct InputFlags {
     #[arg(long)]
     pub rule: Option<Rule>,
 
-    /// Read the Kth pattern of an RLE file that holds several, from 1
+    /// Read the Kth pattern of an RLE file, a message or a zip that holds several, from 1
     #[arg(long, value_name = "K", value_parser = clap::value_parser!(u32).range(1..))]
     pub index: Option<u32>,
 
@@ -64,18 +69,56 @@ pub struct Input {
     pub pattern: Pattern,
     /// `None` if it came from a name.
     pub format: Option<Format>,
+    /// What the file holds and the pattern does not.
+    pub omissions: Vec<Warning>,
+}
+
+/// The share of the machine that reading may take.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Resources {
+    pub threads: Option<u16>,
+    pub memory: Option<usize>,
+}
+
+/// The flags for that, in a command that has no engine.
+#[derive(Debug, clap::Args)]
+pub struct ResourceArgs {
+    /// Read a large file on at most this many threads [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
+    threads: Option<u16>,
+
+    #[command(flatten)]
+    memory: MemoryArgs,
+}
+
+impl From<&ResourceArgs> for Resources {
+    fn from(args: &ResourceArgs) -> Self {
+        Self {
+            threads: args.threads,
+            memory: args.memory.limit,
+        }
+    }
+}
+
+impl From<&EngineArgs> for Resources {
+    fn from(args: &EngineArgs) -> Self {
+        Self {
+            threads: args.threads,
+            memory: args.memory.limit,
+        }
+    }
 }
 
 impl InputFlags {
     /// Reads one PATTERN. Warnings go to standard error, unless `quiet`.
-    pub fn load(&self, source: &Path, quiet: bool) -> anyhow::Result<Input> {
+    pub fn load(&self, source: &Path, resources: Resources, quiet: bool) -> anyhow::Result<Input> {
         let name = display_name(source);
         let warn = |message: String| {
             if !quiet {
                 exit::warn(format_args!("{name}: {message}"));
             }
         };
-        let (mut input, warnings) = self.read(source)?;
+        let (mut input, warnings) = self.read(source, resources)?;
         for warning in warnings {
             warn(match warning {
                 Warning::MorePatterns { .. } => format!("{warning} (--index K picks another)"),
@@ -95,8 +138,11 @@ impl InputFlags {
         Ok(input)
     }
 
-    fn read(&self, source: &Path) -> anyhow::Result<(Input, Vec<Warning>)> {
-        let mut options = ReadOptions::new();
+    fn read(&self, source: &Path, resources: Resources) -> anyhow::Result<(Input, Vec<Warning>)> {
+        let mut options = ReadOptions::new().threads(resources.threads.map_or(0, usize::from));
+        if let Some(bytes) = resources.memory {
+            options = options.memory(bytes);
+        }
         if let Some(index) = self.index {
             options = options.index(index as usize);
         }
@@ -114,16 +160,27 @@ impl InputFlags {
         } else {
             resolve(source, &options).map_err(|error| with_suggestion(error, source))?
         };
-        let (pattern, format) = (resolved.pattern, resolved.format);
-        Ok((Input { pattern, format }, resolved.warnings))
+        let input = Input {
+            pattern: resolved.pattern,
+            format: resolved.format,
+            omissions: resolved.omissions,
+        };
+        Ok((input, resolved.warnings))
     }
 
     /// A pattern that has no position of its own, in the middle of the grid that `--rule` gave it.
-    fn centred(&self, Input { pattern, format }: &Input) -> Option<Pattern> {
+    fn centred(
+        &self,
+        Input {
+            pattern, format, ..
+        }: &Input,
+    ) -> Option<Pattern> {
         self.rule.as_ref()?;
         let bounds = pattern.bounds()?;
-        let is_unplaced = matches!(format, None | Some(Format::Rle | Format::Plaintext))
-            && (bounds.x, bounds.y) == (BigInt::ZERO, BigInt::ZERO);
+        let is_unplaced = matches!(
+            format,
+            None | Some(Format::Rle | Format::Plaintext | Format::DbLife | Format::Matrix)
+        ) && (bounds.x, bounds.y) == (BigInt::ZERO, BigInt::ZERO);
         let [dx, dy] = [bounds.width, bounds.height].map(|side| -BigInt::from(side / 2u8));
         let moved = is_unplaced.then(|| pattern.clone().shifted(dx, dy))?;
         moved.check_grid().is_ok().then_some(moved)
@@ -134,6 +191,7 @@ impl InputFlags {
 pub fn display_name(source: &Path) -> String {
     match source.to_string_lossy().as_ref() {
         "-" => "standard input".into(),
+        name if name.contains(['\n', '$', '!']) && !source.exists() => "the pattern given".into(),
         name => format::printable(name).into(),
     }
 }

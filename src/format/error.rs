@@ -37,6 +37,10 @@ pub enum ReadErrorKind {
     TooLarge,
     /// It holds fewer patterns than the index asked for.
     NoSuchPattern,
+    /// It can be read in more than one way, or is a zip of several patterns with no index given.
+    Ambiguous,
+    /// Its cells do not fit in the memory allowed.
+    OutOfMemory,
 }
 
 pub(super) type ReadResult<T> = Result<T, ReadError>;
@@ -108,6 +112,12 @@ impl ReadError {
         )
     }
 
+    /// The same error, for a member of an archive.
+    pub(super) fn inside(mut self, member: &str) -> Self {
+        self.message = format!("in {member}: {}", self.message);
+        self
+    }
+
     pub(super) fn at(mut self, line: u64) -> Self {
         self.line.get_or_insert(line);
         self
@@ -146,7 +156,10 @@ impl From<ParseRuleError> for ReadError {
 
 impl From<Error> for ReadError {
     fn from(error: Error) -> Self {
-        Self::new(ReadErrorKind::TooLarge, error)
+        match error {
+            Error::OutOfMemory { .. } => Self::new(ReadErrorKind::OutOfMemory, error),
+            _ => Self::new(ReadErrorKind::TooLarge, error),
+        }
     }
 }
 

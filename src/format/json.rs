@@ -1,7 +1,6 @@
 //! Our JSON, which is also how a [`Pattern`] goes through serde.
 
 use std::{
-    borrow::Cow,
     cell::Cell as Shared,
     fmt,
     io::{self, BufReader, Read, Write},
@@ -11,16 +10,17 @@ use num_bigint::BigUint;
 use serde::{
     Deserialize, Deserializer, Serialize, Serializer,
     de::{self, DeserializeSeed, IgnoredAny, MapAccess, SeqAccess, Visitor},
-    ser,
+    ser::{self, SerializeSeq},
 };
 use serde_json::{error::Category, ser::Formatter, value::RawValue};
 
 use super::{
-    Format, Loaded, ReadError, WriteError,
+    Format, Loaded, ReadError, ReadOptions, WriteError,
     error::ReadResult,
     limits::Sink,
     limits::{self, CommentBytes, MAX_LINE_BYTES},
-    live_runs::{check_listable, placed_blocks},
+    live_runs::LiveCells,
+    matrix::Matrix,
     metadata::{self, Metadata},
     printable,
     text::Text,
@@ -37,7 +37,7 @@ struct Object<'a> {
     #[serde(serialize_with = "crate::big::serialize")]
     generation: &'a BigUint,
     #[serde(serialize_with = "list_cells")]
-    cells: Cow<'a, Blocks>,
+    cells: LiveCells<'a>,
     #[serde(skip_serializing_if = "Option::is_none")]
     name: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -48,11 +48,10 @@ struct Object<'a> {
 
 impl<'a> Object<'a> {
     fn new(pattern: &'a Pattern) -> Result<Self> {
-        check_listable(pattern)?;
         Ok(Self {
             rule: pattern.rule(),
             generation: pattern.generation(),
-            cells: placed_blocks(pattern)?,
+            cells: LiveCells::listed(pattern)?,
             name: pattern.name(),
             author: pattern.author(),
             comments: pattern.comments(),
@@ -60,8 +59,10 @@ impl<'a> Object<'a> {
     }
 }
 
-fn list_cells<S: Serializer>(blocks: &Blocks, to: S) -> Result<S::Ok, S::Error> {
-    to.collect_seq(blocks.cells())
+fn list_cells<S: Serializer>(cells: &LiveCells<'_>, to: S) -> Result<S::Ok, S::Error> {
+    let mut list = to.serialize_seq(Some(cells.count()))?;
+    cells.for_each_cell(|cell| list.serialize_element(&cell))?;
+    list.end()
 }
 
 /// As in [`Format::Json`]. It fails for a pattern too large to list.
@@ -104,13 +105,27 @@ impl<'de> Deserialize<'de> for Pattern {
     }
 }
 
-pub(super) fn read(text: &mut Text<'_>, metadata: Metadata) -> ReadResult<Loaded> {
+/// Reads an object, or a bare matrix if that is the `format`.
+pub(super) fn read(
+    text: &mut Text<'_>,
+    format: Format,
+    options: &ReadOptions,
+) -> ReadResult<Loaded> {
     let lines_before = text.line_number() - 1;
-    let state = &ReadState::default();
+    let metadata = Metadata::new(options);
+    let state = &ReadState {
+        memory: options.memory,
+        ..ReadState::default()
+    };
     let mut json =
         serde_json::Deserializer::from_reader(BufReader::new(LimitedText { text, state }));
-    let pattern = json
-        .deserialize_map(Fields { metadata, state })
+    let pattern = match format {
+        Format::Matrix => state
+            .matrix(|matrix| matrix.deserialize(&mut json))
+            .map(|cells| Pattern::new().with_cells(cells)),
+        _ => json.deserialize_map(Fields { metadata, state }),
+    };
+    let pattern = pattern
         .and_then(|pattern| json.end().map(|()| pattern))
         .map_err(|error| {
             let line = lines_before + error.line() as u64;
@@ -132,8 +147,9 @@ pub(super) fn read(text: &mut Text<'_>, metadata: Metadata) -> ReadResult<Loaded
     metadata::notes(&pattern).try_for_each(|(_, text)| size.add(text))?;
     Ok(Loaded {
         pattern,
-        format: Format::Json,
+        format,
         warnings: Vec::new(),
+        omissions: Vec::new(),
     })
 }
 
@@ -144,9 +160,27 @@ struct ReadState {
     bytes_since_cell: Shared<usize>,
     /// serde's errors carry only a message.
     fault: Shared<Option<ReadError>>,
+    memory: Option<usize>,
 }
 
 impl ReadState {
+    /// The live cells of the matrix that `read` goes through.
+    fn matrix<E>(&self, read: impl FnOnce(Matrix<'_>) -> Result<(), E>) -> Result<Blocks, E> {
+        let mut blocks = BlocksBuilder::within(self.memory);
+        read(Matrix(&mut |cell, is_live| {
+            self.bytes_since_cell.set(0);
+            let outcome = if is_live {
+                blocks.add_cell(cell)
+            } else {
+                Ok(())
+            };
+            outcome
+                .map_err(|fault| self.fault.set(Some(fault.into())))
+                .is_ok()
+        }))?;
+        Ok(blocks.finish())
+    }
+
     fn check<T, E: de::Error>(&self, outcome: Result<T, impl Into<ReadError>>) -> Result<T, E> {
         outcome.map_err(|fault| {
             let fault = fault.into();
@@ -176,6 +210,13 @@ impl Read for LimitedText<'_, '_> {
     }
 }
 
+/// Where the cell (0, 0) is in a board that has grown.
+#[derive(Deserialize)]
+struct Origin {
+    row: u32,
+    column: u32,
+}
+
 struct Fields<'a> {
     metadata: Metadata,
     state: &'a ReadState,
@@ -193,12 +234,16 @@ impl<'de> Visitor<'de> for Fields<'_> {
             mut metadata,
             state,
         } = self;
-        let mut cells = None;
+        let (mut cells, mut board, mut origin) = (None, None, None);
         let mut comments: Option<Vec<String>> = None;
         while let Some(key) = map.next_key::<String>()? {
-            match key.as_str() {
+            match key.to_ascii_lowercase().trim() {
                 "cells" if cells.is_some() => return Err(de::Error::duplicate_field("cells")),
                 "cells" => cells = Some(map.next_value_seed(CellList(state))?),
+                "board" if cells.is_none() => {
+                    board = Some(state.matrix(|matrix| map.next_value_seed(matrix))?)
+                }
+                "origin" if board.is_some() => origin = Some(map.next_value::<Origin>()?),
                 "rule" => {
                     if let Some(rule) = map.next_value::<Option<String>>()? {
                         state.check(metadata.set_rule(rule.as_bytes()))?;
@@ -206,7 +251,9 @@ impl<'de> Visitor<'de> for Fields<'_> {
                 }
                 "generation" => {
                     if let Some(digits) = map.next_value::<Option<Box<RawValue>>>()? {
-                        state.check(metadata.set_generation(digits.get().as_bytes()))?;
+                        let digits = digits.get().trim_matches('"');
+                        let digits = digits.strip_suffix(".0").unwrap_or(digits);
+                        state.check(metadata.set_generation(digits.as_bytes()))?;
                     }
                 }
                 "name" => metadata.name = map.next_value()?,
@@ -215,8 +262,14 @@ impl<'de> Visitor<'de> for Fields<'_> {
                 _ => drop(map.next_value::<IgnoredAny>()?),
             }
         }
-        let cells = cells.ok_or_else(|| de::Error::missing_field("cells"))?;
-        let pattern = metadata.finish(Format::Json, cells).pattern;
+        let origin = origin.filter(|_| cells.is_none());
+        let cells = cells
+            .or(board)
+            .ok_or_else(|| de::Error::missing_field("cells"))?;
+        let mut pattern = metadata.finish(Format::Json, cells).pattern;
+        if let Some(Origin { row, column }) = origin {
+            pattern = pattern.shifted(-i64::from(column), -i64::from(row));
+        }
         Ok(pattern.with_comments(comments.unwrap_or_default()))
     }
 }
@@ -240,7 +293,7 @@ impl<'de> Visitor<'de> for CellList<'_> {
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<Blocks, A::Error> {
-        let mut blocks = BlocksBuilder::default();
+        let mut blocks = BlocksBuilder::within(self.0.memory);
         while let Some(cell) = list.next_element()? {
             self.0.check(blocks.add_cell(cell))?;
             self.0.bytes_since_cell.set(0);

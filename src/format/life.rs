@@ -1,13 +1,16 @@
 //! Life 1.05, with placed blocks of `.` and `*`, and Life 1.06, with an `x y` pair for each cell.
 
-use std::io::Write;
+use std::{
+    io::{self, Write},
+    mem,
+};
 
 use super::{
-    Format, Loaded, ReadError, WriteError,
+    Format, Loaded, ReadError, ReadOptions, WriteError,
     error::ReadResult,
+    grid,
     limits::Sink,
-    live_runs::for_each_run,
-    live_runs::{check_listable, placed_blocks},
+    live_runs::LiveCells,
     metadata::{self, Metadata, Note},
     plaintext,
     text::{self, Text},
@@ -15,19 +18,31 @@ use super::{
 use crate::{
     error::Error,
     geometry::Cell,
-    pattern::{Blocks, BlocksBuilder, Pattern},
+    pattern::{Block, Blocks, BlocksBuilder, Pattern},
     rule::Rule,
 };
 
-pub(super) fn read_105(text: &mut Text<'_>, mut metadata: Metadata) -> ReadResult<Loaded> {
-    let mut cells = BlocksBuilder::default();
+/// Whether a `#` line gives the place or the rule of some rows, as only Life 1.05's do.
+pub(super) fn is_105_line(line: &[u8]) -> bool {
+    match line {
+        [b'#', b'P' | b'p', place @ ..] => place.is_empty() || pair(place).is_some(),
+        [b'#', b'R' | b'r', b' ', ..] => true,
+        _ => false,
+    }
+}
+
+pub(super) fn read_105(text: &mut Text<'_>, options: &ReadOptions) -> ReadResult<Loaded> {
+    let mut metadata = Metadata::new(options);
+    let mut cells = BlocksBuilder::within(options.memory);
     let (mut corner, mut row) = (Cell::default(), 0);
-    text.line()?;
     text.for_each_line(|line| {
         match line.text {
             // Golly's own collection has blocks without a place; they carry on where the last one ended.
             [b'#', b'P', place @ ..] if place.trim_ascii().is_empty() => {}
-            [b'#', b'P', place @ ..] => (corner, row) = (pair(place)?, 0),
+            [b'#', b'P', place @ ..] => (corner, row) = (expect_pair(place)?, 0),
+            [b'#', b'p', place @ ..] if is_105_line(line.text) => {
+                (corner, row) = (expect_pair(place)?, 0)
+            }
             [b'#', ..] => read_hash_line(line.text, &mut metadata)?,
             _ => {
                 let states = line.text.trim_ascii_end();
@@ -47,19 +62,22 @@ pub(super) fn read_105(text: &mut Text<'_>, mut metadata: Metadata) -> ReadResul
     Ok(metadata.finish(Format::Life105, cells.finish()))
 }
 
-pub(super) fn read_106(text: &mut Text<'_>, mut metadata: Metadata) -> ReadResult<Loaded> {
-    let mut cells = BlocksBuilder::default();
-    text.line()?;
+pub(super) fn read_106(text: &mut Text<'_>, options: &ReadOptions) -> ReadResult<Loaded> {
+    let mut metadata = Metadata::new(options);
+    let mut cells = BlocksBuilder::within(options.memory);
     text.for_each_line(|line| match line.text {
         [b'#', ..] => read_hash_line(line.text, &mut metadata),
-        _ => Ok(cells.add_cell(pair(line.text)?)?),
+        _ if grid::is_blank(line.text) => Ok(()),
+        _ => Ok(cells.add_cell(expect_pair(line.text)?)?),
     })?;
     Ok(metadata.finish(Format::Life106, cells.finish()))
 }
 
 fn read_hash_line(line: &[u8], metadata: &mut Metadata) -> ReadResult<()> {
     match line {
-        [_, b'N', rest @ ..] if rest.trim_ascii().is_empty() => {
+        _ if text::starts_like(line, b"#Life1.0") => Ok(()),
+        [_, b'r', b' ', rule @ ..] => metadata.set_rule(rule),
+        [_, b'N' | b'n', rest @ ..] if rest.trim_ascii().is_empty() => {
             metadata.rule = Rule::LIFE;
             Ok(())
         }
@@ -69,19 +87,24 @@ fn read_hash_line(line: &[u8], metadata: &mut Metadata) -> ReadResult<()> {
     }
 }
 
-fn pair(text: &[u8]) -> ReadResult<Cell> {
-    let mut numbers = text::words(text).map(text::number);
+/// `3 -4`, `3,-4` or `(3, -4)`.
+pub(super) fn pair(text: &[u8]) -> Option<Cell> {
+    let is_separator = |byte: &u8| byte.is_ascii_whitespace() || b",;()\xc2\xa0".contains(byte);
+    let words = text.split(is_separator).filter(|word| !word.is_empty());
+    let mut numbers = words.map(text::number);
     match [numbers.next(), numbers.next(), numbers.next()] {
-        [Some(Some(x)), Some(Some(y)), None] => Ok(Cell::new(x, y)),
-        _ => Err(ReadError::expected(
-            "two integers, x and y, of at most 64 bits",
-            text.trim_ascii(),
-        )),
+        [Some(x), Some(y), None] => Some(Cell::new(x?, y?)),
+        _ => None,
     }
 }
 
+fn expect_pair(text: &[u8]) -> ReadResult<Cell> {
+    let expected = "two integers, x and y, of at most 64 bits";
+    pair(text).ok_or_else(|| ReadError::expected(expected, text.trim_ascii()))
+}
+
 pub(super) fn write_105(pattern: &Pattern, to: &mut Sink<'_>) -> Result<(), WriteError> {
-    let blocks = placed_blocks(pattern)?;
+    let cells = LiveCells::placed(pattern)?;
     writeln!(to, "#Life 1.05")?;
     for (note, text) in metadata::note_lines(pattern) {
         let marker = match note {
@@ -96,14 +119,32 @@ pub(super) fn write_105(pattern: &Pattern, to: &mut Sink<'_>) -> Result<(), Writ
         rule if *rule == Rule::LIFE => writeln!(to, "#N")?,
         rule => writeln!(to, "#R {}", survival_first(rule))?,
     }
-    // The format allows 80 characters a line, so each part is at most 64 cells wide.
-    let parts = blocks
+    let mut row = Vec::<Block>::new();
+    cells.for_each_cell(|cell| {
+        let block = Block::of(cell);
+        match row.last_mut() {
+            Some(last) if (last.x, last.y) == (block.x, block.y) => last.bits |= block.bits,
+            Some(last) if last.y != block.y => {
+                write_parts(mem::replace(&mut row, vec![block]), to)?
+            }
+            _ => row.push(block),
+        }
+        io::Result::Ok(())
+    })?;
+    Ok(write_parts(row, to)?)
+}
+
+/// Writes a row of blocks. The format allows 80 characters a line, so a part is at most 64 wide.
+fn write_parts(row: Vec<Block>, to: &mut Sink<'_>) -> io::Result<()> {
+    for part in Blocks::new(row)
         .as_slice()
-        .chunk_by(|a, b| (a.y, a.x >> 3) == (b.y, b.x >> 3));
-    for part in parts.map(|part| Blocks::new(part.to_vec())) {
+        .chunk_by(|a, b| a.x >> 3 == b.x >> 3)
+    {
+        let part = Blocks::new(part.to_vec());
         if let Some(extent) = part.extent() {
             writeln!(to, "#P {} {}", extent.left, extent.top)?;
-            for_each_run(&part, |run| plaintext::write_run(run, b'*', to))?;
+            LiveCells::within(&part.into(), extent)
+                .for_each_run(|run| plaintext::write_run(run, b'*', to))?;
             writeln!(to)?;
         }
     }
@@ -123,10 +164,7 @@ fn survival_first(rule: &Rule) -> String {
 }
 
 pub(super) fn write_106(pattern: &Pattern, to: &mut Sink<'_>) -> Result<(), WriteError> {
-    check_listable(pattern)?;
-    let blocks = placed_blocks(pattern)?;
+    let cells = LiveCells::listed(pattern)?;
     writeln!(to, "#Life 1.06")?;
-    Ok(blocks
-        .cells()
-        .try_for_each(|Cell { x, y }| writeln!(to, "{x} {y}"))?)
+    Ok(cells.for_each_cell(|Cell { x, y }| writeln!(to, "{x} {y}"))?)
 }

@@ -13,4 +13,7 @@ pub struct Loaded {
     pub format: Format,
     /// What its reader should be told.
     pub warnings: Vec<Warning>,
+    /// What the file holds and the pattern does not. It matters only to one who saves the pattern
+    /// in the file's place.
+    pub omissions: Vec<Warning>,
 }

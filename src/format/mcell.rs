@@ -4,7 +4,7 @@ use num_bigint::BigInt;
 use num_integer::Integer;
 
 use super::{
-    Format, Loaded, ReadError, ReadErrorKind,
+    Format, Loaded, ReadError, ReadErrorKind, ReadOptions,
     error::ReadResult,
     metadata::{Metadata, Note},
     run_reader::RunReader,
@@ -18,17 +18,22 @@ static STATES: Alphabet = Alphabet::new(b".", b"ABCDEFGHIJKLMNOPQRSTUVWX")
     .counted()
     .ignoring(b"abcdefghij");
 
-pub(super) fn read(text: &mut Text<'_>, mut metadata: Metadata) -> ReadResult<Loaded> {
-    let mut runs = RunReader::new(Default::default())?;
+pub(super) fn read(text: &mut Text<'_>, options: &ReadOptions) -> ReadResult<Loaded> {
+    let mut metadata = Metadata::new(options);
+    let mut runs = RunReader::new(Default::default(), options)?;
     let (mut board, mut wraps) = (None, false);
-    text.line()?;
+    let mut has_rule = false;
     text.for_each_line(|line| {
-        let key = text::words(line.text).next().unwrap_or_default();
-        let rest = &line.text[key.len()..];
+        let plain = text::with_plain_spaces(line.text);
+        let key = text::words(&plain).next().unwrap_or_default();
+        let rest = &plain[key.len()..];
         let value = rest.trim_ascii();
-        match key {
+        match &key.to_ascii_uppercase()[..] {
             b"#GAME" => check_game(value)?,
-            b"#RULE" => metadata.set_rule(value)?,
+            b"#RULE" | b"#GOLLY" if !has_rule => {
+                metadata.set_rule(value)?;
+                has_rule = true;
+            }
             b"#BOARD" => board = Some((board_size(value)?, line.number)),
             b"#WRAP" => wraps = value == b"1",
             b"#D" => metadata.add(Note::Comment, rest)?,
@@ -62,7 +67,9 @@ fn check_game(game: &[u8]) -> ReadResult<()> {
 }
 
 fn board_size(text: &[u8]) -> ReadResult<[u64; 2]> {
-    let mut sides = text.split(|&byte| byte == b'x').map(text::number);
+    let mut sides = text
+        .split(|&byte| byte.eq_ignore_ascii_case(&b'x'))
+        .map(|side| text::number(side.trim_ascii()));
     match [sides.next(), sides.next(), sides.next()] {
         [Some(Some(width)), Some(Some(height)), None] => Ok([width, height]),
         _ => Err(ReadError::expected("a board size such as 100x80", text)),
@@ -81,20 +88,22 @@ fn read_data(mut data: &[u8], runs: &mut RunReader) -> ReadResult<()> {
     }
 }
 
-/// Gives the pattern the board as its grid, and centres it there.
+/// Gives the pattern the board as its grid, and centres it there, less any blank rows and columns
+/// that lead it.
 fn on_board(pattern: Pattern, [width, height]: [u64; 2], wraps: bool) -> ReadResult<Pattern> {
     let surface = if wraps { 'T' } else { 'P' };
-    let rule: Rule = format!("{}:{surface}{width},{height}", pattern.rule()).parse()?;
+    let rule: Rule = match pattern.rule() {
+        // As in Golly, a grid that the rule names wins.
+        rule if rule.is_bounded() => rule.clone(),
+        rule => format!("{rule}:{surface}{width},{height}").parse()?,
+    };
     let pattern = pattern.with_rule(rule);
     let Some(bounds) = pattern.bounds() else {
         return Ok(pattern);
     };
-    let shift = |side: u64, first: BigInt, length| {
+    let shift = |side: u64, length| {
         let spare: BigInt = BigInt::from(side) + 1 - BigInt::from(length);
-        spare.div_floor(&2.into()) - side / 2 - first
+        spare.div_floor(&2.into()) - side / 2
     };
-    Ok(pattern.shifted(
-        shift(width, bounds.x, bounds.width),
-        shift(height, bounds.y, bounds.height),
-    ))
+    Ok(pattern.shifted(shift(width, bounds.width), shift(height, bounds.height)))
 }

@@ -5,7 +5,7 @@ use std::{borrow::Cow, io, io::Write, str::FromStr};
 use num_bigint::BigUint;
 
 use super::{
-    Format, Loaded, ReadError, Warning,
+    Format, Loaded, ReadError, ReadOptions, Warning,
     error::ReadResult,
     limits::Sink,
     limits::{self, CommentBytes, MAX_DIGITS},
@@ -22,6 +22,7 @@ pub(super) struct Metadata {
     pub rule: Rule,
     pub generation: BigUint,
     pub warnings: Vec<Warning>,
+    pub omissions: Vec<Warning>,
     /// Whether the caller will replace the rule, so that an unknown one does no harm.
     is_rule_replaced: bool,
     pub name: Option<String>,
@@ -39,9 +40,9 @@ pub(super) enum Note {
 }
 
 impl Metadata {
-    pub fn new(is_rule_replaced: bool) -> Self {
+    pub fn new(options: &ReadOptions) -> Self {
         Self {
-            is_rule_replaced,
+            is_rule_replaced: options.rule.is_some(),
             ..Self::default()
         }
     }
@@ -108,6 +109,7 @@ impl Metadata {
             pattern,
             format,
             warnings: self.warnings,
+            omissions: self.omissions,
         }
     }
 }

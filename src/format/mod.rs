@@ -15,19 +15,29 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod archive;
 mod builtin;
+mod dblife;
+mod detect;
+mod dispatch;
 mod encoding;
 mod error;
+pub(crate) mod grid;
 pub(crate) mod gzip;
 mod json;
 mod life;
 mod limits;
 mod live_runs;
 mod loaded;
+mod losses;
 mod macrocell;
+pub(crate) mod markup;
+mod matrix;
 mod mcell;
+mod message;
 mod metadata;
 mod options;
+mod parallel;
 mod plaintext;
 mod read;
 mod rle;
@@ -48,7 +58,7 @@ pub use error::{ReadError, ReadErrorKind, WriteError};
 pub use loaded::Loaded;
 pub use options::ReadOptions;
 pub use read::{load, read};
-pub use warning::{Detail, Warning};
+pub use warning::{Detail, GollyLimit, Warning};
 pub use write::{save, save_as, write};
 
 /// A pattern file format.
@@ -58,7 +68,7 @@ pub use write::{save, save_as, write};
 pub enum Format {
     /// Run-length encoding, with Golly's `#CXRLE` line for position and generation.
     Rle,
-    /// Rows of `.` and `O`. It holds no position, generation or rule.
+    /// Rows of `.` and `O`, or in reading any grid of cells. It holds no position, generation or rule.
     #[serde(rename = "cells")]
     Plaintext,
     /// Placed blocks of `.` and `*`. It holds no generation.
@@ -72,6 +82,10 @@ pub enum Format {
     MCell,
     /// An object with `rule`, `generation` and `cells`, a list of `[x, y]`.
     Json,
+    /// David Bell's format, with counts in its rows. It is read, but not written.
+    DbLife,
+    /// A JSON matrix of 0s and 1s, as a board prints. It is read, but not written.
+    Matrix,
 }
 
 impl Format {
@@ -104,6 +118,8 @@ impl fmt::Display for Format {
             Self::Macrocell => "macrocell",
             Self::MCell => "MCell",
             Self::Json => "JSON",
+            Self::DbLife => "dbLife",
+            Self::Matrix => "JSON matrix",
         })
     }
 }

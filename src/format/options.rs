@@ -1,6 +1,5 @@
 //! Which pattern of a file to read, and how.
 
-use super::metadata::Metadata;
 use crate::rule::Rule;
 
 /// Reads a later pattern of a file, or one under another rule.
@@ -17,6 +16,8 @@ use crate::rule::Rule;
 pub struct ReadOptions {
     pub(crate) index: Option<usize>,
     pub(crate) rule: Option<Rule>,
+    pub(super) threads: usize,
+    pub(super) memory: Option<usize>,
 }
 
 impl ReadOptions {
@@ -25,7 +26,7 @@ impl ReadOptions {
         Self::default()
     }
 
-    /// Reads this one of an RLE file's patterns, counting from 1.
+    /// Reads this one of the patterns in an RLE file, a message or a zip, counting from 1.
     #[must_use]
     pub fn index(mut self, index: usize) -> Self {
         self.index = Some(index);
@@ -39,7 +40,17 @@ impl ReadOptions {
         self
     }
 
-    pub(super) fn metadata(&self) -> Metadata {
-        Metadata::new(self.rule.is_some())
+    /// Reads a large file on at most this many threads. 0, the default, means one for each core.
+    #[must_use]
+    pub fn threads(mut self, threads: usize) -> Self {
+        self.threads = threads;
+        self
+    }
+
+    /// Refuses a pattern whose cells take more than this many bytes.
+    #[must_use]
+    pub fn memory(mut self, bytes: usize) -> Self {
+        self.memory = Some(bytes);
+        self
     }
 }

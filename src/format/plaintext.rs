@@ -1,62 +1,136 @@
-//! Plaintext: `!` comments, and rows of `.` and `O`.
+//! Plaintext: `!` comments, and rows of `.` and `O`. Any other grid of cells is read here too.
 
 use std::io::{self, Write};
 
 use super::{
-    Format, Loaded, ReadError, WriteError,
+    Format, Loaded, ReadError, ReadErrorKind, ReadOptions, WriteError,
     error::ReadResult,
-    limits::Sink,
-    limits::{MAX_FILE_BYTES, MAX_LINE_BYTES},
-    live_runs::shape,
-    live_runs::{Run, for_each_run},
+    grid::{self, Style},
+    limits::{MAX_FILE_BYTES, MAX_LINE_BYTES, Sink},
+    live_runs::{LiveCells, Run},
     metadata::{self, Metadata, Note},
     run_reader::RunReader,
-    text::Text,
+    text::{self, Text},
     triplet::Alphabet,
 };
 use crate::{error::Error, pattern::Pattern};
 
-static CELLS: Alphabet = Alphabet::new(b".", b"O*");
+static CELLS: Alphabet = Alphabet::new(grid::DEAD, grid::LIVE);
 
-pub(super) fn is_row(line: &[u8]) -> bool {
-    let mut cells = line.trim_ascii_end().iter();
-    cells.all(|cell| b".O*".contains(cell))
-}
-
-pub(super) fn read(text: &mut Text<'_>, mut metadata: Metadata) -> ReadResult<Loaded> {
-    let mut runs = RunReader::new(Default::default())?;
-    // Every line but a comment is a row, so blank ones can be counted without being visited.
-    let mut current_row = text.line_number();
-    while text.skip_space()?.is_some() {
-        let is_indented = text.is_indented();
-        let line = text.line()?;
-        let mut read_line = || {
-            if let Some(comment) = line.text.strip_prefix(b"!") {
-                current_row += 1;
-                return metadata.add_titled(comment, b"");
+pub(super) fn read(text: &mut Text<'_>, options: &ReadOptions) -> ReadResult<Loaded> {
+    let mut metadata = Metadata::new(options);
+    let mut runs = RunReader::new(Default::default(), options)?;
+    let mut rows = None;
+    // Blank lines are counted without being visited.
+    let (mut next_line, mut blank_lines) = (text.line_number(), 0);
+    while text.skip_blank_lines()? {
+        let number = text.line_number();
+        blank_lines += number - next_line;
+        next_line = number + 1;
+        if rows.is_none() && !grid::is_comment(&text.peek_line()?) {
+            rows = Some(RowReader::new(text).map_err(|error| error.at(number))?);
+        }
+        let line = text.line()?.text;
+        let plain = text::with_plain_spaces(line);
+        let indent = plain.len() - plain.trim_ascii_start().len();
+        // An empty line under a `#` heading only sets it off, but under a `!` comment it is a row.
+        let is_heading = rows.is_none() && line[indent..].starts_with(b"#");
+        let outcome = match (&mut rows, &line[indent..]) {
+            (_, [b'!', comment @ ..]) => metadata.add_titled(comment, b""),
+            (Some(rows), _) if !grid::is_comment(&plain) => {
+                rows.read(&plain, std::mem::take(&mut blank_lines), &mut runs)
             }
-            if line.number > current_row {
-                runs.move_down(line.number - current_row)?;
-                current_row = line.number;
-            }
-            let mut row = line.text.trim_ascii_end();
-            runs.read(&mut row, &CELLS)?;
-            let context = "in a plaintext row, which holds only '.', 'O' and '*'";
-            match row {
-                _ if is_indented => Err(ReadError::unexpected(b" ", context)),
-                [] => Ok(()),
-                _ => Err(ReadError::unexpected(row, context)),
-            }
+            (_, comment) => metadata.add_hash_line(comment),
         };
-        read_line().map_err(|error| error.at(line.number))?;
+        outcome.map_err(|error| error.at(number))?;
+        if is_heading {
+            text.skip_blank_lines()?;
+            (next_line, blank_lines) = (text.line_number(), 0);
+        }
     }
     Ok(metadata.finish(Format::Plaintext, runs.finish()?))
 }
 
+struct RowReader {
+    style: Style,
+    /// The first row's, which every row of a drawing must have.
+    indent: Option<usize>,
+    /// A separated row, as `.` and `O`.
+    cells: Vec<u8>,
+}
+
+impl RowReader {
+    fn new(text: &mut Text<'_>) -> ReadResult<Self> {
+        let sample = text.sample()?;
+        let rows: Vec<_> = sample
+            .lines()
+            .filter(|line| !grid::is_comment(line))
+            .collect();
+        // A stray line must not decide how the sound ones are read.
+        let sound = rows
+            .iter()
+            .copied()
+            .filter(|row| grid::resembles_row(row) || grid::is_blank(row));
+        let style = Style::of(&sound.collect::<Vec<_>>()).map_err(|reason| {
+            ReadError::new(
+                ReadErrorKind::Ambiguous,
+                format!("ambiguous grid: {reason}"),
+            )
+        })?;
+        Ok(Self {
+            style,
+            indent: None,
+            cells: Vec::new(),
+        })
+    }
+
+    fn read(&mut self, line: &[u8], blank_lines: u64, runs: &mut RunReader) -> ReadResult<()> {
+        let style = self.style;
+        if style.is_blank(line) && !style.has_blank_rows() {
+            return Ok(());
+        }
+        let mut row = line.trim_ascii();
+        let indent = line.len() - line.trim_ascii_start().len();
+        let empty_rows = if style.has_blank_rows() {
+            blank_lines
+        } else {
+            0
+        };
+        runs.move_down(empty_rows + u64::from(self.indent.is_some()))?;
+        if *self.indent.get_or_insert(indent) != indent && !style.is_separated() {
+            let context = "at the start of a row: all rows must be indented alike";
+            return Err(ReadError::unexpected(b" ", context));
+        }
+        let is_plain = !style.is_separated()
+            && row.first().zip(row.last()).is_some_and(|(first, last)| {
+                CELLS.single(*first).is_some() && !b",;".contains(last)
+            })
+            && !grid::is_one_number(row);
+        if !is_plain {
+            self.cells.clear();
+            for field in style.fields(line) {
+                let state = style.state(field);
+                let is_live = state
+                    .ok_or_else(|| ReadError::expected("a cell such as 0, 1, '.' or 'O'", field))?;
+                self.cells.push(if is_live { b'O' } else { b'.' });
+            }
+            row = &self.cells;
+        }
+        runs.read(&mut row, &CELLS)?;
+        match row {
+            [] => Ok(()),
+            _ => Err(ReadError::unexpected(
+                row,
+                "in a row of cells, which holds '.' or 0 for dead, and O, *, X, # or 1 for live",
+            )),
+        }
+    }
+}
+
 pub(super) fn write(pattern: &Pattern, to: &mut Sink<'_>) -> Result<(), WriteError> {
-    let blocks = shape(pattern)?;
+    let cells = LiveCells::shape(pattern, pattern.bounds().as_ref())?;
     let (mut file, mut line) = (0, 0);
-    for_each_run(&blocks, |run| {
+    cells.for_each_run(|run| {
         let cells = u128::from(run.gap) + u128::from(run.length);
         line = cells + if run.down == 0 { line } else { 0 };
         file += cells + 2 * u128::from(run.down);
@@ -80,7 +154,7 @@ pub(super) fn write(pattern: &Pattern, to: &mut Sink<'_>) -> Result<(), WriteErr
     if pattern.is_empty() {
         to.write_all(b".")?;
     }
-    for_each_run(&blocks, |run| write_run(run, b'O', to))?;
+    cells.for_each_run(|run| write_run(run, b'O', to))?;
     Ok(writeln!(to)?)
 }
 

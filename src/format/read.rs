@@ -1,12 +1,20 @@
-//! Tells a file's format from its first line, and reads it.
+//! Opens a file or a stream, and unwraps its text.
 
-use std::{fs::File, io::Read, path::Path, str::FromStr};
+use std::{
+    fs::File,
+    io::{self, BufReader, Cursor, Read, Seek},
+    path::Path,
+    str::FromStr,
+};
 
 use super::{
-    Format, Loaded, ReadError, ReadErrorKind, ReadOptions, error::ReadResult, json, life,
-    macrocell, mcell, plaintext, rle, text::Text,
+    Loaded, ReadError, ReadErrorKind, ReadOptions, archive, dispatch, encoding,
+    error::ReadResult,
+    gzip::{self, Expansion},
+    limits::{self, MAX_FILE_BYTES},
+    text::Text,
 };
-use crate::pattern::Pattern;
+use crate::{error::Error, pattern::Pattern};
 
 /// Reads a pattern in any format from a stream or from bytes. It needs no buffering.
 ///
@@ -43,50 +51,59 @@ impl ReadOptions {
     /// # Errors
     /// The file cannot be read, its content is refused, or it has no pattern of that index.
     pub fn load(&self, path: impl AsRef<Path>) -> Result<Loaded, ReadError> {
-        let read = || self.read(File::open(&path)?);
-        read().map_err(|error| error.with_path(path.as_ref()))
+        let path = path.as_ref();
+        self.read_file(path).map_err(|error| error.with_path(path))
+    }
+
+    fn read_file(&self, path: &Path) -> ReadResult<Loaded> {
+        let mut file = File::open(path)?;
+        if file.metadata()?.is_file() {
+            let start = file.stream_position()?;
+            let is_zip = archive::is_zip(&gzip::first_bytes(Box::new(&file))?.0);
+            file.seek(io::SeekFrom::Start(start))?;
+            if is_zip {
+                return self.read_with(&mut || archive::read(&mut BufReader::new(&file), self));
+            }
+        }
+        self.read_stream(&mut file)
     }
 
     fn read_stream(&self, from: &mut dyn Read) -> ReadResult<Loaded> {
-        let text = &mut Text::new(from)?;
-        if text.skip_space()?.is_none() {
-            return Err(ReadError::new(ReadErrorKind::Empty, "the file is empty"));
-        }
-        let mut loaded = match (detect(&text.peek_line()?), self.index) {
-            (_, Some(0)) => {
-                let message = "patterns are counted from 1";
-                Err(ReadError::new(ReadErrorKind::NoSuchPattern, message))
+        self.read_with(&mut || {
+            let bytes = gzip::decompressed(Box::new(&mut *from), Expansion::Limited)?;
+            match gzip::first_bytes(bytes)? {
+                (start, bytes) if archive::is_zip(&start) => {
+                    archive::read(&mut self.whole(bytes)?, self)
+                }
+                (_, bytes) => dispatch::read(&mut Text::new(encoding::transcoded(bytes), 1), self),
             }
-            (Format::Rle, _) => rle::read(text, self),
-            (_, Some(index @ 2..)) => Err(ReadError::no_such_pattern(index, 1)),
-            (Format::Plaintext, _) => plaintext::read(text, self.metadata()),
-            (Format::Life105, _) => life::read_105(text, self.metadata()),
-            (Format::Life106, _) => life::read_106(text, self.metadata()),
-            (Format::Macrocell, _) => macrocell::read(text, self.metadata()),
-            (Format::MCell, _) => mcell::read(text, self.metadata()),
-            (Format::Json, _) => json::read(text, self.metadata()),
-        }?;
+        })
+    }
+
+    fn read_with(&self, read: &mut dyn FnMut() -> ReadResult<Loaded>) -> ReadResult<Loaded> {
+        if self.index == Some(0) {
+            let message = "patterns are counted from 1";
+            return Err(ReadError::new(ReadErrorKind::NoSuchPattern, message));
+        }
+        let mut loaded = read()?;
         if let Some(rule) = &self.rule {
             loaded.pattern = loaded.pattern.with_rule(rule.clone());
         }
         Ok(loaded)
     }
-}
 
-/// RLE has no mark of its own, so its reader is the one to find that a file is no pattern.
-fn detect(first_line: &[u8]) -> Format {
-    const MARKS: [(&[u8], Format); 6] = [
-        (b"[M2]", Format::Macrocell),
-        (b"#Life 1.05", Format::Life105),
-        (b"#Life 1.06", Format::Life106),
-        (b"#MCell", Format::MCell),
-        (b"{", Format::Json),
-        (b"!", Format::Plaintext),
-    ];
-    match MARKS.iter().find(|(mark, _)| first_line.starts_with(mark)) {
-        Some(&(_, format)) => format,
-        None if plaintext::is_row(first_line) => Format::Plaintext,
-        None => Format::Rle,
+    /// A zip lists its members at its end, so one that comes from a pipe must be held.
+    fn whole(&self, stream: Box<dyn Read + '_>) -> ReadResult<Cursor<Vec<u8>>> {
+        let most = MAX_FILE_BYTES.min(self.memory.map_or(u64::MAX, |bytes| bytes as u64 / 2));
+        let mut bytes = Vec::new();
+        match (
+            stream.take(most).read_to_end(&mut bytes)? as u64,
+            self.memory,
+        ) {
+            (MAX_FILE_BYTES, _) => Err(limits::file_too_long().into()),
+            (length, Some(limit)) if length == most => Err(Error::OutOfMemory { limit }.into()),
+            _ => Ok(Cursor::new(bytes)),
+        }
     }
 }
 

@@ -11,7 +11,7 @@ use crate::{
 };
 
 /// A row this long, in words, is handed on before its row of blocks is complete.
-const MAX_HELD_WORDS: usize = 1 << 20;
+const MAX_HELD_WORDS: usize = 1 << 15;
 
 /// 64 cells of a row, leftmost in the lowest bit, starting at column 64 × `index`.
 #[derive(Clone, Copy, Debug)]
@@ -36,7 +36,37 @@ pub(super) struct RowPacker {
     last_index: u64,
 }
 
+/// The blocks of some rows that were packed apart from the rest.
+pub(super) struct Packed {
+    blocks: Vec<Block>,
+    last_index: u64,
+}
+
 impl RowPacker {
+    pub fn within(memory: Option<usize>) -> Self {
+        Self {
+            blocks: BlocksBuilder::within(memory),
+            ..Self::default()
+        }
+    }
+
+    pub fn holds_words(&self) -> bool {
+        self.held.iter().any(|row| !row.is_empty())
+    }
+
+    /// What has been packed, without any words that are still held.
+    pub fn into_packed(self) -> Packed {
+        Packed {
+            blocks: self.blocks.into_vec(),
+            last_index: self.last_index,
+        }
+    }
+
+    pub fn append(&mut self, packed: &Packed) -> Result<()> {
+        self.last_index = self.last_index.max(packed.last_index);
+        self.blocks.add_blocks(&packed.blocks)
+    }
+
     #[inline]
     pub fn add(&mut self, index: u64, bits: u64) -> Result<()> {
         if bits != 0 {

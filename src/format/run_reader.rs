@@ -9,9 +9,9 @@ use std::mem;
 use num_bigint::BigInt;
 
 use super::{
-    ReadError, ReadErrorKind,
+    ReadError, ReadErrorKind, ReadOptions,
     error::ReadResult,
-    row_packer::{self, RowPacker},
+    row_packer::{self, Packed, RowPacker},
     triplet::{Alphabet, Triplet},
 };
 use crate::pattern::{Cells, MAX_BLOCKS, too_many_blocks};
@@ -74,6 +74,25 @@ impl Cursor {
     }
 }
 
+/// The start of a row, from which another reader can carry on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct RowStart {
+    margin: u64,
+    /// Counted from the top of the first row of blocks.
+    row: u64,
+}
+
+impl RowStart {
+    pub fn below(self, rows: u64) -> Self {
+        let row = self.row.saturating_add(rows);
+        Self { row, ..self }
+    }
+
+    pub fn block_row(self) -> u64 {
+        self.row / 8
+    }
+}
+
 /// Gathers runs into cells.
 #[derive(Debug)]
 pub(super) struct RunReader {
@@ -85,13 +104,15 @@ pub(super) struct RunReader {
     row: u64,
     /// The first row's first cell.
     corner: [BigInt; 2],
+    /// How far that cell is into its block, across and down.
     margin: u64,
+    top: u64,
 }
 
 impl RunReader {
-    pub fn new(corner: [BigInt; 2]) -> ReadResult<Self> {
+    pub fn new(corner: [BigInt; 2], options: &ReadOptions) -> ReadResult<Self> {
         let [margin, top] = corner.each_ref().map(row_packer::within_block);
-        let mut rows = RowPacker::default();
+        let mut rows = RowPacker::within(options.memory);
         rows.move_down(top)?;
         Ok(Self {
             rows,
@@ -103,7 +124,32 @@ impl RunReader {
             row: 0,
             corner,
             margin,
+            top,
         })
+    }
+
+    /// A reader of some later rows, which takes at most this much memory.
+    pub fn resumed(start: RowStart, memory: usize) -> ReadResult<Self> {
+        let corner = [start.margin.into(), BigInt::ZERO];
+        let mut runs = Self::new(corner, &ReadOptions::new().memory(memory))?;
+        runs.move_down(start.row)?;
+        Ok(runs)
+    }
+
+    /// Just after a row has ended, the start of the next, if all before it has been packed.
+    pub fn row_start(&self) -> Option<RowStart> {
+        let (margin, row) = (self.margin, self.row.checked_add(self.top)?);
+        (!self.rows.holds_words()).then_some(RowStart { margin, row })
+    }
+
+    pub fn into_packed(self) -> Packed {
+        self.rows.into_packed()
+    }
+
+    /// Takes the next `rows` rows from a [resumed](Self::resumed) reader.
+    pub fn append_rows(&mut self, packed: &Packed, rows: u64) -> ReadResult<()> {
+        self.rows.append(packed)?;
+        self.move_down(rows)
     }
 
     /// Reads counts and cells up to the first other byte, or the first fault, and takes them off

@@ -2,12 +2,15 @@
 //!
 //! Only a small window of it is in memory, however large the file.
 
-use std::io::{self, Read};
+use std::{
+    borrow::Cow,
+    io::{self, Read},
+};
 
-use memchr::{memchr, memchr_iter, memmem};
+use memchr::{memchr, memchr_iter, memmem, memrchr};
 
 use super::{
-    ReadError, encoding,
+    ReadError,
     error::ReadResult,
     limits::{self, MAX_FILE_BYTES, MAX_LINE_BYTES},
 };
@@ -16,7 +19,10 @@ use super::{
 const WINDOW: usize = 1 << 16;
 
 /// As much of a line as it takes to tell what it is.
-const LINE_START: usize = 1 << 12;
+pub(super) const LINE_START: usize = 1 << 12;
+
+/// As much of a text as it takes to tell its format and style.
+const SAMPLE: usize = 1 << 16;
 
 /// Text copied from a web page has these among its spaces.
 pub(super) const NO_BREAK_SPACE: [u8; 2] = [0xc2, 0xa0];
@@ -36,8 +42,8 @@ pub(super) struct Text<'a> {
     counted_to: usize,
     /// Whether only white space precedes the buffer on its first line.
     starts_line: bool,
-    /// The byte that precedes the buffer.
-    last_dropped: u8,
+    /// How many bytes precede the buffer.
+    dropped: u64,
 }
 
 /// A line without its line end.
@@ -47,21 +53,37 @@ pub(super) struct Line<'a> {
     pub text: &'a [u8],
 }
 
+/// The start of a text, with only plain spaces.
+pub(super) struct Sample {
+    bytes: Vec<u8>,
+    /// Whether more follows.
+    pub is_cut: bool,
+}
+
+impl Sample {
+    /// The lines that are not blank.
+    pub fn lines(&self) -> impl Iterator<Item = &[u8]> {
+        let lines = self.bytes.split(|&byte| byte == b'\n');
+        lines.filter(|line| !line.trim_ascii().is_empty())
+    }
+}
+
 impl<'a> Text<'a> {
-    pub fn new(source: &'a mut dyn Read) -> ReadResult<Self> {
-        Ok(Self {
-            source: encoding::decode(source)?,
+    /// Reads bytes that have been decoded, whose first line has this number.
+    pub fn new(source: Box<dyn Read + 'a>, line: u64) -> Self {
+        Self {
+            source,
             buffer: vec![0; WINDOW],
             start: 0,
             end: 0,
             has_ended: false,
             bytes_read: 0,
             after_cr: false,
-            line: 1,
+            line,
             counted_to: 0,
             starts_line: true,
-            last_dropped: b'\n',
-        })
+            dropped: 0,
+        }
     }
 
     /// The next bytes: at least `wanted` of them, unless the text ends first.
@@ -76,11 +98,58 @@ impl<'a> Text<'a> {
     pub fn peek_line(&mut self) -> ReadResult<Vec<u8>> {
         let ahead = self.peek(LINE_START)?;
         let ahead = &ahead[..ahead.len().min(LINE_START)];
-        let mut line = ahead[..memchr(b'\n', ahead).unwrap_or(ahead.len())].to_vec();
-        for at in memmem::find_iter(&ahead[..line.len()], &NO_BREAK_SPACE) {
-            line[at..at + 2].fill(b' ');
+        let line = &ahead[..memchr(b'\n', ahead).unwrap_or(ahead.len())];
+        Ok(with_plain_spaces(line).into_owned())
+    }
+
+    /// The next lines, which are left unread.
+    pub fn sample(&mut self) -> ReadResult<Sample> {
+        let ahead = self.peek(SAMPLE + 1)?;
+        let is_cut = ahead.len() > SAMPLE;
+        let mut bytes = &ahead[..ahead.len().min(SAMPLE)];
+        let separator = || bytes.iter().rposition(|byte| b" \t,;".contains(byte));
+        if is_cut
+            && let Some(end) = memrchr(b'\n', bytes)
+                .filter(|&end| end > SAMPLE / 2)
+                .or_else(separator)
+                .filter(|&end| end > SAMPLE / 2)
+        {
+            bytes = &bytes[..end];
         }
-        Ok(line)
+        let bytes = with_plain_spaces(bytes).into_owned();
+        Ok(Sample { bytes, is_cut })
+    }
+
+    /// Moves to the start of the next line that is not blank, and says whether there is one.
+    pub fn skip_blank_lines(&mut self) -> ReadResult<bool> {
+        let mut indent = 0;
+        loop {
+            let ahead = self.peek(indent + 2)?;
+            let is_last = ahead.len() < indent + 2;
+            let spaces = ahead[indent..]
+                .iter()
+                .take_while(|byte| byte.is_ascii_whitespace());
+            let mut blank = indent + spaces.count();
+            let is_found = match ahead[blank..] {
+                [0xc2, 0xa0, ..] => {
+                    blank += NO_BREAK_SPACE.len();
+                    false
+                }
+                [0xc2] => is_last,
+                [] if is_last => return Ok(false),
+                [] => false,
+                _ => true,
+            };
+            let line_start =
+                memrchr(b'\n', &ahead[indent..blank]).map_or(0, |end| indent + end + 1);
+            self.consume(line_start);
+            indent = blank - line_start;
+            if is_found {
+                return Ok(true);
+            } else if indent > MAX_LINE_BYTES {
+                return Err(limits::line_too_long().into());
+            }
+        }
     }
 
     pub fn consume(&mut self, count: usize) {
@@ -167,19 +236,16 @@ impl<'a> Text<'a> {
             .map_or(self.starts_line, |&byte| byte == b'\n')
     }
 
-    /// Whether anything precedes the next byte on its line.
-    pub fn is_indented(&self) -> bool {
-        let before = self.buffer[..self.start]
-            .last()
-            .unwrap_or(&self.last_dropped);
-        *before != b'\n'
+    /// How many bytes have been consumed.
+    pub fn position(&self) -> u64 {
+        self.dropped + self.start as u64
     }
 
     fn refill(&mut self) -> ReadResult<()> {
         if self.start > 0 {
             self.line_number();
             self.starts_line = self.is_at_line_start();
-            self.last_dropped = self.buffer[self.start - 1];
+            self.dropped += self.start as u64;
             self.buffer.copy_within(self.start..self.end, 0);
             self.end -= self.start;
             (self.start, self.counted_to) = (0, 0);
@@ -203,17 +269,41 @@ impl<'a> Text<'a> {
 
 /// Turns CRLF and CR into LF, and returns the new length.
 fn to_line_feeds(bytes: &mut [u8], after_cr: &mut bool) -> usize {
-    if !*after_cr && memchr(b'\r', bytes).is_none() {
-        return bytes.len();
-    }
+    let mut from = usize::from(*after_cr && bytes.first() == Some(&b'\n'));
+    *after_cr = bytes.last() == Some(&b'\r');
     let mut kept = 0;
-    for at in 0..bytes.len() {
-        let byte = bytes[at];
-        bytes[kept] = if byte == b'\r' { b'\n' } else { byte };
-        kept += usize::from(!(*after_cr && byte == b'\n'));
-        *after_cr = byte == b'\r';
+    while let Some(length) = memchr(b'\r', &bytes[from..]) {
+        bytes.copy_within(from..from + length, kept);
+        from += length + 1;
+        from += usize::from(bytes.get(from) == Some(&b'\n'));
+        bytes[kept + length] = b'\n';
+        kept += length + 1;
     }
-    kept
+    if from > kept {
+        bytes.copy_within(from.., kept);
+    }
+    kept + bytes.len() - from
+}
+
+/// The text with two spaces for the two bytes of each no-break space.
+pub(super) fn with_plain_spaces(text: &[u8]) -> Cow<'_, [u8]> {
+    let mut plain = Cow::Borrowed(text);
+    if !text.is_ascii() {
+        for at in memmem::find_iter(text, &NO_BREAK_SPACE) {
+            plain.to_mut()[at..at + 2].fill(b' ');
+        }
+    }
+    plain
+}
+
+/// Whether a line starts with `mark`, whatever its case and spacing.
+pub(super) fn starts_like(line: &[u8], mark: &[u8]) -> bool {
+    let mut bytes = line.iter().filter(|byte| !byte.is_ascii_whitespace());
+    mark.iter().all(|wanted| {
+        bytes
+            .next()
+            .is_some_and(|byte| byte.eq_ignore_ascii_case(wanted))
+    })
 }
 
 /// The words of a line.

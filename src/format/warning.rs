@@ -26,6 +26,32 @@ pub enum Warning {
     },
     /// A comment was split at its line breaks, or its control characters were spelled out.
     CommentsEscaped,
+    /// A History or Super file has states above 1, of which only life and death were kept.
+    Markings,
+    /// A file has text before or after its pattern, which was not kept.
+    TextAround,
+    /// The file is sound, but Golly would refuse it or misread it.
+    #[non_exhaustive]
+    BeyondGolly {
+        /// The format written.
+        format: Format,
+        /// What Golly cannot do.
+        limit: GollyLimit,
+        /// A format in which Golly opens this pattern, if there is one.
+        instead: Option<Format>,
+    },
+}
+
+/// What Golly cannot read in some formats.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum GollyLimit {
+    /// Coordinates or sizes past 32 bits.
+    Coordinates,
+    /// Rows of 20,000 cells or more.
+    RowLength,
+    /// A B0 rule under which empty space alternates.
+    AlternatingRule,
 }
 
 /// What a pattern has besides the shape of its cells.
@@ -62,6 +88,25 @@ impl fmt::Display for Warning {
                     write!(f, "{separator} {detail}")?;
                 }
                 Ok(())
+            }
+            Self::Markings => f.write_str(
+                "the History or Super markings were dropped; only live and dead cells are kept",
+            ),
+            Self::TextAround => {
+                f.write_str("the comments or other text after '!' or around the pattern were dropped")
+            }
+            Self::BeyondGolly { format, limit, instead } => {
+                let what = match limit {
+                    GollyLimit::Coordinates => "coordinates past 32 bits",
+                    GollyLimit::RowLength => "rows of 20,000 cells or more",
+                    GollyLimit::AlternatingRule => "this B0 rule",
+                };
+                write!(f, "Golly cannot read {format} with {what}; ")?;
+                match instead {
+                    Some(Format::Macrocell) => f.write_str("it opens this pattern as macrocell (.mc)"),
+                    Some(_) => f.write_str("it opens this pattern as RLE (.rle)"),
+                    None => f.write_str("it opens this pattern in no other format either"),
+                }
             }
             Self::CommentsEscaped => f.write_str(
                 "line breaks or control characters in the comments were written as plain text",

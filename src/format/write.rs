@@ -6,16 +6,14 @@ use std::{
     path::Path,
 };
 
-use num_bigint::{BigInt, BigUint};
-
 use super::{
-    AtomicFile, Detail, Format, Warning, WriteError,
+    AtomicFile, Format, Warning, WriteError,
     gzip::Gzip,
     is_gzip_name, json, life,
     limits::{self, CommentBytes, Limited, MAX_DIGITS},
-    macrocell, metadata, plaintext, printable, rle,
+    losses, macrocell, metadata, plaintext, rle,
 };
-use crate::{error::Result, pattern::Pattern, rule::Rule};
+use crate::{error::Result, pattern::Pattern};
 
 /// Writes a pattern to a stream, which needs no buffering, and returns what was lost.
 ///
@@ -27,7 +25,7 @@ pub fn write(
     mut to: impl Write,
 ) -> Result<Vec<Warning>, WriteError> {
     write_stream(pattern, format, &mut to)?;
-    Ok(losses(pattern, format))
+    Ok(losses::warnings(pattern, format))
 }
 
 /// Saves a pattern in the format of the file's extension, and returns what was lost.
@@ -67,7 +65,7 @@ pub fn save_as(
         write_stream(pattern, format, &mut file)?;
     }
     file.commit()?;
-    Ok(losses(pattern, format))
+    Ok(losses::warnings(pattern, format))
 }
 
 fn write_stream(pattern: &Pattern, format: Format, to: &mut dyn Write) -> Result<(), WriteError> {
@@ -80,7 +78,7 @@ fn write_stream(pattern: &Pattern, format: Format, to: &mut dyn Write) -> Result
         Format::Life106 => life::write_106(pattern, to),
         Format::Macrocell => macrocell::write(pattern, to),
         Format::Json => json::write(pattern, to),
-        Format::MCell => Err(WriteError::ReadOnly(format)),
+        Format::MCell | Format::DbLife | Format::Matrix => Err(WriteError::ReadOnly(format)),
     }?;
     Ok(to.flush()?)
 }
@@ -92,29 +90,6 @@ fn check_metadata(pattern: &Pattern) -> Result<()> {
         return Err(limits::too_many_digits());
     }
     Ok(())
-}
-
-fn losses(pattern: &Pattern, format: Format) -> Vec<Warning> {
-    let lacks: &[Detail] = match format {
-        Format::Plaintext => &[Detail::Position, Detail::Generation, Detail::Rule],
-        Format::Life105 => &[Detail::Generation],
-        Format::Life106 => &[Detail::Generation, Detail::Rule, Detail::Comments],
-        _ => &[],
-    };
-    let has = |detail: &Detail| match detail {
-        Detail::Position => pattern
-            .bounds()
-            .is_some_and(|bounds| bounds.x != BigInt::ZERO || bounds.y != BigInt::ZERO),
-        Detail::Generation => *pattern.generation() != BigUint::ZERO,
-        Detail::Rule => *pattern.rule() != Rule::LIFE,
-        Detail::Comments => metadata::notes(pattern).next().is_some(),
-    };
-    let details: Vec<_> = lacks.iter().copied().filter(has).collect();
-    let lost = (!details.is_empty()).then_some(Warning::Lost { format, details });
-    let is_escaped = !matches!(format, Format::Json | Format::Life106)
-        && metadata::notes(pattern).any(|(_, text)| printable(text) != text);
-    let escaped = is_escaped.then_some(Warning::CommentsEscaped);
-    lost.into_iter().chain(escaped).collect()
 }
 
 /// RLE, or macrocell for a pattern too large for RLE; either parses back to an equal pattern. A

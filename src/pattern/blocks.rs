@@ -112,10 +112,16 @@ impl Blocks {
     }
 
     pub fn extent(&self) -> Option<Extent> {
-        self.0
-            .iter()
-            .map(|block| block.extent())
-            .reduce(Extent::union)
+        let mut extent = self.0.first()?.extent();
+        let last_row = self.0.last()?.y;
+        // Only a block at the rim can move it.
+        for block in &self.0 {
+            let is_inside = (extent.left >> 3 < block.x) & (block.x < extent.right >> 3);
+            if !is_inside | (block.y == extent.top >> 3) | (block.y == last_row) {
+                extent = extent.union(block.extent());
+            }
+        }
+        Some(extent)
     }
 
     pub fn cropped(&self, window: Extent) -> Self {

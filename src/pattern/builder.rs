@@ -14,6 +14,9 @@ pub(crate) const MAX_BLOCKS: usize = 30_000_000;
 /// Repeats are merged when this many blocks are held: 768 MiB of them, less one strip.
 const MAX_HELD: usize = (1 << 25) - 8;
 
+/// So few are lost among the memory that any process has.
+const FEWEST_HELD: usize = 1 << 16;
+
 pub(crate) fn too_many_blocks() -> Error {
     Error::too_large(format!(
         "it fills more than {MAX_BLOCKS} blocks of 8×8 cells; only macrocell files and the hash engine hold more"
@@ -21,12 +24,30 @@ pub(crate) fn too_many_blocks() -> Error {
 }
 
 /// Takes cells in any order, and any of them more than once. Sorted blocks are the fastest.
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub(crate) struct BlocksBuilder {
     blocks: Vec<Block>,
+    most_held: usize,
+    memory_limit: usize,
+}
+
+impl Default for BlocksBuilder {
+    fn default() -> Self {
+        Self::within(None)
+    }
 }
 
 impl BlocksBuilder {
+    /// A builder that fails rather than hold more than this many bytes.
+    pub fn within(memory: Option<usize>) -> Self {
+        let memory_limit = memory.unwrap_or(usize::MAX);
+        Self {
+            blocks: Vec::new(),
+            most_held: (memory_limit / size_of::<Block>()).clamp(FEWEST_HELD, MAX_HELD),
+            memory_limit,
+        }
+    }
+
     pub fn add_cell(&mut self, cell: Cell) -> Result<()> {
         self.add_block(Block::of(cell))
     }
@@ -56,15 +77,41 @@ impl BlocksBuilder {
         Ok(())
     }
 
-    #[inline]
-    fn make_room(&mut self) -> Result<()> {
-        if self.blocks.len() >= MAX_HELD {
-            self.blocks = Blocks::new(mem::take(&mut self.blocks)).into_vec();
-            if self.blocks.len() > MAX_BLOCKS {
-                return Err(too_many_blocks());
-            }
+    pub fn add_blocks(&mut self, mut blocks: &[Block]) -> Result<()> {
+        while !blocks.is_empty() {
+            self.make_room()?;
+            let (now, later) =
+                blocks.split_at(blocks.len().min(self.most_held - self.blocks.len()));
+            self.blocks.extend_from_slice(now);
+            blocks = later;
         }
         Ok(())
+    }
+
+    #[inline]
+    fn make_room(&mut self) -> Result<()> {
+        if self.blocks.len() >= self.most_held {
+            self.merge_repeats()?;
+        }
+        Ok(())
+    }
+
+    /// Fails unless it frees enough room for the next merge to be far off.
+    #[cold]
+    fn merge_repeats(&mut self) -> Result<()> {
+        self.blocks = Blocks::new(mem::take(&mut self.blocks)).into_vec();
+        match self.blocks.len() {
+            count if count > MAX_BLOCKS => Err(too_many_blocks()),
+            count if count > self.most_held / 10 * 9 => Err(Error::OutOfMemory {
+                limit: self.memory_limit,
+            }),
+            _ => Ok(()),
+        }
+    }
+
+    /// The blocks as they came, for another builder.
+    pub fn into_vec(self) -> Vec<Block> {
+        self.blocks
     }
 
     pub fn finish(self) -> Blocks {

@@ -2,7 +2,7 @@
 
 use crate::{
     CASES,
-    common::{run, run_with_stdin},
+    common::{fixture, run, run_with_stdin},
 };
 
 const GLIDER: &str = CASES[0].0;
@@ -108,4 +108,60 @@ fn bad_input_is_named() {
     assert!(complaint(&["[[0,1],[3,0]]"]).contains("row 1, column 0"));
     assert!(complaint(&["no-such-board.txt"]).contains("no-such-board.txt"));
     assert!(complaint(&[]).contains("standard input: the board is empty"));
+}
+
+#[test]
+fn every_case_gives_its_board_or_is_refused() {
+    let cases = std::fs::read(fixture("cases/boards.json")).unwrap();
+    let cases: Vec<serde_json::Value> = serde_json::from_slice(&cases).unwrap();
+    assert_eq!(cases.len(), 12);
+    for case in cases {
+        let flags = case["flags"].as_array().into_iter().flatten();
+        let flags: Vec<_> = flags.map(|flag| flag.as_str().unwrap()).collect();
+        let ran = run_with_stdin(
+            &[&["board"], &flags[..]].concat(),
+            case["text"].as_str().unwrap(),
+        );
+        match &case["board"] {
+            serde_json::Value::Null => assert!(ran.failure(1).contains("row")),
+            board => assert_eq!(ran.json(), *board, "{}", case["name"]),
+        }
+    }
+}
+
+#[test]
+fn any_rule_and_joined_edges_agree_with_the_hash_set() {
+    let board = "[[0,1,1,0,1],[1,0,0,1,1],[0,1,0,0,0],[1,1,0,1,0]]";
+    for rule in ["B3/S23", "B36/S125", "B2-a/S12", "B2/S34H", "W22"] {
+        for wrap in [&["--wrap"][..], &[]] {
+            let args = [&[board, "-n", "3", "--rule", rule], wrap].concat();
+            assert_eq!(
+                output(&args),
+                output(&[&args[..], &["--engine", "set"]].concat()),
+                "{args:?}"
+            );
+        }
+    }
+    assert_eq!(output(&["[[0,0]]", "--rule", "B0/S"]), "[[1,1]]");
+    run(&["board", "[[0]]", "--rule", "B0/S", "--infinite"]).failure(2);
+    run(&["board", "[[0]]", "--rule", "B3/S23:T5"]).failure(2);
+}
+
+#[test]
+fn an_infinite_oscillator_takes_any_number_of_generations() {
+    assert_eq!(
+        output(&["[[1,1,1]]", "--infinite", "-n", "10^30"]),
+        r#"{"board":[[1,1,1]],"origin":{"row":0,"column":0}}"#
+    );
+}
+
+#[test]
+fn the_output_is_a_pattern_for_the_other_commands() {
+    let cells = |args: &[&str]| {
+        let run = ["run", "-", "-n", "0", "-o", "-", "--format", "json"];
+        run_with_stdin(&run, output(args)).json()["cells"].to_string()
+    };
+    assert_eq!(cells(&["[[1,1,1]]"]), "[[1,0]]");
+    assert_eq!(cells(&["[[1,1,1]]", "--infinite"]), "[[1,-1],[1,0],[1,1]]");
+    assert_eq!(cells(&["[]"]), "[]");
 }

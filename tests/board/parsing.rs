@@ -3,7 +3,7 @@
 use proptest::prelude::*;
 use sparselife::board::Board;
 
-use crate::common::seeded;
+use crate::common::{resave, seeded};
 
 #[test]
 fn a_matrix_is_read_however_it_was_pasted() {
@@ -24,6 +24,15 @@ fn a_matrix_is_read_however_it_was_pasted() {
         "[[0. 1. 0.]\n [1.0 1.0 0.0]]",
         "\u{feff}0 1 0\r\n1\t1\t0\r\n\r\n",
         "0,1,0,\n1, 1, 0",
+        "board = 0 1 0\n1 1 0",
+        "Board (2x3)\n\n[[0,1,0],[1,1,0]]",
+        "a,b,c\n0,1,0\n,,\n1,1,0",
+        "array([[0, 1, 0],\n       [1, 1, 0]], dtype=uint8)",
+        "[[False, True, False], [True, True, False]]",
+        "Step this:\n```\n.#.\n\n##.\n```\nThanks",
+        "> 0 1 0\n> 1 1 0",
+        "!Name: Ragged\n.O.\nOO",
+        ",X,\nX,X,",
     ] {
         let board: Board = text
             .parse()
@@ -73,7 +82,11 @@ fn bad_text_is_refused_with_its_place_and_cause() {
             "row 1, column 0: expected the end of the board",
         ),
         ("011\n01", "row 1, column 2: the board is ragged"),
-        ("01\n\n01", "row 1, column 0: the board is ragged"),
+        (
+            "nan,1,0\n0,1,0",
+            "row 0, column 0: a cell must be 0 or 1, not 'nan'",
+        ),
+        ("O O\nO O", "ambiguous board"),
     ] {
         let error = text.parse::<Board>().unwrap_err().to_string();
         assert!(error.starts_with(message), "{text:?}: {error}");
@@ -90,6 +103,15 @@ fn serde_writes_a_matrix_and_reads_only_a_sound_one() {
 
 proptest! {
     #![proptest_config(seeded(2000))]
+
+    #[test]
+    fn a_board_reads_the_same_however_it_is_saved(
+        rows in resave::rows(), style in resave::grid_style(), saving in resave::saving(),
+    ) {
+        let (bytes, mut text) = (saving.bytes(&style.write(&rows)), Vec::new());
+        std::io::copy(&mut sparselife::format::decode(&bytes[..]).unwrap(), &mut text).unwrap();
+        prop_assert_eq!(String::from_utf8_lossy(&text).parse(), Board::new(rows));
+    }
 
     #[test]
     fn whatever_parses_keeps_every_digit(text in r"[\[\]\[\]{}01010,, \n;é]{0,14}") {

@@ -3,6 +3,8 @@
 // Each binary uses only some of it.
 #![allow(dead_code)]
 
+pub mod resave;
+
 use std::{
     env,
     path::{Path, PathBuf},

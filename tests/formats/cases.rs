@@ -3,7 +3,10 @@
 use std::fs;
 
 use serde::Deserialize;
-use sparselife::{Engine, format};
+use sparselife::{
+    Engine, Pattern,
+    format::{self, ReadOptions},
+};
 
 use crate::{Trickle, advanced, cells, common::fixture, gzipped, read};
 
@@ -15,6 +18,11 @@ pub struct Case {
     cells: Option<Vec<(i64, i64)>>,
     after: Option<After>,
     error: Option<Refusal>,
+    /// Only the shape counts.
+    #[serde(default)]
+    anywhere: bool,
+    #[serde(default)]
+    flags: Vec<String>,
 }
 
 #[derive(Deserialize)]
@@ -32,12 +40,37 @@ impl Case {
     pub fn bytes(&self) -> Vec<u8> {
         fs::read(fixture("cases").join(&self.file)).unwrap()
     }
+
+    fn pattern(&self) -> Pattern {
+        let options = match &self.flags[..] {
+            [] => ReadOptions::new(),
+            [flag, index] if flag == "--index" => ReadOptions::new().index(index.parse().unwrap()),
+            flags => panic!("unknown flags {flags:?}"),
+        };
+        options
+            .load(fixture("cases").join(&self.file))
+            .unwrap()
+            .pattern
+    }
+
+    #[track_caller]
+    fn assert_cells(&self, pattern: &Pattern, expected: &[(i64, i64)]) {
+        let placed = |cells: &[(i64, i64)]| -> Vec<_> {
+            let (left, top) = cells
+                .first()
+                .copied()
+                .filter(|_| self.anywhere)
+                .unwrap_or_default();
+            cells.iter().map(|(x, y)| (x - left, y - top)).collect()
+        };
+        assert_eq!(placed(&cells(pattern)), placed(expected), "{}", self.file);
+    }
 }
 
 fn all() -> Vec<Case> {
     let cases: Vec<Case> =
         serde_json::from_slice(&fs::read(fixture("cases/expected.json")).unwrap()).unwrap();
-    assert_eq!(cases.len(), 53);
+    assert_eq!(cases.len(), 82);
     cases
 }
 
@@ -48,14 +81,16 @@ pub fn valid() -> impl Iterator<Item = Case> {
 #[test]
 fn valid_files_give_their_rule_generation_and_cells() {
     for case in valid() {
-        let (file, pattern) = (&case.file, read(case.bytes()).pattern);
-        assert_eq!(Some(pattern.rule().to_string()), case.rule, "{file}");
+        let (file, pattern) = (&case.file, case.pattern());
+        if let Some(rule) = &case.rule {
+            assert_eq!(pattern.rule().to_string(), *rule, "{file}");
+        }
         assert_eq!(
             pattern.generation().try_into().ok(),
             case.generation,
             "{file}"
         );
-        assert_eq!(Some(cells(&pattern)), case.cells, "{file}");
+        case.assert_cells(&pattern, case.cells.as_ref().unwrap());
     }
 }
 
@@ -64,8 +99,8 @@ fn valid_files_advance_to_their_later_cells() {
     for case in valid() {
         let Some(after) = &case.after else { continue };
         for engine in [Engine::Set, Engine::Tiles, Engine::Auto] {
-            let later = advanced(&read(case.bytes()).pattern, engine, after.generations);
-            assert_eq!(cells(&later), after.cells, "{} on {engine:?}", case.file);
+            let later = advanced(&case.pattern(), engine, after.generations);
+            case.assert_cells(&later, &after.cells);
         }
     }
 }
@@ -88,6 +123,11 @@ fn bad_files_are_refused_with_their_name_line_and_cause() {
         ("bad-zero-bytes.rle", "empty"),
         ("bad-cut-off.rle", "row 3 of 6"),
         ("bad-unknown-rule.rle", "unknown rule 'Marmalade'"),
+        (
+            "bad-header-word.rle",
+            "unexpected text 'soup' in the header",
+        ),
+        ("bad-pairs-or-grid.txt", "ambiguous"),
         ("bad-b9.rle", "'B39/S23': neighbour count 9"),
         ("bad-count-overflow.rle", "run count is too large"),
         ("bad-truncated-gzip.rle.gz", "gzip data is truncated"),

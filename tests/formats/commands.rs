@@ -139,6 +139,23 @@ fn convert_warns_of_losses_unless_quiet() {
 }
 
 #[test]
+fn only_convert_warns_of_markings_and_of_text_after_the_end() {
+    let file = "x = 2, y = 1, rule = LifeHistory\nCD! Found in 1970.";
+    let stderr = run_with_stdin(&["convert", "-", "-"], file).stderr;
+    assert!(
+        stderr.contains("markings") && stderr.contains("after '!'"),
+        "{stderr}"
+    );
+    assert_eq!(run_with_stdin(&["info", "-"], file).stderr, "");
+}
+
+#[test]
+fn a_file_that_cannot_fit_in_the_memory_limit_stops_with_status_3() {
+    let message = run(&["info", "9999999o!", "--memory", "8M"]).failure(3);
+    assert!(message.contains("memory limit"), "{message}");
+}
+
+#[test]
 fn convert_may_overwrite_its_input() {
     let directory = tempdir().unwrap();
     let path = directory.path().join("a.rle");

@@ -60,7 +60,9 @@ proptest! {
     fn a_warning_names_exactly_what_a_format_lost(pattern in pattern()) {
         for format in WRITABLE {
             let mut text = Vec::new();
-            let named = match &format::write(&pattern, format, &mut text)?[..] {
+            let mut warnings = format::write(&pattern, format, &mut text)?;
+ warnings.retain(|warning| !matches!(warning, Warning::BeyondGolly { .. }));
+ let named = match &warnings[..] {
                 [] => Vec::new(),
                 [Warning::Lost { details, .. }] => details.clone(),
                 other => panic!("{other:?}"),

@@ -15,6 +15,13 @@ fn every_spelling_gives_the_canonical_one() {
         "Life",
         "LifeHistory",
         "LifeSuper",
+        "B3/S23History",
+        "B3 / S23",
+        "B3 S23",
+        "23/3/2",
+        "B3/S23/C2",
+        "g2b3s23",
+        "Conway's Game of Life",
         "B3/S23:T0,0",
         "B3aceijknqry/S23",
     ];
@@ -30,6 +37,7 @@ fn every_spelling_gives_the_canonical_one() {
         ("B2-ace/S2-ac", "B2ikn/S2-ac"),
         ("HighLife", "B36/S23"),
         ("Seeds", "B2/S"),
+        ("HighLifeSuper:T 100, 30", "B36/S23:T100,30"),
         ("w22", "W22"),
         ("Day & Night", "B3678/S34678"),
         ("B3/S23:t30", "B3/S23:T30,30"),
@@ -58,6 +66,10 @@ fn refusals_quote_the_rule_and_tell_unsupported_from_wrong() {
         "B5/SV",
         "B7/SH",
         "B1a/S",
+        "B2i2-a/S",
+        "B3/S2-a32",
+        "B3/S23 4",
+        "History",
         "B2a/S1H",
         "Marmalade",
         "",
@@ -86,5 +98,30 @@ fn refusals_quote_the_rule_and_tell_unsupported_from_wrong() {
             error.to_string().contains("unsupported"),
             error.is_unsupported()
         );
+    }
+}
+
+#[test]
+fn a_short_map_rule_is_the_rule_that_its_bits_list() {
+    use base64::{Engine, engine::general_purpose::STANDARD};
+    use sparselife::{Engine::Set, Pattern};
+
+    // The centre is the middle bit of an index, and the rule is B2/S34 on the rest.
+    for (bits, counted) in [(5, "B2/S34V"), (7, "B2/S34H")] {
+        let is_live = |index: u32| match index >> (bits / 2) & 1 {
+            0 => index.count_ones() == 2,
+            _ => matches!(index.count_ones() - 1, 3 | 4),
+        };
+        let byte =
+            |at: u32| (0..8).fold(0, |byte, bit| byte << 1 | u8::from(is_live(at * 8 + bit)));
+        let table: Vec<_> = (0..1 << (bits - 3)).map(byte).collect();
+        let [short, counted] = [&format!("MAP{}", STANDARD.encode(table)), counted].map(|rule| {
+            let gun = Pattern::builtin("gosper-gun")
+                .unwrap()
+                .with_rule(rule.parse().unwrap());
+            crate::cells(&crate::advanced(&gun, Set, 3))
+        });
+        assert!(!short.is_empty());
+        assert_eq!(short, counted);
     }
 }

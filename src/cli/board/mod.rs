@@ -1,27 +1,29 @@
 //! `sparselife board`.
 
 mod explain;
+mod input;
 mod interactive;
 
-use std::{
-    fs::File,
-    io::{self, BufWriter, IsTerminal, Read, Write},
-    path::Path,
-};
+use std::io::{self, BufWriter, Write};
 
 use anyhow::{Context, bail};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use serde::{Deserialize, Serialize};
-use sparselife::{BigUint, Engine, Options, Rect, Universe, board::Board, format};
+use serde::Serialize;
+use sparselife::{
+    BigUint, Engine, Options, Rect, Rule, Universe,
+    board::{Board, Edges},
+};
 
+use self::input::Matrix;
 use super::{
     exit::{Status, Usage},
     screen::Screen,
     values,
 };
 
-/// The most text that is read: room for the largest matrix that `--infinite` prints.
-const MAX_TEXT_BYTES: u64 = 256 << 20;
+/// Up to here `--infinite` steps a hash set, a generation at a time. Beyond, it needs an engine that
+/// can skip.
+const MOST_SET_GENERATIONS: u16 = 4096;
 
 /// Step a bounded m×n board in place: JSON matrix in, JSON matrix out
 #[derive(Debug, clap::Args)]
@@ -33,15 +35,24 @@ const MAX_TEXT_BYTES: u64 = 256 << 20;
 pub struct Args {
     /// The matrix itself, or a file that holds it [default: standard input]
     ///
-    /// Write it as JSON, as `board = [[…]]`, with braces for brackets, or as rows of 0s and 1s.
+    /// Write it as JSON, as `board = [[…]]`, with braces for brackets, or a row a line, as in
+    /// 010, 0;1;0 or .#.
     matrix: Option<String>,
 
     /// How many generations to step
     #[arg(short = 'n', long, value_name = "N", default_value = "1", value_parser = values::count)]
     generations: BigUint,
 
+    /// Join each edge to the opposite one
+    #[arg(long, conflicts_with = "infinite")]
+    wrap: bool,
+
+    /// Step under this rule, such as B36/S23 or HighLife [default: B3/S23]
+    #[arg(long, value_parser = rule_without_grid)]
+    rule: Option<Rule>,
+
     /// Show each cell's neighbour count and rule, the marked board, then the decoded one
-    #[arg(long, conflicts_with_all = ["infinite", "engine", "json"])]
+    #[arg(long, conflicts_with_all = ["infinite", "engine", "json", "wrap", "rule"])]
     explain: bool,
 
     /// With --explain: move through the marking on the screen, one cell a key press
@@ -52,7 +63,8 @@ pub struct Args {
     #[arg(long)]
     infinite: bool,
 
-    /// Step on the plane with this engine, then clip [default: in place; `set` with --infinite]
+    /// Step on the plane with this engine, then clip [default: in place; with --infinite, `set`, or
+    /// `auto` past 4096 generations]
     #[arg(long, value_parser = PossibleValuesParser::new(["auto", "set", "tiles", "hash"]).try_map(|name| name.parse::<Engine>()))]
     engine: Option<Engine>,
 
@@ -63,20 +75,30 @@ pub struct Args {
 
 /// What `--infinite` prints.
 #[derive(Serialize)]
-struct Grown {
-    board: Board,
+struct Grown<Rows> {
+    board: Rows,
     origin: Origin,
 }
 
 /// Where row 0, column 0 of the original board lies in the grown one.
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 struct Origin {
     row: u64,
     column: u64,
 }
 
 pub fn main(args: &Args) -> anyhow::Result<Status> {
-    let board = read(args.matrix.as_deref())?;
+    let rule = &args.rule.clone().unwrap_or_default();
+    let is_on_the_plane = args.infinite || args.engine.is_some_and(|engine| engine != Engine::Auto);
+    if is_on_the_plane && fills_empty_space(rule)? {
+        bail!(Usage(format!(
+            "{rule} brings the whole plane to life, so it goes with neither --infinite nor --engine"
+        )));
+    }
+    let mut board = match input::read(args.matrix.as_deref())? {
+        Matrix::Cells(board) => board,
+        Matrix::Empty(rows) => return print_empty(rows, args.infinite),
+    };
     if args.interactive {
         Screen::require(
             "--interactive",
@@ -90,10 +112,20 @@ pub fn main(args: &Args) -> anyhow::Result<Status> {
     if args.explain {
         explain::write(&mut out, board, &args.generations)?;
     } else if args.infinite {
-        let engine = args.engine.unwrap_or(Engine::Set);
-        serde_json::to_writer(&mut out, &grown(&board, &args.generations, engine)?)?;
+        let is_short = args.generations <= MOST_SET_GENERATIONS.into();
+        let engine = args
+            .engine
+            .unwrap_or(if is_short { Engine::Set } else { Engine::Auto });
+        serde_json::to_writer(&mut out, &grown(&board, rule, &args.generations, engine)?)?;
     } else {
-        let board = advanced(board, &args.generations, args.engine)?;
+        let edges = if args.wrap {
+            Edges::Wrapped
+        } else {
+            Edges::Dead
+        };
+        board.advance_with(&args.generations, |board| {
+            step(board, rule, edges, args.engine)
+        })?;
         serde_json::to_writer(&mut out, &board)?;
     }
     writeln!(out)?;
@@ -101,92 +133,73 @@ pub fn main(args: &Args) -> anyhow::Result<Status> {
     Ok(Status::Done)
 }
 
-fn read(matrix: Option<&str>) -> anyhow::Result<Board> {
-    let looks_like_a_matrix = |text: &str| {
-        text.contains(['[', '{', '(', '=', '\n'])
-            || text.chars().all(|c| c.is_ascii_digit() || ", ".contains(c))
+fn rule_without_grid(text: &str) -> anyhow::Result<Rule> {
+    let rule: Rule = text.parse()?;
+    if rule.is_bounded() {
+        bail!(
+            "the board is the grid: leave out the ':' and what follows, and use --wrap for a torus"
+        );
+    }
+    Ok(rule)
+}
+
+fn fills_empty_space(rule: &Rule) -> anyhow::Result<bool> {
+    let mut cell = Board::new(vec![vec![0]])?;
+    cell.step_under(rule, Edges::Dead);
+    Ok(cell.rows() != [[0]])
+}
+
+/// With no cell to change, a matrix is its own next generation.
+fn print_empty(rows: usize, is_infinite: bool) -> anyhow::Result<Status> {
+    let (board, origin) = (vec![[0u8; 0]; rows], Origin::default());
+    let json = match is_infinite {
+        true => serde_json::to_string(&Grown { board, origin })?,
+        false => serde_json::to_string(&board)?,
     };
-    match matrix {
-        None if io::stdin().is_terminal() => bail!(Usage(
-            "give a matrix, as in: sparselife board '[[1,1],[1,0]]'\n  \
-             A file name or a pipe will do too; to type the rows, use: sparselife board -"
-                .into()
-        )),
-        None | Some("-") => read_from(io::stdin()).context("standard input"),
-        Some(text) if looks_like_a_matrix(text) && !Path::new(text).exists() => parse(text),
-        Some(path) => File::open(path)
-            .map_err(anyhow::Error::from)
-            .and_then(read_from)
-            .with_context(|| format::printable(path).into_owned()),
-    }
+    writeln!(io::stdout(), "{json}")?;
+    Ok(Status::Done)
 }
 
-fn read_from(source: impl Read) -> anyhow::Result<Board> {
-    let mut bytes = Vec::new();
-    if format::decode(source)?
-        .take(MAX_TEXT_BYTES)
-        .read_to_end(&mut bytes)? as u64
-        == MAX_TEXT_BYTES
-    {
-        bail!("a matrix must be under {} MiB", MAX_TEXT_BYTES >> 20);
-    }
-    parse(&String::from_utf8_lossy(&bytes))
-}
-
-/// Reads a matrix, or the `board` of an object such as `--infinite` prints.
-fn parse(text: &str) -> anyhow::Result<Board> {
-    #[derive(Deserialize)]
-    struct Wrapped<'a> {
-        #[serde(borrow)]
-        board: &'a serde_json::value::RawValue,
-    }
-    let wrapped = text
-        .trim_start()
-        .starts_with('{')
-        .then(|| serde_json::from_str(text));
-    Ok(match wrapped {
-        Some(Ok(Wrapped { board })) => board.get().parse()?,
-        _ => text.parse()?,
-    })
-}
-
-/// Any bounded board ends in a cycle. Brent's method finds it, so that whole laps are skipped.
-fn advanced(
-    mut board: Board,
-    generations: &BigUint,
+fn step(
+    board: &mut Board,
+    rule: &Rule,
+    edges: Edges,
     engine: Option<Engine>,
-) -> anyhow::Result<Board> {
-    let mut left = generations.clone();
-    let (mut landmark, mut since_landmark, mut patience) = (None, 0u64, 1);
-    while left != BigUint::ZERO {
-        match engine {
-            None | Some(Engine::Auto) => board.step(),
-            Some(engine) => board = stepped_on_the_plane(&board, engine)?,
-        }
-        left -= 1u8;
-        since_landmark += 1;
-        if landmark.as_ref() == Some(&board) {
-            left %= since_landmark;
-        } else if since_landmark == patience && left != BigUint::ZERO {
-            (landmark, since_landmark, patience) = (Some(board.clone()), 0, patience * 2);
-        }
+) -> anyhow::Result<()> {
+    match engine {
+        None | Some(Engine::Auto) if (rule, edges) == (&Rule::LIFE, Edges::Dead) => board.step(),
+        None | Some(Engine::Auto) => board.step_under(rule, edges),
+        Some(engine) => *board = stepped_on_the_plane(board, rule, edges, engine)?,
     }
-    Ok(board)
+    Ok(())
 }
 
-fn on_the_plane(board: &Board, engine: Engine) -> Result<Universe, sparselife::Error> {
-    Universe::with_options(&board.placed_at((0, 0)), Options::new().engine(engine))
-}
-
-fn stepped_on_the_plane(board: &Board, engine: Engine) -> anyhow::Result<Board> {
-    let mut plane = on_the_plane(board, engine)?;
+fn stepped_on_the_plane(
+    board: &Board,
+    rule: &Rule,
+    edges: Edges,
+    engine: Engine,
+) -> anyhow::Result<Board> {
+    let (width, height) = (board.width() as u64, board.height() as u64);
+    let rule = match edges {
+        Edges::Wrapped => format!("{rule}:T{width},{height}").parse()?,
+        _ => rule.clone(),
+    };
+    let window = rule.finite_grid().unwrap_or(Rect::new(0, 0, width, height));
+    let pattern = board.placed_at((window.x, window.y)).with_rule(rule);
+    let mut plane = Universe::with_options(&pattern, Options::new().engine(engine))?;
     plane.advance(1)?;
-    let window = Rect::new(0, 0, board.width() as u64, board.height() as u64);
     Ok(Board::clipped(&plane.snapshot(), window)?)
 }
 
-fn grown(board: &Board, generations: &BigUint, engine: Engine) -> anyhow::Result<Grown> {
-    let mut plane = on_the_plane(board, engine)?;
+fn grown(
+    board: &Board,
+    rule: &Rule,
+    generations: &BigUint,
+    engine: Engine,
+) -> anyhow::Result<Grown<Board>> {
+    let pattern = board.placed_at((0, 0)).with_rule(rule.clone());
+    let mut plane = Universe::with_options(&pattern, Options::new().engine(engine))?;
     loop {
         // Look at doubling intervals: a glider outgrows any matrix long before a large -n is over.
         let next_look = plane.generation() * 2u8 + 4096u16;
@@ -204,7 +217,7 @@ fn grown(board: &Board, generations: &BigUint, engine: Engine) -> anyhow::Result
 }
 
 /// The smallest matrix that covers both the original board and every live cell.
-fn grown_to_hold(board: &Board, plane: &Universe) -> anyhow::Result<Grown> {
+fn grown_to_hold(board: &Board, plane: &Universe) -> anyhow::Result<Grown<Board>> {
     let live = plane.bounds().and_then(|bounds| bounds.to_rect());
     let live = live.unwrap_or_default();
     let span = |start: i64, length: u64, original: usize| {

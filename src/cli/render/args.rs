@@ -53,7 +53,7 @@ pub struct Args {
     motion: Motion,
 
     #[command(flatten)]
-    engine: EngineArgs,
+    pub engine: EngineArgs,
 }
 
 #[derive(Debug, clap::Args)]

@@ -37,7 +37,7 @@ pub fn main(args: &Args) -> anyhow::Result<Status> {
         ));
     }
 
-    let pattern = args.input.load(args.quiet)?;
+    let pattern = args.input.load((&args.engine).into(), args.quiet)?;
     let progress = Progress::start(args.quiet);
     progress.update(None, format!("drawing {name}"));
     let pattern = args.advanced(pattern)?;

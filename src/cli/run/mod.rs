@@ -62,7 +62,7 @@ pub fn main(args: &Args) -> anyhow::Result<Status> {
         exit::warn("nothing uses the samples of --every; --series - prints them");
     }
 
-    let mut pattern = args.input.load(args.quiet)?;
+    let mut pattern = args.input.load((&args.engine).into(), args.quiet)?;
     let origin = pattern.generation().clone();
     let target = args.target(&origin)?;
     let mut run = args.run(target.clone());

@@ -67,7 +67,7 @@ pub struct Args {
 }
 
 pub fn main(args: &Args) -> anyhow::Result<Status> {
-    let pattern = args.input.load(args.quiet)?;
+    let pattern = args.input.load((&args.engine).into(), args.quiet)?;
     Screen::require(
         "view",
         "`sparselife render` draws to a file, and `sparselife run` prints a summary. Over ssh, add -t.",

@@ -2,19 +2,27 @@
 
 use memchr::{memchr, memchr2};
 
-use super::header::{self, Header, Preamble};
+use super::{
+    header::{self, Header, starts_header},
+    parallel,
+    preamble::{self, Preamble},
+};
 use crate::format::{
     Format, Loaded, ReadError, ReadErrorKind, ReadOptions, Warning,
     error::ReadResult,
+    markup,
     metadata::Metadata,
+    parallel::Workers,
     run_reader::RunReader,
-    text::{NO_BREAK_SPACE, Text},
+    text::{self, LINE_START, NO_BREAK_SPACE, Text},
     triplet::Alphabet,
 };
 
 /// Without a header nothing else marks the text as a pattern, so less is allowed.
-static BARE: Alphabet = Alphabet::new(b"b", b"o").counted();
+static BARE: Alphabet = Alphabet::new(b"bB", b"oO").counted();
 static TWO_STATE: Alphabet = Alphabet::new(b"b.B", b"oAO").counted();
+/// History without markings. Any other state stops it, and so is noticed.
+static UNMARKED: Alphabet = Alphabet::new(b"b.", b"oA").counted();
 /// Odd states are live. `F` is left out so that it is noticed.
 static HISTORY: Alphabet = Alphabet::new(b"b.BDHJLNPRTVX", b"oACEGIKMOQSUW").counted();
 
@@ -22,27 +30,41 @@ static HISTORY: Alphabet = Alphabet::new(b"b.BDHJLNPRTVX", b"oACEGIKMOQSUW").cou
 enum Dialect {
     Bare,
     TwoState,
+    /// History or Super, so far with no state above 1.
+    Unmarked,
     History,
 }
 
 pub(in crate::format) fn read(text: &mut Text<'_>, options: &ReadOptions) -> ReadResult<Loaded> {
-    let mut preamble = Preamble::new(options.metadata());
-    while text.skip_space()? == Some(b'#') {
-        preamble.add(text.line()?)?;
+    let mut preamble = Preamble::new(Metadata::new(options));
+    while let Some(first @ (b'#' | b'!')) = text.skip_space()? {
+        // A `!` alone is an empty pattern, and with more on its line it is a comment.
+        if first == b'!' && !text.peek(2)?.get(1).is_some_and(|&next| next != b'\n') {
+            break;
+        }
+        let line = text.line()?;
+        match line.text.strip_prefix(b"!") {
+            Some(comment) => preamble.metadata.add_titled(comment, b"")?,
+            None => preamble.add(line)?,
+        }
     }
     let index = options.index.unwrap_or(1);
+    let mut has_prose = false;
     for seen in 1..index {
         skip_data(text)?;
-        preamble = next_preamble(text, options)?
-            .ok_or_else(|| ReadError::no_such_pattern(index, seen))??;
+        let next = next_preamble(text, options, &mut has_prose)?;
+        preamble = next.ok_or_else(|| ReadError::no_such_pattern(index, seen))??;
     }
-    let mut loaded = read_pattern(text, preamble)?;
+    let mut loaded = read_pattern(text, preamble, options)?;
 
     // Reading to the end also checks a gzip stream's length and sum.
     let mut count = index;
-    while next_preamble(text, options)?.is_some() {
+    while next_preamble(text, options, &mut has_prose)?.is_some() {
         skip_data(text)?;
         count += 1;
+    }
+    if has_prose {
+        loaded.omissions.push(Warning::TextAround);
     }
     if count > 1 && options.index.is_none() {
         loaded.warnings.push(Warning::MorePatterns { count });
@@ -50,7 +72,11 @@ pub(in crate::format) fn read(text: &mut Text<'_>, options: &ReadOptions) -> Rea
     Ok(loaded)
 }
 
-fn read_pattern(text: &mut Text<'_>, preamble: Preamble) -> ReadResult<Loaded> {
+fn read_pattern(
+    text: &mut Text<'_>,
+    preamble: Preamble,
+    options: &ReadOptions,
+) -> ReadResult<Loaded> {
     let Preamble {
         mut metadata,
         position,
@@ -59,11 +85,9 @@ fn read_pattern(text: &mut Text<'_>, preamble: Preamble) -> ReadResult<Loaded> {
     let line_number = text.line_number();
     let line = &text.peek_line()?;
     let mut size = None;
-    if Header::starts(line) {
-        let header = Header::parse(line).ok_or_else(|| {
-            let expected = "a header such as 'x = 3, y = 2, rule = B3/S23' with 64-bit sizes";
-            ReadError::expected(expected, line).at(line_number)
-        })?;
+    if starts_header(line) {
+        let header =
+            Header::parse(line, line.len() == LINE_START).map_err(|error| error.at(line_number))?;
         size = Some(header.size);
         rule = header.rule.map(|rule| (rule.into(), line_number)).or(rule);
         text.consume(header.length);
@@ -73,14 +97,15 @@ fn read_pattern(text: &mut Text<'_>, preamble: Preamble) -> ReadResult<Loaded> {
     }
     let dialect = match rule {
         _ if size.is_none() => Dialect::Bare,
-        Some((rule, _)) if has_history(&rule) => Dialect::History,
+        Some((rule, _)) if has_history(&rule) => Dialect::Unmarked,
         _ => Dialect::TwoState,
     };
     let corner = position
-        .unwrap_or_else(|| header::default_corner(&metadata.rule, size.unwrap_or_default()));
+        .unwrap_or_else(|| preamble::default_corner(&metadata.rule, size.unwrap_or_default()));
 
-    let mut runs = RunReader::new(corner)?;
-    let is_ended = read_data(text, dialect, &mut runs, &mut metadata);
+    let mut runs = RunReader::new(corner, options)?;
+    let mut workers = Workers::new(text, options);
+    let is_ended = read_data(text, dialect, &mut runs, &mut metadata, &mut workers);
     if !is_ended.map_err(|error| locate(error, text))? {
         let last_line = text.line_number() - u64::from(text.is_at_line_start());
         check_complete(&runs, size).map_err(|error| match error.kind() {
@@ -107,16 +132,18 @@ fn has_history(rule: &[u8]) -> bool {
 /// Reads up to the `!`, the next header or the end, and says whether it was the `!`.
 fn read_data(
     text: &mut Text<'_>,
-    dialect: Dialect,
+    mut dialect: Dialect,
     runs: &mut RunReader,
     metadata: &mut Metadata,
+    workers: &mut Workers,
 ) -> ReadResult<bool> {
-    let alphabet = match dialect {
-        Dialect::Bare => &BARE,
-        Dialect::TwoState => &TWO_STATE,
-        Dialect::History => &HISTORY,
-    };
     loop {
+        let alphabet = match dialect {
+            Dialect::Bare => &BARE,
+            Dialect::TwoState => &TWO_STATE,
+            Dialect::Unmarked => &UNMARKED,
+            Dialect::History => &HISTORY,
+        };
         let mut ahead = text.peek(1)?;
         let length = ahead.len();
         let outcome = runs.read(&mut ahead, alphabet);
@@ -134,7 +161,17 @@ fn read_data(
         // Stands for a cell that the alphabet lacks.
         let mut read_as = |mut cell: &[u8]| runs.read(&mut cell, alphabet);
         match (byte, dialect) {
-            (b'$', _) => runs.end_row()?,
+            (b'$', _) => {
+                runs.end_row()?;
+                text.consume(1);
+                if let Some(pool) = workers.pool(text)
+                    && let Some(start) = runs.row_start()
+                {
+                    parallel::read(text, start, runs, alphabet, pool)?;
+                    workers.stand_back(text);
+                }
+                continue;
+            }
             (b'!', _) => {
                 text.consume(1);
                 return Ok(true);
@@ -145,8 +182,19 @@ fn read_data(
                 metadata.add_hash_line(text.line()?.text)?;
                 continue;
             }
-            (b'x', _) if text.is_at_line_start() && Header::starts(&text.peek_line()?) => {
+            (b'>', _) if text.is_at_line_start() => {
+                text.skip_to(|bytes| bytes.iter().position(|byte| !b"> ".contains(byte)))?;
+                continue;
+            }
+            (b'x' | b'X', _) if text.is_at_line_start() && starts_header(&text.peek_line()?) => {
                 return Ok(false);
+            }
+            (b'B'..=b'X' | b'p'..=b'y', Dialect::Unmarked)
+                if byte <= b'X' || next.is_ascii_uppercase() =>
+            {
+                metadata.omissions.push(Warning::Markings);
+                dialect = Dialect::History;
+                continue;
             }
             // A prefix adds a multiple of 24 to the state, which leaves it odd or even.
             (b'p'..=b'y', Dialect::History) if matches!(next, b'A'..=b'X') => {
@@ -159,7 +207,7 @@ fn read_data(
                     metadata.warnings.push(Warning::Walls);
                 }
             }
-            (b'p'..=b'y', _) if next != b'A' => read_as(b"o")?,
+            (b'p'..=b'z', _) if next != b'A' => read_as(b"o")?,
             (b'p'..=b'y' | b'C'..=b'X', _) => {
                 let context = "in the RLE data: it is a cell state that a two-state rule lacks";
                 return Err(ReadError::unexpected(&[byte], context));
@@ -191,7 +239,7 @@ fn skip_data(text: &mut Text<'_>) -> ReadResult<()> {
         while text.skip_space()? == Some(b'#') {
             text.skip_to(|bytes| memchr(b'\n', bytes))?;
         }
-        if Header::starts(&text.peek_line()?) {
+        if starts_header(&text.peek_line()?) {
             break;
         }
     }
@@ -203,25 +251,47 @@ fn skip_data(text: &mut Text<'_>) -> ReadResult<()> {
 fn next_preamble(
     text: &mut Text<'_>,
     options: &ReadOptions,
+    has_prose: &mut bool,
 ) -> ReadResult<Option<ReadResult<Preamble>>> {
-    let fresh = || Ok(Preamble::new(options.metadata()));
+    let fresh = || Ok(Preamble::new(Metadata::new(options)));
     let mut preamble = None;
     while let Some(first) = text.skip_space()? {
-        match first {
-            b'!' => text.consume(1),
-            b'#' => {
-                let line = text.line()?;
-                let so_far = preamble.unwrap_or_else(fresh);
-                preamble = Some(so_far.and_then(|mut so_far| so_far.add(line).map(|()| so_far)));
-            }
-            b'x' | b'X' if Header::parse(&text.peek_line()?).is_some() => {
-                return Ok(Some(preamble.unwrap_or_else(fresh)));
-            }
-            _ => {
-                preamble = None;
-                text.skip_to(|bytes| memchr(b'\n', bytes))?;
-            }
+        if first == b'#' {
+            let line = text.line()?;
+            let so_far = preamble.unwrap_or_else(fresh);
+            preamble = Some(so_far.and_then(|mut so_far| so_far.add(line).map(|()| so_far)));
+            continue;
         }
+        // Old editors end a file with Ctrl-Z.
+        if matches!(first, b'!' | b'>' | 0x1a) {
+            text.consume(1);
+            continue;
+        }
+        let line = text.peek_line()?;
+        if let Some((_, length)) = markup::tag(&line) {
+            text.consume(length);
+            continue;
+        }
+        let is_mark =
+            |&at: &usize| header::has_sizes_at(&line, at) || markup::tag(&line[at..]).is_some();
+        match (0..line.len()).find(is_mark) {
+            Some(0) if is_at_header(text)? => return Ok(Some(preamble.unwrap_or_else(fresh))),
+            Some(at) => text.consume(at.max(1)),
+            None => text.consume(line.len()),
+        }
+        (preamble, *has_prose) = (None, true);
     }
+    *has_prose |= preamble.is_some();
     Ok(None)
+}
+
+fn is_at_header(text: &mut Text<'_>) -> ReadResult<bool> {
+    const ENOUGH: usize = 256;
+    let ahead = text.peek(ENOUGH)?;
+    let ahead = text::with_plain_spaces(&ahead[..ahead.len().min(ENOUGH)]);
+    let lines: Vec<_> = ahead
+        .split(|&byte| byte == b'\n')
+        .map(markup::bare)
+        .collect();
+    Ok(header::is_header(&lines))
 }

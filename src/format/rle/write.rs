@@ -10,8 +10,7 @@ use crate::{
         WriteError,
         limits::Sink,
         limits::{self, MAX_DIGITS},
-        live_runs::for_each_run,
-        live_runs::shape,
+        live_runs::LiveCells,
         metadata,
     },
     pattern::Pattern,
@@ -41,7 +40,7 @@ pub(in crate::format) fn write(pattern: &Pattern, to: &mut Sink<'_>) -> Result<(
     if *pattern.generation() != BigUint::ZERO {
         fields += &format!(" Gen={}", pattern.generation());
     }
-    let blocks = shape(pattern)?;
+    let cells = LiveCells::shape(pattern, bounds.as_ref())?;
 
     // Golly looks for this line only at the very top.
     if !fields.is_empty() {
@@ -53,7 +52,7 @@ pub(in crate::format) fn write(pattern: &Pattern, to: &mut Sink<'_>) -> Result<(
         to: &mut *to,
         column: 0,
     };
-    for_each_run(&blocks, |run| {
+    cells.for_each_run(|run| {
         data.item(run.down, b'$')?;
         data.item(run.gap, b'b')?;
         data.item(run.length, b'o')

@@ -1,0 +1,13 @@
+//! No text panics the board's parser, and whatever it reads is a sound board that prints as itself.
+
+#![no_main]
+
+use sparselife::board::Board;
+
+libfuzzer_sys::fuzz_target!(|text: &str| {
+    match text.parse::<Board>() {
+        Ok(board) if board.width() * board.height() > 10_000 => {}
+        Ok(board) => assert_eq!(board.to_string().parse(), Ok(board)),
+        Err(error) => assert!(!error.to_string().contains(['\x1b', '\r', '\n'])),
+    }
+});

@@ -1,0 +1,231 @@
+//! Rows of cells as people draw or export them: `.O.`, `#.#`, `0,1,0` or `0.0e+00 1.0e+00`.
+
+/// Unseparated rows are made of these.
+pub(super) const DEAD: &[u8] = b".0";
+pub(super) const LIVE: &[u8] = b"O*oXx#1";
+
+/// How the rows of one grid are written. It is judged from all of them, or the first of many.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Style {
+    /// A space stands for any white space.
+    separator: Option<u8>,
+    /// The empty columns that a spreadsheet has on the left.
+    margin: usize,
+    /// No dead cell is spelled out, so the empty fields are the dead cells.
+    empty_is_dead: bool,
+    has_decimal_commas: bool,
+    has_digits: bool,
+}
+
+impl Style {
+    /// Fails, with the reason, if the rows can be read in two ways.
+    pub fn of(rows: &[&[u8]]) -> Result<Self, &'static str> {
+        let holds = |bytes: &[u8]| rows.iter().any(|row| row.iter().any(|b| bytes.contains(b)));
+        let separator = rows.iter().find_map(|row| separator(row));
+        let mut style = Self {
+            separator,
+            has_decimal_commas: rows.len() > 1,
+            has_digits: holds(b"01"),
+            ..Self::default()
+        };
+        let spells_dead = rows.iter().any(|row| {
+            let mut fields = style.fields(row);
+            fields.any(|field| style.state(field) == Some(false))
+        });
+        if !spells_dead && separator == Some(b' ') && !style.has_digits && holds(LIVE) {
+            return Err(
+                "the spaces could part the cells or be dead cells; write dead cells as '.'",
+            );
+        }
+        if !spells_dead && holds(b"Xx") && holds(b"Oo") {
+            return Err("either X or O could be the live cells; write dead cells as '.'");
+        }
+        if let Some(separator) = separator.filter(|&separator| separator != b' ') {
+            let columns = |row: &[u8]| row.split(|&byte| byte == separator).count();
+            style.empty_is_dead = !spells_dead
+                && rows.len() > 1
+                && rows.iter().all(|row| columns(row) == columns(rows[0]))
+                && rows
+                    .iter()
+                    .any(|row| style.fields(row).any(<[u8]>::is_empty));
+            if !style.empty_is_dead {
+                let margin = |row: &&[u8]| style.fields(row).position(|field| !field.is_empty());
+                style.margin = rows.iter().filter_map(margin).min().unwrap_or(0);
+            }
+        }
+        Ok(style)
+    }
+
+    /// Whether the cells are drawn side by side, and not numbers or fields.
+    pub fn is_drawing(&self) -> bool {
+        self.separator.is_none() && !self.has_digits
+    }
+
+    /// Whether an empty line is a row of dead cells. A table spells those out.
+    pub fn has_blank_rows(&self) -> bool {
+        self.empty_is_dead || self.is_drawing()
+    }
+
+    pub fn is_separated(&self) -> bool {
+        self.separator.is_some()
+    }
+
+    /// Whether a line holds no cell, like the `,,,` of a spreadsheet's empty row.
+    pub fn is_blank(&self, line: &[u8]) -> bool {
+        !self.empty_is_dead && is_blank(line)
+    }
+
+    /// The text of each cell of a row.
+    pub fn fields<'a>(&self, row: &'a [u8]) -> Box<dyn Iterator<Item = &'a [u8]> + 'a> {
+        let row = match self.empty_is_dead {
+            true => row,
+            false => without_trailing_separators(row),
+        };
+        let Some(separator) = self.separator else {
+            let cells = unquoted(row.trim_ascii());
+            return match is_one_number(cells) {
+                true => Box::new([cells].into_iter()),
+                false => Box::new(cells.chunk_by(|_, next| is_utf8_continuation(*next))),
+            };
+        };
+        let fields = row.split(move |&byte| byte == separator).skip(self.margin);
+        Box::new(fields.map(<[u8]>::trim_ascii).flat_map(move |field| {
+            let words = field.split(u8::is_ascii_whitespace);
+            words.filter(move |word| !word.is_empty() || field.is_empty() && separator != b' ')
+        }))
+    }
+
+    /// Whether a field is a live cell or a dead one, if it is either.
+    pub fn state(&self, field: &[u8]) -> Option<bool> {
+        match unquoted(field) {
+            [] => self.empty_is_dead.then_some(false),
+            [cell] => (LIVE.contains(cell) || DEAD.contains(cell)).then(|| LIVE.contains(cell)),
+            word if word.eq_ignore_ascii_case(b"true") => Some(true),
+            word if word.eq_ignore_ascii_case(b"false") => Some(false),
+            // `01` is two cells that have lost their separator, not a number.
+            number if number.iter().all(u8::is_ascii_digit) => None,
+            number => {
+                let number = str::from_utf8(number).ok()?;
+                let value: f64 = match self.has_decimal_commas && number.contains(',') {
+                    true => number.replace(',', ".").parse().ok()?,
+                    false => number.parse().ok()?,
+                };
+                (value == 0.0 || value == 1.0).then_some(value == 1.0)
+            }
+        }
+    }
+}
+
+/// What parts the cells of a row. Beside a semicolon or a tab, a comma may be a decimal point.
+fn separator(row: &[u8]) -> Option<u8> {
+    let row = without_trailing_separators(row).trim_ascii_start();
+    let has_spaced_commas = || row.windows(2).any(|pair| pair == b",\t");
+    b";\t,| ".iter().copied().find(|&byte| {
+        memchr::memchr(byte, row).is_some() && !(byte == b'\t' && has_spaced_commas())
+    })
+}
+
+fn is_padding(byte: &u8) -> bool {
+    byte.is_ascii_whitespace() || b",;".contains(byte)
+}
+
+/// Whether a line holds nothing but separators.
+pub(crate) fn is_blank(line: &[u8]) -> bool {
+    line.iter().all(is_padding)
+}
+
+fn without_trailing_separators(row: &[u8]) -> &[u8] {
+    let last = row.iter().rposition(|byte| !is_padding(byte));
+    &row[..last.map_or(0, |last| last + 1)]
+}
+
+fn unquoted(field: &[u8]) -> &[u8] {
+    match field {
+        [b'"', inner @ .., b'"'] | [b'\'', inner @ .., b'\''] => inner,
+        _ => field,
+    }
+}
+
+fn is_utf8_continuation(byte: u8) -> bool {
+    byte & 0xc0 == 0x80
+}
+
+/// A grid of one column has no separator, yet its `1.0` is not three cells.
+pub(super) fn is_one_number(row: &[u8]) -> bool {
+    match row {
+        [b'0' | b'1', b'.', b'0'..=b'9', rest @ ..] => !rest.contains(&b'.') && row.contains(&b'0'),
+        [b'0' | b'1', b'e' | b'E', ..] => true,
+        _ => false,
+    }
+}
+
+/// The cells of a line taken alone, if it is a row of some grid.
+pub(crate) fn row(line: &[u8]) -> Option<Vec<bool>> {
+    let style = Style {
+        separator: separator(line),
+        has_decimal_commas: true,
+        ..Style::default()
+    };
+    let fields = style.fields(line).filter(|field| !field.is_empty());
+    let cells: Vec<_> = fields
+        .map(|field| style.state(field))
+        .collect::<Option<_>>()?;
+    (!cells.is_empty()).then_some(cells)
+}
+
+/// Whether a line is a row, or was meant as one. Such a line must be refused, and never be passed
+/// over as a title or a comment.
+pub(crate) fn resembles_row(line: &[u8]) -> bool {
+    let count = |is: fn(&u8) -> bool| line.iter().filter(|byte| is(byte)).count();
+    let cells = count(|byte| byte.is_ascii_digit() || b".*#$oOxX".contains(byte));
+    let others = count(|byte| !is_padding(byte)) - cells;
+    let is_word = line.trim_ascii().iter().all(u8::is_ascii_alphabetic);
+    let has_a_number = |separator: u8| {
+        let mut fields = line
+            .split(|&byte| byte == separator)
+            .map(<[u8]>::trim_ascii);
+        fields.any(|field| matches!(field, b"0" | b"1" | b"0.0" | b"1.0"))
+    };
+    if is_date(line) {
+        return false;
+    }
+    // A title has a word in it. Six bytes are two or three letters of another script.
+    let is_wordless = count(u8::is_ascii_alphabetic) == 0 && count(|byte| !byte.is_ascii()) < 6;
+    is_wordless && count(u8::is_ascii_digit) > 0
+        || cells > 0 && cells >= if is_word { 3 } else { 2 } * others
+        || b",;\t".iter().copied().any(has_a_number)
+        || row(line).is_some()
+}
+
+/// A `!` line, or a `#` line that is not a row of cells.
+pub(crate) fn is_comment(line: &[u8]) -> bool {
+    let is_drawn = |byte: &u8| b".#".contains(byte);
+    match line.trim_ascii_start() {
+        [b'!', ..] => true,
+        [b'#', rest @ ..] if !rest.iter().all(is_drawn) => {
+            let mistyped = rest.first().is_some_and(is_drawn) && resembles_row(line);
+            !mistyped && !is_spreadsheet_error(rest) && row(line).is_none()
+        }
+        _ => false,
+    }
+}
+
+/// What follows the `#` of `#N/A`, `#DIV/0!` or `#NAME?`.
+fn is_spreadsheet_error(text: &[u8]) -> bool {
+    match text.split(is_padding).next().unwrap_or_default() {
+        [name @ .., b'!' | b'?'] => name.len() > 2 && !name.iter().any(u8::is_ascii_lowercase),
+        name => name == b"N/A",
+    }
+}
+
+fn is_date(line: &[u8]) -> bool {
+    let date = line
+        .trim_ascii()
+        .split(is_padding)
+        .next()
+        .unwrap_or_default();
+    let parts = date.split(|byte| b"-/".contains(byte));
+    parts
+        .map(|part| !part.is_empty() && part.iter().all(u8::is_ascii_digit))
+        .eq([true; 3])
+}

@@ -1,0 +1,109 @@
+//! Writes a quadtree as a macrocell file.
+
+use std::{borrow::Cow, io::Write};
+
+use num_bigint::{BigInt, BigUint};
+
+use super::root::{check_size, corner};
+use crate::{
+    format::{WriteError, limits::Sink, metadata},
+    geometry::Bounds,
+    pattern::{LEAF_LEVEL, NodeId, Pattern, Tree},
+};
+
+pub(in crate::format) fn write(pattern: &Pattern, to: &mut Sink<'_>) -> Result<(), WriteError> {
+    let level = pattern.bounds().as_ref().map_or(LEAF_LEVEL + 1, root_level);
+    check_size(0, level, 0)?;
+    let mut tree = pattern.live().to_tree();
+    if tree.level() != level || *tree.corner() != corner(level) {
+        tree = Cow::Owned(tree.framed(corner(level), level));
+    }
+    let levels = reachable(&tree);
+    let total = levels.iter().map(Vec::len).sum();
+    for (level, ids) in (LEAF_LEVEL..).zip(&levels) {
+        check_size(total, level, ids.len())?;
+    }
+
+    writeln!(to, "[M2] (sparselife)\n#R {}", pattern.rule())?;
+    if *pattern.generation() != BigUint::ZERO {
+        writeln!(to, "#G {}", pattern.generation())?;
+    }
+    metadata::write_hash_lines(pattern, to)?;
+    let mut written = 0u32;
+    let mut numbers_below: Vec<u32> = Vec::new();
+    let mut line = Vec::new();
+    for (level, ids) in (LEAF_LEVEL..).zip(&levels) {
+        let mut numbers = vec![0; ids.iter().max().map_or(0, |&id| id as usize) + 1];
+        for &id in ids {
+            line.clear();
+            if level == LEAF_LEVEL {
+                write_leaf(tree.leaves()[id as usize], &mut line);
+            } else {
+                let children = tree.nodes(level)[id as usize];
+                write_node(
+                    level,
+                    children.map(|id| numbers_below[id as usize]),
+                    &mut line,
+                );
+            }
+            line.push(b'\n');
+            to.write_all(&line)?;
+            written += 1;
+            numbers[id as usize] = written;
+        }
+        numbers_below = numbers;
+    }
+    Ok(())
+}
+
+/// The lowest level of a root that holds these cells.
+fn root_level(bounds: &Bounds) -> u32 {
+    let edges = [
+        bounds.x.clone(),
+        bounds.right(),
+        &bounds.y - 1,
+        bounds.bottom() - 1,
+    ];
+    let signed_bits = |edge: BigInt| if edge < BigInt::ZERO { !edge } else { edge }.bits() + 1;
+    let bits = edges.into_iter().map(signed_bits).fold(0, u64::max);
+    u32::try_from(bits).map_or(u32::MAX, |bits| bits.max(LEAF_LEVEL + 1))
+}
+
+/// The live nodes under the root, by level from the leaves up. Each level is in the order of first
+/// use, so that equal patterns give equal files.
+fn reachable(tree: &Tree) -> Vec<Vec<NodeId>> {
+    let mut levels = vec![Vec::from_iter((tree.root() != 0).then_some(tree.root()))];
+    for level in (LEAF_LEVEL + 1..=tree.level()).rev() {
+        let count_below = match level - 1 {
+            LEAF_LEVEL => tree.leaves().len(),
+            below => tree.nodes(below).len(),
+        };
+        let mut is_seen = vec![false; count_below];
+        is_seen[0] = true;
+        let parents = levels.last().into_iter().flatten();
+        let children = parents.flat_map(|&id| tree.nodes(level)[id as usize]);
+        let fresh = children.filter(|&id| !std::mem::replace(&mut is_seen[id as usize], true));
+        levels.push(fresh.collect());
+    }
+    levels.reverse();
+    levels
+}
+
+fn write_leaf(mut bits: u64, line: &mut Vec<u8>) {
+    while bits != 0 {
+        let row = bits as u8;
+        let columns = 0..8 - row.leading_zeros();
+        line.extend(columns.map(|column| if row >> column & 1 == 1 { b'*' } else { b'.' }));
+        line.push(b'$');
+        bits >>= 8;
+    }
+}
+
+fn write_node(level: u32, children: [u32; 4], line: &mut Vec<u8>) {
+    let mut digits = itoa::Buffer::new();
+    line.extend(digits.format(level).bytes());
+    for child in children {
+        line.push(b' ');
+        line.extend(digits.format(child).bytes());
+    }
+}
