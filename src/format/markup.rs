@@ -1,5 +1,8 @@
 //! What forums, chats and mail put around a pattern: tags, fences and quote marks.
 
+/// The longest tag, with its attributes.
+const LONGEST: usize = 200;
+
 /// What a mark does to the text that follows it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Tag {
@@ -20,7 +23,6 @@ pub(super) fn tag(text: &[u8]) -> Option<(Tag, usize)> {
         [b'<', name @ ..] => (b'>', name),
         _ => return None,
     };
-    const LONGEST: usize = 200;
     let length = name.iter().take(LONGEST).position(|&byte| byte == close)?;
     let word = name[..length].split(|byte| b" =".contains(byte)).next()?;
     let tag = match &word.to_ascii_lowercase()[..] {
@@ -54,7 +56,7 @@ pub(crate) fn bare(line: &[u8]) -> &[u8] {
     while let Some((_, length)) = tag(line.trim_ascii_start()) {
         line = &line.trim_ascii_start()[length..];
     }
-    let end = (0..line.len()).find(|&at| {
+    let end = (line.len().saturating_sub(LONGEST)..line.len()).find(|&at| {
         tag(&line[at..]).is_some_and(|(_, length)| line[at + length..].trim_ascii().is_empty())
     });
     &line[..end.unwrap_or(line.len())]

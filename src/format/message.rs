@@ -75,7 +75,11 @@ pub(super) fn patterns(message: &[u8], first_line: u64) -> Vec<Excerpt> {
 /// The length of the text before the next tag or RLE header, and the tag. A pattern's own comment
 /// may hold either.
 fn next_cut(line: &[u8]) -> (usize, Option<(Tag, usize)>) {
-    let is_comment = matches!(line.trim_ascii_start(), [b'#' | b'!', ..]);
+    let is_comment = matches!(line.trim_ascii_start(), [b'#' | b'!', ..])
+        && line
+            .split(|&byte| byte == b'`')
+            .next()
+            .is_some_and(grid::is_comment);
     let cut = (0..line.len()).find_map(|at| match markup::tag(&line[at..]) {
         Some((Tag::Other | Tag::OpensCode, _)) if is_comment => None,
         Some(tag) => Some((at, Some(tag))),
@@ -234,10 +238,9 @@ fn is_drawing(lines: &[&[u8]], is_code: bool) -> bool {
     let is_grid = match (&rows[..], &body[..]) {
         ([row], [line]) => row.len() >= 3 && line.iter().any(|byte| b"O,;\t".contains(byte)),
         ([_, _, ..], _) => {
-            rows.iter().any(|row| row.len() > 1 && row.contains(&false))
-                || body
-                    .iter()
-                    .all(|line| line.contains(&b'O') || line.contains(&b'1'))
+            let is_plainly_live = |line: &&[u8]| line.contains(&b'O') || line.contains(&b'1');
+            rows.iter().any(|row| row.len() > 1)
+                && (rows.iter().any(|row| row.contains(&false)) || body.iter().all(is_plainly_live))
         }
         _ => false,
     };

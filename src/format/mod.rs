@@ -38,6 +38,7 @@ mod message;
 mod metadata;
 mod options;
 mod parallel;
+mod plain_runs;
 mod plaintext;
 mod read;
 mod rle;

@@ -14,9 +14,6 @@ pub(super) const PIECE_BYTES: usize = 1 << 17;
 /// Enough for a thread that is done early to take over another's.
 const PIECES_A_THREAD: usize = 8;
 
-/// No thread is started for a shorter text.
-const FIRST_BYTES: u64 = 1 << 18;
-
 /// Under a memory limit each thread needs this much of it, so that batches are a small part.
 const MEMORY_A_THREAD: usize = 64 << 20;
 
@@ -29,19 +26,24 @@ pub(super) struct Workers {
 }
 
 impl Workers {
-    pub fn new(text: &Text<'_>, options: &ReadOptions) -> Self {
+    /// No thread is started for the first `alone` bytes.
+    pub fn new(text: &Text<'_>, alone: u64, options: &ReadOptions) -> Self {
         let by_memory = options.memory.map(|bytes| (bytes / MEMORY_A_THREAD).max(1));
         let by_request = (options.threads > 0).then_some(options.threads);
         Self {
             allowed: by_memory.into_iter().chain(by_request).min().unwrap_or(0),
             pool: None,
-            resume_at: text.position() + FIRST_BYTES,
+            resume_at: text.position() + alone,
         }
+    }
+
+    pub fn are_due(&self, text: &Text<'_>) -> bool {
+        text.position() >= self.resume_at
     }
 
     /// The threads, if it is their turn.
     pub fn pool(&mut self, text: &Text<'_>) -> Option<&ThreadPool> {
-        if text.position() < self.resume_at {
+        if !self.are_due(text) {
             return None;
         }
         if self.pool.is_none() {

@@ -1,17 +1,20 @@
 //! Turns rows of bits, as text formats give them, into 8×8 blocks that are already sorted.
 
-use std::array;
+use std::{array, mem};
 
 use num_bigint::BigInt;
 use num_integer::Integer;
 
 use crate::{
     error::Result,
-    pattern::{Block, Blocks, BlocksBuilder, Cells, Tree},
+    pattern::{Block, Blocks, BlocksBuilder, Cells, Tree, ones},
 };
 
 /// A row this long, in words, is handed on before its row of blocks is complete.
 const MAX_HELD_WORDS: usize = 1 << 15;
+
+/// The words of a row up to here have places of their own, which is faster than listing them.
+const MAX_DENSE_WORDS: usize = 64 * 64;
 
 /// 64 cells of a row, leftmost in the lowest bit, starting at column 64 × `index`.
 #[derive(Clone, Copy, Debug)]
@@ -29,6 +32,10 @@ const END_OF_ROW: Word = Word {
 #[derive(Debug, Default)]
 pub(super) struct RowPacker {
     blocks: BlocksBuilder,
+    /// The first words of the eight rows, by index, and a bit for each index that has any.
+    dense: Vec<[u64; 8]>,
+    occupied: Vec<u64>,
+    /// The words further right.
     held: [Vec<Word>; 8],
     block_row: u64,
     row: usize,
@@ -51,7 +58,7 @@ impl RowPacker {
     }
 
     pub fn holds_words(&self) -> bool {
-        self.held.iter().any(|row| !row.is_empty())
+        self.occupied.iter().any(|&bits| bits != 0) || self.held.iter().any(|row| !row.is_empty())
     }
 
     /// What has been packed, without any words that are still held.
@@ -69,14 +76,55 @@ impl RowPacker {
 
     #[inline]
     pub fn add(&mut self, index: u64, bits: u64) -> Result<()> {
-        if bits != 0 {
-            let row = &mut self.held[self.row];
-            row.push(Word { index, bits });
-            if row.len() == MAX_HELD_WORDS {
-                self.flush()?;
+        match usize::try_from(index)
+            .ok()
+            .filter(|&at| at < self.dense.len())
+        {
+            Some(at) => {
+                self.dense[at][self.row % 8] |= bits;
+                self.occupied[at / 64] |= u64::from(bits != 0) << (at % 64);
+                Ok(())
             }
+            None if bits == 0 => Ok(()),
+            None => self.add_further_right(index, bits),
+        }
+    }
+
+    fn add_further_right(&mut self, index: u64, bits: u64) -> Result<()> {
+        if index < MAX_DENSE_WORDS as u64 {
+            self.occupied.resize(index as usize / 64 + 1, 0);
+            self.dense.resize(self.occupied.len() * 64, [0; 8]);
+            return self.add(index, bits);
+        }
+        let row = &mut self.held[self.row];
+        match row.last_mut() {
+            Some(last) if last.index == index => last.bits |= bits,
+            _ => row.push(Word { index, bits }),
+        }
+        if row.len() == MAX_HELD_WORDS {
+            self.flush()?;
         }
         Ok(())
+    }
+
+    /// Adds at least one live cell, from this column on.
+    #[inline(always)]
+    pub fn add_run(&mut self, column: u64, length: u64) -> Result<()> {
+        if column % 64 + length > 64 {
+            return self.add_across_words(column, column + length);
+        }
+        self.add(column / 64, u64::MAX >> (64 - length) << (column % 64))
+    }
+
+    #[inline(never)]
+    fn add_across_words(&mut self, start: u64, end: u64) -> Result<()> {
+        (start / 64..end.div_ceil(64)).try_for_each(|index| {
+            let (before, after) = (
+                start.saturating_sub(index * 64),
+                (index * 64 + 64).saturating_sub(end),
+            );
+            self.add(index, u64::MAX << before & u64::MAX >> after)
+        })
     }
 
     pub fn move_down(&mut self, rows: u64) -> Result<()> {
@@ -90,8 +138,29 @@ impl RowPacker {
         Ok(())
     }
 
-    /// Merges the eight rows, a column of words at a time.
     fn flush(&mut self) -> Result<()> {
+        for group in 0..self.occupied.len() {
+            for bit in ones(mem::take(&mut self.occupied[group])) {
+                let index = group * 64 + bit as usize;
+                let words = mem::take(&mut self.dense[index]);
+                self.pack(index as u64, words)?;
+            }
+        }
+        match self.held.iter().all(Vec::is_empty) {
+            true => Ok(()),
+            false => self.flush_held(),
+        }
+    }
+
+    #[inline(always)]
+    fn pack(&mut self, index: u64, words: [u64; 8]) -> Result<()> {
+        self.last_index = self.last_index.max(index);
+        self.blocks
+            .add_strip(index as i64 * 8, self.block_row as i64, transposed(words))
+    }
+
+    /// Merges the eight rows, a column of words at a time.
+    fn flush_held(&mut self) -> Result<()> {
         for row in &mut self.held {
             row.push(END_OF_ROW);
         }
@@ -102,14 +171,12 @@ impl RowPacker {
             if index == END_OF_ROW.index {
                 break;
             }
-            self.last_index = self.last_index.max(index);
             let words = array::from_fn(|row| {
                 let is_here = heads[row].index == index;
                 next[row] += usize::from(is_here);
                 heads[row].bits * u64::from(is_here)
             });
-            self.blocks
-                .add_strip(index as i64 * 8, self.block_row as i64, transposed(words))?;
+            self.pack(index, words)?;
         }
         self.held.iter_mut().for_each(Vec::clear);
         Ok(())

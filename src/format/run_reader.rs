@@ -11,10 +11,14 @@ use num_bigint::BigInt;
 use super::{
     ReadError, ReadErrorKind, ReadOptions,
     error::ReadResult,
+    plain_runs::{CHUNK, PlainRuns},
     row_packer::{self, Packed, RowPacker},
     triplet::{Alphabet, Triplet},
 };
-use crate::pattern::{Cells, MAX_BLOCKS, too_many_blocks};
+use crate::{
+    kernel::{Level, dispatch},
+    pattern::{Cells, MAX_BLOCKS, too_many_blocks},
+};
 
 /// Below this, a count can take three more digits without overflow.
 const SAFE_COUNT: u64 = 1 << 50;
@@ -174,6 +178,79 @@ impl RunReader {
                 *text = &text[1..];
             }
         }
+    }
+
+    /// As [`read`](Self::read), for RLE: it takes `$` too, and is faster on plain data.
+    pub fn read_rows(&mut self, text: &mut &[u8], alphabet: &Alphabet) -> ReadResult<()> {
+        let mut fast = None;
+        // Starting slowly spares a scan for each odd byte, in a text that is full of them.
+        let mut span = 64;
+        while !text.is_empty() {
+            // The fast path cannot start inside a count.
+            let digits = text
+                .iter()
+                .skip(span)
+                .take(20)
+                .take_while(|byte| byte.is_ascii_digit());
+            let (mut start, rest) = text.split_at(text.len().min(span + digits.count() + 1));
+            let outcome = self.read_with_row_ends(&mut start, alphabet);
+            *text = &text[text.len() - rest.len() - start.len()..];
+            if outcome.is_err() || !start.is_empty() {
+                return outcome;
+            }
+            if text.len() >= CHUNK {
+                let (level, plain) = fast.get_or_insert_with(|| {
+                    let level = Level::chosen().unwrap_or(Level::Baseline);
+                    (level, Box::new(PlainRuns::EMPTY))
+                });
+                dispatch!(*level, _ => self.read_plain(text, plain))?;
+            }
+            span = CHUNK;
+        }
+        Ok(())
+    }
+
+    fn read_with_row_ends(&mut self, text: &mut &[u8], alphabet: &Alphabet) -> ReadResult<()> {
+        loop {
+            self.read(text, alphabet)?;
+            let [b'$', rest @ ..] = text else {
+                return Ok(());
+            };
+            self.end_row()?;
+            *text = rest;
+        }
+    }
+
+    #[inline(always)]
+    fn read_plain(&mut self, text: &mut &[u8], plain: &mut PlainRuns) -> ReadResult<()> {
+        while let Some(chunk) = text.first_chunk()
+            && !self.is_in_count()
+            && self.word < SAFE_COUNT
+            && let Some(length) = plain.scan(chunk)
+        {
+            self.append_plain(plain)?;
+            *text = &text[length..];
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn append_plain(&mut self, plain: &PlainRuns) -> ReadResult<()> {
+        self.rows.add(self.word, mem::take(&mut self.cursor.bits))?;
+        // A sum within the chunk, plus this, is a column.
+        let mut offset = self.word * 64 + self.cursor.column;
+        for item in plain.items() {
+            if item.ends_row() {
+                self.move_down(item.count())?;
+                offset = self.margin.wrapping_sub(item.sum.into());
+            } else {
+                let end = offset.wrapping_add(item.sum.into());
+                self.rows.add_run(end - item.count(), item.count())?;
+            }
+        }
+        let end = offset.wrapping_add(plain.sum.into());
+        (self.word, self.cursor.column) = (end / 64, end % 64);
+        Ok(())
     }
 
     /// Appends any triplet, whose first run has this `count`.

@@ -2,7 +2,7 @@
 
 use std::mem;
 
-use super::blocks::{Block, Blocks, ones};
+use super::blocks::{Block, Blocks};
 use crate::{
     error::{Error, Result},
     geometry::Cell,
@@ -65,15 +65,17 @@ impl BlocksBuilder {
     }
 
     /// Adds eight blocks side by side, the first at (`x`, `y`).
-    #[inline]
+    #[inline(always)]
     pub fn add_strip(&mut self, x: i64, y: i64, strip: [u64; 8]) -> Result<()> {
         self.make_room()?;
-        // Which blocks are empty cannot be predicted, so a mask stands in for eight branches.
-        let live = (0..8).fold(0, |live, at| live | u64::from(strip[at] != 0) << at);
-        for at in ones(live) {
-            let (x, bits) = (x + i64::from(at), strip[at as usize % 8]);
-            self.blocks.push(Block { x, y, bits });
+        // Which blocks are empty cannot be predicted, so each is written, and kept if it lives.
+        let mut length = self.blocks.len();
+        self.blocks.extend([Block { x, y, bits: 0 }; 8]);
+        for (bits, x) in strip.into_iter().zip(x..) {
+            self.blocks[length] = Block { x, y, bits };
+            length += usize::from(bits != 0);
         }
+        self.blocks.truncate(length);
         Ok(())
     }
 

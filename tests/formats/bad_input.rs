@@ -75,7 +75,7 @@ fn each_fault_has_its_kind_line_and_cause() {
             Some(1),
             "T100, 30b2o!",
         ),
-        ("x = 3, y = 1, rule = 345/2/4\no!", Rule, Some(1), "345/2/4"),
+        ("x = 3, y = 1, rule = My Own\no!", Rule, Some(1), "'My Own'"),
         ("O O\nO O\n", Ambiguous, Some(1), "spaces"),
         ("XOX\nOXO\n", Ambiguous, Some(1), "X or O"),
         ("0,1,1\n1,0.5,0\n", Malformed, Some(2), "'0.5'"),

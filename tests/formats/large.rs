@@ -1,11 +1,12 @@
 //! Files long enough for several threads, and for a memory limit to matter.
 
+use proptest::{prelude::*, sample::select};
 use sparselife::{
     Pattern,
     format::{self, Format, ReadErrorKind, ReadOptions},
 };
 
-use crate::{read, written};
+use crate::{cells, common::seeded, read, written};
 
 /// Over 2 MB as RLE or macrocell, with empty rows, and off the blocks' corners.
 fn soup() -> Pattern {
@@ -118,5 +119,37 @@ fn a_file_that_golly_cannot_open_comes_with_the_format_that_it_can() {
             advice(&beyond, format).unwrap().contains(instead),
             "{format}"
         );
+    }
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { max_shrink_iters: 0, ..seeded(30) })]
+
+    /// Counts of five digits, spaces and line ends inside a count each leave the fast path.
+    #[test]
+    fn long_rle_lands_where_a_plain_walk_puts_it(
+        (left, top) in (-200..200i64, -20..20i64),
+        items in prop::collection::vec(
+            prop_oneof![
+                3000 => (1..4i64, select(&["b", "o", "o", "b\n"][..])),
+                100 => (1..200i64, select(&["b", "o"][..])),
+                300 => (1000..10_000i64, Just("b")),
+                10 => (1..20i64, Just("$")),
+                1 => (10_000..99_999i64, select(&["b", "$", " b"][..])),
+                1 => (1..99i64, Just("\no")),
+            ],
+            2000..6000,
+        ),
+    ) {
+        let mut text = format!("#CXRLE Pos={left},{top}\nx = 0, y = 0\n");
+        let (mut x, mut y, mut expected) = (left, top, Vec::new());
+        for (count, tag) in items {
+            text += &if count == 1 { tag.into() } else { format!("{count}{tag}") };
+            if tag.contains('o') {
+                expected.extend((x..x + count).map(|x| (x, y)));
+            }
+            (x, y) = if tag == "$" { (left, y + count) } else { (x + count, y) };
+        }
+        assert!(cells(&read(text + "!").pattern) == expected);
     }
 }

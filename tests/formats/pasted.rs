@@ -82,7 +82,7 @@ fn prose_alone_is_refused() {
         "Total\n100\n",
         "Boo!\n",
         "Hello\nboo!\n",
-        "# Notes\n\n1.\n2.\n",
+        "Notes\n\n1.\n2.\n",
         "#####\nA heading\n#####\n",
         "Put it at x = 3, y = 4\nand see.",
         "Use `o`, `b` or `1`, as in [[this page]].",

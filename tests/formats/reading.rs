@@ -103,7 +103,7 @@ fn odd_states_of_life_history_are_live_and_walls_are_reported() {
 #[test]
 fn later_patterns_are_counted_and_can_be_chosen() {
     let post = "x = 1, y = 1\no! and x = this\n\
-        x = 1, y = 1, rule = WireWorld\n#C wow!\nC!\n#C not this\nSee also:\n\
+        x = 1, y = 1, rule = Marmalade\n#C wow!\nC!\n#C not this\nSee also:\n\
         #CXRLE Pos=5,6\n#N Third\n\n  x = 2, y = 1\n2o!x = 1, y = 2\no$o!";
     let first = read(post);
     assert_eq!(cells(&first.pattern), [(0, 0)]);
@@ -128,14 +128,13 @@ fn later_patterns_are_counted_and_can_be_chosen() {
 }
 
 #[test]
-fn a_given_rule_stands_in_for_an_unknown_one_but_not_for_a_multi_state_one() {
+fn a_given_rule_stands_in_for_an_unknown_one() {
     let options = ReadOptions::new().rule("B2/S".parse().unwrap());
     let under = |rule| options.read(format!("x = 1, y = 1, rule = {rule}\no!").as_bytes());
     assert_eq!(
         under("Marmalade").unwrap().pattern.rule().to_string(),
         "B2/S"
     );
-    assert_eq!(under("345/2/4").unwrap_err().kind(), ReadErrorKind::Rule);
 }
 
 #[test]

@@ -17,6 +17,9 @@ use crate::{
     pattern::{LEAF_LEVEL, MAX_LEVEL, NodeId, TreeBuilder},
 };
 
+/// Threads gain nothing on less text than this.
+const ONE_THREAD_BYTES: u64 = 1 << 19;
+
 /// So little is lost among the memory that any process has.
 const SMALL_TREE_BYTES: usize = 2 << 20;
 
@@ -26,10 +29,10 @@ pub(in crate::format) fn read(text: &mut Text<'_>, options: &ReadOptions) -> Rea
         memory: options.memory,
         ..Nodes::default()
     };
-    let mut workers = Workers::new(text, options);
+    let mut workers = Workers::new(text, ONE_THREAD_BYTES, options);
     while text.skip_space()?.is_some() {
         if let Some(pool) = workers.pool(text) {
-            while read_batch(text, &mut nodes, pool)? {}
+            read_in_parallel(text, &mut nodes, pool)?;
             workers.stand_back(text);
             continue;
         }
@@ -54,31 +57,45 @@ pub(in crate::format) fn read(text: &mut Text<'_>, options: &ReadOptions) -> Rea
     Ok(metadata.finish(Format::Macrocell, tree))
 }
 
-/// Parses lines on several threads, and links them on this one. Says whether all were nodes.
-fn read_batch(text: &mut Text<'_>, nodes: &mut Nodes, pool: &ThreadPool) -> ReadResult<bool> {
-    let mut number = text.line_number();
-    let mut rest = parallel::batch(text, pool)?;
-    let mut pieces = Vec::new();
-    while let Some(end) = memchr::memrchr(b'\n', &rest[..rest.len().min(PIECE_BYTES)]) {
-        pieces.push(&rest[..=end]);
-        rest = &rest[end + 1..];
-    }
-    let parsed: Vec<_> =
-        pool.install(|| pieces.par_iter().map(|piece| parse_lines(piece)).collect());
-    let (mut length, mut is_plain) = (0, !pieces.is_empty());
-    for (piece, lines) in pieces.iter().zip(parsed) {
-        let Some(lines) = lines else {
-            is_plain = false;
-            break;
-        };
-        for node in lines {
-            nodes.add(node).map_err(|error| error.at(number))?;
-            number += 1;
+/// Reads up to the first piece with a line that is no node. The lines of one batch are linked, which
+/// must be done in order, while the next is parsed.
+fn read_in_parallel(text: &mut Text<'_>, nodes: &mut Nodes, pool: &ThreadPool) -> ReadResult<()> {
+    let mut line = text.line_number();
+    let mut link = |pieces: Vec<Vec<Node>>| {
+        pieces.into_iter().flatten().try_for_each(|node| {
+            line += 1;
+            nodes.add(node).map_err(|error| error.at(line - 1))
+        })
+    };
+    let mut waiting = Vec::new();
+    let mut is_plain = true;
+    while is_plain {
+        let mut rest = parallel::batch(text, pool)?;
+        let mut pieces = Vec::new();
+        while let Some(end) = memchr::memrchr(b'\n', &rest[..rest.len().min(PIECE_BYTES)]) {
+            pieces.push(&rest[..=end]);
+            rest = &rest[end + 1..];
         }
-        length += piece.len();
+        let (linked, parsed): (_, Vec<_>) = pool.join(
+            || link(mem::take(&mut waiting)),
+            || {
+                pieces
+                    .par_iter()
+                    .with_max_len(1)
+                    .map(|piece| parse_lines(piece))
+                    .collect()
+            },
+        );
+        linked?;
+        waiting.extend(parsed.into_iter().map_while(|nodes| nodes));
+        let length = pieces[..waiting.len()]
+            .iter()
+            .map(|piece| piece.len())
+            .sum();
+        is_plain = length > 0 && waiting.len() == pieces.len();
+        text.consume(length);
     }
-    text.consume(length);
-    Ok(is_plain)
+    link(waiting)
 }
 
 fn parse_lines(text: &[u8]) -> Option<Vec<Node>> {

@@ -104,10 +104,7 @@ fn final_count(text: &[u8]) -> Option<u32> {
 fn parse(piece: &Piece<'_>, alphabet: &Alphabet) -> Option<Packed> {
     let mut runs = RunReader::resumed(piece.start, PIECE_MEMORY).ok()?;
     let mut text = piece.text;
-    while !text.is_empty() {
-        runs.read(&mut text, alphabet).ok()?;
-        text = text.strip_prefix(b"$")?;
-        runs.end_row().ok()?;
-    }
-    (runs.row_start()? == piece.start.below(piece.rows)).then(|| runs.into_packed())
+    runs.read_rows(&mut text, alphabet).ok()?;
+    (text.is_empty() && runs.row_start()? == piece.start.below(piece.rows))
+        .then(|| runs.into_packed())
 }

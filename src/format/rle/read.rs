@@ -18,6 +18,9 @@ use crate::format::{
     triplet::Alphabet,
 };
 
+/// Less text than this is read before threads could start.
+const ONE_THREAD_BYTES: u64 = 1 << 19;
+
 /// Without a header nothing else marks the text as a pattern, so less is allowed.
 static BARE: Alphabet = Alphabet::new(b"bB", b"oO").counted();
 static TWO_STATE: Alphabet = Alphabet::new(b"b.B", b"oAO").counted();
@@ -104,7 +107,7 @@ fn read_pattern(
         .unwrap_or_else(|| preamble::default_corner(&metadata.rule, size.unwrap_or_default()));
 
     let mut runs = RunReader::new(corner, options)?;
-    let mut workers = Workers::new(text, options);
+    let mut workers = Workers::new(text, ONE_THREAD_BYTES, options);
     let is_ended = read_data(text, dialect, &mut runs, &mut metadata, &mut workers);
     if !is_ended.map_err(|error| locate(error, text))? {
         let last_line = text.line_number() - u64::from(text.is_at_line_start());
@@ -144,9 +147,14 @@ fn read_data(
             Dialect::Unmarked => &UNMARKED,
             Dialect::History => &HISTORY,
         };
+        // Threads can take over only at a `$`.
+        let stops_at_rows = workers.are_due(text);
         let mut ahead = text.peek(1)?;
         let length = ahead.len();
-        let outcome = runs.read(&mut ahead, alphabet);
+        let outcome = match stops_at_rows {
+            true => runs.read(&mut ahead, alphabet),
+            false => runs.read_rows(&mut ahead, alphabet),
+        };
         let (consumed, has_stopped) = (length - ahead.len(), !ahead.is_empty());
         text.consume(consumed);
         outcome?;
