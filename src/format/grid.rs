@@ -1,5 +1,7 @@
 //! Rows of cells as people draw or export them: `.O.`, `#.#`, `0,1,0` or `0.0e+00 1.0e+00`.
 
+use super::text::words;
+
 /// Unseparated rows are made of these.
 pub(super) const DEAD: &[u8] = b".0";
 pub(super) const LIVE: &[u8] = b"O*oXx#1";
@@ -180,12 +182,14 @@ pub(crate) fn resembles_row(line: &[u8]) -> bool {
     let cells = count(|byte| byte.is_ascii_digit() || b".*#$oOxX".contains(byte));
     let others = count(|byte| !is_padding(byte)) - cells;
     let is_word = line.trim_ascii().iter().all(u8::is_ascii_alphabetic);
-    let has_a_number = |separator: u8| {
-        let mut fields = line
-            .split(|&byte| byte == separator)
-            .map(<[u8]>::trim_ascii);
-        fields.any(|field| matches!(field, b"0" | b"1" | b"0.0" | b"1.0"))
+    let is_number = |field: &&[u8]| {
+        field.first().is_some_and(u8::is_ascii_digit) && Style::default().state(field).is_some()
     };
+    let has_a_number = |separator: u8| {
+        let mut fields = line.split(|&byte| byte == separator);
+        line.contains(&separator) && fields.any(|field| is_number(&field.trim_ascii()))
+    };
+    let is_mostly_numbers = || 2 * words(line).filter(is_number).count() > words(line).count();
     if is_date(line) {
         return false;
     }
@@ -194,6 +198,7 @@ pub(crate) fn resembles_row(line: &[u8]) -> bool {
     is_wordless && count(u8::is_ascii_digit) > 0
         || cells > 0 && cells >= if is_word { 3 } else { 2 } * others
         || b",;\t".iter().copied().any(has_a_number)
+        || is_mostly_numbers()
         || row(line).is_some()
 }
 

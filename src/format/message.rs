@@ -76,6 +76,7 @@ pub(super) fn patterns(message: &[u8], first_line: u64) -> Vec<Excerpt> {
 /// may hold either.
 fn next_cut(line: &[u8]) -> (usize, Option<(Tag, usize)>) {
     let is_comment = matches!(line.trim_ascii_start(), [b'#' | b'!', ..])
+        && !line.trim_ascii_start().starts_with(b"#L ")
         && line
             .split(|&byte| byte == b'`')
             .next()
