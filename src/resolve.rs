@@ -4,8 +4,10 @@ use std::{ffi::OsStr, io, path::Path};
 
 use crate::{
     analysis,
+    census::{self, SoupKind},
     format::{Format, Loaded, ReadError, ReadErrorKind, ReadOptions, Warning},
     pattern::Pattern,
+    rule::Rule,
 };
 
 /// A pattern that [`resolve`] found.
@@ -39,7 +41,7 @@ impl From<Loaded> for Resolved {
 /// | Source | Example |
 /// |---|---|
 /// | A file | `gun.rle` |
-/// | A soup | `soup:demo0` |
+/// | A soup | `soup:demo0`, `soup:demo0/D8_1` |
 /// | An apgcode, alone or as in a Catagolue link | `xq4_153`, `xq4_153/b3s23` |
 /// | A [built-in](Pattern::builtin) name | `gosper-gun` |
 /// | The text of a file | `bo$2bo$3o!` |
@@ -64,7 +66,7 @@ fn resolve_path(path: &Path, options: &ReadOptions) -> Result<Resolved, ReadErro
         return Ok(options.load(path)?.into());
     }
     let text = path.to_string_lossy();
-    if let Some(pattern) = named(text.trim())? {
+    if let Some(pattern) = named(text.trim(), options)? {
         return with_options(pattern, options).map_err(|error| error.with_path(path));
     }
     if could_be_a_pattern(&text) {
@@ -85,9 +87,15 @@ fn could_be_a_pattern(text: &str) -> bool {
     text.contains(['!', '$', '=', '\n', '\r']) || text.starts_with(['[', '{'])
 }
 
-fn named(name: &str) -> Result<Option<Pattern>, ReadError> {
-    if let Some(seed) = name.strip_prefix("soup:") {
-        return Ok(Some(analysis::soup(seed)));
+fn named(name: &str, options: &ReadOptions) -> Result<Option<Pattern>, ReadError> {
+    if let Some(soup) = name.strip_prefix("soup:") {
+        return match SoupKind::split(soup) {
+            Ok((seed, None)) => Ok(Some(census::soup(seed))),
+            Ok((seed, Some(kind))) => Ok(Some(
+                kind.soup(seed, options.rule.as_ref().unwrap_or(&Rule::LIFE)),
+            )),
+            Err(error) => Err(ReadError::new(ReadErrorKind::Malformed, error)),
+        };
     }
     let link = name
         .split_once("://")

@@ -8,6 +8,7 @@ use super::space::{Orientation, extent, sorted};
 use crate::{
     geometry::{Cell, Extent},
     pattern::{Block, BlocksBuilder, Pattern},
+    quote::quoted,
 };
 
 const DIGITS: &[u8; 36] = b"0123456789abcdefghijklmnopqrstuvwxyz";
@@ -164,7 +165,7 @@ fn read_body(body: &str, mut add: impl FnMut(Cell)) -> Result<(), String> {
 pub fn from_apgcode(code: &str) -> Result<Pattern, ParseApgcodeError> {
     let code = code.trim();
     let error = |cause: String, is_misspelt| ParseApgcodeError {
-        code: code.chars().take(60).flat_map(char::escape_debug).collect(),
+        code: quoted(code),
         cause,
         is_misspelt,
     };
@@ -217,7 +218,7 @@ pub fn from_apgcode(code: &str) -> Result<Pattern, ParseApgcodeError> {
 
 /// Text that was refused as an apgcode. Its message quotes the text and gives the cause.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("cannot read the apgcode '{code}': {cause}")]
+#[error("cannot read the apgcode {code}: {cause}")]
 pub struct ParseApgcodeError {
     code: String,
     cause: String,

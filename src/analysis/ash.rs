@@ -74,6 +74,16 @@ impl OrbitCache {
         }
     }
 
+    /// Forgets everything if it has grown too large, and says whether it did.
+    pub fn trim(&mut self, runner: &Runner) -> bool {
+        let memory = runner.options.memory.unwrap_or(usize::MAX);
+        let is_too_large = self.bytes > MAX_CACHE_BYTES.min(memory / 8);
+        if is_too_large {
+            *self = Self::new(self.space.clone());
+        }
+        is_too_large
+    }
+
     /// The cells as a part, if they recur within `longest` generations.
     pub fn part(
         &mut self,
@@ -113,17 +123,15 @@ impl OrbitCache {
     }
 
     /// The same, given the pattern's cells and its projected envelope over the window.
-    pub fn prove_within(
+    fn prove_within(
         &mut self,
         cells: &mut dyn Iterator<Item = Cell>,
         envelope: &mut dyn Iterator<Item = Cell>,
         window: u64,
         runner: &Runner,
     ) -> Work<Proof> {
+        self.trim(runner);
         let memory = runner.options.memory.unwrap_or(usize::MAX);
-        if self.bytes > MAX_CACHE_BYTES.min(memory / 8) {
-            *self = Self::new(self.space.clone());
-        }
         let space = self.space.clone();
         let place = |cell| space.projected(cell);
         let (mut sweep, mut parts) = (Sweep::new(cells, envelope, &place), Vec::new());

@@ -229,6 +229,6 @@ pub(crate) fn population(universe: &Universe) -> u64 {
 pub(crate) fn bytes(pattern: &Pattern) -> usize {
     match pattern.live() {
         Cells::Blocks(blocks) => size_of_val(blocks.as_slice()),
-        Cells::Tree(tree) => tree.size() * size_of::<[u32; 4]>(),
+        Cells::Tree(tree) => tree.bytes(),
     }
 }

@@ -30,6 +30,7 @@ pub(crate) mod orbit;
 mod recurrence;
 mod settling;
 pub(crate) mod space;
+mod spelt;
 pub(crate) mod split;
 mod unroll;
 
@@ -39,6 +40,7 @@ pub use budget::{Budget, Limit};
 pub use fate::{Fate, Kind};
 pub use names::common_name;
 pub(crate) use settling::SettlingCheck;
+pub(crate) use spelt::{objects_of, speed_of};
 
 // These paths were released; nothing in this module uses them.
 #[doc(no_inline)]

@@ -18,7 +18,11 @@ const MAX_CELLS: u64 = 1 << 22;
 /// A displacement.
 pub(crate) type Shift = (i64, i64);
 
-/// One of the eight symmetries of the square.
+/// The two corners of a 3×3 block that are not neighbours on the hexagonal grid.
+const HEXAGONAL_GAPS: Neighbourhood = 0b001_000_100;
+
+/// One of the eight symmetries of the square, in the low three bits, and then some turns by a sixth of
+/// a circle on the hexagonal grid.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Orientation(u8);
 
@@ -26,11 +30,19 @@ impl Orientation {
     pub fn apply(self, Cell { x, y }: Cell) -> Cell {
         let (x, y) = if self.0 & 4 == 0 { (x, y) } else { (y, x) };
         let sign = |bit: u8| if self.0 & bit == 0 { 1 } else { -1 };
-        Cell::new(x * sign(1), y * sign(2))
+        let flipped = Cell::new(x * sign(1), y * sign(2));
+        (0..self.0 / 8).fold(flipped, |Cell { x, y }, _| Cell::new(x - y, x))
     }
 
     fn keeps(self, rule: &Transition) -> bool {
-        let turned = OFFSETS.map(|offset| bit(self.apply(offset.into()), Cell::default()));
+        // A sixth of a turn takes the two gaps out of the block, so the rule must ignore them.
+        let turned = OFFSETS.map(|offset| match self.apply(offset.into()) {
+            Cell {
+                x: -1..=1,
+                y: -1..=1,
+            } => bit(self.apply(offset.into()), Cell::default()),
+            _ => 0,
+        });
         (0..512).all(|around: Neighbourhood| {
             let image = (0..9).map(|at| (around >> at & 1) * turned[at]).sum();
             rule.is_alive_next(around) == rule.is_alive_next(image)
@@ -42,6 +54,7 @@ impl Orientation {
 pub(crate) struct Space {
     transitions: [Transition; 2],
     starts_odd: bool,
+    is_hexagonal: bool,
     pub grid: Option<Grid>,
 }
 
@@ -50,7 +63,9 @@ impl Space {
         let starts_odd = pattern.generation().bit(0);
         let mut transitions = pattern.rule().transitions();
         transitions.rotate_left(starts_odd.into());
+        let is_kept = |turn: Orientation| transitions.iter().all(|rule| turn.keeps(rule));
         Self {
+            is_hexagonal: is_kept(Orientation(16)) && !is_kept(Orientation(1)),
             transitions,
             starts_odd,
             grid: pattern.rule().grid().copied(),
@@ -79,10 +94,29 @@ impl Space {
         (time + u64::from(self.starts_odd)).is_multiple_of(self.background_period())
     }
 
-    /// The orientations in which a pattern behaves the same: all eight only if the rule is isotropic.
+    /// The orientations in which a pattern behaves the same: all eight only if the rule is isotropic,
+    /// and twelve if it is hexagonal.
     pub fn symmetries(&self) -> Vec<Orientation> {
         let is_kept = |turn: &Orientation| self.transitions.iter().all(|rule| turn.keeps(rule));
-        (0..8).map(Orientation).filter(is_kept).collect()
+        let turns: Vec<u8> = match self.is_hexagonal {
+            true => [0, 8, 16]
+                .iter()
+                .flat_map(|sixths| [0, 3, 4, 7].map(|flip| sixths + flip))
+                .collect(),
+            false => (0..8).collect(),
+        };
+        turns.into_iter().map(Orientation).filter(is_kept).collect()
+    }
+
+    /// Whether the rule is the same after a third of a turn on the hexagonal grid, and has no more
+    /// symmetry on the square one.
+    pub fn is_hexagonal(&self) -> bool {
+        self.is_hexagonal
+    }
+
+    /// Whether one cell is in the other's neighbourhood, given that it is in its 3×3 block.
+    pub fn touch(&self, a: Cell, b: Cell) -> bool {
+        !self.is_hexagonal || bit(a, b) & HEXAGONAL_GAPS == 0
     }
 
     /// The cell with its coordinate along each finite side of the grid dropped.

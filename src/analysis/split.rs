@@ -156,13 +156,19 @@ impl Islands {
             clock
                 .runner
                 .has_room_for((cells.len() + 2 * junctions.len()) * BYTES_PER_CELL)?;
-            join_near::<1>(&cells, |a, b| sets.join(labels[a], labels[b]));
+            join_near::<1>(&cells, |a, b| {
+                if space.touch(cells[a], cells[b]) {
+                    sets.join(labels[a], labels[b])
+                }
+            });
             labels
                 .iter_mut()
                 .for_each(|label| *label = sets.find(*label));
             let (mut next, mut next_labels) = (Vec::new(), Vec::new());
             visit_neighbourhoods(&cells, |centre, around, rows| {
-                let near = || rows.iter().cloned().flatten();
+                let near = || {
+                    (rows.iter().cloned().flatten()).filter(|&at| space.touch(cells[at], centre))
+                };
                 let Some(first) = near().next() else { return };
                 if space.transition(time).is_alive_next(around) {
                     near().for_each(|at| sets.join(labels[first], labels[at]));

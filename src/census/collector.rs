@@ -69,7 +69,10 @@ impl Collector {
             if !self.census.tally.would_rank(bound, soup) {
                 break;
             }
-            match self.runner.lifespan(soup) {
+            match self
+                .runner
+                .lifespan(soup, self.census.tally.least_to_rank()..bound)
+            {
                 Ok(Some(lifespan)) => self.census.tally.note_lifespan(lifespan, soup),
                 Ok(None) => {}
                 Err(Halt::Error(error)) => return Err(error),

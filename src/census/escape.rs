@@ -7,9 +7,9 @@
 //! kills it, u gains at most 1 in two generations, and so does a glider. One that is clear of
 //! everything else in u therefore stays clear, whatever the rest does.
 
-use std::{cmp::Reverse, sync::Arc};
+use std::{array, cmp::Reverse, ops::BitOr, sync::Arc};
 
-use super::grid::{SmallCluster, SoupGrid};
+use super::grid::{SoupGrid, cell_at, members};
 use crate::{
     analysis::{
         budget::{Runner, Work},
@@ -19,12 +19,22 @@ use crate::{
         split::Splitter,
     },
     geometry::Cell,
+    kernel::{SIDE, dispatch},
 };
 
 const GLIDER_CELLS: u32 = 5;
 const GLIDER_PERIOD: u64 = 4;
 /// Two 3×3 blocks this far apart stay out of reach for a period, even if both grow at light speed.
 const SAFE_SPACING: u64 = 3 + REACH as u64 + 2 * (GLIDER_PERIOD - 1);
+
+/// A few cells that fit in a 3×3 block, and have the lanes around them to themselves.
+#[derive(Clone, Copy, Debug)]
+struct SmallCluster {
+    /// The block's top-left cell.
+    corner: Cell,
+    /// Bit 3·row + column is a cell.
+    shape: u16,
+}
 
 #[derive(Debug)]
 struct Glider {
@@ -36,7 +46,7 @@ struct Glider {
 
 #[derive(Debug, Default)]
 pub(super) struct Escapes {
-    /// By the shape of a [`SmallCluster`]. It is empty under a rule that does not obey the speed limit.
+    /// By the shape of a [`SmallCluster`]. It is empty under a rule that has no glider, or no speed limit.
     gliders: Vec<Option<Glider>>,
     /// Buffers for the clusters, and for the gliders among them by heading and limit.
     clusters: Vec<SmallCluster>,
@@ -51,16 +61,29 @@ impl Escapes {
             return Self::default();
         }
         let glider = |shape| Glider::of(shape, space, splitter).ok().flatten();
+        let gliders: Vec<_> = (0..1 << 9).map(glider).collect();
         Self {
-            gliders: (0..1 << 9).map(glider).collect(),
+            gliders: if gliders.iter().any(Option::is_some) {
+                gliders
+            } else {
+                Vec::new()
+            },
             ..Self::default()
         }
     }
 
+    /// Whether the rule lets gliders be taken out.
+    pub fn is_possible(&self) -> bool {
+        !self.gliders.is_empty()
+    }
+
     /// Removes the gliders that have escaped, and adds their apgcodes to `escaped`.
-    pub fn remove(&mut self, grid: &mut SoupGrid, escaped: &mut Vec<Arc<str>>) {
-        if !self.gliders.is_empty() {
-            grid.find_small_clusters(GLIDER_CELLS, &mut self.clusters);
+    pub fn remove(&mut self, grid: &mut SoupGrid, slot: usize, escaped: &mut Vec<Arc<str>>) {
+        if self.is_possible() {
+            find_small_clusters(grid, slot, &mut self.clusters);
+        }
+        if self.clusters.is_empty() {
+            return;
         }
         let glider = |cluster: &SmallCluster| self.gliders[usize::from(cluster.shape)].as_ref();
         self.found.clear();
@@ -89,9 +112,15 @@ impl Escapes {
                     break;
                 }
                 let leaders = &same_heading[first..=last];
-                if !grid.has_more_past(leaders.len() as u32 * GLIDER_CELLS, heading, limit) {
+                if !has_more_past(
+                    grid,
+                    slot,
+                    leaders.len() as u32 * GLIDER_CELLS,
+                    heading,
+                    limit,
+                ) {
                     for (.., cluster) in leaders {
-                        grid.erase(*cluster);
+                        grid.erase(cluster.corner);
                         escaped.extend(
                             glider(cluster)
                                 .iter()
@@ -138,4 +167,66 @@ impl Glider {
 
 fn progress(cell: Cell, (dx, dy): Shift) -> i64 {
     dx * cell.x + dy * cell.y
+}
+
+/// Adds the awake clusters that have as many cells as a glider.
+fn find_small_clusters(grid: &SoupGrid, slot: usize, clusters: &mut Vec<SmallCluster>) {
+    dispatch!(grid.kernel.level, _ => for (strip, awake) in grid.awake(slot) {
+        // A glider changes one lane or two, and wakes one more at each end.
+        for first in members(awake & !(awake << 1) & !(awake >> 4)) {
+            let top = 4 * (first + 1);
+            let rows: [u32; 8] = array::from_fn(|y| grid.strip(strip).row(top + y));
+            if rows.iter().map(|row| row.count_ones()).sum::<u32>() == GLIDER_CELLS {
+                clusters.extend(small_cluster(rows, cell_at(strip, top, 0)));
+            }
+        }
+    });
+}
+
+/// The cells of eight rows from `first`, if they fit in a 3×3 block.
+fn small_cluster(rows: [u32; 8], first: Cell) -> Option<SmallCluster> {
+    let columns = rows.into_iter().fold(0, BitOr::bitor);
+    let occupied = (0..8).fold(0, |occupied, y| occupied | u32::from(rows[y] != 0) << y);
+    let left = columns.trailing_zeros().min(SIDE - 3);
+    let top = occupied.trailing_zeros().min(5);
+    (columns >> left < 8 && occupied >> top < 8).then(|| SmallCluster {
+        corner: Cell::new(first.x + i64::from(left), first.y + i64::from(top)),
+        shape: (0..3)
+            .map(|y| ((rows[top as usize + y] >> left) as u16) << (3 * y))
+            .sum(),
+    })
+}
+
+/// Whether more than `allowed` cells have progressed past `limit` along a diagonal.
+fn has_more_past(grid: &SoupGrid, slot: usize, allowed: u32, (dx, dy): Shift, limit: i64) -> bool {
+    let mut found = 0;
+    for (at, mut lanes) in grid.used(slot) {
+        // How many columns of row y pass the limit; they are at the strip's far side.
+        let (strip, far) = (
+            grid.strip(at),
+            cell_at(at, 0, if dx > 0 { SIDE - 1 } else { 0 }).x,
+        );
+        let passing = |y: usize| (dx * far + dy * y as i64 - limit).clamp(0, SIDE.into()) as u32;
+        while lanes != 0 {
+            let lane = if dy > 0 {
+                lanes.ilog2()
+            } else {
+                lanes.trailing_zeros()
+            } as usize;
+            lanes ^= 1 << lane;
+            if passing(4 * lane) + passing(4 * lane + 3) == 0 {
+                break;
+            } else if strip.0.iter().fold(0, |all, rows| all | rows[lane]) == 0 {
+                continue;
+            }
+            for y in 4 * lane..4 * lane + 4 {
+                let columns = ((1 << passing(y)) - 1) << if dx > 0 { SIDE - passing(y) } else { 0 };
+                found += (strip.row(y) & columns).count_ones();
+            }
+            if found > allowed {
+                return true;
+            }
+        }
+    }
+    false
 }

@@ -1,269 +1,359 @@
-//! A small fixed grid for searches, which run many small patterns and must see each one settle.
+//! A small fixed grid on which several soups run side by side, each in a slot of its own.
 //!
-//! It is the tile engine's visit without the tiles' top and bottom edges. The grid is cut into
-//! strips as wide as a tile, and the strips into *lanes* of four rows, one lane of a window each.
-//! Lanes wake and sleep one by one, and a visit covers any six in a row. So a small patch of activity
-//! costs fewer visits, and there is nothing to allocate or link. What outgrows the grid moves to a
-//! plane.
+//! It is the tile engine's visit without the tiles' top and bottom edges. The grid is cut into strips
+//! as wide as a tile, and the strips into *lanes* of four rows, as a window is. Lanes wake and sleep
+//! one by one, and a visit covers any six in a row. So a small patch of activity costs fewer visits,
+//! and there is nothing to allocate or link.
+//!
+//! One soup has only a few windows awake, each of which must wait for its own last generation. The
+//! windows of all the slots go through one loop, which fills the vectors and has few branches.
 
-use std::{array, iter, mem, ops::BitOr};
+use std::{any::Any, array, iter, mem, ops::Range};
 
 use fearless_simd::{Simd, prelude::*, u32x8};
 
+use super::soup::SoupKind;
 use crate::{
     geometry::Cell,
-    kernel::{CORE_COLUMNS, HALO, Kernel, SIDE, Window, dispatch},
+    kernel::{CORE_COLUMNS, HALO, Kernel, SIDE, Window},
     pattern::Block,
     rule::Rule,
 };
 
-/// A bit for each lane of a strip.
-type Lanes = u128;
+/// A bit for each lane of a strip, and for each strip of the grid.
+pub(super) type Lanes = u128;
+type Strips = u128;
 
-const STRIPS: usize = u32::BITS as usize;
-const LANES: usize = Lanes::BITS as usize;
+pub(super) const LANES: usize = Lanes::BITS as usize;
+const STRIPS: usize = Strips::BITS as usize;
+/// A slot is 768×512 cells.
+pub(super) const SLOT_STRIPS: usize = u32::BITS as usize;
+pub(super) const SLOTS: usize = STRIPS / SLOT_STRIPS;
+/// The largest side of a soup that leaves it room to grow in a slot.
+const MAX_SOUP_SIDE: i64 = 256;
+
 /// The first and last lane of a window are halo.
 const CORE_LANES: u8 = 0b0111_1110;
-/// How many windows the kernel is given at once.
-const BATCH: usize = 16;
 /// The columns that the strips to the west and to the east can see.
 const WEST_EDGE: u32 = ((1 << HALO) - 1) << HALO;
 const EAST_EDGE: u32 = WEST_EDGE << (SIDE - HALO);
-/// Only these may wake, so that every window has neighbours.
-const INNER_STRIPS: u32 = u32::MAX >> 2 << 1;
-const INNER_LANES: Lanes = Lanes::MAX >> 2 << 1;
 
 /// Row j of lane i is `[j][i]`, as in a window. The last lanes are padding.
-type Strip = [[u32; LANES + 8]; 4];
+#[derive(Clone, Copy)]
+#[repr(align(64))]
+pub(super) struct Strip(pub [[u32; LANES + 16]; 4]);
 
-/// Some lanes of some strips.
-#[derive(Clone, Debug, Default)]
-struct Area {
-    /// A bit for each strip that has any.
-    strips: u32,
-    lanes: [Lanes; STRIPS],
-    /// The lanes that any strip has.
-    span: Lanes,
-}
+impl Strip {
+    /// That many empty strips.
+    pub fn empty<const N: usize>() -> Box<[Self; N]> {
+        boxed(Self([[0; LANES + 16]; 4]))
+    }
 
-impl Area {
+    /// The cells of one row, leftmost in the lowest bit.
     #[inline(always)]
-    fn add(&mut self, strip: usize, lanes: Lanes) {
-        self.strips |= u32::from(lanes != 0) << strip;
-        self.lanes[strip] |= lanes;
-        self.span |= lanes;
+    pub fn row(&self, y: usize) -> u32 {
+        self.0[y % 4][y / 4] >> HALO
+    }
+
+    /// Eight lanes, from `first`.
+    #[inline(always)]
+    pub fn load<S: Simd>(&self, simd: S, first: usize) -> Window<S> {
+        let ([a, b, c, d], first) = (&self.0, first % LANES);
+        [
+            u32x8::from_slice(simd, &a[first..][..8]),
+            u32x8::from_slice(simd, &b[first..][..8]),
+            u32x8::from_slice(simd, &c[first..][..8]),
+            u32x8::from_slice(simd, &d[first..][..8]),
+        ]
+    }
+
+    #[inline(always)]
+    pub fn store<S: Simd>(&mut self, first: usize, window: Window<S>) {
+        for (stored, rows) in self.0.iter_mut().zip(window) {
+            rows.store_slice(&mut stored[first % LANES..][..8]);
+        }
     }
 }
 
-/// A few cells that fit in a 3×3 block, and have the lanes around them to themselves.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct SmallCluster {
-    /// The block's top-left cell.
-    pub corner: Cell,
-    /// Bit 3·row + column is a cell.
-    pub shape: u16,
+/// Like `dispatch!`, with a third copy that may use AVX-512's masks, registers and ternary logic.
+macro_rules! dispatch_wide {
+    ($level:expr, $simd:pat => $body:expr) => {
+        match $level {
+            #[cfg(target_arch = "x86_64")]
+            $crate::kernel::Level::Avx512($simd, cpu) => cpu.vectorize(#[inline(always)] || $body),
+            level => $crate::kernel::dispatch!(level, $simd => $body),
+        }
+    };
 }
 
-/// 768×512 cells, from (0, 0). It starts at an even generation.
-pub(crate) struct SoupGrid {
-    kernel: Kernel,
-    now: Box<[Strip; STRIPS]>,
-    /// Where the next generation goes. A sleeping lane has the same bits here as in `now`.
-    next: Box<[Strip; STRIPS]>,
-    awake: Area,
-    /// Every lane that has been visited or loaded.
-    used: Area,
-    /// The strip and the [window](windows) of each visit in a round.
-    visits: Vec<(usize, usize, Lanes)>,
+/// For a window's first lane: its bit, since multiplying by that is faster than a shift of this width,
+/// and the lanes below the window's core.
+const FIRST_LANES: [[Lanes; 2]; LANES] = {
+    let (mut table, mut first) = ([[0; 2]; LANES], 0);
+    while first < LANES {
+        table[first] = [1 << first, Lanes::MAX << first << 7];
+        first += 1;
+    }
+    table
+};
+
+/// For the lanes of a window that have not changed, those that can see a change.
+const WOKEN: [u8; 256] = {
+    let (mut table, mut unchanged) = ([0; 256], 0);
+    while unchanged < 256 {
+        table[unchanged] = widened(unchanged as Lanes ^ 0xff) as u8;
+        unchanged += 1;
+    }
+    table
+};
+
+/// Room for every window of a round.
+const MAX_VISITS: usize = (STRIPS * LANES.div_ceil(6)).next_power_of_two();
+
+/// A window that is due.
+#[derive(Clone, Copy, Default)]
+struct Visit {
+    /// The lanes of its strip that are due, and that no window before it covers.
+    lanes: Lanes,
+    /// The strip to the west of its own.
+    west: usize,
+    first: usize,
+}
+
+/// Each slot starts at an even generation.
+pub(super) struct SoupGrid {
+    pub kernel: Kernel,
+    /// The last two are padding, here and in `due`.
+    strips: Box<[Strip; STRIPS + 2]>,
+    /// The lanes that can see a cell which differs from four generations ago.
+    due: [Lanes; STRIPS + 2],
+    /// It holds every strip that has any.
+    active: Strips,
+    /// Every lane that has been due, and their strips. No other holds a cell in any generation.
+    used: [Lanes; STRIPS],
+    used_strips: Strips,
+    visits: Box<[Visit; MAX_VISITS]>,
+    /// A `Vec` of their windows, whose type depends on the CPU.
+    windows: Box<dyn Any>,
 }
 
 impl SoupGrid {
+    /// The most generations between two checks that no slot [is outgrown](Self::is_outgrown).
+    pub const LONGEST_ADVANCE: u64 = SIDE as u64;
+
     pub fn new(rule: &Rule) -> Self {
-        let empty = || Box::new([[[0; LANES + 8]; 4]; STRIPS]);
         Self {
             kernel: Kernel::new(rule),
-            now: empty(),
-            next: empty(),
-            awake: Area::default(),
-            used: Area::default(),
-            visits: Vec::new(),
+            strips: Strip::empty(),
+            due: [0; STRIPS + 2],
+            active: 0,
+            used: [0; STRIPS],
+            used_strips: 0,
+            visits: boxed(Visit::default()),
+            windows: Box::new(()),
         }
     }
 
-    /// Replaces the cells by 16 rows of 16, leftmost in the lowest bit, in the middle of the grid.
-    pub fn load(&mut self, rows: [u16; 16]) {
-        for strip in members(self.used.strips.into()) {
-            let lanes = self.used.lanes[strip];
-            let span = lanes.trailing_zeros() as usize..=lanes.ilog2() as usize;
-            for rows in self.now[strip].iter_mut().chain(&mut self.next[strip]) {
-                rows[span.clone()].fill(0);
-            }
-        }
-        (self.awake, self.used) = Default::default();
-        let (strip, top) = (STRIPS / 2, LANES / 2);
-        for (y, row) in rows.into_iter().enumerate() {
-            // They are across an edge, where they can grow the most before they wake a third strip.
-            self.now[strip - 1][y % 4][top + y / 4] = u32::from(row & 0xff) << (HALO + SIDE - 8);
-            self.now[strip][y % 4][top + y / 4] = u32::from(row >> 8) << HALO;
-        }
-        for strip in [strip - 1, strip] {
-            self.awake.add(strip, widened(0b1111 << top));
-            self.used.add(strip, widened(0b1111 << top));
-        }
+    pub fn has_room_for(kind: SoupKind) -> bool {
+        let extent = kind.extent();
+        (extent.right - extent.left).max(extent.bottom - extent.top) < MAX_SOUP_SIDE
     }
 
-    /// Advances by four generations at a time, and returns how many it has done. That is fewer
-    /// than were asked for if the grid falls asleep or is outgrown.
-    pub fn advance(&mut self, generations: u64) -> u64 {
-        dispatch!(self.kernel.level, simd => {
-            let (mut done, mut batch) = (0, [[u32x8::splat(simd, 0); 4]; BATCH]);
-            while done < generations && !self.is_asleep() && !self.is_outgrown() {
-                self.round(simd, HALO, &mut batch);
-                done += u64::from(HALO);
-            }
-            done
-        })
-    }
-
-    /// Whether everything is known to repeat every four generations.
-    pub fn is_asleep(&self) -> bool {
-        self.awake.strips == 0
-    }
-
-    /// Whether the next step might pass the edge. The present generation is still whole.
-    #[inline(always)]
-    pub fn is_outgrown(&self) -> bool {
-        self.awake.strips & !INNER_STRIPS != 0 || self.awake.span & !INNER_LANES != 0
-    }
-
-    /// A digest of what is awake. If it keeps coming back, the grid holds a slower oscillator.
-    pub fn activity(&self) -> Lanes {
-        self.awake
-            .lanes
-            .iter()
-            .fold(0, |digest: Lanes, lanes| digest.rotate_left(19) ^ lanes)
+    /// Puts a soup in the middle of an empty slot. That is on an edge between two strips, where it
+    /// can grow the most before it wakes a third.
+    pub fn load(&mut self, slot: usize, kind: SoupKind, seed: &str) {
+        let middle = cell_at(slot * SLOT_STRIPS + SLOT_STRIPS / 2, 4 * LANES / 2, 0);
+        let (extent, (dx, dy)) = (kind.extent(), kind.shift_to_centre());
+        let (dx, dy) = (dx + middle.x, dy + middle.y);
+        kind.visit_cells(seed, |x, y| {
+            self.make_alive((x + dx) as u32, (y + dy) as usize)
+        });
+        let corner = Cell::new(extent.left + dx, extent.top + dy);
+        self.wake(corner, Cell::new(extent.right + dx, extent.bottom + dy));
     }
 
     #[inline(always)]
-    fn round<S: Simd>(&mut self, simd: S, generations: u32, batch: &mut [Window<S>; BATCH]) {
-        let (now, next, awake) = (&*self.now, &mut *self.next, &mut self.awake);
-        self.visits.clear();
-        awake.span = 0;
-        for strip in members(mem::take(&mut awake.strips).into()) {
-            let due = mem::take(&mut awake.lanes[strip]);
-            self.used.add(strip, due);
-            for (first, first_bit) in windows(due) {
-                self.visits.push((strip, first, first_bit));
-            }
-        }
-        let is_core = u32x8::from_fn(simd, |lane| u32::from(CORE_LANES >> lane & 1)).simd_ne(0);
-        for visits in self.visits.chunks(BATCH) {
-            let batch = &mut batch[..visits.len()];
-            for (&(strip, first, _), window) in visits.iter().zip(&mut *batch) {
-                let [left, middle, right] = [&now[strip - 1], &now[strip], &now[strip + 1]];
-                for (at, rows) in window.iter_mut().enumerate() {
-                    *rows = load_lanes(simd, &left[at], first) >> SIDE
-                        | load_lanes(simd, &middle[at], first)
-                        | load_lanes(simd, &right[at], first) << SIDE;
-                }
-            }
-            self.kernel.advance(simd, batch, generations, false);
-            for (&(strip, first, first_bit), window) in visits.iter().zip(&*batch) {
-                let mut difference = u32x8::splat(simd, 0);
-                for (at, &rows) in window.iter().enumerate() {
-                    difference |= rows ^ load_lanes(simd, &now[strip][at], first);
-                    let stored = &mut next[strip][at];
-                    let rows = is_core.select(rows & CORE_COLUMNS, load_lanes(simd, stored, first));
-                    rows.store_slice(&mut stored[first..first + 8]);
-                }
-                for (neighbour, columns) in [
-                    (strip - 1, WEST_EDGE),
-                    (strip, CORE_COLUMNS),
-                    (strip + 1, EAST_EDGE),
-                ] {
-                    let changed =
-                        !(difference & columns).simd_eq(0).to_bitmask() as u8 & CORE_LANES;
-                    awake.add(neighbour, widened(changed.into()) * first_bit);
-                }
-            }
-        }
-        mem::swap(&mut self.now, &mut self.next);
+    fn make_alive(&mut self, x: u32, y: usize) {
+        self.strips[(x / SIDE) as usize % STRIPS].0[y % 4][y / 4 % LANES] |= 1 << (HALO + x % SIDE);
     }
 
-    /// Adds the awake clusters of that many cells.
-    pub fn find_small_clusters(&self, population: u32, clusters: &mut Vec<SmallCluster>) {
-        dispatch!(self.kernel.level, _ => {
-            for strip in members((self.awake.strips & INNER_STRIPS).into()) {
-                let awake = self.awake.lanes[strip];
-                // A cluster is in one lane or two, and wakes one more at each end.
-                let starts = awake & !(awake << 1) & !(awake >> 4) & INNER_LANES;
-                for first in members(starts) {
-                    let rows: [u32; 8] = array::from_fn(|y| row(&self.now[strip], 4 * (first + 1) + y));
-                    if rows.iter().map(|row| row.count_ones()).sum::<u32>() == population {
-                        clusters.extend(cluster(rows, cell_at(strip, 4 * (first + 1), 0)));
-                    }
+    /// Kills the cells of a 3×3 block that lies in one strip.
+    pub fn erase(&mut self, corner: Cell) {
+        let (strip, left) = (corner.x as usize / SIDE as usize, corner.x as u32 % SIDE);
+        for y in corner.y as usize..corner.y as usize + 3 {
+            self.strips[strip].0[y % 4][y / 4] &= !(0b111 << (HALO + left));
+        }
+        self.wake(corner, Cell::new(corner.x + 2, corner.y + 2));
+    }
+
+    /// Notes a change in the rectangle between two corners.
+    fn wake(&mut self, first: Cell, last: Cell) {
+        let lanes = widened((2 << (last.y / 4)) - (1 << (first.y / 4)));
+        let strip = |x: i64| x as usize / SIDE as usize;
+        for strip in strip(first.x - i64::from(HALO))..=strip(last.x + i64::from(HALO)) {
+            self.due[strip] |= lanes;
+            self.used[strip] |= lanes;
+            self.active |= 1 << strip;
+            self.used_strips |= 1 << strip;
+        }
+    }
+
+    pub fn clear(&mut self, slot: usize) {
+        for strip in strips_of(self.used_strips | self.active, slot) {
+            for first in eights(mem::take(&mut self.used[strip])) {
+                for rows in &mut self.strips[strip].0 {
+                    rows[first % LANES..][..8].fill(0);
+                }
+            }
+            self.due[strip] = 0;
+        }
+        self.active &= !slot_strips(slot);
+        self.used_strips &= !slot_strips(slot);
+    }
+
+    /// Advances every slot by a multiple of four generations.
+    pub fn advance(&mut self, generations: u64) {
+        debug_assert!(generations <= Self::LONGEST_ADVANCE);
+        self.run(Strips::MAX, generations / u64::from(HALO), HALO, false);
+    }
+
+    /// Advances one slot from an even or an `odd` generation to the next, sleeping lanes and all.
+    /// After an even number of these, [`wake_all`](Self::wake_all) lets it advance again.
+    pub fn step(&mut self, slot: usize, odd: bool) {
+        self.wake_all(slot);
+        self.run(slot_strips(slot), 1, 1, odd);
+    }
+
+    pub fn wake_all(&mut self, slot: usize) {
+        for strip in strips_of(self.used_strips, slot) {
+            self.due[strip] |= self.used[strip];
+            self.active |= 1 << strip;
+        }
+    }
+
+    fn run(&mut self, among: Strips, rounds: u64, generations: u32, odd: bool) {
+        dispatch_wide!(self.kernel.level, simd => self.run_with(simd, among, rounds, generations, odd));
+    }
+
+    #[inline(always)]
+    fn run_with<S: Simd>(
+        &mut self,
+        simd: S,
+        among: Strips,
+        rounds: u64,
+        generations: u32,
+        odd: bool,
+    ) {
+        let kept = mem::replace(&mut self.windows, Box::new(())).downcast();
+        let mut windows: Box<Vec<Window<S>>> = kept.unwrap_or_default();
+        for _ in 0..rounds {
+            let count = self.plan(among);
+            if windows.len() < count {
+                windows.resize(count, [u32x8::splat(simd, 0); 4]);
+            }
+            let (visits, windows) = (&self.visits[..count], &mut windows[..count]);
+            gather(simd, &self.strips, visits, windows);
+            self.kernel.advance(simd, windows, generations, odd);
+            scatter(simd, &mut self.strips, &mut self.due, visits, windows);
+        }
+        self.windows = windows;
+    }
+
+    /// Covers the lanes that are due with the fewest visits, and returns how many those are.
+    #[inline(always)]
+    fn plan(&mut self, among: Strips) -> usize {
+        let (visits, candidates) = (&mut *self.visits, self.active & among);
+        let (mut count, mut visited) = (0, 0);
+        for half in [0, 64] {
+            let (mut rest, mut found) = ((candidates >> half) as u64, 0);
+            while rest != 0 {
+                let strip = half + rest.trailing_zeros() as usize;
+                let lanes = mem::take(&mut self.due[strip]);
+                self.used[strip] |= lanes;
+                let visit = &mut visits[count % MAX_VISITS];
+                (visit.lanes, visit.west) = (lanes, strip.wrapping_sub(1));
+                count += usize::from(lanes != 0);
+                found |= u64::from(lanes != 0) << (strip % 64);
+                rest &= rest - 1;
+            }
+            visited |= Strips::from(found) << half;
+        }
+        self.used_strips |= visited;
+        self.active = self.active & !among | widened(visited);
+
+        // What is left of a strip joins the back of the queue, which takes no branch.
+        let mut at = 0;
+        while at < count {
+            let Visit { lanes, west, .. } = visits[at % MAX_VISITS];
+            let first = (lanes.trailing_zeros() as usize).wrapping_sub(1) % LANES;
+            let rest = lanes & FIRST_LANES[first][1];
+            visits[at % MAX_VISITS].first = first;
+            let next = &mut visits[count % MAX_VISITS];
+            (next.lanes, next.west) = (rest, west);
+            (at, count) = (at + 1, count + usize::from(rest != 0));
+        }
+        count
+    }
+
+    /// Whether everything in the slot is known to repeat every four generations.
+    pub fn is_asleep(&self, slot: usize) -> bool {
+        self.awake(slot).all(|(_, lanes)| lanes == 0)
+    }
+
+    /// Whether the longest advance might come too near the slot's edge.
+    pub fn is_outgrown(&self, slot: usize) -> bool {
+        // It adds a strip or six lanes at most, and then a proof needs a few more.
+        self.is_within(slot, 4, 11)
+    }
+
+    /// Whether one more step might.
+    pub fn is_full(&self, slot: usize) -> bool {
+        self.is_within(slot, 3, 4)
+    }
+
+    /// Whether anything has been used within so many strips or lanes of the slot's edge.
+    fn is_within(&self, slot: usize, strips: u32, lanes: u32) -> bool {
+        let span = self.used(slot).fold(0, |span, (_, lanes)| span | lanes);
+        let across = (self.used_strips >> (slot * SLOT_STRIPS)) as u32;
+        across.leading_zeros().min(across.trailing_zeros()) < strips
+            || span.leading_zeros().min(span.trailing_zeros()) < lanes
+    }
+
+    pub fn strip(&self, strip: usize) -> &Strip {
+        &self.strips[strip]
+    }
+
+    /// The slot's strips that may hold cells, each with the lanes that may.
+    pub fn used(&self, slot: usize) -> impl Iterator<Item = (usize, Lanes)> {
+        strips_of(self.used_strips, slot).map(|strip| (strip, self.used[strip]))
+    }
+
+    /// The slot's strips that may be awake, each with the lanes that are.
+    pub fn awake(&self, slot: usize) -> impl Iterator<Item = (usize, Lanes)> {
+        strips_of(self.active, slot).map(|strip| (strip, self.due[strip]))
+    }
+
+    pub fn population(&self, slot: usize) -> u64 {
+        let mut population = 0;
+        dispatch_wide!(self.kernel.level, _ => for (strip, lanes) in self.used(slot) {
+            for first in eights(lanes) {
+                for rows in &self.strips[strip].0 {
+                    let pairs: [u64; 4] = bytemuck::pod_read_unaligned(bytemuck::cast_slice(&rows[first..][..8]));
+                    population += pairs.iter().map(|pair| u64::from(pair.count_ones())).sum::<u64>();
                 }
             }
         });
+        population
     }
 
-    /// Whether more than `allowed` cells have `dx`·x + `dy`·y > `limit`, with `dx` and `dy` 1 or -1.
-    pub fn has_more_past(&self, allowed: u32, (dx, dy): (i64, i64), limit: i64) -> bool {
-        let mut found = 0;
-        for strip in members(self.used.strips.into()) {
-            // How many columns of row y pass the limit; they are at the strip's far side.
-            let far = cell_at(strip, 0, if dx > 0 { SIDE - 1 } else { 0 }).x;
-            let passing =
-                |y: usize| (dx * far + dy * y as i64 - limit).clamp(0, SIDE.into()) as u32;
-            let mut lanes = self.used.lanes[strip];
-            while lanes != 0 {
-                let lane = if dy > 0 {
-                    lanes.ilog2()
-                } else {
-                    lanes.trailing_zeros()
-                } as usize;
-                lanes ^= 1 << lane;
-                if passing(4 * lane) + passing(4 * lane + 3) == 0 {
-                    break;
-                } else if self.now[strip].iter().all(|rows| rows[lane] == 0) {
-                    continue;
-                }
-                for y in 4 * lane..4 * lane + 4 {
-                    let columns =
-                        ((1 << passing(y)) - 1) << if dx > 0 { SIDE - passing(y) } else { 0 };
-                    found += (row(&self.now[strip], y) & columns).count_ones();
-                }
-                if found > allowed {
-                    return true;
-                }
-            }
-        }
-        false
-    }
-
-    /// Removes a cluster that was found since the last step.
-    pub fn erase(&mut self, SmallCluster { corner, shape }: SmallCluster) {
-        let (strip, left) = (corner.x as usize / SIDE as usize, corner.x as u32 % SIDE);
-        let mut lanes = 0;
-        for (y, shift) in (corner.y as usize..).zip([0, 3, 6]) {
-            self.now[strip][y % 4][y / 4] ^= u32::from(shape >> shift & 7) << (HALO + left);
-            lanes |= 1 << (y / 4).min(LANES - 1);
-        }
-        for strip in strip - 1..=strip + 1 {
-            self.awake.add(strip, widened(lanes));
-        }
-    }
-
-    /// Every block that holds live cells, some of them in parts.
-    pub fn blocks(&self) -> Vec<Block> {
+    /// Every block of the slot that holds live cells, some of them in parts, counted from its corner.
+    pub fn blocks(&self, slot: usize) -> Vec<Block> {
         let mut blocks = Vec::new();
-        for strip in members(self.used.strips.into()) {
-            for (lane, column) in
-                members(self.used.lanes[strip]).flat_map(|lane| [0, 8, 16].map(|x| (lane, x)))
-            {
+        for (strip, lanes) in self.used(slot) {
+            for (lane, column) in members(lanes).flat_map(|lane| [0, 8, 16].map(|x| (lane, x))) {
                 let rows =
-                    array::from_fn(|y| (row(&self.now[strip], 4 * lane + y) >> column) as u8);
-                let Cell { x, y } = cell_at(strip, 4 * lane, column);
+                    array::from_fn(|y| (self.strips[strip].row(4 * lane + y) >> column) as u8);
+                let Cell { x, y } = cell_at(strip % SLOT_STRIPS, 4 * lane, column);
                 let bits = u64::from(u32::from_le_bytes(rows)) << (8 * (y % 8));
                 blocks.extend((bits != 0).then_some(Block {
                     x: x / 8,
@@ -274,44 +364,76 @@ impl SoupGrid {
         }
         blocks
     }
+}
 
-    /// Lists in reading order the `cells` of a sleeping grid, and the `envelope` of those and the
-    /// next generation's. The grid is then good only to be loaded again.
-    pub fn list(&mut self, cells: &mut Vec<Cell>, envelope: &mut Vec<Cell>) {
-        // The strips in which each lane has any cells.
-        let (mut strips, mut lanes): (_, Lanes) = ([0u32; LANES + 8], 0);
-        self.awake = self.used.clone();
-        dispatch!(self.kernel.level, simd => {
-            self.round(simd, 1, &mut [[u32x8::splat(simd, 0); 4]; BATCH]);
-            for strip in members(self.used.strips.into()) {
-                for (first, _) in windows(self.used.lanes[strip]) {
-                    let mut any = u32x8::splat(simd, 0);
-                    for rows in self.now[strip].iter().chain(&self.next[strip]) {
-                        any |= load_lanes(simd, rows, first);
-                    }
-                    let marked = any.simd_ne(0).select(u32x8::splat(simd, 1 << strip), any);
-                    let strips = &mut strips[first..first + 8];
-                    (marked | u32x8::from_slice(simd, strips)).store_slice(strips);
-                    lanes |= Lanes::from(any.simd_ne(0).to_bitmask()) << first;
-                }
-            }
-        });
-        for y in members(lanes).flat_map(|lane| 4 * lane..4 * lane + 4) {
-            for strip in members(strips[y / 4].into()) {
-                let earlier = row(&self.next[strip], y);
-                for x in members((earlier | row(&self.now[strip], y)).into()) {
-                    let cell = cell_at(strip, y, x as u32);
-                    envelope.push(cell);
-                    cells.extend((earlier >> x & 1 == 1).then_some(cell));
-                }
-            }
+#[inline(always)]
+fn gather<S: Simd>(
+    simd: S,
+    strips: &[Strip; STRIPS + 2],
+    visits: &[Visit],
+    windows: &mut [Window<S>],
+) {
+    for (&Visit { west, first, .. }, window) in visits.iter().zip(windows) {
+        let strips = &strips[west % STRIPS..][..3];
+        let (west, east) = (strips[0].load(simd, first), strips[2].load(simd, first));
+        for (row, middle) in strips[1].load(simd, first).into_iter().enumerate() {
+            window[row] = west[row] >> SIDE | middle | east[row] << SIDE;
         }
     }
 }
 
+/// Stores the windows' cores, and notes which lanes can see a change.
+#[inline(always)]
+fn scatter<S: Simd>(
+    simd: S,
+    strips: &mut [Strip; STRIPS + 2],
+    due: &mut [Lanes; STRIPS + 2],
+    visits: &[Visit],
+    windows: &[Window<S>],
+) {
+    let core = u32x8::from_fn(simd, |lane| {
+        u32::from(CORE_LANES >> lane & 1) * CORE_COLUMNS
+    });
+    for (&Visit { west, first, .. }, window) in visits.iter().zip(windows) {
+        let strip = &mut strips[west % STRIPS + 1];
+        let (mut stored, mut difference) = (strip.load(simd, first), u32x8::splat(simd, 0));
+        for (stored, &rows) in stored.iter_mut().zip(window) {
+            let flipped = (rows ^ *stored) & core;
+            *stored ^= flipped;
+            difference |= flipped;
+        }
+        strip.store(first, stored);
+        let [bit, _] = FIRST_LANES[first % LANES];
+        let seen = [difference & WEST_EDGE, difference, difference & EAST_EDGE];
+        for (due, seen) in due[west % STRIPS..][..3].iter_mut().zip(seen) {
+            let woken = WOKEN[usize::from(seen.simd_eq(0).to_bitmask() as u8)];
+            *due |= bit.wrapping_mul(woken.into());
+        }
+    }
+}
+
+/// An array that is never on the stack.
+fn boxed<T: Copy, const N: usize>(value: T) -> Box<[T; N]> {
+    let values = vec![value; N].into_boxed_slice();
+    values
+        .try_into()
+        .unwrap_or_else(|_| unreachable!("there are N"))
+}
+
+fn slot_strips(slot: usize) -> Strips {
+    Strips::from(u32::MAX) << (slot * SLOT_STRIPS)
+}
+
+#[inline(always)]
+fn strips_of(strips: Strips, slot: usize) -> impl Iterator<Item = usize> {
+    let first = slot * SLOT_STRIPS;
+    let strips = crate::pattern::ones(u64::from((strips >> first) as u32));
+    strips.map(move |strip| (first + strip as usize) % STRIPS)
+}
+
 /// The positions of the set bits, lowest first.
 #[inline(always)]
-fn members(mut bits: u128) -> impl Iterator<Item = usize> {
+pub(super) fn members(mut bits: u128) -> impl Iterator<Item = usize> {
     iter::from_fn(move || {
         let position = (bits != 0).then(|| bits.trailing_zeros() as usize)?;
         bits &= bits - 1;
@@ -319,52 +441,24 @@ fn members(mut bits: u128) -> impl Iterator<Item = usize> {
     })
 }
 
-/// The fewest windows whose cores cover `lanes`, each as the number and the bit of its first lane.
-/// Multiplying by the bit is faster than a shift of this width.
+/// The first lane of each aligned eight, from the first of these lanes to the last.
 #[inline(always)]
-fn windows(mut lanes: Lanes) -> impl Iterator<Item = (usize, Lanes)> {
-    iter::from_fn(move || {
-        let first = (lanes != 0).then(|| (lanes.trailing_zeros() as usize - 1) % LANES)?;
-        let bit = (lanes & lanes.wrapping_neg()) >> 1;
-        lanes &= !bit.wrapping_mul(CORE_LANES.into());
-        Some((first, bit))
-    })
+pub(super) fn eights(lanes: Lanes) -> iter::StepBy<Range<usize>> {
+    (lanes.trailing_zeros() as usize & !7..LANES - lanes.leading_zeros() as usize).step_by(8)
 }
 
-/// One row of each of eight lanes.
+/// A bit for each of the eight lanes that holds anything.
 #[inline(always)]
-fn load_lanes<S: Simd>(simd: S, rows: &[u32; LANES + 8], first: usize) -> u32x8<S> {
-    u32x8::from_slice(simd, &rows[first % LANES..][..8])
+pub(super) fn occupied<S: Simd>(rows: u32x8<S>) -> Lanes {
+    (!rows.simd_eq(0).to_bitmask() as u8).into()
 }
 
-/// The lanes that can see these.
+/// The lanes or strips that can see these.
 #[inline(always)]
-fn widened(lanes: Lanes) -> Lanes {
-    lanes << 1 | lanes | lanes >> 1
+const fn widened(bits: u128) -> u128 {
+    bits << 1 | bits | bits >> 1
 }
 
-/// The cells of one row, leftmost in the lowest bit.
-#[inline(always)]
-fn row(strip: &Strip, y: usize) -> u32 {
-    strip[y % 4][y / 4] >> HALO
-}
-
-fn cell_at(strip: usize, y: usize, column: u32) -> Cell {
+pub(super) fn cell_at(strip: usize, y: usize, column: u32) -> Cell {
     Cell::new(strip as i64 * i64::from(SIDE) + i64::from(column), y as i64)
-}
-
-/// The cells of eight rows from `first`, if they fit in a 3×3 block.
-fn cluster(rows: [u32; 8], first: Cell) -> Option<SmallCluster> {
-    let columns = rows.into_iter().fold(0, BitOr::bitor);
-    let occupied = (0..8).fold(0, |occupied, y| occupied | u32::from(rows[y] != 0) << y);
-    let (left, top) = (
-        columns.trailing_zeros().min(SIDE - 3),
-        occupied.trailing_zeros().min(5),
-    );
-    (columns >> left < 8 && occupied >> top < 8).then(|| SmallCluster {
-        corner: Cell::new(first.x + i64::from(left), first.y + i64::from(top)),
-        shape: (0..3)
-            .map(|y| ((rows[top as usize + y] >> left) as u16) << (3 * y))
-            .sum(),
-    })
 }

@@ -1,6 +1,6 @@
 //! Adding up the slices of a search, and refusing what does not belong together.
 
-use super::{report::Census, settings::Settings, shard::Shard};
+use super::{report::Census, settings::Settings, shard::Shard, soup::SoupKind};
 use crate::error::Error;
 
 /// Why a search could not be run, resumed or merged.
@@ -54,6 +54,11 @@ impl Settings {
             format!("{:?}", self.seed),
             format!("{:?}", expected.seed),
         )?;
+        let (kind, its_kind) = (self.kind, expected.kind);
+        let size = |kind: SoupKind| format!("{}x{}", kind.size().0, kind.size().1);
+        expect_same("symmetry", kind.symmetry(), its_kind.symmetry())?;
+        expect_same("soup size", size(kind), size(its_kind))?;
+        expect_same("density", kind.density(), its_kind.density())?;
         expect_same(
             "generation limit",
             self.max_generations,

@@ -7,9 +7,13 @@ use serde::{Deserialize, Serialize};
 use super::{
     settings::Settings,
     shard::Shard,
+    soup::SoupKind,
     tally::{Count, LISTED, Tally},
 };
-use crate::{analysis::common_name, rule::Rule};
+use crate::{
+    analysis::{common_name, speed_of},
+    rule::Rule,
+};
 
 /// What the soups of a [`Search`](super::Search) left.
 ///
@@ -34,6 +38,9 @@ pub struct Object {
     pub apgcode: String,
     /// Its common name, if it has one.
     pub name: Option<String>,
+    /// A spaceship's speed, such as `c/4 diagonal`, unless it is too large to spell.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub speed: Option<String>,
     /// How many were left.
     pub count: u64,
     /// Its share of all objects, from 0 to 1.
@@ -52,8 +59,8 @@ pub struct LongLived {
     pub lifespan: u64,
 }
 
-/// Soups that did not settle, and whose objects are therefore not counted.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+/// Soups whose objects are not counted.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct SoupList {
     /// How many there were.
@@ -71,6 +78,16 @@ impl Census {
     /// The root of the seeds.
     pub fn seed(&self) -> &str {
         &self.settings.seed
+    }
+
+    /// The soups' symmetry, size and density.
+    pub fn kind(&self) -> SoupKind {
+        self.settings.kind
+    }
+
+    /// The population at which a soup was called exploded.
+    pub fn max_population(&self) -> u64 {
+        self.settings.max_population
     }
 
     /// How many soups have been run.
@@ -111,6 +128,7 @@ impl Census {
         let object = |(code, count): (&String, &Count<_>)| Object {
             apgcode: code.clone(),
             name: common_name(code).map(Into::into),
+            speed: speed_of(code, &self.settings.rule),
             count: count.total,
             share: count.total as f64 / all,
             examples: self.seeds(&count.soups),
@@ -142,6 +160,11 @@ impl Census {
     /// The soups that reached [`Search::max_generations`](super::Search::max_generations).
     pub fn undecided(&self) -> SoupList {
         self.list(&self.tally.undecided)
+    }
+
+    /// The soups that settled on a bounded grid as something that the unbounded plane does not have.
+    pub fn unnamed(&self) -> SoupList {
+        self.list(&self.tally.unnamed)
     }
 
     pub(super) fn shard_count(&self) -> u32 {

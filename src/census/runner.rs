@@ -1,56 +1,41 @@
-//! Taking soups to their ends, one after another, on one thread.
+//! Taking soups to their ends, on one thread.
 //!
-//! Each soup gets the cheapest of three stages that can prove its fate:
-//! 1. Nearly every soup ends as still lifes, blinkers and gliders. Once the gliders have
-//!    [escaped](super::escape), the [`SoupGrid`] falls asleep, and the proof needs two generations.
-//! 2. Other ships and oscillators keep it awake. They go on in a [`Universe`], where the proof is tried
-//!    with longer windows when the population repeats.
-//! 3. Growth and long periods go to the general [`Classifier`].
+//! A soup starts in one of the [`Slots`], and goes on in the [`Plane`] if it is not proved there.
 
-use std::{cmp::Reverse, ops::Range, sync::Arc};
+use std::{array, cmp::Reverse, mem, ops::Range, sync::Arc};
 
 use hashbrown::HashMap;
 
 use super::{
-    escape::Escapes,
-    grid::SoupGrid,
+    grid::SLOTS,
+    plane::Plane,
+    proof::Prover,
     settings::Settings,
     shard::Shard,
-    soup_rows,
+    slots::{Exit, Slots, Soup},
     tally::{Count, EXAMPLES, Tally},
 };
 use crate::{
     analysis::{
-        ash::{Ash, OrbitCache, ProofFailure},
-        budget::{Budget, Halt, Limit, Runner, Work, population},
-        classify::{Classifier, Verdict},
+        ash::OrbitCache,
+        budget::{Budget, Halt, Limit, Runner, Work},
+        classify::Verdict,
         ending::{Ending, Form},
-        growth::steady_period,
         lifespan::lifespan,
         space::Space,
         split::Splitter,
     },
-    engine::{Engine, Options},
+    engine::Options,
     error::Error,
-    geometry::Cell,
     interrupt::CancelToken,
-    pattern::{Block, Blocks, Pattern},
-    universe::Universe,
+    pattern::Pattern,
 };
 
-/// Generations between two looks for escaped gliders.
-const ESCAPE_INTERVAL: u64 = 24;
-/// Generations between two counts of the population or the activity: a multiple of the commonest periods.
-const COUNT_EVERY: u64 = 120;
-/// The windows tried when those counts repeat: for pulsars, and for pentadecathlons and shuttles.
-const WINDOWS: [u64; 2] = [6, 30];
-/// How many counts are searched for a longer period.
-const HISTORY: usize = 48;
-/// Few soups of Life last this long without growing for ever.
-const LONGEST_FAST_RUN: u64 = 1 << 15;
+/// Few soups take longer than this to be proved once they have settled.
+const USUAL_DELAY: u64 = 512;
 
 /// What became of the soups at some positions of a slice.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(super) struct Batch {
     pub positions: Range<u64>,
     /// It has no lifespans.
@@ -64,23 +49,18 @@ pub(super) struct SoupRunner {
     budget: Budget,
     /// Whether the memory is a share of the user's limit, which must not decide what becomes of a soup.
     has_memory_limit: bool,
-    grid: SoupGrid,
-    /// The generation that the soup has reached.
-    time: u64,
+    /// They are taken out for use, and put back only if all are empty again.
+    slots: Option<Slots>,
     orbits: OrbitCache,
     splitter: Splitter,
-    escapes: Escapes,
-    /// The objects that have been taken off the plane.
-    escaped: Vec<Arc<str>>,
-    /// Buffers for the proof.
-    cells: Vec<Cell>,
-    envelope: Vec<Cell>,
+    /// The batch in hand, and its objects.
+    batch: Batch,
+    objects: HashMap<Arc<str>, Count<EXAMPLES>>,
 }
 
 impl SoupRunner {
     pub fn new(settings: &Settings, memory: Option<usize>, cancel: Option<CancelToken>) -> Self {
         let space = Space::of(&Pattern::new().with_rule(settings.rule.clone()));
-        let splitter = Splitter::new(&space);
         let budget = Budget::new()
             .max_generations(settings.max_generations)
             .max_population(settings.max_population)
@@ -92,214 +72,231 @@ impl SoupRunner {
         Self {
             settings: settings.clone(),
             budget: cancel.iter().fold(budget, Budget::cancel_on),
-            grid: SoupGrid::new(&settings.rule),
-            time: 0,
             has_memory_limit: memory.is_some(),
-            escapes: Escapes::new(&space, &splitter),
-            escaped: Vec::new(),
-            cells: Vec::new(),
-            envelope: Vec::new(),
-            splitter,
+            slots: None,
+            splitter: Splitter::new(&space),
             orbits: OrbitCache::new(space),
+            batch: Batch::default(),
+            objects: HashMap::new(),
         }
     }
 
-    /// Runs the soups at these positions. If it is cancelled or short of memory, the batch ends early.
-    pub fn batch(&mut self, shard: Shard, mut positions: Range<u64>) -> Result<Batch, Error> {
+    /// Runs the soups at these positions. If it is cancelled or short of memory, the batch is empty.
+    pub fn batch(&mut self, shard: Shard, positions: Range<u64>) -> Result<Batch, Error> {
         let budget = self.budget.clone();
-        let runner = budget.start();
-        let (mut tally, mut settled) = (Tally::default(), Vec::new());
-        let mut objects = HashMap::<Arc<str>, Count<EXAMPLES>>::new();
-        for position in positions.clone() {
-            let soup = shard.soup(position);
-            let outcome = self.verdict(soup, &runner).and_then(|verdict| {
-                let Verdict::Ends(ending) = verdict else {
-                    tally.growing.note(soup);
-                    return Ok(());
-                };
-                let codes = ending.objects(&self.splitter, &runner)?;
-                let codes = codes.ok_or(Halt::Limit(Limit::Generations))?;
-                for code in codes.into_iter().chain(self.escaped.drain(..)) {
-                    objects.entry(code).or_default().note(soup);
-                }
-                settled.push((Reverse(ending.time), soup));
-                Ok(())
-            });
-            match outcome {
-                Ok(()) => {}
-                Err(Halt::Error(error)) => return Err(error),
-                Err(Halt::Limit(Limit::Population)) => tally.exploded.note(soup),
-                Err(Halt::Limit(limit)) if self.stops_at(limit) => {
-                    positions.end = position;
-                    break;
-                }
-                Err(Halt::Limit(_)) => tally.undecided.note(soup),
+        let finished = self.run(
+            &mut positions.clone().map(|at| shard.soup(at)),
+            &budget.start(),
+        );
+        let mut batch = mem::take(&mut self.batch);
+        let named = |(code, count): (Arc<str>, _)| (code.to_string(), count);
+        batch.tally.objects = self.objects.drain().map(named).collect();
+        match finished {
+            Ok(()) => Ok(Batch { positions, ..batch }),
+            Err(Halt::Limit(_)) => Ok(Batch {
+                positions: positions.start..positions.start,
+                ..Batch::default()
+            }),
+            Err(Halt::Error(error)) => Err(error),
+        }
+    }
+
+    /// The exact lifespan of a soup that is known to have settled by the end of `range`, unless it is
+    /// short of the start. It fails at a limit that stops the search.
+    pub fn lifespan(&mut self, soup: u64, range: Range<u64>) -> Work<Option<u64>> {
+        let budget = self.budget.clone();
+        let (runner, mut delay) = (budget.start(), USUAL_DELAY);
+        loop {
+            let from = range
+                .end
+                .saturating_sub(delay)
+                .max(range.start.saturating_sub(1));
+            match self.lifespan_from(soup, from, &runner) {
+                Ok(Some((time @ 1.., 0))) if time >= range.start => delay *= 8,
+                Ok(Some((1.., 0)) | None) => return Ok(None),
+                Ok(Some((time, rest))) => return Ok(Some(time + rest)),
+                Err(Halt::Limit(limit)) if !self.stops_at(limit) => return Ok(None),
+                Err(halt) => return Err(halt),
             }
         }
-        tally.objects = objects
-            .into_iter()
-            .map(|(code, count)| (code.to_string(), count))
-            .collect();
-        Ok(Batch {
-            positions,
-            tally,
-            settled,
-        })
+    }
+
+    /// A generation of the soup that is no later than `from`, or is its first, and the lifespan of the pattern then.
+    /// The gliders that have escaped by that time make no difference to it.
+    fn lifespan_from(
+        &mut self,
+        number: u64,
+        from: u64,
+        runner: &Runner,
+    ) -> Work<Option<(u64, u64)>> {
+        let (mut start, verdict);
+        if let Some(mut slots) = self.take_slots() {
+            let mut soup = slots.start(0, number);
+            start = (0, slots.pattern(0));
+            let exit = loop {
+                // From the last look that is sure to come in time, the gliders stay.
+                if soup.takes_gliders_off && soup.next_time() > from {
+                    (start, soup.takes_gliders_off) = ((soup.time, slots.pattern(0)), false);
+                }
+                slots.advance();
+                if let Some(exit) = slots.look(0, &mut soup, runner)? {
+                    break exit;
+                }
+            };
+            verdict = match exit {
+                // It was proved so soon that the start has not been taken.
+                Exit::Proved if soup.takes_gliders_off => {
+                    slots.clear(0);
+                    self.slots = Some(slots);
+                    return Ok(Some((soup.time, 0)));
+                }
+                Exit::Proved => {
+                    let Ok(ash) = slots.prover.ash(runner)? else {
+                        return Ok(None);
+                    };
+                    let (space, form) = (self.orbits.space.clone(), Form::Parts(ash));
+                    Verdict::Ends(Ending {
+                        time: soup.time,
+                        space,
+                        form,
+                    })
+                }
+                Exit::Unfinished => {
+                    if soup.takes_gliders_off {
+                        start = (soup.time, slots.pattern(0));
+                    }
+                    self.plane(runner).verdict(&slots.pattern(0), soup.time)?
+                }
+            };
+            slots.clear(0);
+            self.slots = Some(slots);
+        } else {
+            start = (0, self.settings.soup(number));
+            verdict = self.plane(runner).verdict(&start.1, 0)?;
+        }
+        let (Verdict::Ends(mut ending), (time, pattern)) = (verdict, start) else {
+            return Ok(None);
+        };
+        ending.time -= time;
+        Ok(Some((
+            time,
+            lifespan(&pattern, ending.time, &ending, &Plane::on_tiles(runner))?.0,
+        )))
+    }
+
+    fn take_slots(&mut self) -> Option<Slots> {
+        let new = || Slots::new(&self.settings, &self.orbits.space, &self.splitter);
+        Slots::can_run(&self.settings).then(|| self.slots.take().unwrap_or_else(new))
     }
 
     fn stops_at(&self, limit: Limit) -> bool {
         limit == Limit::Cancelled || (limit == Limit::Memory && self.has_memory_limit)
     }
 
-    /// The exact lifespan of a soup that settles. It fails at a limit that stops the search.
-    pub fn lifespan(&mut self, soup: u64) -> Work<Option<u64>> {
-        let budget = self.budget.clone();
-        let mut runner = budget.start();
-        // Winding back needs the gliders, so the grid is skipped.
-        self.load(soup);
-        let blocks = self.grid.blocks();
-        let found = self.on_plane(&blocks, &runner).and_then(|verdict| {
-            let Verdict::Ends(ending) = verdict else {
-                return Ok(None);
-            };
-            runner.options = runner.options.engine(Engine::Tiles);
-            Ok(Some(
-                lifespan(&self.pattern(blocks), ending.time, &ending, &runner)?.0,
-            ))
-        });
-        found.or_else(|halt| match halt {
-            Halt::Limit(limit) if !self.stops_at(limit) => Ok(None),
-            halt => Err(halt),
-        })
-    }
-
-    fn load(&mut self, soup: u64) {
-        self.grid.load(soup_rows(&self.settings.seed_of(soup)));
-        self.time = 0;
-        self.escaped.clear();
-    }
-
-    /// What becomes of the soup, apart from what has `escaped`.
-    fn verdict(&mut self, soup: u64, runner: &Runner) -> Work<Verdict> {
-        self.load(soup);
-        let mut activity = [0; 2];
-        while self.has_time() && !self.grid.is_outgrown() {
-            self.time += self.grid.advance(ESCAPE_INTERVAL);
-            if self.grid.is_asleep() {
-                return self.asleep(runner);
-            }
-            self.escapes.remove(&mut self.grid, &mut self.escaped);
-            if self.time.is_multiple_of(COUNT_EVERY) {
-                let now = self.grid.activity();
-                if activity == [now; 2] {
-                    break;
-                }
-                activity = [activity[1], now];
-            }
-        }
-        self.on_plane(&self.grid.blocks(), runner)
-    }
-
-    fn asleep(&mut self, runner: &Runner) -> Work<Verdict> {
-        self.cells.clear();
-        self.envelope.clear();
-        self.grid.list(&mut self.cells, &mut self.envelope);
-        self.check_population(self.cells.len() as u64, runner)?;
-        match self.orbits.prove_within(
-            &mut self.cells.iter().copied(),
-            &mut self.envelope.iter().copied(),
-            2,
+    fn plane<'a>(&'a mut self, runner: &'a Runner) -> Plane<'a> {
+        Plane {
+            settings: &self.settings,
+            budget: &self.budget,
+            orbits: &mut self.orbits,
             runner,
-        )? {
-            Ok(ash) => Ok(self.ends(self.time, ash)),
-            Err(_) => self.on_plane(
-                &self
-                    .cells
-                    .iter()
-                    .copied()
-                    .map(Block::of)
-                    .collect::<Vec<_>>(),
-                runner,
-            ),
         }
     }
 
-    fn on_plane(&mut self, blocks: &[Block], runner: &Runner) -> Work<Verdict> {
-        let tiles = runner.options.engine(Engine::Tiles);
-        let plane = &mut Universe::with_options(&self.pattern(blocks.to_vec()), tiles)?;
-        let mut counts = vec![population(plane)];
-        let mut windows = WINDOWS.into_iter();
-        let mut wait_until = 0;
-        while self.has_time() {
-            self.advance(plane, COUNT_EVERY)?;
-            let population = population(plane);
-            self.check_population(population, runner)?;
-            counts.push(population);
-            if self.time < wait_until {
-                counts.clear();
-            } else if counts.ends_with(&[population; 3]) {
-                let Some(window) = windows.next() else { break };
-                let time = self.time;
-                match self.orbits.prove(
-                    &plane.snapshot(),
-                    window,
-                    &Runner {
-                        options: tiles,
-                        ..*runner
-                    },
-                )? {
-                    Ok(ash) => return Ok(self.ends(time, ash)),
-                    Err(ProofFailure::Approaching(wait)) => {
-                        wait_until = time.saturating_add(wait);
-                        windows = WINDOWS.into_iter();
-                    }
-                    Err(ProofFailure::Aperiodic) => {}
+    fn run(&mut self, numbers: &mut dyn Iterator<Item = u64>, runner: &Runner) -> Work<()> {
+        let Some(mut slots) = self.take_slots() else {
+            for number in numbers {
+                let mut soup = Soup::default();
+                soup.number = number;
+                let counted = self.finish(&mut soup, &self.settings.soup(number), runner);
+                self.note_limit(number, counted)?;
+            }
+            return Ok(());
+        };
+        let mut soups: [Option<Soup>; SLOTS] = array::from_fn(|_| None);
+        loop {
+            for (slot, occupant) in soups.iter_mut().enumerate() {
+                if let Some(soup) = occupant {
+                    let counted = match slots.look(slot, soup, runner) {
+                        Ok(None) => continue,
+                        Ok(Some(Exit::Proved)) => self.count_proved(soup, &slots.prover, runner),
+                        Ok(Some(Exit::Unfinished)) => {
+                            self.finish(soup, &slots.pattern(slot), runner)
+                        }
+                        Err(halt) => Err(halt),
+                    };
+                    self.note_limit(soup.number, counted)?;
+                    slots.clear(slot);
                 }
-            } else if counts.len() >= HISTORY {
-                if steady_period(&counts, HISTORY).is_some() {
-                    break;
-                }
-                counts.drain(..HISTORY / 2);
+                *occupant = numbers.next().map(|number| slots.start(slot, number));
+            }
+            if soups.iter().all(Option::is_none) {
+                self.slots = Some(slots);
+                return Ok(());
+            }
+            runner.check()?;
+            slots.advance();
+        }
+    }
+
+    fn count_proved(&mut self, soup: &mut Soup, prover: &Prover, runner: &Runner) -> Work<()> {
+        let mut population = 0;
+        for orbit in prover.orbits() {
+            self.splitter.objects(orbit, runner)?;
+            population += orbit.cells.len() as u64;
+        }
+        if population > self.settings.max_population {
+            return Err(Halt::Limit(Limit::Population));
+        }
+        let codes = prover
+            .orbits()
+            .flat_map(|orbit| orbit.objects.get())
+            .flatten();
+        self.count(soup, codes);
+        Ok(())
+    }
+
+    /// Takes a soup that is now `pattern` to its end on the plane, and counts it.
+    fn finish(&mut self, soup: &mut Soup, pattern: &Pattern, runner: &Runner) -> Work<()> {
+        let Verdict::Ends(ending) = self.plane(runner).verdict(pattern, soup.time)? else {
+            self.batch.tally.growing.note(soup.number);
+            return Ok(());
+        };
+        soup.time = ending.time;
+        match ending.objects(&self.splitter, runner)? {
+            Some(codes) => self.count(soup, codes.iter()),
+            None if self.settings.rule.is_bounded() => {
+                self.batch.tally.unnamed.note(soup.number);
+                self.count(soup, [].iter());
+            }
+            None => self.batch.tally.undecided.note(soup.number),
+        }
+        Ok(())
+    }
+
+    /// Counts a soup that had settled by its present generation.
+    fn count<'a>(&mut self, soup: &'a Soup, codes: impl Iterator<Item = &'a Arc<str>>) {
+        for code in codes.chain(&soup.escaped) {
+            match self.objects.get_mut(code) {
+                Some(count) => count.note(soup.number),
+                None => self
+                    .objects
+                    .entry(code.clone())
+                    .or_default()
+                    .note(soup.number),
             }
         }
-        self.classify(plane.snapshot(), runner)
+        self.batch.settled.push((Reverse(soup.time), soup.number));
     }
 
-    fn classify(&mut self, pattern: Pattern, runner: &Runner) -> Work<Verdict> {
-        let left = self.settings.max_generations - self.time;
-        let budget = self.budget.clone().max_generations(left);
-        let mut verdict = Classifier::new(&pattern, &budget, *runner)?.verdict()?;
-        if let Verdict::Ends(ending) = &mut verdict {
-            ending.time += self.time;
+    /// Lists a soup that reached one of its own limits, and passes on whatever stops the search.
+    fn note_limit(&mut self, soup: u64, outcome: Work<()>) -> Work<()> {
+        match outcome {
+            Err(Halt::Limit(Limit::Population)) => self.batch.tally.exploded.note(soup),
+            Err(Halt::Limit(limit)) if !self.stops_at(limit) => {
+                self.batch.tally.undecided.note(soup)
+            }
+            outcome => return outcome,
         }
-        Ok(verdict)
-    }
-
-    /// Whether the first two stages may go on, for a count and a proof.
-    fn has_time(&self) -> bool {
-        self.time + 2 * COUNT_EVERY <= LONGEST_FAST_RUN.min(self.settings.max_generations)
-    }
-
-    fn check_population(&self, population: u64, runner: &Runner) -> Work<()> {
-        match population > self.settings.max_population {
-            true => Err(Halt::Limit(Limit::Population)),
-            false => runner.check(),
-        }
-    }
-
-    fn advance(&mut self, plane: &mut Universe, generations: u64) -> Work<()> {
-        self.time += generations;
-        Ok(plane.advance(generations)?)
-    }
-
-    fn ends(&self, time: u64, ash: Ash) -> Verdict {
-        let (space, form) = (self.orbits.space.clone(), Form::Parts(ash));
-        Verdict::Ends(Ending { time, space, form })
-    }
-
-    fn pattern(&self, blocks: Vec<Block>) -> Pattern {
-        Pattern::new()
-            .with_rule(self.settings.rule.clone())
-            .with_cells(Blocks::new(blocks))
+        Ok(())
     }
 }

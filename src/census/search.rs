@@ -5,7 +5,6 @@
 
 use std::{
     iter,
-    ops::Range,
     sync::{
         atomic::{AtomicU64, Ordering},
         mpsc,
@@ -22,18 +21,21 @@ use super::{
     runner::{Batch, SoupRunner},
     settings::Settings,
     shard::Shard,
+    soup::SoupKind,
     tally::Tally,
 };
-use crate::{error::Error, interrupt::CancelToken, rule::Rule, sys};
+use crate::{error::Error, geometry::Extent, interrupt::CancelToken, rule::Rule, sys};
 
 /// A worker doubles its batches until one takes this long.
 const BATCH_TIME: Duration = Duration::from_millis(10);
 /// How often the calling thread looks up from waiting.
 const POLL: Duration = Duration::from_millis(20);
+/// A soup explodes at this many cells, or at twice its own area if that is more.
+const LEAST_DEFAULT_POPULATION: u64 = 30_000;
 /// Under a memory limit, there are only as many workers as can each have this much.
 const LEAST_WORKER_MEMORY: usize = 16 << 20;
 
-/// A search through Catagolue's C1 soups, whose seeds are a root followed by 0, 1, 2 and so on.
+/// A search through soups, whose seeds are a root followed by 0, 1, 2 and so on.
 ///
 /// Its result does not depend on the machine or the number of threads.
 ///
@@ -48,6 +50,7 @@ const LEAST_WORKER_MEMORY: usize = 16 << 20;
 #[must_use]
 pub struct Search {
     settings: Settings,
+    has_own_max_population: bool,
     soups: u64,
     shard: Shard,
     threads: usize,
@@ -57,15 +60,17 @@ pub struct Search {
 }
 
 impl Search {
-    /// The first `soups` soups from the root `seed`, under Conway's rule, on every core.
+    /// The first `soups` of Catagolue's C1 soups from the root `seed`, under Conway's rule, on every core.
     pub fn new(seed: impl Into<String>, soups: u64) -> Self {
         Self {
             settings: Settings {
                 rule: Rule::LIFE,
                 seed: seed.into(),
+                kind: SoupKind::new(),
                 max_generations: 100_000,
-                max_population: 30_000,
+                max_population: LEAST_DEFAULT_POPULATION,
             },
+            has_own_max_population: false,
             soups,
             shard: Shard::WHOLE,
             threads: 0,
@@ -75,9 +80,25 @@ impl Search {
         }
     }
 
-    /// Runs the soups under this rule, which must have no bounded grid.
+    /// Runs the soups under this rule, on its grid if it has one.
     pub fn rule(mut self, rule: Rule) -> Self {
         self.settings.rule = rule;
+        self
+    }
+
+    /// Makes soups of this symmetry, size and density.
+    pub fn kind(mut self, kind: SoupKind) -> Self {
+        self.settings.kind = kind;
+        if !self.has_own_max_population {
+            let Extent {
+                left,
+                top,
+                right,
+                bottom,
+            } = kind.extent();
+            let area = (right.abs_diff(left) + 1) * (bottom.abs_diff(top) + 1);
+            self.settings.max_population = LEAST_DEFAULT_POPULATION.max(2 * area);
+        }
         self
     }
 
@@ -87,9 +108,11 @@ impl Search {
         self
     }
 
-    /// Calls a soup exploded when it passes this many cells: 30,000 unless set.
+    /// Calls a soup exploded when it passes this many cells. Unless set, that is 30,000 or twice the
+    /// area of the soup, whichever is more.
     pub fn max_population(mut self, cells: u64) -> Self {
         self.settings.max_population = cells;
+        self.has_own_max_population = true;
         self
     }
 
@@ -127,7 +150,8 @@ impl Search {
     /// Runs the search.
     ///
     /// # Errors
-    /// The rule has a bounded grid, or the census to resume is of another search.
+    /// The rule is not one of two states and range 1, the soups do not fit on its grid,
+    /// or the census to resume is of another search.
     pub fn run(&self) -> Result<Census, CensusError> {
         self.observe(Duration::MAX, |_| {})
     }
@@ -205,11 +229,19 @@ impl Search {
     }
 
     fn opening_census(&self) -> Result<Census, CensusError> {
-        if self.settings.rule.is_bounded() {
-            let reason = format!(
-                "soups run on the unbounded plane, and {} has a grid",
-                self.settings.rule
+        let Settings { rule, kind, .. } = &self.settings;
+        if !rule.is_plain() {
+            let reason =
+                format!("a census needs a rule of two states and range 1, which {rule} is not");
+            return Err(Error::Unsupported { reason }.into());
+        } else if kind.shift_onto(rule).is_none() {
+            let extent = kind.extent();
+            let (width, height) = (
+                extent.right - extent.left + 1,
+                extent.bottom - extent.top + 1,
             );
+            let reason =
+                format!("soups of {width}x{height} cells do not fit on the grid of {rule}");
             return Err(Error::Unsupported { reason }.into());
         }
         let mut census = Census {
@@ -250,13 +282,7 @@ impl Search {
                 return;
             };
             let started = Instant::now();
-            let batch = runner.batch(
-                self.shard,
-                Range {
-                    start: first,
-                    end: after(first),
-                },
-            );
+            let batch = runner.batch(self.shard, first..after(first));
             if batch
                 .as_ref()
                 .is_ok_and(|batch| batch.positions.end < after(first))

@@ -1,6 +1,6 @@
 //! A census as JSON. Every version ever written must stay readable.
 
-use std::{cmp::Reverse, collections::BTreeMap};
+use std::{cmp::Reverse, collections::BTreeMap, mem};
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use sha2::{Digest, Sha256};
@@ -9,17 +9,30 @@ use super::{
     report::{Census, LongLived, SoupList},
     settings::Settings,
     shard::Shard,
+    soup::SoupKind,
     tally::{Count, Tally},
 };
-use crate::rule::Rule;
+use crate::{
+    analysis::{objects_of, space::Space},
+    pattern::Pattern,
+    rule::Rule,
+};
 
-const VERSION: u32 = 1;
+/// Version 2 adds the kind of soup, bounded grids, and one name for a hexagonal object in all its
+/// orientations. A census that has none of those is still written as version 1.
+const VERSION: u32 = 2;
 
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(expecting = "a census, as written by `sparselife census --json`")]
 struct Stored {
     rule: Rule,
     seed: String,
+    #[serde(default = "default_symmetry")]
+    symmetry: String,
+    #[serde(default = "default_size")]
+    size: (u32, u32),
+    #[serde(default = "default_density")]
+    density: f64,
     soups: u64,
     objects: BTreeMap<String, u64>,
     examples: BTreeMap<String, Vec<String>>,
@@ -28,10 +41,14 @@ struct Stored {
     names: BTreeMap<String, String>,
     #[serde(skip_deserializing)]
     shares: BTreeMap<String, f64>,
+    #[serde(skip_deserializing)]
+    speeds: BTreeMap<String, String>,
     longest_lived: Vec<LongLived>,
     growing: SoupList,
     exploded: SoupList,
     undecided: SoupList,
+    #[serde(default)]
+    unnamed: SoupList,
     planned_soups: u64,
     /// The soups run in each slice.
     shards: BTreeMap<String, u64>,
@@ -41,7 +58,31 @@ struct Stored {
     checksum: String,
 }
 
+fn is_hexagonal(rule: &Rule) -> bool {
+    Space::of(&Pattern::new().with_rule(rule.clone())).is_hexagonal()
+}
+
+fn default_symmetry() -> String {
+    SoupKind::new().symmetry().to_string()
+}
+
+fn default_size() -> (u32, u32) {
+    SoupKind::new().size()
+}
+
+fn default_density() -> f64 {
+    SoupKind::new().density()
+}
+
 impl Stored {
+    fn kind(&self) -> Option<SoupKind> {
+        let kind = SoupKind::new().with_symmetry(self.symmetry.parse().ok()?);
+        kind.with_size(self.size.0, self.size.1)
+            .ok()?
+            .with_density(self.density)
+            .ok()
+    }
+
     /// It covers the values, not the text, so a census may be reformatted.
     fn checksum(&self) -> String {
         let list = |list: &SoupList| (list.count, list.seeds.clone());
@@ -61,7 +102,15 @@ impl Stored {
             (&self.objects, &self.examples, longest),
             [&self.growing, &self.exploded, &self.undecided].map(list),
         );
-        let digest = Sha256::digest(serde_json::to_vec(&values).unwrap_or_default());
+        let mut text = serde_json::to_vec(&values).unwrap_or_default();
+        if self.kind() != Some(SoupKind::new()) || self.unnamed != SoupList::default() {
+            let added = (
+                self.kind().map(|kind| kind.to_string()),
+                list(&self.unnamed),
+            );
+            text.extend(serde_json::to_vec(&added).unwrap_or_default());
+        }
+        let digest = Sha256::digest(text);
         format!("{digest:.16x}")
     }
 
@@ -75,7 +124,16 @@ impl Stored {
         let census = self
             .to_census()
             .filter(|_| self.checksum == self.checksum());
-        census.ok_or_else(|| "the census is damaged: its contents do not match its checksum".into())
+        let mut census =
+            census.ok_or("the census is damaged: its contents do not match its checksum")?;
+        if version == 1 && is_hexagonal(&self.rule) {
+            for (code, count) in mem::take(&mut census.tally.objects) {
+                for code in objects_of(&code, &self.rule).unwrap_or_else(|| vec![code]) {
+                    census.tally.objects.entry(code).or_default().add(&count);
+                }
+            }
+        }
+        Ok(census)
     }
 
     fn to_census(&self) -> Option<Census> {
@@ -105,6 +163,7 @@ impl Stored {
             settings: Settings {
                 rule: self.rule.clone(),
                 seed: self.seed.clone(),
+                kind: self.kind()?,
                 max_generations: self.max_generations,
                 max_population: self.max_population,
             },
@@ -120,6 +179,7 @@ impl Stored {
                 growing: list(&self.growing)?,
                 exploded: list(&self.exploded)?,
                 undecided: list(&self.undecided)?,
+                unnamed: list(&self.unnamed)?,
             },
         };
         let count = census.slices.keys().next()?.count;
@@ -136,7 +196,16 @@ impl From<&Census> for Stored {
                 .iter()
                 .map(|object| (object.apgcode.clone(), object))
         };
+        let Settings { rule, kind, .. } = &census.settings;
+        let needs_version_2 = *kind != SoupKind::new() || rule.is_bounded() || is_hexagonal(rule);
         let mut stored = Self {
+            symmetry: kind.symmetry().to_string(),
+            size: kind.size(),
+            density: kind.density(),
+            speeds: each()
+                .filter_map(|(code, object)| Some((code, object.speed.clone()?)))
+                .collect(),
+            unnamed: census.unnamed(),
             rule: census.settings.rule.clone(),
             seed: census.settings.seed.clone(),
             soups: census.soups(),
@@ -160,7 +229,7 @@ impl From<&Census> for Stored {
                 .collect(),
             max_generations: census.settings.max_generations,
             max_population: census.settings.max_population,
-            version: VERSION,
+            version: if needs_version_2 { 2 } else { 1 },
             checksum: String::new(),
         };
         stored.checksum = stored.checksum();

@@ -16,18 +16,22 @@ pub(super) struct Count<const N: usize> {
 }
 
 impl<const N: usize> Count<N> {
-    /// Counts one more, from a soup that is no earlier than any before it.
+    /// Counts one more.
     pub fn note(&mut self, soup: u64) {
         self.total += 1;
-        if self.soups.len() < N && self.soups.last() != Some(&soup) {
-            self.soups.push(soup);
+        if self.soups.get(N - 1).is_none_or(|&last| soup < last)
+            && let Err(place) = self.soups.binary_search(&soup)
+        {
+            self.soups.insert(place, soup);
+            self.soups.truncate(N);
         }
     }
 
-    fn add(&mut self, other: &Self) {
+    pub fn add(&mut self, other: &Self) {
         self.total = self.total.saturating_add(other.total);
         self.soups.extend(&other.soups);
         self.soups.sort_unstable();
+        self.soups.dedup();
         self.soups.truncate(N);
     }
 }
@@ -40,6 +44,7 @@ pub(super) struct Tally {
     pub growing: Count<LISTED>,
     pub exploded: Count<LISTED>,
     pub undecided: Count<LISTED>,
+    pub unnamed: Count<LISTED>,
 }
 
 impl Tally {
@@ -53,12 +58,18 @@ impl Tally {
         self.growing.add(&other.growing);
         self.exploded.add(&other.exploded);
         self.undecided.add(&other.undecided);
+        self.unnamed.add(&other.unnamed);
     }
 
     /// Whether a soup with this lifespan would be among the longest-lived.
     pub fn would_rank(&self, lifespan: u64, soup: u64) -> bool {
         let last = self.longest_lived.get(LONGEST_LIVED - 1);
         last.is_none_or(|&last| (Reverse(lifespan), soup) < last)
+    }
+
+    /// No shorter lifespan would.
+    pub fn least_to_rank(&self) -> u64 {
+        (self.longest_lived.get(LONGEST_LIVED - 1)).map_or(0, |&(Reverse(lifespan), _)| lifespan)
     }
 
     pub fn note_lifespan(&mut self, lifespan: u64, soup: u64) {

@@ -15,7 +15,7 @@ fn recorded() -> BTreeMap<String, Counts> {
     serde_json::from_str(include_str!("soups.json")).unwrap()
 }
 
-fn totals(census: &Census) -> Counts {
+pub fn totals(census: &Census) -> Counts {
     census
         .objects()
         .into_iter()
@@ -23,7 +23,7 @@ fn totals(census: &Census) -> Counts {
         .collect()
 }
 
-fn sum(soups: impl IntoIterator<Item = Counts>) -> Counts {
+pub fn sum(soups: impl IntoIterator<Item = Counts>) -> Counts {
     let mut sum = Counts::new();
     for (code, count) in soups.into_iter().flatten() {
         *sum.entry(code).or_default() += count;
@@ -31,7 +31,7 @@ fn sum(soups: impl IntoIterator<Item = Counts>) -> Counts {
     sum
 }
 
-fn slice(search: &Search, index: u32, count: u32) -> Census {
+pub fn slice(search: &Search, index: u32, count: u32) -> Census {
     search
         .clone()
         .shard(Shard::new(index, count).unwrap())
@@ -95,6 +95,8 @@ fn the_fast_path_agrees_with_the_general_one_under_many_rules() {
         "B3/S2-i34q",
         "B2/S34H",
         "B01245/S0125",
+        "B2-ak3ai/S12a",
+        "B3678/S34678",
     ] {
         let census = Search::new("r", 60)
             .rule(rule.parse().unwrap())

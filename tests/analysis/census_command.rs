@@ -118,7 +118,7 @@ fn a_foreign_or_damaged_checkpoint_is_refused_and_left_alone() {
             &[],
             "damaged",
         ),
-        (good.replace("\"version\":1", "\"version\":2"), &[], "newer"),
+        (good.replace("\"version\":1", "\"version\":3"), &[], "newer"),
         (good[..good.len() / 2].into(), &[], "cut off"),
         ("x = 0, y = 0\n!".into(), &[], "not a census"),
         (String::new(), &[], "empty"),
@@ -150,11 +150,11 @@ fn a_time_limit_ends_the_search_with_status_3() {
 }
 
 #[test]
-fn a_bounded_grid_and_a_bad_slice_are_refused() {
+fn a_small_grid_and_a_bad_slice_are_refused() {
     assert!(
-        census("1", &["--rule", "B3/S23:T64,64"])
+        census("1", &["--rule", "B3/S23:T8,8"])
             .failure(1)
-            .contains("unbounded")
+            .contains("do not fit")
     );
     assert!(
         census("1", &["--shard", "0/4"])
@@ -210,5 +210,39 @@ fn a_search_stopped_by_any_signal_resumes_to_the_unbroken_result() {
             census(&soups, &["--checkpoint", &file]).success(),
             census(&soups, &[]).success()
         );
+    }
+}
+
+#[test]
+fn the_table_shows_speeds_and_how_to_open_a_soup() {
+    let args = [
+        "census",
+        "--seed",
+        "demo",
+        "--soups",
+        "20",
+        "--symmetry",
+        "c2_4",
+        "--size",
+        "20X10",
+        "--density",
+        "40%",
+    ];
+    let table = run(&args).success();
+    assert!(table.contains("soup:SEED/C2_4/20x10/0.4"), "{table}");
+    let row = table.lines().find(|line| line.contains("xq4_153")).unwrap();
+    assert!(row.contains("c/4 diagonal"), "{row}");
+}
+
+#[test]
+fn a_bad_kind_of_soup_is_bad_usage() {
+    for (flag, value, advice) in [
+        ("--symmetry", "D6", "D8_4"),
+        ("--size", "2000x3", "from 1 to 1024"),
+        ("--density", "nan", "such as 0.3"),
+        ("--density", "0", "above 0"),
+    ] {
+        let error = census("1", &[flag, value]).failure(2);
+        assert!(error.contains(advice), "{error}");
     }
 }

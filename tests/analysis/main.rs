@@ -13,6 +13,7 @@ mod fates;
 mod properties;
 mod reference;
 mod rules;
+mod soups;
 
 use std::collections::BTreeMap;
 

@@ -91,10 +91,44 @@ fn a_flashing_background_makes_every_period_even() {
 }
 
 #[test]
-fn a_hexagonal_rule_tells_mirror_images_apart() {
-    // The first pair are neighbours on the hexagonal grid, and the second are not.
-    let code = |body| fate(&under("B/S01H", rle(body))).apgcode.unwrap();
-    assert_eq!([code("o$bo!"), code("bo$o!")], ["xs2_12", "xs2_21"]);
+fn a_hexagonal_rule_tells_neighbours_from_other_pairs() {
+    // The first two pairs are neighbours on the hexagonal grid, and the third is not.
+    let census = |body| fate(&under("B/S01H", rle(body))).census;
+    assert_eq!(census("o$bo!"), counts([("xs2_3", 1)]));
+    assert_eq!(census("2o!"), counts([("xs2_3", 1)]));
+    assert_eq!(census("bo$o!"), counts([("xs1_1", 2)]));
+}
+
+#[test]
+fn a_hexagonal_soup_leaves_the_same_names_in_all_twelve_orientations() {
+    for (rule, seed) in ["B2/S34H", "B245/S3H"]
+        .into_iter()
+        .flat_map(|rule| (0..6).map(move |seed| (rule, seed)))
+    {
+        let mut cells = sparselife::census::soup(&format!("h{seed}"))
+            .cells()
+            .unwrap();
+        let mut censuses = Vec::new();
+        for turn in 0..12 {
+            for cell in &mut cells {
+                // A sixth of a turn, or once a reflection.
+                (cell.x, cell.y) = if turn == 6 {
+                    (cell.y, cell.x)
+                } else {
+                    (cell.x - cell.y, cell.x)
+                };
+            }
+            censuses.push(
+                fate(&under(rule, cells.iter().copied().collect()))
+                    .census
+                    .unwrap(),
+            );
+        }
+        assert!(
+            censuses.iter().all(|census| *census == censuses[0]),
+            "{censuses:?}"
+        );
+    }
 }
 
 #[test]

@@ -7,7 +7,10 @@ use std::{
 };
 
 use anyhow::{Context, anyhow, bail};
-use sparselife::{census::Census, format::AtomicFile};
+use sparselife::{
+    census::Census,
+    format::{AtomicFile, decode},
+};
 
 use crate::cli::input::display_name;
 
@@ -21,27 +24,10 @@ pub fn load(path: &Path) -> anyhow::Result<Census> {
             false => Box::new(File::open(path)?),
         };
         let mut bytes = Vec::new();
-        source.take(MAX_BYTES).read_to_end(&mut bytes)?;
-        parse(&text(&bytes))
+        decode(source)?.take(MAX_BYTES).read_to_end(&mut bytes)?;
+        parse(&String::from_utf8_lossy(&bytes))
     };
     read().with_context(|| display_name(path))
-}
-
-/// PowerShell redirects output as UTF-16, and editors add a byte-order mark.
-fn text(bytes: &[u8]) -> String {
-    let utf16 = |unit: fn([u8; 2]) -> u16| {
-        String::from_utf16_lossy(
-            &bytes.as_chunks().0[1..]
-                .iter()
-                .map(|&pair| unit(pair))
-                .collect::<Vec<_>>(),
-        )
-    };
-    match bytes {
-        [0xff, 0xfe, ..] => utf16(u16::from_le_bytes),
-        [0xfe, 0xff, ..] => utf16(u16::from_be_bytes),
-        [0xef, 0xbb, 0xbf, rest @ ..] | rest => String::from_utf8_lossy(rest).into(),
-    }
 }
 
 fn parse(text: &str) -> anyhow::Result<Census> {

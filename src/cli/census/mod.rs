@@ -12,7 +12,7 @@ use std::{
 use anyhow::Context;
 use sparselife::{
     Rule,
-    census::{Census, CensusError, Search, Shard},
+    census::{Census, CensusError, Search, Shard, SoupKind, Symmetry},
     format::AtomicFile,
     sys::FileLock,
 };
@@ -30,10 +30,11 @@ use super::{
     args_conflicts_with_subcommands = true,
     subcommand_negates_reqs = true,
     disable_help_subcommand = true,
-    after_help = "Ctrl-C prints the census so far. Replay any find as the pattern soup:SEED.
+    after_help = "Ctrl-C prints the census so far. Replay any find as the pattern soup:SEED, or soup:SEED/SYMMETRY.
 
 Examples:
   sparselife census --seed demo --soups 100000
+  sparselife census --seed demo --soups 10000 --symmetry D8_1
   sparselife census --seed night --soups 1e9 --checkpoint night.json
   sparselife census --seed big --soups 1e9 --shard 3/8 --json > part3.json
   sparselife census merge part*.json"
@@ -50,9 +51,21 @@ pub struct Args {
     #[arg(long, value_name = "N", required = true, value_parser = values::small_count)]
     soups: Option<u64>,
 
-    /// The rule, such as B36/S23 or HighLife
+    /// The rule, such as B36/S23, HighLife or B3/S23:T64,64
     #[arg(long, default_value = "B3/S23")]
     rule: Rule,
+
+    /// One of Catagolue's symmetries: C1, C2_1, C2_2, C2_4, C4_1, C4_4, D2_+1, D2_+2, D2_x, D4_+1, D4_+2, D4_+4, D4_x1, D4_x4, D8_1 or D8_4
+    #[arg(long, value_name = "NAME", default_value = "C1")]
+    symmetry: Symmetry,
+
+    /// The size of the random rectangle, before the symmetry repeats it
+    #[arg(long, value_name = "WxH", value_parser = SoupKind::parse_size, default_value = "16x16")]
+    size: (u32, u32),
+
+    /// The chance that a cell of it lives, such as 0.3 or 30%
+    #[arg(long, value_name = "P", value_parser = SoupKind::parse_density, default_value = "0.5")]
+    density: f64,
 
     /// Run only slice I of N, with I from 1
     #[arg(long, value_name = "I/N")]
@@ -74,9 +87,9 @@ pub struct Args {
     #[arg(long, value_name = "N", value_parser = values::small_count, default_value = "100000")]
     max_generations: u64,
 
-    /// Call a soup exploded when it passes this many cells
-    #[arg(long, value_name = "N", value_parser = values::small_count, default_value = "30000")]
-    max_population: u64,
+    /// Call a soup exploded when it passes this many cells [default: 30000, or twice a large soup's area]
+    #[arg(long, value_name = "N", value_parser = values::small_count)]
+    max_population: Option<u64>,
 
     /// Use this many threads; the result is the same [default: one for each core]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=4096))]
@@ -108,12 +121,16 @@ pub fn main(args: &Args) -> anyhow::Result<Status> {
         return merge::main(args);
     }
     let (shard, soups) = (args.shard.unwrap_or_default(), args.soups.unwrap_or(0));
+    let (kind, (width, height)) = (SoupKind::new().with_symmetry(args.symmetry), args.size);
     let mut search = Search::new(args.seed.clone().unwrap_or_default(), soups)
         .rule(args.rule.clone())
         .shard(shard)
         .max_generations(args.max_generations)
-        .max_population(args.max_population)
+        .kind(kind.with_size(width, height)?.with_density(args.density)?)
         .threads(args.threads.map_or(0, usize::from));
+    if let Some(cells) = args.max_population {
+        search = search.max_population(cells);
+    }
     if let Some(bytes) = args.memory {
         search = search.memory(bytes);
     }
@@ -250,7 +267,7 @@ impl<'a> Monitor<'a> {
         let (exploded, soups) = (census.exploded().count, census.soups());
         if !self.has_warned && soups >= fewest && exploded > soups / 4 {
             self.has_warned = true;
-            let (rule, cells) = (census.rule(), self.args.max_population);
+            let (rule, cells) = (census.rule(), census.max_population());
             self.progress.suspend(|| {
                 exit::warn(format_args!(
                     "soups explode under {rule}: {exploded} of the first {soups} passed {cells} cells, and left nothing to count"

@@ -3,7 +3,7 @@
 use std::io::{self, BufWriter, Write};
 
 use sparselife::{
-    census::{Census, Shard},
+    census::{Census, Shard, SoupKind},
     format::printable,
 };
 
@@ -46,6 +46,9 @@ fn write_heading(
         census.seed(),
         census.rule()
     )?;
+    if census.kind() != SoupKind::new() {
+        write!(out, ", as soup:SEED/{}", census.kind())?;
+    }
     if let Some(shard) = shard {
         write!(out, ", slice {shard}")?;
     }
@@ -68,13 +71,23 @@ fn write_objects(out: &mut impl Write, census: &Census) -> io::Result<()> {
         .flat_map(|object| &object.name)
         .map(String::len)
         .fold("name".len(), usize::max);
-    let mut row = |count: &str, share: &str, name: &str, code: &str, examples: &str| {
-        writeln!(
-            out,
-            "{count:>counts$}  {share:>9}  {name:<names$}  {code:<CODE_WIDTH$}  {examples}"
-        )
-    };
-    row("count", "share", "name", "apgcode", "examples")?;
+    let speeds = objects
+        .iter()
+        .flat_map(|object| &object.speed)
+        .map(String::len)
+        .max();
+    let mut row =
+        |count: &str, share: &str, name: &str, code: &str, speed: &str, examples: &str| {
+            write!(
+                out,
+                "{count:>counts$}  {share:>9}  {name:<names$}  {code:<CODE_WIDTH$}  "
+            )?;
+            if let Some(width) = speeds {
+                write!(out, "{speed:<width$}  ")?;
+            }
+            writeln!(out, "{examples}")
+        };
+    row("count", "share", "name", "apgcode", "speed", "examples")?;
     for object in &objects {
         let share = match 100.0 * object.share {
             percent if percent < 0.001 => format!("{percent:.1e}%"),
@@ -85,7 +98,8 @@ fn write_objects(out: &mut impl Write, census: &Census) -> io::Result<()> {
             &object.count.to_string(),
             &share,
             name,
-            &object.apgcode,
+            &printable(&object.apgcode),
+            object.speed.as_deref().unwrap_or_default(),
             &printable(&object.examples.join(" ")),
         )?;
     }
@@ -104,6 +118,7 @@ fn write_soups(out: &mut impl Write, census: &Census) -> io::Result<()> {
         ("growing for ever", census.growing()),
         ("exploded", census.exploded()),
         ("undecided", census.undecided()),
+        ("whose objects depend on the grid", census.unnamed()),
     ];
     for (label, list) in lists.iter().filter(|(_, list)| list.count > 0) {
         let shown = &list.seeds[..list.seeds.len().min(SEEDS_SHOWN)];

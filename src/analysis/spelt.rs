@@ -1,0 +1,41 @@
+//! What an apgcode's cells do under a rule.
+
+use super::{
+    apgcode::from_apgcode,
+    budget::Runner,
+    fate::speed,
+    orbit::Orbit,
+    space::{Space, listed},
+    split::Splitter,
+};
+use crate::rule::Rule;
+
+/// The most cells that are stepped for one code, over all its phases.
+const MAX_CELLS: u64 = 1 << 26;
+
+/// The speed of the spaceship that a code spells.
+pub(crate) fn speed_of(code: &str, rule: &Rule) -> Option<String> {
+    let (orbit, _) = code.starts_with("xq").then(|| orbit_of(code, rule))??;
+    orbit.moves().then(|| speed(orbit.shift, orbit.period))
+}
+
+/// The proper codes of the objects that a code spells.
+pub(crate) fn objects_of(code: &str, rule: &Rule) -> Option<Vec<String>> {
+    let (orbit, space) = orbit_of(code, rule)?;
+    let codes = Splitter::new(&space)
+        .objects(&orbit, &Runner::default())
+        .ok()?;
+    Some(codes.iter().map(ToString::to_string).collect())
+}
+
+fn orbit_of(code: &str, rule: &Rule) -> Option<(Orbit, Space)> {
+    let pattern = from_apgcode(code).ok()?.with_rule(rule.clone());
+    let (space, cells) = (Space::of(&pattern).unbounded(), listed(&pattern)?);
+    let period: u64 = match code.split_once('_')?.0.split_at_checked(2)? {
+        ("xs", _) => 1,
+        (_, period) => period.parse().ok()?,
+    };
+    let longest = period.min(MAX_CELLS / cells.len().max(1) as u64);
+    let orbit = Orbit::find(&cells, longest, &space, &Runner::default()).ok()??;
+    Some((orbit, space))
+}
