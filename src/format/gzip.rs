@@ -61,10 +61,12 @@ pub(super) fn first_bytes<'a>(
     Ok((start.clone(), Box::new(Cursor::new(start).chain(source))))
 }
 
+type Compressed<'a> = BufReader<Take<Box<dyn Read + 'a>>>;
+
 /// A decoder that says what is wrong with the stream, and allows zeros after each of its members,
 /// as tapes and some downloads leave them.
 struct Gunzip<'a> {
-    member: Option<GzDecoder<BufReader<Take<Box<dyn Read + 'a>>>>>,
+    member: Option<GzDecoder<Compressed<'a>>>,
     expansion: Expansion,
     text_bytes: u64,
 }

@@ -27,6 +27,9 @@ pub(super) struct Run {
 /// 8×8 cells, and the column of the first.
 type Square = (u64, u64);
 
+/// Takes eight rows, as the number of the first and their squares.
+type VisitRows<'a, E> = dyn FnMut(u64, &[Square]) -> Result<(), E> + 'a;
+
 /// Cells that are known to fit in a flat file.
 ///
 /// Coordinates are taken modulo 2^64. That keeps those of a pattern within 64 bits, and the
@@ -86,11 +89,8 @@ impl<'a> LiveCells<'a> {
         self.cells.population().try_into().unwrap_or(usize::MAX)
     }
 
-    /// Visits each eight rows that hold cells, from the top, as their first row and their squares.
-    fn for_each_eight_rows<E>(
-        &self,
-        visit: &mut dyn FnMut(u64, &[Square]) -> Result<(), E>,
-    ) -> Result<(), E> {
+    /// Visits each eight rows that hold cells, from the top.
+    fn for_each_eight_rows<E>(&self, visit: &mut VisitRows<'_, E>) -> Result<(), E> {
         let blocks = match self.cells {
             Cells::Blocks(blocks) => blocks,
             Cells::Tree(tree) => return for_each_row_of_leaves(tree, visit),
@@ -130,10 +130,7 @@ fn wrapped(coordinate: &BigInt) -> u64 {
 }
 
 /// Splits a row of nodes into its upper and lower halves, until they are leaves.
-fn for_each_row_of_leaves<E>(
-    tree: &Tree,
-    visit: &mut dyn FnMut(u64, &[Square]) -> Result<(), E>,
-) -> Result<(), E> {
+fn for_each_row_of_leaves<E>(tree: &Tree, visit: &mut VisitRows<'_, E>) -> Result<(), E> {
     let [left, top] = tree.corner().each_ref().map(wrapped);
     let root = Vec::from_iter((tree.root() != 0).then_some((left, tree.root())));
     let mut pending = vec![(tree.level(), top, root)];

@@ -42,7 +42,7 @@ pub(in crate::format) fn read(text: &mut Text<'_>, options: &ReadOptions) -> Rea
     let mut preamble = Preamble::new(Metadata::new(options));
     while let Some(first @ (b'#' | b'!')) = text.skip_space()? {
         // A `!` alone is an empty pattern, and with more on its line it is a comment.
-        if first == b'!' && !text.peek(2)?.get(1).is_some_and(|&next| next != b'\n') {
+        if first == b'!' && text.peek(2)?.get(1).is_none_or(|&next| next == b'\n') {
             break;
         }
         let line = text.line()?;
