@@ -16,6 +16,8 @@ mod files;
 mod help;
 #[cfg(all(feature = "cli", unix))]
 mod interrupted;
+#[cfg(all(feature = "cli", target_os = "linux"))]
+mod memory;
 #[cfg(all(feature = "cli", unix))]
 mod readme;
 #[cfg(feature = "cli")]
