@@ -25,6 +25,11 @@ pub enum Status {
 #[error("{0}")]
 pub struct Usage(pub String);
 
+/// Work that a limit kept from starting.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct Limit(pub String);
+
 /// Reports an error without ending. Nothing can be done if standard error is closed too.
 pub fn report(error: &anyhow::Error) {
     let _ = writeln!(io::stderr(), "error: {error:#}");
@@ -54,6 +59,7 @@ pub fn finish(outcome: anyhow::Result<Status>) -> ExitCode {
                 {
                     3
                 }
+                _ if error.is::<Limit>() => 3,
                 _ if error.is::<Usage>() => 2,
                 _ => 1,
             }

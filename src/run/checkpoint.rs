@@ -15,8 +15,9 @@ use super::{
     fingerprint::fingerprint,
 };
 use crate::{
+    engine::Options,
     format::{
-        self, AtomicFile, Format, WriteError,
+        self, AtomicFile, Format, ReadErrorKind, ReadOptions, WriteError,
         gzip::{self, Expansion, Gzip},
         is_gzip_name,
     },
@@ -57,6 +58,7 @@ pub struct Checkpoint {
     run: String,
     /// The first generation, without its cells.
     label: Pattern,
+    reading: ReadOptions,
 }
 
 /// What a [`Checkpoint`] holds.
@@ -88,6 +90,9 @@ pub enum CheckpointError {
     /// It is of a run that began with other cells, or at another place or generation.
     #[error("it is the checkpoint of a run of another pattern")]
     OtherPattern,
+    /// Its cells do not fit in the memory allowed.
+    #[error("it does not fit in the memory limit")]
+    OutOfMemory,
 }
 
 impl Checkpoint {
@@ -96,8 +101,20 @@ impl Checkpoint {
         Self {
             path: path.into(),
             run: fingerprint(start),
+            reading: ReadOptions::new(),
             label: start.clone().with_cells(Cells::default()),
         }
+    }
+
+    /// Loads it within the threads and the memory of `options`.
+    #[must_use]
+    pub fn options(mut self, options: Options) -> Self {
+        let reading = ReadOptions::new().threads(options.threads);
+        self.reading = options
+            .memory
+            .into_iter()
+            .fold(reading, ReadOptions::memory);
+        self
     }
 
     /// Where the file is.
@@ -145,14 +162,20 @@ impl Checkpoint {
             file: File::open(&self.path)?,
             failure: None,
         };
-        let read = Self::decode(&mut file);
+        let read = self.decode(&mut file);
         file.failure.map_or(read, |error| Err(error.into()))
     }
 
-    fn decode(file: &mut Source) -> Result<(Pattern, bool), CheckpointError> {
+    fn decode(&self, file: &mut Source) -> Result<(Pattern, bool), CheckpointError> {
         let text = gzip::decompressed(Box::new(file), Expansion::Any)?;
         let mut text = ChecksumReader::new(text);
-        let loaded = format::read(&mut text).map_err(|_| CheckpointError::Damaged)?;
+        let loaded = self
+            .reading
+            .read(&mut text)
+            .map_err(|error| match error.kind() {
+                ReadErrorKind::OutOfMemory => CheckpointError::OutOfMemory,
+                _ => CheckpointError::Damaged,
+            })?;
         Ok((loaded.pattern, text.verify()))
     }
 

@@ -104,6 +104,19 @@ fn a_run_that_cannot_continue_a_checkpoint_leaves_every_file_as_it_is() {
 }
 
 #[test]
+fn a_checkpoint_too_large_for_the_memory_limit_is_left_for_a_later_run() {
+    let (here, words) = (
+        Scratch::new(),
+        "acorn --rule B2/S -n 1500 --checkpoint c.rle",
+    );
+    here.report(words);
+    let before = here.text("c.rle");
+    let error = here.run(&format!("{words} --memory 256K")).failure(3);
+    assert!(error.contains("Give it more with --memory"), "{error}");
+    assert!(here.text("c.rle") == before);
+}
+
+#[test]
 fn a_condition_added_on_resuming_gets_a_warning() {
     let here = Scratch::new();
     here.report("diehard -n 200 --checkpoint c.mc");

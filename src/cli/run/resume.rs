@@ -16,7 +16,7 @@ use super::{
     series::{Series, SyncedPrefix},
 };
 use crate::cli::{
-    exit::{self, Usage},
+    exit::{self, Limit, Usage},
     plot::Curve,
 };
 
@@ -66,7 +66,7 @@ impl Checkpointer {
         let lock = (!is_device).then(|| FileLock::acquire(path)).transpose();
         let lock = lock.with_context(|| format!("cannot lock the checkpoint {name}"))?;
         Ok(Self {
-            checkpoint: Checkpoint::new(path, start),
+            checkpoint: Checkpoint::new(path, start).options(args.engine.options()),
             note: Note {
                 until: args.until.iter().map(ToString::to_string).collect(),
                 every: args.sampling().map(|every| every.to_string()),
@@ -82,10 +82,16 @@ impl Checkpointer {
         self.load(origin, args).map_err(|error| {
             let advice = match error.downcast_ref() {
                 Some(CheckpointError::Io(_)) => "Try again once it can be read.",
+                Some(CheckpointError::OutOfMemory) => "Give it more with --memory.",
                 _ => "To start again, remove it or name another checkpoint.",
             };
             let path = self.checkpoint.path().display();
-            anyhow!("cannot resume from {path}: {error:#}\n  It is left as it is. {advice}")
+            let message =
+                format!("cannot resume from {path}: {error:#}\n  It is left as it is. {advice}");
+            match error.downcast_ref() {
+                Some(CheckpointError::OutOfMemory) => Limit(message).into(),
+                _ => anyhow!(message),
+            }
         })
     }
 
