@@ -5,8 +5,8 @@
 use sparselife::Rule;
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
-    match text.parse::<Rule>() {
-        Ok(rule) => assert_eq!(rule.to_string().parse(), Ok(rule)),
+    match Rule::parse_keeping_states(text) {
+        Ok(rule) => assert_eq!(Rule::parse_keeping_states(&rule.to_string()), Ok(rule)),
         Err(error) => assert!(!error.to_string().contains(|c: char| c.is_control() && c != '\t')),
     }
 });

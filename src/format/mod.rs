@@ -43,6 +43,8 @@ mod plaintext;
 mod read;
 mod rle;
 mod row_packer;
+mod rule_file;
+mod rule_finder;
 mod run_reader;
 mod text;
 mod triplet;
@@ -59,6 +61,8 @@ pub use error::{ReadError, ReadErrorKind, WriteError};
 pub use loaded::Loaded;
 pub use options::ReadOptions;
 pub use read::{load, read};
+pub use rule_file::{load_rule, read_rule};
+pub use rule_finder::RuleFinder;
 pub use warning::{Detail, GollyLimit, Warning};
 pub use write::{save, save_as, write};
 

@@ -1,19 +1,54 @@
 //! The rule tables that need no file.
 
 use super::{
+    Rule,
+    colours::{Colours, Group},
     diagram::{Diagram, MOORE},
-    family::Table,
+    von_neumann::Variant,
 };
 
-/// The table with this [key](super::names::key).
-pub(super) fn table(key: &str) -> Option<Table> {
-    let (name, diagram) = match key {
-        "wireworld" => ("WireWorld", wire_world()?),
-        _ => return None,
-    };
-    let name = name.into();
-    Some(Table { name, diagram })
+const NAMES: [&str; 4] = ["WireWorld", "JvN29", "Nobili32", "Hutton32"];
+
+/// The proper name of the table with this [key](super::names::key).
+pub(super) fn name(key: &str) -> Option<&'static str> {
+    NAMES
+        .into_iter()
+        .find(|name| name.eq_ignore_ascii_case(key))
 }
+
+pub(super) fn rule(key: &str) -> Option<Rule> {
+    let name = name(key)?;
+    let (diagram, colours) = match name {
+        "JvN29" => (Variant::Original.diagram(), VON_NEUMANN_COLOURS),
+        "Nobili32" => (Variant::Nobili.diagram(), VON_NEUMANN_COLOURS),
+        "Hutton32" => (Variant::Hutton.diagram(), VON_NEUMANN_COLOURS),
+        _ => (wire_world(), WIRE_WORLD_COLOURS),
+    };
+    Some(Rule::from_table(
+        name.into(),
+        diagram?,
+        Colours::from_groups(colours),
+    ))
+}
+
+/// Blue heads, white tails and copper wire.
+const WIRE_WORLD_COLOURS: &[Group] = &[
+    (1, 2, [[0, 128, 255], [255, 255, 255]]),
+    (3, 3, [[255, 128, 0]; 2]),
+];
+
+/// Sensitized cells; ordinary arrows, quiet and excited; special ones; confluent cells; crossings.
+const VON_NEUMANN_COLOURS: &[Group] = &[
+    (1, 1, [[255, 0, 0]; 2]),
+    (2, 8, [[255, 125, 0], [255, 255, 125]]),
+    (9, 12, [[89, 89, 255], [139, 139, 255]]),
+    (13, 16, [[27, 176, 27], [106, 255, 106]]),
+    (17, 20, [[235, 36, 36], [255, 89, 89]]),
+    (21, 24, [[185, 56, 255], [203, 106, 255]]),
+    (25, 26, [[0, 255, 128], [255, 128, 64]]),
+    (27, 27, [[255, 255, 128]; 2]),
+    (28, 31, [[33, 215, 215], [21, 137, 137]]),
+];
 
 /// Brian Silverman's rule: a wire carries an electron on if it touches one or two heads.
 fn wire_world() -> Option<Diagram> {

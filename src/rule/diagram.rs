@@ -18,8 +18,26 @@ pub(crate) const MOORE: [(i64, i64); 9] = [
 ];
 pub(crate) const VON_NEUMANN: [(i64, i64); 5] = [(0, -1), (-1, 0), (1, 0), (0, 1), (0, 0)];
 
-/// The most branches that are built, before equal nodes are merged: 64 MiB of them.
-const MAX_BRANCHES: usize = 1 << 24;
+/// The order for tables, whose transitions mostly turn on the centre. The first three cells are the
+/// one-dimensional neighbourhood, the first five von Neumann's, and the first seven the hexagonal.
+pub(super) const CENTRE_FIRST: [(i64, i64); 9] = [
+    (0, 0),
+    (-1, 0),
+    (1, 0),
+    (0, -1),
+    (0, 1),
+    (-1, -1),
+    (1, 1),
+    (1, -1),
+    (-1, 1),
+];
+
+/// The most branches that are built: 64 MiB of them.
+pub(super) const MAX_BRANCHES: usize = 1 << 24;
+
+/// A result in place of a state, only in the order [`CENTRE_FIRST`]: the cell stays as it is. Centres
+/// that are otherwise treated alike can then share their nodes.
+pub(super) const STAYS: u32 = 256;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Diagram {
@@ -31,7 +49,22 @@ pub(crate) struct Diagram {
 }
 
 impl Diagram {
-    /// Builds the diagram of a machine that reads the `inputs` in turn, [`MOORE`] or [`VON_NEUMANN`].
+    /// The `inputs` are [`MOORE`], [`VON_NEUMANN`] or a neighbourhood of [`CENTRE_FIRST`].
+    pub(super) fn new(
+        states: u16,
+        inputs: &'static [(i64, i64)],
+        branches: Vec<u32>,
+        root: u32,
+    ) -> Self {
+        Self {
+            states,
+            inputs,
+            branches,
+            root,
+        }
+    }
+
+    /// Builds the diagram of a machine that reads the `inputs` in turn.
     ///
     /// A key is what it remembers; `read` takes one, the input's number and its state. The fewer
     /// distinct keys, the quicker. `None` if they pass the limit.
@@ -100,10 +133,25 @@ impl Diagram {
         self.states
     }
 
+    pub(super) fn inputs(&self) -> &'static [(i64, i64)] {
+        self.inputs
+    }
+
+    pub(super) fn root(&self) -> u32 {
+        self.root
+    }
+
+    pub(super) fn branches(&self, node: u32) -> &[u32] {
+        &self.branches[node as usize..][..self.states.into()]
+    }
+
     pub fn next_state(&self, state_at: &dyn Fn(i64, i64) -> u8) -> u8 {
         let read =
             |node: u32, &(dx, dy)| self.branches[node as usize + usize::from(state_at(dx, dy))];
-        self.inputs.iter().fold(self.root, read) as u8
+        match self.inputs.iter().fold(self.root, read) {
+            STAYS => state_at(0, 0),
+            state => state as u8,
+        }
     }
 
     /// Steps the middle one of three rows, which are each two cells longer than `next`.
@@ -111,16 +159,33 @@ impl Diagram {
     pub fn step_row(&self, [above, row, below]: [&[u8]; 3], next: &mut [u8]) {
         let read = |node: u32, state: u8| self.branches[node as usize + usize::from(state)];
         let cells = above.windows(3).zip(row.windows(3)).zip(below.windows(3));
+        let (inputs, is_centre_first) = (self.inputs.len(), self.inputs[0] == (0, 0));
         for (next, ((above, row), below)) in next.iter_mut().zip(cells) {
             let mut node = self.root;
-            if self.inputs.len() == MOORE.len() {
-                node = [above[0], above[2], below[0], below[2]]
+            if is_centre_first {
+                node = [row[1], row[0], row[2]].into_iter().fold(node, read);
+                let pairs = [
+                    [above[1], below[1]],
+                    [above[0], below[2]],
+                    [above[2], below[0]],
+                ];
+                for (pair, [first, second]) in pairs.into_iter().enumerate() {
+                    if inputs > 3 + 2 * pair {
+                        node = read(read(node, first), second);
+                    }
+                }
+                node = if node == STAYS { row[1].into() } else { node };
+            } else {
+                if inputs == MOORE.len() {
+                    node = [above[0], above[2], below[0], below[2]]
+                        .into_iter()
+                        .fold(node, read);
+                }
+                node = [above[1], row[0], row[2], below[1], row[1]]
                     .into_iter()
                     .fold(node, read);
             }
-            *next = [above[1], row[0], row[2], below[1], row[1]]
-                .into_iter()
-                .fold(node, read) as u8;
+            *next = node as u8;
         }
     }
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{
-    Rule,
+    Colours, Rule,
     diagram::{Diagram, MOORE},
     long_range::LongRange,
     transition::{CENTRE, Neighbourhood, OFFSETS},
@@ -32,10 +32,11 @@ pub(crate) enum Family {
 }
 
 /// A rule from a rule file, or a built-in one of that kind.
-#[derive(Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Table {
     pub name: String,
     pub diagram: Diagram,
+    pub colours: Colours,
 }
 
 impl Rule {

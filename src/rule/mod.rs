@@ -1,8 +1,11 @@
 //! Rules: which cells live next, and the grid that they live on.
 
 mod built_in;
+mod colours;
 mod diagram;
 mod family;
+pub(crate) mod file;
+mod fingerprint;
 mod generations;
 mod grid;
 mod hensel;
@@ -13,20 +16,22 @@ mod names;
 mod notation;
 mod parse;
 mod transition;
+mod von_neumann;
 
 use std::{fmt, str::FromStr};
 
 use serde::{Deserialize, Serialize};
 
+pub(crate) use colours::Colours;
 pub(crate) use diagram::Diagram;
 pub(crate) use family::{Family, HISTORY_STATES, aged};
 pub(crate) use grid::Grid;
 pub(crate) use long_range::{LongRange, Sums};
 use notation::Notation;
-use parse::History;
+pub(crate) use parse::RuleText;
 pub(crate) use transition::{CENTRE, Neighbourhood, OFFSETS, Transition};
 
-use crate::{geometry::Rect, quote::quoted};
+use crate::geometry::Rect;
 
 /// A rule of any family, with the grid that it runs on.
 ///
@@ -70,7 +75,7 @@ impl Rule {
     /// # Ok::<(), sparselife::ParseRuleError>(())
     /// ```
     pub fn parse_keeping_states(text: &str) -> Result<Self, ParseRuleError> {
-        Self::parse(text, History::Kept).map_err(|fault| ParseRuleError::new(text, fault))
+        RuleText::new(text, true).parse()
     }
 
     /// Whether the grid has an edge or a seam in either direction.
@@ -125,8 +130,7 @@ impl FromStr for Rule {
     type Err = ParseRuleError;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let parsed = Self::parse(text, History::Dropped);
-        parsed.map_err(|fault| ParseRuleError::new(text, fault))
+        RuleText::new(text, false).parse()
     }
 }
 
@@ -180,14 +184,19 @@ pub struct ParseRuleError {
 }
 
 impl ParseRuleError {
-    fn new(text: &str, fault: notation::Fault) -> Self {
-        let rule = quoted(text.trim());
-        Self { rule, fault }
+    pub(crate) fn may_name_a_file(&self) -> bool {
+        matches!(
+            self.fault,
+            notation::Fault::Unknown | notation::Fault::NeedsFile
+        )
     }
 
     /// Whether the rule is a real one that cannot run as it is given, rather than a misspelling.
     pub fn is_unsupported(&self) -> bool {
-        matches!(self.fault, notation::Fault::Unsupported(_))
+        matches!(
+            self.fault,
+            notation::Fault::Unsupported(_) | notation::Fault::NeedsFile
+        )
     }
 }
 
@@ -203,6 +212,9 @@ impl fmt::Display for ParseRuleError {
             }
             notation::Fault::Unsupported(kind) => {
                 write!(f, "unsupported rule {rule}: it is {kind}")
+            }
+            notation::Fault::NeedsFile => {
+                write!(f, "unsupported rule {rule}: it needs its rule file")
             }
             notation::Fault::Invalid(cause) => write!(f, "invalid rule {rule}: {cause}"),
         }

@@ -51,6 +51,8 @@ impl Notation {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) enum Fault {
     Unknown,
+    /// A well-known name that is not built in.
+    NeedsFile,
     Unsupported(&'static str),
     Invalid(String),
 }

@@ -3,43 +3,85 @@
 use std::sync::Arc;
 
 use super::{
-    Family, Grid, Rule, Transition, built_in,
+    Colours, Diagram, Family, Grid, ParseRuleError, Rule, Transition, built_in,
     family::Table,
     generations, long_notation, names,
     notation::{self, Fault, Notation},
     transition::OFFSETS,
 };
+use crate::quote::quoted;
 
-/// What becomes of the further states of a History or Super rule.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum History {
-    Dropped,
-    Kept,
+/// A rule string or a name, with any grid.
+pub(crate) struct RuleText<'a> {
+    written: &'a str,
+    closed: String,
+    /// Whether a History or Super rule keeps its further states.
+    keeps_states: bool,
+}
+
+impl<'a> RuleText<'a> {
+    pub fn new(written: &'a str, keeps_states: bool) -> Self {
+        Self {
+            written,
+            closed: closed_up(written),
+            keeps_states,
+        }
+    }
+
+    /// All but the grid.
+    pub fn body(&self) -> &str {
+        self.closed.split(':').next().unwrap_or_default()
+    }
+
+    /// Whether the body is the name of a rule that needs no file.
+    pub fn is_built_in(&self) -> bool {
+        names::spelling(self.body()).is_some() || built_in::name(&names::key(self.body())).is_some()
+    }
+
+    /// What precedes `History` or `Super`, if the body ends so.
+    pub fn without_history(&self) -> Option<&str> {
+        without_history(self.body()).map(|(plain, _)| plain)
+    }
+
+    pub fn parse(&self) -> Result<Rule, ParseRuleError> {
+        let plain = Rule::parse_body(self.without_history().unwrap_or(self.body()));
+        self.with_history_on(plain.map_err(|fault| self.error(fault))?)
+    }
+
+    /// The whole rule, given the one that precedes any `History` or `Super`.
+    pub fn with_history_on(&self, plain: Rule) -> Result<Rule, ParseRuleError> {
+        let rule = match without_history(self.body()) {
+            Some((_, is_super)) if self.keeps_states || plain.states() > 2 => {
+                plain.with_history(is_super)
+            }
+            _ => Ok(plain),
+        };
+        self.with_grid_on(rule.map_err(|fault| self.error(fault))?)
+    }
+
+    /// The whole rule, given the one that the body stands for.
+    pub fn with_grid_on(&self, rule: Rule) -> Result<Rule, ParseRuleError> {
+        let grid = self
+            .closed
+            .split_once(':')
+            .map_or(Ok(None), |(_, suffix)| Grid::parse(suffix));
+        grid.and_then(|grid| rule.on(grid))
+            .map_err(|fault| self.error(fault))
+    }
+
+    fn error(&self, fault: Fault) -> ParseRuleError {
+        let rule = quoted(self.written.trim());
+        ParseRuleError { rule, fault }
+    }
 }
 
 impl Rule {
-    pub(super) fn parse(text: &str, history: History) -> Result<Self, Fault> {
-        let text = closed_up(text);
-        let (body, grid) = match text.split_once(':') {
-            Some((body, suffix)) => (body, Grid::parse(suffix)?),
-            None => (&text[..], None),
-        };
-        let rule = match without_history(body) {
-            None => Self::parse_body(body)?,
-            Some((body, is_super)) => match Self::parse_body(body)? {
-                rule if history == History::Dropped && rule.states() == 2 => rule,
-                rule => rule.with_history(is_super)?,
-            },
-        };
-        rule.on(grid)
-    }
-
     fn parse_body(text: &str) -> Result<Self, Fault> {
-        if let Some(table) = built_in::table(&names::key(text)) {
-            return Ok(Self::from_table(table));
+        if let Some(rule) = built_in::rule(&names::key(text)) {
+            return Ok(rule);
         }
         if names::needs_file(text) {
-            return Err(Fault::Unsupported("defined by a rule file"));
+            return Err(Fault::NeedsFile);
         }
         let text = names::spelling(text).unwrap_or(text);
         if let Some(rule) = long_notation::parse(text)? {
@@ -66,21 +108,25 @@ impl Rule {
         })
     }
 
-    pub(super) fn from_table(table: Table) -> Self {
-        let transition = match table.diagram.states() {
+    pub(crate) fn from_table(name: String, diagram: Diagram, colours: Colours) -> Self {
+        let transition = match diagram.states() {
             2 => Transition::from_fn(|around| {
                 let state_at = |dx, dy| {
                     let bit = OFFSETS.iter().position(|&offset| offset == (dx, dy));
                     bit.map_or(0, |bit| (around >> bit & 1) as u8)
                 };
-                table.diagram.next_state(&state_at) == 1
+                diagram.next_state(&state_at) == 1
             }),
             _ => Transition::NONE,
         };
         Self {
             transition,
             notation: Notation::Map,
-            family: Family::Table(Arc::new(table)),
+            family: Family::Table(Arc::new(Table {
+                name,
+                diagram,
+                colours,
+            })),
             grid: None,
         }
     }
@@ -102,7 +148,7 @@ impl Rule {
         }
     }
 
-    pub(super) fn on(self, grid: Option<Grid>) -> Result<Self, Fault> {
+    fn on(self, grid: Option<Grid>) -> Result<Self, Fault> {
         if let (Family::LongRange(rule), Some(grid)) = (&self.family, &grid) {
             let ((width, height), least) = (grid.size(), 2 * u64::from(rule.range));
             if !grid.is_plane() && !grid.is_plain_torus() {

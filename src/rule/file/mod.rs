@@ -1,0 +1,128 @@
+//! The text of a Golly rule file: `@RULE`, `@TABLE` or `@TREE`, and `@COLORS`.
+
+mod compile;
+mod state_set;
+mod symmetry;
+mod table;
+#[cfg(test)]
+mod tests;
+mod tree;
+
+use super::{Colours, Diagram, generations::MAX_STATES};
+use crate::quote::quoted;
+
+/// The sections that matter, each of which may be missing.
+#[derive(Debug, Default)]
+pub(crate) struct RuleFile {
+    pub name: Option<String>,
+    pub diagram: Option<Diagram>,
+    pub colours: Option<Colours>,
+}
+
+/// Why a rule file is refused.
+#[derive(Debug, PartialEq, Eq)]
+pub(crate) struct Flaw {
+    pub line: u64,
+    pub cause: Cause,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub(crate) enum Cause {
+    Malformed(String),
+    TooLarge(String),
+}
+
+impl Cause {
+    fn at(self, line: u64) -> Flaw {
+        Flaw { line, cause: self }
+    }
+}
+
+fn malformed<T>(message: impl Into<String>) -> Result<T, Cause> {
+    Err(Cause::Malformed(message.into()))
+}
+
+/// A line's number, and its text without comment or margins.
+type Line<'a> = (u64, &'a str);
+
+fn lines(text: &str, first: u64) -> impl Iterator<Item = Line<'_>> + Clone {
+    let lines = text.lines().flat_map(|line| line.split('\r'));
+    let bare = lines.map(|line| line.split('#').next().unwrap_or(line).trim());
+    (first..).zip(bare).filter(|(_, line)| !line.is_empty())
+}
+
+/// The name in a line such as `@RULE WireWorld`.
+fn rule_name(line: &str) -> Option<&str> {
+    let mut words = line.split_whitespace();
+    let is_heading = words.next()?.eq_ignore_ascii_case("@RULE");
+    is_heading.then(|| words.next().unwrap_or_default())
+}
+
+/// Whether a rule may have this name, which is then also safe as a file's name within a folder.
+pub(crate) fn is_file_name(name: &str) -> bool {
+    let is_barred = |c: char| c.is_control() || c.is_whitespace() || "/\\:".contains(c);
+    (1..=250).contains(&name.len()) && !name.starts_with('.') && !name.contains(is_barred)
+}
+
+impl RuleFile {
+    /// Reads the first rule in the text, whose lines are numbered from `first_line`.
+    pub fn parse(text: &str, first_line: u64) -> Result<Self, Flaw> {
+        Self::from_lines(lines(text, first_line))
+    }
+
+    /// Reads the rule of this name, in any letter case, if the text has one.
+    pub fn find(name: &str, text: &str, first_line: u64) -> Result<Option<Self>, Flaw> {
+        let is_wanted = |line| rule_name(line).is_some_and(|own| own.eq_ignore_ascii_case(name));
+        let lines = lines(text, first_line).skip_while(|&(_, line)| !is_wanted(line));
+        let is_there = lines.clone().next().is_some();
+        is_there.then(|| Self::from_lines(lines)).transpose()
+    }
+
+    fn from_lines<'a>(mut lines: impl Iterator<Item = Line<'a>> + Clone) -> Result<Self, Flaw> {
+        let mut file = Self::default();
+        while let Some((number, heading)) = lines.find(|(_, line)| line.starts_with('@')) {
+            let is = |section: &str| heading.eq_ignore_ascii_case(section);
+            let body = &mut lines.clone().take_while(|(_, line)| !line.starts_with('@'));
+            match rule_name(heading) {
+                Some(_) if file.name.is_some() => break,
+                Some(name) if is_file_name(name) => file.name = Some(name.into()),
+                Some(name) => {
+                    let message = format!(
+                        "{} cannot be a rule's name; use letters, digits, '-' and '_'",
+                        quoted(name)
+                    );
+                    return Err(Cause::Malformed(message).at(number));
+                }
+                None if is("@TABLE") && file.diagram.is_none() => {
+                    file.diagram = Some(table::parse(number, body)?);
+                }
+                None if is("@TREE") && file.diagram.is_none() => {
+                    file.diagram = Some(tree::parse(number, body)?);
+                }
+                None if is("@COLORS") && file.colours.is_none() => {
+                    file.colours = Some(Colours::parse(body.map(|(_, line)| line)));
+                }
+                None => {}
+            }
+        }
+        Ok(file)
+    }
+}
+
+/// The keyword, in lower case, and the value of a line such as `n_states:4` or `num_nodes=13`.
+fn setting(line: &str) -> Option<(String, &str)> {
+    let (keyword, value) = line.split_once([':', '='])?;
+    Some((keyword.trim_end().to_ascii_lowercase(), value.trim_start()))
+}
+
+fn number_of_states(value: &str) -> Result<u16, Cause> {
+    match value.parse() {
+        Ok(states @ 2..=MAX_STATES) => Ok(states),
+        _ => malformed(format!(
+            "a rule has 2 to {MAX_STATES} states, not {}",
+            quoted(value)
+        )),
+    }
+}
+
+const FILLS_SPACE: &str = "state 0 among empty neighbours must stay 0";

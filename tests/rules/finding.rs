@@ -1,0 +1,129 @@
+//! Where a rule's name is looked for.
+
+use std::{fs, path::Path};
+
+use sparselife::{
+    Rule,
+    format::{ReadErrorKind, RuleFinder},
+};
+use tempfile::tempdir;
+
+/// A rule that is known by its number of states.
+fn text(name: &str, states: u16) -> String {
+    format!("@RULE {name}\n@TABLE\nn_states:{states}\nneighborhood:Moore\nsymmetries:none\n")
+}
+
+fn write(folder: &Path, name: &str, text: &str) {
+    fs::create_dir_all(folder).unwrap();
+    fs::write(folder.join(format!("{name}.rule")), text).unwrap();
+}
+
+fn finder() -> RuleFinder {
+    RuleFinder::new().installed_golly(false)
+}
+
+#[test]
+fn the_nearest_definition_wins() {
+    let root = tempdir().unwrap();
+    let [near, first, second] = ["near", "first", "second"].map(|name| root.path().join(name));
+    for (folder, states) in [(&near, 11), (&first, 12), (&second, 13)] {
+        write(folder, "WireWorld", &text("WireWorld", states));
+    }
+    let folders = finder().folder(first).folder(second);
+    let beside = folders.clone().beside(near.join("clock.rle"));
+    let two = text("Other", 9) + &text("WireWorld", 10);
+    let embedded = beside.clone().embedded(two.as_bytes(), 5).unwrap();
+    let states = |finder: RuleFinder| finder.find("WireWorld").unwrap().states();
+    assert_eq!(
+        [embedded, beside, folders, finder()].map(states),
+        [10, 11, 12, 4]
+    );
+}
+
+#[test]
+fn a_found_rule_is_found_again_by_its_own_spelling() {
+    let folder = tempdir().unwrap();
+    write(folder.path(), "Still-2", &text("Still-2", 2));
+    let finder = finder().folder(folder.path()).keep_states(true);
+    for (written, states) in [
+        ("still-2:t8", 2),
+        ("Still-2History", 7),
+        ("jvn29:P9", 29),
+        ("HighLifeSuper", 26),
+    ] {
+        let rule = finder.find(written).unwrap();
+        assert_eq!(rule.states(), states);
+        assert_eq!(finder.find(&rule.to_string()).unwrap(), rule);
+    }
+    assert_eq!(
+        finder.find("still-2:t8").unwrap().to_string(),
+        "Still-2:T8,8"
+    );
+}
+
+#[test]
+fn no_file_changes_a_rule_string_or_history() {
+    let folder = tempdir().unwrap();
+    for name in ["B3_S23", "LifeHistory"] {
+        write(folder.path(), name, &text(name, 5));
+        assert_eq!(
+            finder().folder(folder.path()).find(name).unwrap(),
+            Rule::LIFE
+        );
+    }
+}
+
+#[test]
+fn colours_may_come_from_another_file() {
+    let folder = tempdir().unwrap();
+    write(
+        folder.path(),
+        "WireWorld",
+        "@RULE WireWorld\n@COLORS\n1 1 2 3",
+    );
+    write(
+        folder.path(),
+        "Ant-shared",
+        "@RULE Ant-shared\n@COLORS\n1 1 2 3",
+    );
+    write(folder.path(), "Ant-7", &text("Ant-7", 3));
+    for name in ["WireWorld", "Ant-7"] {
+        let rule = finder().folder(folder.path()).find(name).unwrap();
+        assert_eq!(rule.colour(1), Some([1, 2, 3]));
+    }
+}
+
+#[test]
+fn only_a_typed_rule_may_be_a_path() {
+    let root = tempdir().unwrap();
+    let inner = root.path().join("inner");
+    write(root.path(), "Outer", &text("Outer", 3));
+    write(&inner.join("below"), "Outer", &text("Outer", 3));
+    let outer = root.path().join("Outer").display().to_string();
+    let (finder, file) = (finder().folder(inner), format!("{outer}.rule"));
+    for name in ["../Outer", "..\\Outer", "below/Outer", &outer, &file] {
+        assert_eq!(finder.find(name).unwrap_err().kind(), ReadErrorKind::Rule);
+    }
+    let typed = |text: &str| finder.find_or_load(text).unwrap().to_string();
+    assert_eq!(typed(&file), "Outer");
+    assert_eq!(typed(&format!("{file}:T5")), "Outer:T5,5");
+    assert_eq!(typed("23/3"), "B3/S23");
+}
+
+#[test]
+fn an_error_names_the_places_or_the_faulty_line() {
+    let folder = tempdir().unwrap();
+    let bad = text("Bad", 3) + "0,1\n";
+    write(folder.path(), "Bad", &bad);
+    let finder = finder().folder(folder.path());
+    let message = |finder: &RuleFinder, name| finder.find(name).unwrap_err().to_string();
+    let places = format!(
+        "Codd.rule in: {}, the built-in rules.",
+        folder.path().display()
+    );
+    assert!(message(&finder, "Codd").ends_with(&places));
+    assert!(message(&finder, "Bad").contains("Bad.rule:6: "));
+    assert!(message(&finder, "b39s23").contains("neighbour count 9"));
+    let finder = finder.embedded(bad.as_bytes(), 101).unwrap();
+    assert!(message(&finder, "Bad").starts_with("line 106: "));
+}
