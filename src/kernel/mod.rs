@@ -36,7 +36,7 @@ use self::{
 pub(crate) use self::{
     level::{Level, dispatch},
     rows::{RowKernel, STRIP},
-    sums::{LANES, SumKernel},
+    sums::{LANES, SumKernel, SumScratch},
 };
 use crate::rule::{Rule, Transition};
 

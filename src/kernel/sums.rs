@@ -4,13 +4,13 @@
 //! sum is then a few entries added and subtracted, one at each corner of its outline, so a square of
 //! any range takes four. The arithmetic wraps, which the differences undo.
 
-use std::{array, ops::RangeInclusive};
+use std::ops::RangeInclusive;
 
-use bytemuck::Pod;
-use num_traits::{AsPrimitive, WrappingAdd, WrappingMul, WrappingSub};
+use bytemuck::{Pod, cast_slice, cast_slice_mut};
+use num_traits::{WrappingAdd, WrappingMul, WrappingSub};
 
 use super::Level;
-use crate::rule::{LongRange, Sums, aged};
+use crate::rule::{LongRange, Sums};
 
 /// The cells that are stepped together. A tile's side is a multiple of this.
 pub(crate) const LANES: usize = 64;
@@ -28,9 +28,30 @@ pub(crate) struct SumKernel {
     fits_16_bits: bool,
 }
 
-trait Count: Pod + Ord + WrappingAdd + WrappingSub + WrappingMul + From<u8> {}
-impl Count for u16 {}
-impl Count for u32 {}
+/// One thread's buffers.
+#[derive(Default)]
+pub(crate) struct SumScratch {
+    groups: Vec<u64>,
+    table: Vec<u32>,
+}
+
+trait Count: Pod + Ord + WrappingAdd + WrappingSub + WrappingMul + From<u8> {
+    fn wrapped(value: i32) -> Self;
+}
+
+impl Count for u16 {
+    #[inline(always)]
+    fn wrapped(value: i32) -> Self {
+        value as Self
+    }
+}
+
+impl Count for u32 {
+    #[inline(always)]
+    fn wrapped(value: i32) -> Self {
+        value as Self
+    }
+}
 
 impl SumKernel {
     pub fn new(rule: &LongRange, level: Level) -> Self {
@@ -89,7 +110,7 @@ impl SumKernel {
     }
 
     /// Steps rows of `side` cells into `next`. The `window` has `range` more cells on every side, in
-    /// rows of `pitch`, which is a multiple of 8. `table` is scratch space.
+    /// rows of `pitch`, which is a multiple of 8 with at least one to spare.
     pub fn step(
         &self,
         window: &[u8],
@@ -97,116 +118,124 @@ impl SumKernel {
         next: &mut [u8],
         side: usize,
         odd: bool,
-        table: &mut Vec<u32>,
+        scratch: &mut SumScratch,
     ) {
-        let entries = (window.len() / pitch + 1) * (pitch + 8);
-        table.resize(table.len().max(entries), 0);
+        let SumScratch { groups, table } = scratch;
+        groups.resize(window.len() / 8, 0);
+        table.resize(table.len().max(window.len() + 2 * pitch), 0);
         self.level.vectorize(
             #[inline(always)]
-            || match self.fits_16_bits {
-                true => self.step_with::<u16>(
-                    window,
-                    pitch,
-                    next,
-                    side,
-                    odd,
-                    bytemuck::cast_slice_mut(table),
-                ),
-                false => self.step_with::<u32>(window, pitch, next, side, odd, table),
+            || {
+                count_in_groups(window, groups);
+                if self.fits_16_bits {
+                    let table = fill_table::<u16>(groups, pitch, cast_slice_mut(table));
+                    self.step_rows(window, table, pitch, next, side, odd);
+                } else {
+                    let table = fill_table(groups, pitch, table);
+                    self.step_rows(window, table, pitch, next, side, odd);
+                }
             },
         );
     }
 
     #[inline(always)]
-    fn step_with<T: Count>(
+    fn step_rows<T: Count>(
         &self,
         window: &[u8],
+        table: &[T],
         pitch: usize,
         next: &mut [u8],
         side: usize,
         odd: bool,
-        table: &mut [T],
-    ) where
-        i32: AsPrimitive<T>,
-    {
-        fill_table(window, pitch, table);
-        // The table's column of zeros is the last of the eight that each row starts with.
-        let (table, table_pitch) = (&table[7..], pitch + 8);
+    ) {
         let [birth, survival] = &self.conditions[usize::from(odd)];
+        let last_state = (self.states - 1) as u8;
         for (y, row) in next.chunks_exact_mut(side).enumerate() {
-            for (next, x) in row
+            for (next, first) in row
                 .as_chunks_mut::<LANES>()
                 .0
                 .iter_mut()
-                .zip((0..).step_by(LANES))
+                .zip((y * pitch..).step_by(LANES))
             {
                 let mut sums = [T::zeroed(); LANES];
                 for &(column, row, factor) in &self.corners {
-                    let entries = &table[(y + row) * table_pitch + x + column..][..LANES];
+                    let entries = &table[first + row * pitch + column..][..LANES];
                     for (sum, entry) in sums.iter_mut().zip(entries) {
-                        *sum = sum.wrapping_add(&entry.wrapping_mul(&factor.as_()));
+                        *sum = sum.wrapping_add(&entry.wrapping_mul(&T::wrapped(factor)));
                     }
                 }
                 let (is_born, survives) = (are_in(&sums, birth), are_in(&sums, survival));
-                let now = &window[(y + self.range) * pitch + x + self.range..][..LANES];
-                for at in 0..LANES {
-                    let lives = if now[at] == 0 {
-                        is_born[at]
-                    } else {
-                        survives[at]
-                    };
-                    next[at] = aged(now[at], lives != 0, self.states);
+                let mut cells = [0; LANES];
+                cells.copy_from_slice(&window[first + self.range * (pitch + 1)..][..LANES]);
+                // Masks in place of branches, so that this becomes vector code.
+                for (at, state) in cells.iter_mut().enumerate() {
+                    let lives = is_born[at] & mask(*state == 0) | survives[at] & mask(*state == 1);
+                    let ages = !(lives | mask(*state == 0) | mask(*state == last_state));
+                    *state = lives & 1 | ages & state.wrapping_add(1);
                 }
+                *next = cells;
             }
         }
     }
 }
 
 #[inline(always)]
-fn are_in<T: Count>(sums: &[T; LANES], intervals: &Sums) -> [u8; LANES]
-where
-    i32: AsPrimitive<T>,
-{
+fn mask(holds: bool) -> u8 {
+    u8::from(holds).wrapping_neg()
+}
+
+#[inline(always)]
+fn are_in<T: Count>(sums: &[T; LANES], intervals: &Sums) -> [u8; LANES] {
     let mut found = [0; LANES];
     for interval in intervals {
-        let (first, span): (T, T) = (
-            interval.start().as_(),
-            (interval.end() - interval.start()).as_(),
+        let (first, span) = (
+            T::wrapped(*interval.start()),
+            T::wrapped(interval.end() - interval.start()),
         );
         for (found, sum) in found.iter_mut().zip(sums) {
-            *found |= u8::from(sum.wrapping_sub(&first) <= span);
+            *found |= mask(sum.wrapping_sub(&first) <= span);
         }
     }
     found
 }
 
-/// Each row of the table starts with eight zeros, and the first holds nothing else.
+/// For each cell, the live ones up to it in its group of eight.
 #[inline(always)]
-fn fill_table<T: Count>(window: &[u8], pitch: usize, table: &mut [T]) {
-    const EACH_BYTE: u64 = 0x0101_0101_0101_0101;
-    let mut rows = table.as_chunks_mut::<8>().0.chunks_exact_mut(pitch / 8 + 1);
-    let Some(mut above) = rows.next() else { return };
-    above.fill([T::zeroed(); 8]);
-    for (cells, row) in window.chunks_exact(pitch).zip(rows) {
-        row[0] = [T::zeroed(); 8];
-        let mut before = T::zeroed();
-        for ((cells, above), entries) in cells
-            .as_chunks::<8>()
-            .0
+fn count_in_groups(window: &[u8], groups: &mut [u64]) {
+    for (live, &state) in cast_slice_mut::<_, u8>(groups).iter_mut().zip(window) {
+        *live = u8::from(state == 1);
+    }
+    for group in groups {
+        let counts = [8, 16, 32]
             .iter()
-            .zip(&above[1..])
-            .zip(&mut row[1..])
-        {
-            // Multiplying adds each byte to all those after it.
-            let live = u64::from_le_bytes(array::from_fn(|at| u8::from(cells[at] == 1)));
-            let so_far = live.wrapping_mul(EACH_BYTE).to_le_bytes();
-            *entries = array::from_fn(|at| {
-                above[at]
-                    .wrapping_add(&before)
-                    .wrapping_add(&so_far[at].into())
-            });
-            before = before.wrapping_add(&so_far[7].into());
+            .fold(group.to_le(), |counts, shift| counts + (counts << shift));
+        *group = counts.to_le();
+    }
+}
+
+/// Returns the table from its entry (0, 0). The count runs on from each row into the next, which
+/// adds the same to a whole row of entries, and so nothing to any sum.
+#[inline(always)]
+fn fill_table<'a, T: Count>(groups: &[u64], pitch: usize, table: &'a mut [T]) -> &'a [T] {
+    let (zeros, entries) = table.split_at_mut(pitch + 8);
+    zeros.fill(T::zeroed());
+    // Hidden from the optimiser, which would read it back from each vector and stall on that.
+    let mut before = 0i32;
+    for (entries, counts) in entries
+        .as_chunks_mut::<8>()
+        .0
+        .iter_mut()
+        .zip(cast_slice::<_, [u8; 8]>(groups))
+    {
+        *entries = counts.map(|count| T::wrapped(before).wrapping_add(&count.into()));
+        before += i32::from(std::hint::black_box(counts)[7]);
+    }
+    let mut above: &[T] = &[];
+    for row in table[7..][..pitch + 8 * groups.len()].chunks_exact_mut(pitch) {
+        for (entry, above) in row.iter_mut().zip(above) {
+            *entry = entry.wrapping_add(above);
         }
         above = row;
     }
+    &table[7..]
 }

@@ -160,8 +160,7 @@ impl Rule {
 }
 
 /// The next state under Generations, given whether the two-state rule makes the cell live.
-#[inline(always)]
-pub(crate) fn aged(state: u8, lives: bool, states: u16) -> u8 {
+fn aged(state: u8, lives: bool, states: u16) -> u8 {
     if lives && state <= 1 {
         1
     } else if state == 0 || state == (states - 1) as u8 {

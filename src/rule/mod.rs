@@ -24,7 +24,7 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use colours::Colours;
 pub(crate) use diagram::Diagram;
-pub(crate) use family::{Family, HISTORY_STATES, aged};
+pub(crate) use family::{Family, HISTORY_STATES};
 pub(crate) use grid::Grid;
 pub(crate) use long_range::{LongRange, Sums};
 use notation::Notation;

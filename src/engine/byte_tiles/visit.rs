@@ -6,7 +6,7 @@ use super::{
 };
 use crate::{
     geometry::Extent,
-    kernel::{LANES, Level, SumKernel},
+    kernel::{LANES, Level, SumKernel, SumScratch},
     rule::{Diagram, Family, Grid, Rule},
 };
 
@@ -27,7 +27,7 @@ enum Method {
 #[derive(Default)]
 pub(super) struct Scratch {
     window: Vec<u8>,
-    table: Vec<u32>,
+    sums: SumScratch,
 }
 
 /// A tile that differs from its last generation.
@@ -60,7 +60,7 @@ impl Stepper {
 
     /// The bytes of one thread's buffers.
     pub fn scratch_bytes(&self) -> usize {
-        5 * (self.side() + 2 * self.range as usize + 16).pow(2)
+        6 * (self.side() + 2 * self.range as usize + 16).pow(2)
     }
 
     /// About the nanoseconds that a visit takes.
@@ -84,7 +84,7 @@ impl Stepper {
         scratch: &mut Scratch,
     ) -> Option<Change> {
         let (side, range, tile) = (bytes.side(), self.range as usize, bytes.extent_of(place));
-        let pitch = (side + 2 * range).next_multiple_of(8);
+        let pitch = (side + 2 * range + 1).next_multiple_of(16);
         self.gather(bytes, tile.grown(self.range), pitch, &mut scratch.window);
         // Empty space stays empty, so only the rows in range of an occupied one are stepped.
         let rows = || scratch.window.chunks(pitch);
@@ -98,7 +98,7 @@ impl Stepper {
         );
         match &self.method {
             Method::Sums(kernel) => {
-                kernel.step(window, pitch, stepped, side, odd, &mut scratch.table)
+                kernel.step(window, pitch, stepped, side, odd, &mut scratch.sums)
             }
             Method::Diagram(diagram) => {
                 for (y, next) in stepped.chunks_mut(side).enumerate() {
