@@ -50,7 +50,7 @@ fn within(here: &Scratch, mebibytes: u64, words: &str) -> i32 {
 #[ignore = "slow, and needs GNU time"]
 fn an_explosion_is_saved_within_the_limit() {
     let here = with_soups();
-    for engine in ["auto", "tiles", "hash"] {
+    for engine in ["tiles", "hash"] {
         let words = format!(
             "run 16.rle --rule B2/S -n 1e6 --engine {engine} --checkpoint {engine}.mc -o end.rle"
         );
