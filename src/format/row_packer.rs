@@ -1,6 +1,6 @@
 //! Turns rows of bits, as text formats give them, into 8×8 blocks that are already sorted.
 
-use std::{array, mem};
+use std::{array, hint, mem};
 
 use num_bigint::BigInt;
 use num_integer::Integer;
@@ -32,9 +32,9 @@ const END_OF_ROW: Word = Word {
 #[derive(Debug, Default)]
 pub(super) struct RowPacker {
     blocks: BlocksBuilder,
-    /// The first words of the eight rows, by index, and a bit for each index that has any.
+    /// The first words of the eight rows, by index, and whether each index has any.
     dense: Vec<[u64; 8]>,
-    occupied: Vec<u64>,
+    occupied: Vec<u8>,
     /// The words further right.
     held: [Vec<Word>; 8],
     block_row: u64,
@@ -44,6 +44,7 @@ pub(super) struct RowPacker {
 }
 
 /// The blocks of some rows that were packed apart from the rest.
+#[derive(Default)]
 pub(super) struct Packed {
     blocks: Vec<Block>,
     last_index: u64,
@@ -57,8 +58,12 @@ impl RowPacker {
         }
     }
 
+    pub fn reuse(&mut self, spare: Packed) {
+        self.blocks.reuse(spare.blocks);
+    }
+
     pub fn holds_words(&self) -> bool {
-        self.occupied.iter().any(|&bits| bits != 0) || self.held.iter().any(|row| !row.is_empty())
+        self.occupied.iter().any(|&flag| flag != 0) || self.held.iter().any(|row| !row.is_empty())
     }
 
     /// What has been packed, without any words that are still held.
@@ -82,7 +87,7 @@ impl RowPacker {
         {
             Some(at) => {
                 self.dense[at][self.row % 8] |= bits;
-                self.occupied[at / 64] |= u64::from(bits != 0) << (at % 64);
+                self.occupied[at] |= u8::from(bits != 0);
                 Ok(())
             }
             None if bits == 0 => Ok(()),
@@ -92,8 +97,9 @@ impl RowPacker {
 
     fn add_further_right(&mut self, index: u64, bits: u64) -> Result<()> {
         if index < MAX_DENSE_WORDS as u64 {
-            self.occupied.resize(index as usize / 64 + 1, 0);
-            self.dense.resize(self.occupied.len() * 64, [0; 8]);
+            self.occupied
+                .resize((index as usize + 1).next_multiple_of(8), 0);
+            self.dense.resize(self.occupied.len(), [0; 8]);
             return self.add(index, bits);
         }
         let row = &mut self.held[self.row];
@@ -107,13 +113,38 @@ impl RowPacker {
         Ok(())
     }
 
-    /// Adds at least one live cell, from this column on.
+    /// Adds runs of live cells, each as its first column and length, in order from the column `from`.
     #[inline(always)]
-    pub fn add_run(&mut self, column: u64, length: u64) -> Result<()> {
-        if column % 64 + length > 64 {
-            return self.add_across_words(column, column + length);
+    pub fn add_runs(
+        &mut self,
+        mut from: u64,
+        mut runs: impl Iterator<Item = (u64, u64)>,
+    ) -> Result<()> {
+        loop {
+            let (row, dense) = (self.row % 8, &mut self.dense[..]);
+            let occupied = &mut self.occupied[..dense.len()];
+            // The word stays in a register: reading it back would make each run wait for the last.
+            let mut index = from / 64;
+            let mut word = if index < dense.len() as u64 {
+                dense[index as usize][row]
+            } else {
+                0
+            };
+            let (column, length) = loop {
+                let Some((column, length)) = runs.next() else {
+                    return Ok(());
+                };
+                if column % 64 + length > 64 || column / 64 >= dense.len() as u64 {
+                    break (column, length);
+                }
+                let kept = hint::select_unpredictable(column / 64 == index, word, 0);
+                word = kept | u64::MAX >> (64 - length) << (column % 64);
+                index = column / 64;
+                (dense[index as usize][row], occupied[index as usize]) = (word, 1);
+            };
+            from = column + length;
+            self.add_across_words(column, from)?;
         }
-        self.add(column / 64, u64::MAX >> (64 - length) << (column % 64))
     }
 
     #[inline(never)]
@@ -139,9 +170,10 @@ impl RowPacker {
     }
 
     fn flush(&mut self) -> Result<()> {
-        for group in 0..self.occupied.len() {
-            for bit in ones(mem::take(&mut self.occupied[group])) {
-                let index = group * 64 + bit as usize;
+        for group in 0..self.occupied.len() / 8 {
+            let flags = mem::take(&mut self.occupied.as_chunks_mut().0[group]);
+            for bit in ones(u64::from_le_bytes(flags)) {
+                let index = group * 8 + bit as usize / 8;
                 let words = mem::take(&mut self.dense[index]);
                 self.pack(index as u64, words)?;
             }

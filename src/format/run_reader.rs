@@ -132,10 +132,11 @@ impl RunReader {
         })
     }
 
-    /// A reader of some later rows, which takes at most this much memory.
-    pub fn resumed(start: RowStart, memory: usize) -> ReadResult<Self> {
+    /// A reader of some later rows, which takes at most this much memory, starting with `spare`'s.
+    pub fn resumed(start: RowStart, memory: usize, spare: Packed) -> ReadResult<Self> {
         let corner = [start.margin.into(), BigInt::ZERO];
         let mut runs = Self::new(corner, &ReadOptions::new().memory(memory))?;
+        runs.rows.reuse(spare);
         runs.move_down(start.row)?;
         Ok(runs)
     }
@@ -239,14 +240,21 @@ impl RunReader {
         self.rows.add(self.word, mem::take(&mut self.cursor.bits))?;
         // A sum within the chunk, plus this, is a column.
         let mut offset = self.word * 64 + self.cursor.column;
-        for item in plain.items() {
-            if item.ends_row() {
-                self.move_down(item.count())?;
-                offset = self.margin.wrapping_sub(item.sum.into());
-            } else {
+        let (mut from, mut items) = (offset, plain.items());
+        loop {
+            let mut row_end = None;
+            let runs = items.by_ref().map_while(|item| {
+                if item.ends_row() {
+                    row_end = Some(item);
+                    return None;
+                }
                 let end = offset.wrapping_add(item.sum.into());
-                self.rows.add_run(end - item.count(), item.count())?;
-            }
+                Some((end - item.count(), item.count()))
+            });
+            self.rows.add_runs(from, runs)?;
+            let Some(item) = row_end else { break };
+            self.move_down(item.count())?;
+            (from, offset) = (self.margin, self.margin.wrapping_sub(item.sum.into()));
         }
         let end = offset.wrapping_add(plain.sum.into());
         (self.word, self.cursor.column) = (end / 64, end % 64);

@@ -48,6 +48,12 @@ impl BlocksBuilder {
         }
     }
 
+    /// Starts again from nothing, in the memory of an earlier builder's blocks.
+    pub fn reuse(&mut self, mut spare: Vec<Block>) {
+        spare.clear();
+        self.blocks = spare;
+    }
+
     pub fn add_cell(&mut self, cell: Cell) -> Result<()> {
         self.add_block(Block::of(cell))
     }

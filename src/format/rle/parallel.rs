@@ -35,20 +35,22 @@ pub(super) fn read(
 ) -> ReadResult<()> {
     // The blocks of one batch are stored while the next is parsed.
     let mut waiting = Vec::new();
+    // Their memory is then used again, since fresh pages cost as much as the parsing.
+    let mut spare = Vec::new();
     let mut is_plain = true;
     while is_plain {
         let pieces = split(parallel::batch(text, pool)?, start);
+        spare.resize_with(pieces.len(), Packed::default);
+        let jobs = pieces.par_iter().zip(mem::take(&mut spare)).with_max_len(1);
         let (stored, parsed): (_, Vec<_>) = pool.join(
-            || store(mem::take(&mut waiting), runs),
+            || store(&waiting, runs),
             || {
-                pieces
-                    .par_iter()
-                    .with_max_len(1)
-                    .map(|piece| parse(piece, alphabet))
+                jobs.map(|(piece, spare)| parse(piece, alphabet, spare))
                     .collect()
             },
         );
         stored?;
+        spare.extend(waiting.drain(..).map(|(packed, _)| packed));
         let mut length = 0;
         for (piece, packed) in pieces
             .iter()
@@ -61,13 +63,13 @@ pub(super) fn read(
         is_plain = length > 0 && waiting.len() == pieces.len();
         text.consume(length);
     }
-    store(waiting, runs)
+    store(&waiting, runs)
 }
 
-fn store(pieces: Vec<(Packed, u64)>, runs: &mut RunReader) -> ReadResult<()> {
+fn store(pieces: &[(Packed, u64)], runs: &mut RunReader) -> ReadResult<()> {
     pieces
-        .into_iter()
-        .try_for_each(|(packed, rows)| runs.append_rows(&packed, rows))
+        .iter()
+        .try_for_each(|(packed, rows)| runs.append_rows(packed, *rows))
 }
 
 /// Whatever follows the last whole piece is left out.
@@ -101,8 +103,8 @@ fn final_count(text: &[u8]) -> Option<u32> {
     })
 }
 
-fn parse(piece: &Piece<'_>, alphabet: &Alphabet) -> Option<Packed> {
-    let mut runs = RunReader::resumed(piece.start, PIECE_MEMORY).ok()?;
+fn parse(piece: &Piece<'_>, alphabet: &Alphabet, spare: Packed) -> Option<Packed> {
+    let mut runs = RunReader::resumed(piece.start, PIECE_MEMORY, spare).ok()?;
     let mut text = piece.text;
     runs.read_rows(&mut text, alphabet).ok()?;
     (text.is_empty() && runs.row_start()? == piece.start.below(piece.rows))
