@@ -10,7 +10,7 @@ use fearless_simd::{Simd, prelude::*, u16x16, u32x8};
 
 use super::{
     node::Quad,
-    table::{Entry, Table, mix},
+    table::{Entry, Table},
 };
 use crate::{
     geometry::Extent,
@@ -167,6 +167,13 @@ pub(super) fn advance(
 #[repr(C, align(32))]
 pub(super) struct LeafEntry([AtomicU64; 4]);
 
+/// Mixes two words into one, by a wide multiplication.
+#[inline(always)]
+pub(super) fn mix(a: u64, b: u64) -> u64 {
+    let product = u128::from(a ^ 0x243f_6a88_85a3_08d3) * u128::from(b ^ 0x9e37_79b9_7f4a_7c15);
+    (product >> 64) as u64 ^ product as u64
+}
+
 impl Entry for LeafEntry {
     type Key = Leaf;
 
@@ -199,6 +206,6 @@ impl Entry for LeafEntry {
     #[inline(always)]
     fn hash(leaf: &Leaf) -> u64 {
         let [a, b, c, d] = leaf.words();
-        mix(mix(a, b), mix(c, d))
+        mix(mix(a, b), mix(c, d)) ^ mix(mix(0, 0), mix(0, 0))
     }
 }

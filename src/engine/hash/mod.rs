@@ -35,6 +35,7 @@ mod node;
 mod parallel;
 mod pipeline;
 mod query;
+mod queue;
 mod root;
 mod step;
 mod store;
@@ -45,6 +46,7 @@ mod tasks;
 #[cfg(test)]
 mod tests;
 mod tuning;
+mod words;
 mod work;
 mod worker;
 

@@ -9,10 +9,10 @@ use hashbrown::{HashMap, hash_map::Entry};
 
 use super::{
     lanes::Lanes,
-    leaf::{Leaf, WINDOWS},
+    leaf::{Leaf, WINDOWS, mix},
     node::{LOWEST, Quad},
     store::Store,
-    table::{Id, mix},
+    table::Id,
     work,
 };
 use crate::{

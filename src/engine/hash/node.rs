@@ -10,6 +10,7 @@ use bytemuck::Zeroable;
 use super::{
     leaf,
     table::{END_OF_IDS, Entry, Id, hash_of_ids},
+    words::Words,
 };
 
 /// The level whose children are leaves.
@@ -77,25 +78,18 @@ impl Entry for Node {
 
     #[inline(always)]
     fn key(&self) -> Quad {
-        let [nw, ne, sw, se] = &self.children;
-        [
-            nw.load(Relaxed),
-            ne.load(Relaxed),
-            sw.load(Relaxed),
-            se.load(Relaxed),
-        ]
+        Words::load(&self.children).to_array()
     }
 
     #[inline(always)]
     fn has_key(&self, key: &Quad) -> bool {
-        let [nw, ne, sw, se] = self.key();
-        (nw ^ key[0]) | (ne ^ key[1]) | (sw ^ key[2]) | (se ^ key[3]) == 0
+        Words::load(&self.children).equals(key)
     }
 
     #[inline(always)]
-    fn hash(&[nw, ne, sw, se]: &Quad) -> u64 {
-        let row = |west: Id, east: Id| u64::from(east) << 32 | u64::from(west);
-        hash_of_ids(row(nw, ne), row(sw, se))
+    fn hash(children: &Quad) -> u64 {
+        let [north, south] = bytemuck::cast(*children);
+        hash_of_ids(north, south)
     }
 }
 

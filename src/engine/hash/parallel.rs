@@ -72,14 +72,14 @@ impl<'a> Run<'a> {
     /// Runs one worker. Once the count of work has passed `share_from`, it also stops if it has
     /// tasks to spare, and returns true.
     pub fn alone(&self, worker: &mut Worker, share_from: u64) -> bool {
-        worker.allocator.inserter.is_shared = false;
+        worker.is_shared = false;
         let mut meter = Meter::new(self);
         let share_after = share_from.saturating_sub(self.work());
         loop {
             if self.round(worker, &mut meter) {
                 return false;
             }
-            if meter.total >= share_after && self.has_surplus(&worker.tasks) {
+            if meter.total >= share_after && self.has_surplus(&mut worker.tasks) {
                 return true;
             }
         }
@@ -102,7 +102,7 @@ impl<'a> Run<'a> {
     }
 
     fn cooperate(&self, index: usize, worker: &mut Worker, exchange: &Exchange<Job>) {
-        worker.allocator.inserter.is_shared = true;
+        worker.is_shared = true;
         let mut meter = Meter::new(self);
         let (mut is_asking, mut next_poll, mut idle_rounds) = (false, 0, 0u32);
         while !self.is_over.0.load(Relaxed) {
@@ -134,13 +134,13 @@ impl<'a> Run<'a> {
                     _ => thread::yield_now(),
                 }
             }
-            if self.has_surplus(&worker.tasks) {
+            if self.has_surplus(&mut worker.tasks) {
                 if let Some(other) = exchange.take_any_request(index) {
                     exchange.give(other, worker.tasks.hand_over().into_iter());
                 }
             } else if !is_asking
                 && worker.in_flight() < 2 * self.group
-                && worker.tasks.ready(Stage::Split).is_empty()
+                && worker.tasks.unstarted.len() == 0
             {
                 exchange.ask(index);
                 is_asking = true;
@@ -152,7 +152,7 @@ impl<'a> Run<'a> {
     #[inline]
     fn round(&self, worker: &mut Worker, meter: &mut Meter) -> bool {
         let work = worker.round(self.store, self.length, self.group);
-        meter.add(work) || worker.allocator.full.is_some() || self.result.id().is_some()
+        meter.add(work) || worker.inserters.full.is_some() || self.result.id().is_some()
     }
 
     /// Looks at up to `most` watched nodes, from the `next` on.
@@ -194,12 +194,10 @@ impl<'a> Run<'a> {
     }
 
     #[inline]
-    fn has_surplus(&self, tasks: &Tasks) -> bool {
-        let (tuning, mut jobs) = (&self.store.budget.resources.tuning.hash, tasks.unstarted());
-        jobs.len() >= tuning.surplus
-            && jobs
-                .next()
-                .is_some_and(|job| job.level >= tuning.lowest_shared_level)
+    fn has_surplus(&self, tasks: &mut Tasks) -> bool {
+        let tuning = &self.store.budget.resources.tuning.hash;
+        tasks.unstarted.len() >= tuning.surplus
+            && tasks.unstarted.highest_level() >= Some(tuning.lowest_shared_level)
     }
 }
 

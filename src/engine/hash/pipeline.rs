@@ -1,66 +1,85 @@
 //! Look-ups in flight. Each takes three rounds, and its cache misses fall between them.
 
-use std::{mem, ops::Range};
+use std::mem;
 
 use super::{
-    table::{Entry, Id, Inserter, Table},
+    table::{Entry, Id, Inserter, Probe, Table},
     tasks::{TaskId, Tasks},
 };
 
 /// The `N` squares of one level that a task needs the ids of.
 struct LookUp<K, const N: usize> {
+    keys: [K; N],
+    probes: [Probe; N],
+    ids: [Id; N],
     task: TaskId,
     level: u32,
-    keys: [K; N],
-    hashes: [u64; N],
-    ids: [Id; N],
 }
 
-/// The ids that one worker may give to new squares.
+/// A list whose items are written in place, over old ones.
+struct Group<K, const N: usize> {
+    items: Vec<LookUp<K, N>>,
+    len: usize,
+}
+
+/// How one worker adds squares to the store.
 #[derive(Default)]
-pub(super) struct Allocator {
-    /// By level.
-    pub spare: Vec<Range<Id>>,
-    pub inserter: Inserter,
+pub(super) struct Inserters {
+    pub by_level: Vec<Inserter>,
     /// A level whose table has been found full.
     pub full: Option<u32>,
+    /// How many look-ups have found nothing at first: about the number of new squares.
+    pub added: u64,
 }
 
 pub(super) struct Pipeline<E: Entry, const N: usize> {
-    hashed: Vec<LookUp<E::Key, N>>,
-    guessed: Vec<LookUp<E::Key, N>>,
+    /// Those that have asked for their buckets, and those that have asked for their entries.
+    probed: Group<E::Key, N>,
+    guessed: Group<E::Key, N>,
 }
 
 impl<E: Entry, const N: usize> Pipeline<E, N> {
     pub fn new() -> Self {
-        Self {
-            hashed: Vec::new(),
-            guessed: Vec::new(),
-        }
+        let [probed, guessed] = [(); 2].map(|()| Group {
+            items: Vec::new(),
+            len: 0,
+        });
+        Self { probed, guessed }
     }
 
     /// The tasks in flight.
     pub fn len(&self) -> usize {
-        self.hashed.len() + self.guessed.len()
+        self.probed.len + self.guessed.len
     }
 
     /// The look-ups that were started in this round.
     pub fn started(&self) -> usize {
-        N * self.hashed.len()
+        N * self.probed.len
     }
 
     #[inline(always)]
     pub fn start(&mut self, task: TaskId, level: u32, table: &Table<E>, keys: [E::Key; N]) {
-        let mut hashes = [0; N];
-        for (hash, key) in hashes.iter_mut().zip(&keys) {
-            *hash = table.hash(key);
+        let (Group { items, len }, table) = (&mut self.probed, table.view());
+        if *len == items.len() {
+            Self::extend(items);
         }
-        self.hashed.push(LookUp {
-            task,
-            level,
+        let look_up = &mut items[*len];
+        (look_up.task, look_up.level, look_up.keys) = (task, level, keys);
+        for (probe, key) in look_up.probes.iter_mut().zip(&look_up.keys) {
+            *probe = table.probe(key);
+        }
+        *len += 1;
+    }
+
+    #[cold]
+    fn extend(items: &mut Vec<LookUp<E::Key, N>>) {
+        let (keys, probes) = ([E::Key::default(); N], [Probe::default(); N]);
+        items.push(LookUp {
             keys,
-            hashes,
+            probes,
             ids: [0; N],
+            task: 0,
+            level: 0,
         });
     }
 
@@ -70,46 +89,49 @@ impl<E: Entry, const N: usize> Pipeline<E, N> {
     pub fn advance<'a>(
         &mut self,
         table: impl Fn(u32) -> &'a Table<E>,
-        allocator: &mut Allocator,
+        inserters: &mut Inserters,
+        is_shared: bool,
         tasks: &mut Tasks,
         mut found: impl FnMut(&mut Tasks, TaskId, [Id; N]),
     ) where
         E: 'a,
     {
-        'tasks: for look_up in &self.guessed {
-            let (table, spare) = (
-                table(look_up.level),
-                &mut allocator.spare[look_up.level as usize],
-            );
-            let mut ids = look_up.ids;
-            for (at, id) in ids.iter_mut().enumerate() {
-                let (key, hash) = (&look_up.keys[at], look_up.hashes[at]);
-                match table.resolve(key, hash, *id, spare, &mut allocator.inserter) {
-                    Some(resolved) => *id = resolved,
-                    None => {
-                        allocator.full = Some(look_up.level);
-                        tasks.queue(look_up.task);
-                        continue 'tasks;
-                    }
+        'tasks: for look_up in &mut self.guessed.items[..self.guessed.len] {
+            let table = table(look_up.level).view();
+            for (at, id) in look_up.ids.iter_mut().enumerate() {
+                let key = &look_up.keys[at];
+                if table.entry(*id).has_key(key) {
+                    continue;
                 }
+                let inserter = &mut inserters.by_level[look_up.level as usize];
+                let Some(resolved) =
+                    table.find_or_add(key, look_up.probes[at], inserter, is_shared)
+                else {
+                    inserters.full = Some(look_up.level);
+                    tasks.queue_again(look_up.task);
+                    continue 'tasks;
+                };
+                *id = resolved;
+                inserters.added += 1;
             }
-            found(tasks, look_up.task, ids);
+            found(tasks, look_up.task, look_up.ids);
         }
-        self.guessed.clear();
-        mem::swap(&mut self.hashed, &mut self.guessed);
-        let is_shared = allocator.inserter.is_shared;
-        for look_up in &mut self.guessed {
-            let table = table(look_up.level);
-            for (id, &hash) in look_up.ids.iter_mut().zip(&look_up.hashes) {
-                *id = table.guess(hash, is_shared);
+        self.guessed.len = 0;
+        mem::swap(&mut self.probed, &mut self.guessed);
+        for look_up in &mut self.guessed.items[..self.guessed.len] {
+            let table = table(look_up.level).view();
+            for (id, &probe) in look_up.ids.iter_mut().zip(&look_up.probes) {
+                *id = table.guess(probe, is_shared);
             }
         }
     }
 
     /// Queues every task in flight again.
     pub fn cancel(&mut self, tasks: &mut Tasks) {
-        for look_up in self.hashed.drain(..).chain(self.guessed.drain(..)) {
-            tasks.queue(look_up.task);
+        for Group { items, len } in [&mut self.probed, &mut self.guessed] {
+            items[..mem::take(len)]
+                .iter()
+                .for_each(|look_up| tasks.queue_again(look_up.task));
         }
     }
 }

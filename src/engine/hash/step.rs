@@ -12,8 +12,8 @@ use super::{
     parallel::Run,
     root::Root,
     store::Store,
-    table::Id,
-    tasks::{Job, Stage},
+    table::{Id, Inserter},
+    tasks::Job,
     work::Limits,
     worker::{StepLength, Worker},
 };
@@ -70,7 +70,7 @@ impl Stepper {
         for worker in &mut self.workers {
             worker.cancel_look_ups();
             worker.tasks.abandon(store);
-            worker.allocator.full = None;
+            worker.inserters.full = None;
         }
         (self.is_begun, self.is_shared) = (false, false);
     }
@@ -129,7 +129,7 @@ impl Stepper {
                     .max(store.work + tuning.work_before_sharing);
             }
             for at in 0..self.workers.len() {
-                if let Some(level) = self.workers[at].allocator.full.take() {
+                if let Some(level) = self.workers[at].inserters.full.take() {
                     self.make_room(store, root, level)?;
                 }
             }
@@ -143,8 +143,11 @@ impl Stepper {
 
     fn run_workers(&mut self, store: &mut Store, root: &Root, limits: Limits) {
         for worker in &mut self.workers {
-            let spare = &mut worker.allocator.spare;
-            spare.resize(spare.len().max(root.level as usize), 0..0);
+            let inserters = &mut worker.inserters.by_level;
+            inserters.resize(
+                inserters.len().max(root.level as usize),
+                Inserter::default(),
+            );
         }
         let result = store.level(root.level).memo(Speed::Slow, root.id);
         let (run, resources) = (
@@ -171,7 +174,7 @@ impl Stepper {
         store.work = run.work();
         store.budget.tasks = 0;
         for worker in &mut self.workers {
-            store.added += mem::take(&mut worker.allocator.inserter.added);
+            store.added += mem::take(&mut worker.inserters.added);
             store.budget.tasks += worker.tasks.bytes();
             self.handed_over += mem::take(&mut worker.tasks.handed_over);
         }
@@ -185,6 +188,7 @@ impl Stepper {
     ) -> Result<(), AllocError> {
         // The few more are for the other look-ups of the same task.
         const COUNT: usize = 8;
+        self.workers.iter_mut().for_each(Worker::cancel_look_ups);
         if store.reserve(level, COUNT).is_ok() {
             return Ok(());
         }
@@ -225,8 +229,8 @@ impl Stepper {
     ) -> Result<(), AllocError> {
         for worker in &mut self.workers {
             worker.cancel_look_ups();
-            worker.allocator.spare.clear();
-            worker.allocator.full = None;
+            worker.inserters.by_level.clear();
+            worker.inserters.full = None;
         }
         self.for_each_id(root, |level, id| *id = marks.new_id(level, *id));
         marks.sweep(store)
@@ -239,11 +243,6 @@ impl Stepper {
             .workers
             .iter_mut()
             .flat_map(|worker| &mut worker.tasks.all);
-        for task in tasks.filter(|task| task.stage != Stage::Free) {
-            visit(task.job.level, &mut task.job.id);
-            for at in task.known_parts() {
-                visit(task.job.level - 2, &mut task.parts[at]);
-            }
-        }
+        tasks.for_each(|task| task.for_each_id(&mut visit));
     }
 }

@@ -206,9 +206,12 @@ impl Store {
     #[inline(always)]
     pub fn prefetch(&self, level: u32, ids: &[Id]) {
         match level {
-            leaf::LEVEL => ids.iter().for_each(|&id| self.leaves.prefetch(id)),
+            leaf::LEVEL => {
+                let leaves = self.leaves.view();
+                ids.iter().for_each(|&id| leaves.prefetch(id));
+            }
             _ => {
-                let nodes = &self.level(level).nodes;
+                let nodes = self.level(level).nodes.view();
                 ids.iter().for_each(|&id| nodes.prefetch(id));
             }
         }

@@ -5,16 +5,19 @@
 //! bucket's next byte by compare-and-swap, writes the entry, and publishes its id. Slots fill in
 //! order and are never freed, so two threads with one key meet at one slot, and agree on its id.
 //!
-//! A look-up is three calls, [`hash`](Table::hash), [`guess`](Table::guess) and
-//! [`resolve`](Table::resolve). Each asks for the memory that the next one reads, so a caller that
+//! A look-up is three calls, [`probe`](View::probe), [`guess`](View::guess) and
+//! [`find_or_add`](View::find_or_add). Each asks for the memory that the next one reads, so a caller that
 //! interleaves many look-ups seldom waits for a miss. Growing and shrinking take `&mut self`.
 
 use std::{hint::select_unpredictable, ops::Range};
 
-use super::sync::{
-    AllocError, AtomicU32, AtomicU64, HugeVec,
-    Ordering::{Acquire, Relaxed, Release},
-    Zeroable, prefetch, prefetch_for_writing, prefetch_whole, yield_now,
+use super::{
+    sync::{
+        AllocError, AtomicU32, HugeVec,
+        Ordering::{Acquire, Relaxed, Release},
+        Zeroable, prefetch, prefetch_for_writing, prefetch_whole, yield_now,
+    },
+    words::Words,
 };
 
 /// An index into one table. 0 is the empty square, which needs no slot.
@@ -22,8 +25,6 @@ pub(super) type Id = u32;
 
 /// Callers may give other meanings to the numbers from here up.
 pub(super) const END_OF_IDS: Id = 1 << 31;
-
-const SLOTS: usize = 12;
 
 /// With this many to a bucket when the table is full, few buckets overflow into the next.
 const ENTRIES_A_BUCKET: usize = 8;
@@ -33,6 +34,7 @@ const LONGEST_RUN: usize = 128;
 
 /// A square and whatever is remembered about it. All zeros is the entry of the empty square.
 pub(super) trait Entry: Zeroable + Sync {
+    /// The default is the empty square.
     type Key: Copy + Eq + Default;
 
     /// Makes this the entry of a square about which nothing is known yet.
@@ -45,95 +47,56 @@ pub(super) trait Entry: Zeroable + Sync {
         self.key() == *key
     }
 
+    /// Only the high bits need be good. It is best 0 for the empty square.
     fn hash(key: &Self::Key) -> u64;
 }
 
-/// Mixes two words into one, by a wide multiplication.
-#[inline(always)]
-pub(super) fn mix(a: u64, b: u64) -> u64 {
-    let product = u128::from(a ^ 0x243f_6a88_85a3_08d3) * u128::from(b ^ 0x9e37_79b9_7f4a_7c15);
-    (product >> 64) as u64 ^ product as u64
-}
-
-/// The hash of two words of ids. Ids are small and alike, so one mix is not enough.
+/// The hash of two words of ids: each id times a random odd number, summed.
 #[inline(always)]
 pub(super) fn hash_of_ids(a: u64, b: u64) -> u64 {
-    mix(a, b).wrapping_mul(0xd6e8_feb8_6659_fd93)
+    (a.wrapping_mul(0xd6e8_feb8_6659_fd93)).wrapping_add(b.wrapping_mul(0xa076_1d64_78bd_642f))
 }
 
+/// Slot i, from 4 to 15, has its id in word i and its tag in byte i. A free slot's tag is 0, and an
+/// id is 0 until its entry has been written. Word 0 is always 0.
 #[derive(Zeroable)]
-#[repr(C, align(64))]
-struct Bucket {
-    /// Six bytes of each word: a slot's [`tag`], or 0 if the slot is free.
-    tags: [AtomicU64; 2],
-    /// 0 until the entry has been written.
-    ids: [AtomicU32; SLOTS],
-}
+#[repr(align(64))]
+struct Bucket([AtomicU32; 16]);
 
-/// The lowest and the highest bit of each slot's byte.
-const LOW_BITS: u64 = 0x0101_0101_0101;
-const HIGH_BITS: u64 = LOW_BITS << 7;
-
-#[inline(always)]
-fn tag(hash: u64) -> u64 {
-    (hash >> 24 & 0xff).max(1)
-}
-
-/// Slot i is byte i / 2 of word i % 2, so that one word can hold a bit for each, in order.
-#[derive(Clone, Copy)]
-struct Tags([u64; 2]);
-
-impl Tags {
-    /// Bit 4i + 3 for each slot i that has this tag. Later slots may be false matches.
-    #[inline(always)]
-    fn matches(self, tag: u64) -> u64 {
-        let in_word = |word: u64| {
-            let differences = word ^ (tag * LOW_BITS);
-            differences.wrapping_sub(LOW_BITS) & !differences & HIGH_BITS
-        };
-        in_word(self.0[0]) >> 4 | in_word(self.0[1])
-    }
-
-    #[inline(always)]
-    fn is_full(self) -> bool {
-        self.0[1] >> 40 != 0
-    }
-}
-
-/// The slot of the first match, or else the last slot.
-#[inline(always)]
-fn first_slot(matches: u64) -> usize {
-    (matches | 1 << (4 * SLOTS - 1)).trailing_zeros() as usize / 4
-}
+/// A bit for each slot.
+const SLOTS: u16 = 0xfff0;
 
 impl Bucket {
     #[inline(always)]
-    fn tags(&self) -> Tags {
-        Tags([self.tags[0].load(Relaxed), self.tags[1].load(Relaxed)])
+    fn tags(&self) -> Words {
+        Words::load(self.0.first_chunk().expect("16 is more than 4"))
     }
 
-    /// Takes the first slot that was free in `seen`, unless another thread has been quicker.
+    /// The id in the first of these slots, or 0 if there are none.
     #[inline(always)]
-    fn take_slot(&self, seen: Tags, tag: u64, is_shared: bool) -> Option<&AtomicU32> {
-        let slot = first_slot(seen.matches(0));
-        let (word, old) = (
-            &self.tags[slot % 2],
-            select_unpredictable(slot % 2 == 1, seen.0[1], seen.0[0]),
-        );
-        let new = old | tag << (slot / 2 * 8);
+    fn first(&self, slots: u16) -> &AtomicU32 {
+        &self.0[slots.trailing_zeros() as usize % 16]
+    }
+
+    /// Takes the first of the slots that were `free`, unless another thread has been quicker.
+    #[inline(always)]
+    fn take(&self, free: u16, probe: Probe, is_shared: bool) -> bool {
+        let slot = free.trailing_zeros() as usize % 16;
+        let (word, byte) = (&self.0[slot / 4], 0xff << (slot % 4 * 8));
+        let old = word.load(Relaxed) & !byte;
+        let new = old | probe.tag & byte;
         if is_shared {
-            word.compare_exchange(old, new, Relaxed, Relaxed).ok()?;
-        } else {
-            word.store(new, Relaxed);
+            return word.compare_exchange(old, new, Relaxed, Relaxed).is_ok();
         }
-        Some(&self.ids[slot])
+        word.store(new, Relaxed);
+        true
     }
 
-    /// The id in a slot that has a tag. Its thread is a few instructions from publishing it.
+    /// The id in the first of these slots, which has a tag: its thread is about to publish it.
     #[inline(always)]
-    fn published_id(&self, slot: usize) -> Id {
+    fn published_id(&self, slots: u16) -> Id {
         loop {
-            match self.ids[slot].load(Acquire) {
+            match self.first(slots).load(Acquire) {
                 0 => yield_now(),
                 id => return id,
             }
@@ -141,13 +104,19 @@ impl Bucket {
     }
 }
 
-/// One thread's way of adding entries.
-#[derive(Default)]
+/// Where a key belongs, until the table is resized.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Probe {
+    bucket: u32,
+    /// A byte that is not 0, four times.
+    tag: u32,
+}
+
+/// One thread's way of adding entries to one table.
+#[derive(Clone, Default)]
 pub(super) struct Inserter {
-    /// Whether another thread may be adding entries too.
-    pub is_shared: bool,
-    /// How many entries it has added.
-    pub added: u64,
+    /// The ids that it has taken and not yet used.
+    spare: Range<Id>,
 }
 
 /// On a cache line of its own, so that writing it does not slow those who read its neighbours.
@@ -200,11 +169,16 @@ impl<E: Entry> Table<E> {
     }
 
     #[inline(always)]
-    pub fn prefetch(&self, id: Id) {
-        prefetch_whole(&self.entries, id as usize);
+    pub fn view(&self) -> View<'_, E> {
+        View {
+            entries: &self.entries,
+            buckets: &self.buckets,
+            table: self,
+        }
     }
 
-    /// Forgets the entries from `len` on. The table must then be [resized](Self::resize).
+    /// Forgets the entries from `len` on. The table must then be [resized](Self::resize), and
+    /// every [`Inserter`] replaced.
     pub fn truncate(&mut self, len: usize) {
         self.entries.truncate(len);
         self.taken.0.store(len as Id, Relaxed);
@@ -230,92 +204,25 @@ impl<E: Entry> Table<E> {
 
     /// Gives each of these entries a slot. Threads may index different ranges at once.
     pub fn index(&self, ids: Range<usize>, is_shared: bool) {
-        const AHEAD: usize = 32;
-        let mut hashes = [None; AHEAD];
+        const AHEAD: usize = 64;
+        let (view, mut probes) = (self.view(), [Probe::default(); AHEAD]);
         for id in ids.start..ids.end + AHEAD {
-            if let Some(hash) = hashes[id % AHEAD].take() {
-                self.free_slot(hash, is_shared)
-                    .store((id - AHEAD) as Id, Relaxed);
+            let mut probe = std::mem::take(&mut probes[id % AHEAD]);
+            while probe.tag != 0 {
+                let bucket = &view.buckets[probe.bucket as usize];
+                let free = bucket.tags().bytes_equal_to(0) & SLOTS;
+                if free == 0 {
+                    probe = view.next(probe);
+                } else if bucket.take(free, probe, is_shared) {
+                    bucket.first(free).store((id - AHEAD) as Id, Relaxed);
+                    break;
+                }
             }
-            if id < ids.end && !self.entries[id].has_key(&E::Key::default()) {
-                let hash = E::hash(&self.entries[id].key());
-                prefetch_for_writing(&self.buckets[self.home(hash)]);
-                hashes[id % AHEAD] = Some(hash);
+            if id < ids.end && !view.entries[id].has_key(&E::Key::default()) {
+                let probe = view.home(&view.entries[id].key());
+                prefetch_for_writing(&view.buckets[probe.bucket as usize]);
+                probes[id % AHEAD] = probe;
             }
-        }
-    }
-
-    #[inline(always)]
-    fn free_slot(&self, hash: u64, is_shared: bool) -> &AtomicU32 {
-        let mut at = self.home(hash);
-        loop {
-            let (bucket, tags) = (&self.buckets[at], self.buckets[at].tags());
-            if tags.is_full() {
-                at = self.after(at);
-            } else if let Some(slot) = bucket.take_slot(tags, tag(hash), is_shared) {
-                return slot;
-            }
-        }
-    }
-
-    #[inline(always)]
-    fn home(&self, hash: u64) -> usize {
-        (((hash >> 32) * self.buckets.len() as u64) >> 32) as usize
-    }
-
-    #[inline(always)]
-    fn after(&self, bucket: usize) -> usize {
-        if bucket + 1 == self.buckets.len() {
-            0
-        } else {
-            bucket + 1
-        }
-    }
-
-    /// The first part of a look-up.
-    #[inline(always)]
-    pub fn hash(&self, key: &E::Key) -> u64 {
-        let hash = E::hash(key);
-        prefetch(&self.buckets, self.home(hash));
-        hash
-    }
-
-    /// The second part: the likely id, or 0. It does not branch on what it finds.
-    #[inline(always)]
-    pub fn guess(&self, hash: u64, is_shared: bool) -> Id {
-        let bucket = &self.buckets[self.home(hash)];
-        let matches = bucket.tags().matches(tag(hash));
-        let id = select_unpredictable(
-            matches != 0,
-            bucket.ids[first_slot(matches)].load(Acquire),
-            0,
-        );
-        self.prefetch(id);
-        if is_shared {
-            // A compare-and-swap would wait for other cores to give the line up.
-            let is_new = (id == 0) & (hash != E::hash(&E::Key::default()));
-            let line: *const Bucket =
-                select_unpredictable(is_new, bucket, (&raw const is_new).cast());
-            prefetch_for_writing(line);
-        }
-        id
-    }
-
-    /// The last part: the key's id, which is one of the thread's `spare` ones if the key is new.
-    /// `None` if the table is full.
-    #[inline(always)]
-    pub fn resolve(
-        &self,
-        key: &E::Key,
-        hash: u64,
-        guess: Id,
-        spare: &mut Range<Id>,
-        inserter: &mut Inserter,
-    ) -> Option<Id> {
-        if self.entry(guess).has_key(key) {
-            Some(guess)
-        } else {
-            self.find_or_add(key, hash, spare, inserter)
         }
     }
 
@@ -323,40 +230,40 @@ impl<E: Entry> Table<E> {
     fn find_or_add(
         &self,
         key: &E::Key,
-        hash: u64,
-        spare: &mut Range<Id>,
+        mut probe: Probe,
         inserter: &mut Inserter,
+        is_shared: bool,
     ) -> Option<Id> {
         if *key == E::Key::default() {
             return Some(0);
         }
-        let (mut at, tag) = (self.home(hash), tag(hash));
         loop {
-            let (bucket, tags) = (&self.buckets[at], self.buckets[at].tags());
-            // The two words are read at different times, so only slots before a free one count.
-            let free = tags.matches(0);
-            let mut matches = tags.matches(tag) & (free & free.wrapping_neg()).wrapping_sub(1);
+            let bucket = &self.buckets[probe.bucket as usize];
+            let tags = bucket.tags();
+            let (mut matches, free) = (
+                tags.bytes_equal_to(probe.tag),
+                tags.bytes_equal_to(0) & SLOTS,
+            );
             while matches != 0 {
-                let id = bucket.published_id(first_slot(matches));
+                let id = bucket.published_id(matches);
                 if self.entry(id).has_key(key) {
                     return Some(id);
                 }
                 matches &= matches - 1;
             }
             if free == 0 {
-                at = self.after(at);
+                probe = self.view().next(probe);
                 continue;
             }
-            if spare.start == spare.end {
-                *spare = self.take_ids()?;
+            if inserter.spare.start == inserter.spare.end {
+                inserter.spare = self.take_ids()?;
             }
-            if let Some(slot) = bucket.take_slot(tags, tag, inserter.is_shared) {
-                let id = spare.start;
-                self.entry(id).set_key(*key);
-                slot.store(id, Release);
+            if bucket.take(free, probe, is_shared) {
+                let id = inserter.spare.start;
+                inserter.spare.start += 1;
                 prefetch(&self.entries, id as usize + 8);
-                spare.start += 1;
-                inserter.added += 1;
+                self.entry(id).set_key(*key);
+                bucket.first(free).store(id, Release);
                 return Some(id);
             }
         }
@@ -373,28 +280,112 @@ impl<E: Entry> Table<E> {
 
     /// The id of each key. There must be room for all of them to be new.
     pub fn intern(&mut self, keys: &[E::Key]) -> Vec<Id> {
-        /// How many look-ups apart the three parts of one are.
-        const LAG: usize = 24;
-        let (mut spare, mut inserter) =
-            (self.len() as Id..self.capacity as Id, Inserter::default());
-        let (mut hashes, mut ids) = ([0; 64], vec![0; keys.len()]);
-        let lag = LAG.min(keys.len());
-        for at in 0..keys.len() + 2 * lag {
-            if let Some(key) = keys.get(at) {
-                hashes[at % 64] = self.hash(key);
-            }
-            let at = at.wrapping_sub(lag);
-            if let Some(id) = ids.get_mut(at) {
-                *id = self.guess(hashes[at % 64], false);
-            }
-            let at = at.wrapping_sub(lag);
-            if let Some(id) = ids.get_mut(at) {
-                let found =
-                    self.resolve(&keys[at], hashes[at % 64], *id, &mut spare, &mut inserter);
-                *id = found.expect("there is room");
+        /// The look-ups that are in flight together.
+        const GROUP: usize = 64;
+        let mut inserter = Inserter {
+            spare: self.len() as Id..self.capacity as Id,
+        };
+        let (view, mut ids) = (self.view(), Vec::with_capacity(keys.len()));
+        let mut probes = [Probe::default(); GROUP];
+        for keys in keys.chunks(GROUP) {
+            probes
+                .iter_mut()
+                .zip(keys)
+                .for_each(|(probe, key)| *probe = view.probe(key));
+            let first = ids.len();
+            ids.extend(
+                probes[..keys.len()]
+                    .iter()
+                    .map(|&probe| view.guess(probe, false)),
+            );
+            for ((id, key), &probe) in ids[first..].iter_mut().zip(keys).zip(&probes) {
+                if !view.entry(*id).has_key(key) {
+                    *id = view
+                        .find_or_add(key, probe, &mut inserter, false)
+                        .expect("there is room");
+                }
             }
         }
-        self.taken.0.store(spare.start, Relaxed);
+        self.taken.0.store(inserter.spare.start, Relaxed);
         ids
+    }
+}
+
+/// A table's slices, which stay in registers where the table's own fields would be read again after
+/// every atomic operation.
+pub(super) struct View<'a, E> {
+    entries: &'a [E],
+    buckets: &'a [Bucket],
+    table: &'a Table<E>,
+}
+
+impl<'a, E: Entry> View<'a, E> {
+    #[inline(always)]
+    pub fn entry(&self, id: Id) -> &'a E {
+        &self.entries[id as usize]
+    }
+
+    #[inline(always)]
+    pub fn prefetch(&self, id: Id) {
+        prefetch_whole(self.entries, id as usize);
+    }
+
+    /// The hash, as a fraction, times the buckets: the whole part picks one, and the rest is the tag.
+    #[inline(always)]
+    fn home(&self, key: &E::Key) -> Probe {
+        let product = u128::from(E::hash(key)) * self.buckets.len() as u128;
+        Probe {
+            bucket: (product >> 64) as u32,
+            tag: u32::from((product >> 56) as u8).max(1) * 0x0101_0101,
+        }
+    }
+
+    #[inline(always)]
+    fn next(&self, probe: Probe) -> Probe {
+        let is_last = probe.bucket as usize + 1 == self.buckets.len();
+        Probe {
+            bucket: if is_last { 0 } else { probe.bucket + 1 },
+            ..probe
+        }
+    }
+
+    /// The first part of a look-up.
+    #[inline(always)]
+    pub fn probe(&self, key: &E::Key) -> Probe {
+        let probe = self.home(key);
+        prefetch(self.buckets, probe.bucket as usize);
+        probe
+    }
+
+    /// The second part: the likely id, or 0. It does not branch on what it finds.
+    #[inline(always)]
+    pub fn guess(&self, probe: Probe, is_shared: bool) -> Id {
+        let bucket = &self.buckets[probe.bucket as usize];
+        let id = bucket
+            .first(bucket.tags().bytes_equal_to(probe.tag))
+            .load(Acquire);
+        self.prefetch(id);
+        if is_shared {
+            // A compare-and-swap would wait for other cores to give the line up. The empty key's
+            // bucket is left alone, since they all read it.
+            let is_new = (id == 0) & (probe.bucket != 0);
+            let line: *const Bucket =
+                select_unpredictable(is_new, bucket, (&raw const is_new).cast());
+            prefetch_for_writing(line);
+        }
+        id
+    }
+
+    /// The last part, if the guess's entry has another key. `None` if the key is new and the table is
+    /// full. `is_shared` says whether another thread may be adding entries too.
+    #[inline(always)]
+    pub fn find_or_add(
+        &self,
+        key: &E::Key,
+        probe: Probe,
+        inserter: &mut Inserter,
+        is_shared: bool,
+    ) -> Option<Id> {
+        self.table.find_or_add(key, probe, inserter, is_shared)
     }
 }

@@ -3,10 +3,13 @@
 //! A task's parts are the results that it needs from the level below. While one is missing, its
 //! place holds a link in the list of those who wait for it, so waiting allocates nothing.
 
+use std::mem;
+
 use super::{
     exchange::MOST_WORKERS,
-    node::{LOWEST, Speed, UNKNOWN},
-    store::{Level, Store},
+    node::{LOWEST, Quad, Speed, UNKNOWN},
+    queue::LevelQueue,
+    store::Store,
     table::{END_OF_IDS, Id},
 };
 use crate::pattern::ones;
@@ -77,22 +80,33 @@ pub(super) enum Stage {
 pub(super) struct Task {
     pub job: Job,
     pub stage: Stage,
-    /// Squares two levels down, or links. The corners of nine come first.
+    /// At first its children. Later, squares two levels down, or links; the corners of nine come first.
     pub parts: [u32; 9],
     /// The parts that are links, a bit each.
-    missing: u16,
+    missing: u32,
     waiting: Link,
 }
 
 impl Task {
-    /// The places of the parts that it holds.
-    pub fn known_parts(&self) -> impl Iterator<Item = usize> + use<> {
-        let all = match self.stage {
-            Stage::Regroup | Stage::Centre | Stage::CentreLeaves => 0x1ff,
-            Stage::Join => 0xf,
-            Stage::Split | Stage::Kernel | Stage::Watch | Stage::Free => 0,
+    /// Visits each id that it holds, with its level.
+    pub fn for_each_id(&mut self, mut visit: impl FnMut(u32, &mut Id)) {
+        let (depth, parts) = match self.stage {
+            Stage::Split | Stage::Kernel => (1, 0xf),
+            Stage::Regroup | Stage::Centre | Stage::CentreLeaves => (2, 0x1ff),
+            Stage::Join => (2, 0xf),
+            Stage::Watch => (0, 0),
+            Stage::Free => return,
         };
-        ones(u64::from(all & !self.missing)).map(|at| at as usize)
+        visit(self.job.level, &mut self.job.id);
+        for at in ones(u64::from(parts & !self.missing)) {
+            visit(self.job.level - depth, &mut self.parts[at as usize]);
+        }
+    }
+
+    #[inline(always)]
+    pub fn first_four(&self) -> Quad {
+        let [nw, ne, sw, se, ..] = self.parts;
+        [nw, ne, sw, se]
     }
 }
 
@@ -101,7 +115,9 @@ pub(super) struct Tasks {
     pub all: Vec<Task>,
     /// How many have been given to other workers.
     pub handed_over: u64,
-    /// By stage, the tasks that lack no part. Taking the newest first keeps the search depth-first.
+    /// Those at [`Stage::Split`].
+    pub unstarted: LevelQueue,
+    /// By stage, the others that lack no part.
     ready: [Vec<TaskId>; Stage::Free as usize + 1],
 }
 
@@ -111,6 +127,7 @@ impl Tasks {
             claim: Claim::first_of(worker),
             all: Vec::new(),
             handed_over: 0,
+            unstarted: LevelQueue::default(),
             ready: Default::default(),
         }
     }
@@ -135,41 +152,29 @@ impl Tasks {
 
     /// Whether any task could go on now.
     pub fn has_ready(&self) -> bool {
-        self.ready[..Stage::Watch as usize]
-            .iter()
-            .any(|tasks| !tasks.is_empty())
+        self.unstarted.len() > 0
+            || self.ready[..Stage::Watch as usize]
+                .iter()
+                .any(|tasks| !tasks.is_empty())
     }
 
-    /// The nodes that are yet to be split, oldest first.
-    pub fn unstarted(&self) -> impl ExactSizeIterator<Item = Job> {
-        self.ready[Stage::Split as usize]
-            .iter()
-            .map(|&task| self.get(task).job)
-    }
-
-    /// Gives up half of the oldest nodes of one level, which are the largest, and watches them instead.
+    /// Gives up half of its largest unstarted nodes, and watches them instead.
     pub fn hand_over(&mut self) -> Vec<Job> {
-        let level = self.unstarted().next().map(|job| job.level);
-        let count = self
-            .unstarted()
-            .take_while(|job| Some(job.level) == level)
-            .count()
-            .div_ceil(2);
-        let (jobs, tasks): (_, Vec<_>) = (
-            self.unstarted().take(count).collect(),
-            self.ready(Stage::Split).drain(..count).collect(),
-        );
+        let tasks = self.unstarted.split_off_highest();
+        self.handed_over += tasks.len() as u64;
         tasks
-            .into_iter()
-            .for_each(|task| self.move_to(task, Stage::Watch));
-        self.handed_over += count as u64;
-        jobs
+            .iter()
+            .for_each(|&task| self.move_to(task, Stage::Watch));
+        tasks.into_iter().map(|task| self.get(task).job).collect()
     }
 
-    /// Queues a task for its present stage.
-    #[inline(always)]
-    pub fn queue(&mut self, task: TaskId) {
-        self.ready(self.get(task).stage).push(task);
+    /// Queues a task whose present stage has been given up.
+    #[cold]
+    pub fn queue_again(&mut self, task: TaskId) {
+        match self.get(task).stage {
+            Stage::Split => self.unstarted.push(self.get(task).job.level, task),
+            stage => self.ready(stage).push(task),
+        }
     }
 
     #[inline(always)]
@@ -204,25 +209,25 @@ impl Tasks {
     }
 
     /// Claims a node, and queues a task for it.
-    #[inline(always)]
-    pub fn start(&mut self, store: &Store, job: Job) -> TaskId {
+    pub fn start(&mut self, store: &Store, job: Job) {
         let task = self.add(job);
-        self.claim(store, store.level(job.level), task, job);
-        task
+        self.claim(store, task, job);
     }
 
     #[inline(always)]
-    fn claim(&mut self, store: &Store, level: &Level, task: TaskId, job: Job) {
+    fn claim(&mut self, store: &Store, task: TaskId, job: Job) {
+        let level = store.level(job.level);
         level.memo(job.speed, job.id).set(self.claim.for_task(task));
-        store.prefetch(job.level - 1, &level.children(job.id));
-        self.move_to(
-            task,
-            if job.level == LOWEST {
-                Stage::Kernel
-            } else {
-                Stage::Split
-            },
-        );
+        let children = level.children(job.id);
+        store.prefetch(job.level - 1, &children);
+        let new = &mut self.all[task as usize];
+        new.parts[..4].copy_from_slice(&children);
+        if job.level == LOWEST {
+            self.move_to(task, Stage::Kernel);
+        } else {
+            new.stage = Stage::Split;
+            self.unstarted.push(job.level, task);
+        }
     }
 
     /// Asks for the results of these squares of the level below. With them, the task goes on to `next`.
@@ -238,9 +243,13 @@ impl Tasks {
         let parent = &mut self.all[task as usize];
         let level = parent.job.level - 1;
         let (below, mut missing) = (store.level(level), 0);
-        for (at, &id) in ids.iter().enumerate() {
-            parent.parts[at] = below.memo(speed, id).get();
-            missing |= u16::from(parent.parts[at] >= END_OF_IDS) << at;
+        let (nodes, slow) = (below.nodes.view(), &below.slow[..]);
+        for (part, &id) in parent.parts.iter_mut().zip(&ids).rev() {
+            *part = match speed {
+                Speed::Full => nodes.entry(id).result.get(),
+                Speed::Slow => slow[id as usize].get(),
+            };
+            missing = 2 * missing + *part / END_OF_IDS;
         }
         (parent.stage, parent.missing) = (next, missing);
         if missing == 0 {
@@ -254,15 +263,19 @@ impl Tasks {
             };
             // Read again, since a square may occur twice.
             let memo = below.memo(speed, job.id).get();
-            let child = self.claim.task_in(memo).unwrap_or_else(|| {
-                let child = self.add(job);
-                match memo {
-                    UNKNOWN => self.claim(store, below, child, job),
-                    _ => self.move_to(child, Stage::Watch),
+            let link = 16 * task + at;
+            let earlier = match self.claim.task_in(memo) {
+                Some(child) => mem::replace(&mut self.all[child as usize].waiting, link),
+                None => {
+                    let child = self.add(job);
+                    self.all[child as usize].waiting = link;
+                    match memo {
+                        UNKNOWN => self.claim(store, child, job),
+                        _ => self.move_to(child, Stage::Watch),
+                    }
+                    END_OF_LIST
                 }
-                child
-            });
-            let earlier = std::mem::replace(&mut self.all[child as usize].waiting, 16 * task + at);
+            };
             self.all[task as usize].parts[at as usize] = earlier;
         }
     }
@@ -288,10 +301,11 @@ impl Tasks {
         while link != END_OF_LIST {
             let (parent, at) = (link / 16, link as usize % 16);
             let waiting = &mut self.all[parent as usize];
-            link = std::mem::replace(&mut waiting.parts[at], result);
+            link = mem::replace(&mut waiting.parts[at], result);
             waiting.missing &= !(1 << at);
             if waiting.missing == 0 {
-                self.queue(parent);
+                let stage = waiting.stage;
+                self.ready(stage).push(parent);
             }
         }
         self.move_to(task, Stage::Free);
@@ -301,10 +315,9 @@ impl Tasks {
     #[inline]
     pub fn poll(&mut self, store: &Store, task: TaskId) -> bool {
         let job = self.get(task).job;
-        let level = store.level(job.level);
-        match level.memo(job.speed, job.id).get() {
+        match store.level(job.level).memo(job.speed, job.id).get() {
             // A collection has dropped the result.
-            UNKNOWN => self.claim(store, level, task, job),
+            UNKNOWN => self.claim(store, task, job),
             END_OF_IDS.. => return false,
             result => self.release(task, result),
         }
@@ -321,6 +334,7 @@ impl Tasks {
                 memo.set(UNKNOWN);
             }
         }
+        self.unstarted.clear();
         self.ready.iter_mut().for_each(Vec::clear);
     }
 }

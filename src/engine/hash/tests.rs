@@ -143,7 +143,7 @@ fn only_opposed_streams_are_taken_for_such() {
 
 /// A half-full square.
 fn large_soup(side: i64) -> Pattern {
-    let cells = (0..side * side).filter(|&at| table::hash_of_ids(at as u64, 1) >> 63 == 1);
+    let cells = (0..side * side).filter(|&at| leaf::mix(leaf::mix(at as u64, 1), 2) >> 63 == 1);
     cells.map(|at| (at % side, at / side)).collect()
 }
 

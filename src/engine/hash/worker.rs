@@ -13,9 +13,9 @@ use num_bigint::BigUint;
 use super::{
     leaf::{self, Leaf, LeafEntry},
     node::{self, LOWEST, Node, Quad, Speed},
-    pipeline::{Allocator, Pipeline},
+    pipeline::{Inserters, Pipeline},
     store::Store,
-    table::Id,
+    table::{Entry, Id},
     tasks::{Job, Stage, TaskId, Tasks},
     work,
 };
@@ -73,7 +73,9 @@ impl StepLength {
 #[repr(align(128))]
 pub(super) struct Worker {
     pub tasks: Tasks,
-    pub allocator: Allocator,
+    pub inserters: Inserters,
+    /// Whether other workers are running.
+    pub is_shared: bool,
     splits: Pipeline<Node, 5>,
     regroups: Pipeline<Node, 4>,
     joins: Pipeline<Node, 1>,
@@ -89,7 +91,8 @@ impl Worker {
     pub fn new(index: usize) -> Self {
         Self {
             tasks: Tasks::new(index),
-            allocator: Allocator::default(),
+            inserters: Inserters::default(),
+            is_shared: false,
             splits: Pipeline::new(),
             regroups: Pipeline::new(),
             joins: Pipeline::new(),
@@ -110,7 +113,7 @@ impl Worker {
             + self.centres.len()
     }
 
-    /// Gives up the look-ups in flight, whose keys a collection would spoil.
+    /// Gives up the look-ups in flight, which a change to the tables would spoil.
     pub fn cancel_look_ups(&mut self) {
         self.splits.cancel(&mut self.tasks);
         self.regroups.cancel(&mut self.tasks);
@@ -122,7 +125,7 @@ impl Worker {
     /// Moves every look-up in flight on, and starts about `group` tasks of each stage. Returns the
     /// work done. The later stages take more, so that tasks are finished before others are begun.
     pub fn round(&mut self, store: &Store, length: &StepLength, group: usize) -> u64 {
-        let added = self.allocator.inserter.added;
+        let added = self.inserters.added;
         self.run_kernel(store, length, 4 * group);
         self.centre_leaves(store, 2 * group);
         self.join(store, 2 * group);
@@ -134,7 +137,7 @@ impl Worker {
         work::ROUND
             + work::WINDOW * windows as u64
             + work::LOOK_UP * look_ups as u64
-            + work::NEW_ENTRY * (self.allocator.inserter.added - added)
+            + work::NEW_ENTRY * (self.inserters.added - added)
     }
 
     #[inline(never)]
@@ -142,11 +145,12 @@ impl Worker {
         let nodes = |level| &store.level(level).nodes;
         self.splits.advance(
             nodes,
-            &mut self.allocator,
+            &mut self.inserters,
+            self.is_shared,
             &mut self.tasks,
             |tasks, task, [n, w, c, e, s]| {
                 let job = tasks.get(task).job;
-                let [nw, ne, sw, se] = store.level(job.level).children(job.id);
+                let [nw, ne, sw, se] = tasks.get(task).first_four();
                 let (speed, next) = match length.halves(job) {
                     (speed, Some(_)) => (speed, Stage::Regroup),
                     (speed, None) if job.level == LOWEST + 1 => (speed, Stage::CentreLeaves),
@@ -156,20 +160,22 @@ impl Worker {
             },
         );
         for _ in 0..most {
-            let Some(task) = self.tasks.ready(Stage::Split).pop() else {
+            let Some(task) = self.tasks.unstarted.pop_lowest() else {
                 break;
             };
-            let Job { id, level, .. } = self.tasks.get(task).job;
-            let ([nw, ne, sw, se], below) =
-                (store.level(level).children(id), store.level(level - 1));
+            let (level, [nw, ne, sw, se]) = (
+                self.tasks.get(task).job.level - 1,
+                self.tasks.get(task).first_four(),
+            );
+            let below = nodes(level).view();
             let children = [
-                below.children(nw),
-                below.children(ne),
-                below.children(sw),
-                below.children(se),
+                below.entry(nw).key(),
+                below.entry(ne).key(),
+                below.entry(sw).key(),
+                below.entry(se).key(),
             ];
             self.splits
-                .start(task, level - 1, &below.nodes, node::between(children));
+                .start(task, level, nodes(level), node::between(children));
         }
     }
 
@@ -178,7 +184,8 @@ impl Worker {
         let nodes = |level| &store.level(level).nodes;
         self.regroups.advance(
             nodes,
-            &mut self.allocator,
+            &mut self.inserters,
+            self.is_shared,
             &mut self.tasks,
             |tasks, task, ids| match length.halves(tasks.get(task).job) {
                 (_, Some(speed)) => tasks.require(store, task, ids, speed, Stage::Join),
@@ -213,7 +220,8 @@ impl Worker {
         let nodes = |level| &store.level(level).nodes;
         self.joins.advance(
             nodes,
-            &mut self.allocator,
+            &mut self.inserters,
+            self.is_shared,
             &mut self.tasks,
             |tasks, task, [result]| {
                 tasks.finish(store, task, result);
@@ -237,7 +245,8 @@ impl Worker {
     fn run_kernel(&mut self, store: &Store, length: &StepLength, most: usize) {
         self.kernels.advance(
             |_| &store.leaves,
-            &mut self.allocator,
+            &mut self.inserters,
+            self.is_shared,
             &mut self.tasks,
             |tasks, task, [result]| {
                 tasks.finish(store, task, result);
@@ -253,11 +262,11 @@ impl Worker {
         {
             let job = self.tasks.get(task).job;
             if job.speed != speed {
-                self.tasks.queue(task);
+                self.tasks.queue_again(task);
                 break;
             }
             self.group.push(task);
-            self.quads.push(store.level(LOWEST).children(job.id));
+            self.quads.push(self.tasks.get(task).first_four());
         }
         leaf::advance(
             &store.kernel,
@@ -277,7 +286,8 @@ impl Worker {
     fn centre_leaves(&mut self, store: &Store, most: usize) {
         self.centres.advance(
             |_| &store.leaves,
-            &mut self.allocator,
+            &mut self.inserters,
+            self.is_shared,
             &mut self.tasks,
             Tasks::set_quarters,
         );
