@@ -6,7 +6,7 @@
 //! that the two work far apart. A task waits only for lower levels, so none waits for ever.
 
 use std::{
-    hint,
+    hint, mem,
     sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed},
     thread,
     time::Duration,
@@ -17,12 +17,17 @@ use super::{
     node::Memo,
     store::Store,
     tasks::{Job, Stage, Tasks},
+    tuning::Tuning,
     work::Limits,
     worker::{StepLength, Worker},
 };
 
 /// The watched nodes that a busy worker looks at in one round.
 const POLLS_A_ROUND: usize = 32;
+
+/// An idle worker spins at first, then yields its core, and after about a millisecond sleeps.
+const SPINS: u32 = 200;
+const YIELDS: u32 = 3_000;
 
 /// What the workers share while they run.
 pub(super) struct Run<'a> {
@@ -31,7 +36,10 @@ pub(super) struct Run<'a> {
     /// Where the step's result will appear.
     result: &'a Memo,
     limits: Limits<'a>,
+    tuning: &'static Tuning,
     group: usize,
+    may_switch: bool,
+    should_switch: AtomicBool,
     work: Padded<AtomicU64>,
     is_over: Padded<AtomicBool>,
 }
@@ -45,6 +53,7 @@ impl<'a> Run<'a> {
         length: &'a StepLength,
         result: &'a Memo,
         limits: Limits<'a>,
+        may_switch: bool,
     ) -> Self {
         /// With less memory than this, tasks would take much of it.
         const AMPLE_MEMORY: usize = 4 << 20;
@@ -54,6 +63,9 @@ impl<'a> Run<'a> {
             length,
             result,
             limits,
+            tuning: &resources.tuning.hash,
+            may_switch,
+            should_switch: AtomicBool::new(false),
             group: if resources.allows(AMPLE_MEMORY) {
                 resources.tuning.hash.group
             } else {
@@ -69,20 +81,15 @@ impl<'a> Run<'a> {
         self.work.0.load(Relaxed)
     }
 
-    /// Runs one worker. Once the count of work has passed `share_from`, it also stops if it has
-    /// tasks to spare, and returns true.
-    pub fn alone(&self, worker: &mut Worker, share_from: u64) -> bool {
+    /// Whether the step should change from one worker to several, or back.
+    pub fn should_switch(&self) -> bool {
+        self.should_switch.load(Relaxed)
+    }
+
+    pub fn alone(&self, worker: &mut Worker) {
         worker.is_shared = false;
         let mut meter = Meter::new(self);
-        let share_after = share_from.saturating_sub(self.work());
-        loop {
-            if self.round(worker, &mut meter) {
-                return false;
-            }
-            if meter.total >= share_after && self.has_surplus(&mut worker.tasks) {
-                return true;
-            }
-        }
+        while !self.round(worker, &mut meter) {}
     }
 
     /// Runs the first worker on this thread, and the others in the pool.
@@ -125,16 +132,16 @@ impl<'a> Run<'a> {
             } else {
                 idle_rounds = idle_rounds.saturating_add(1);
                 match idle_rounds {
-                    ..2_000 => hint::spin_loop(),
+                    ..SPINS => (0..4).for_each(|_| hint::spin_loop()),
                     // Others may be waiting for its tasks, or about to give it some.
-                    3_000.. if worker.tasks.is_empty() && exchange.take_request(index) => {
+                    YIELDS.. if worker.tasks.is_empty() && exchange.take_request(index) => {
                         thread::sleep(Duration::from_micros(100));
-                        (is_asking, idle_rounds) = (false, 2_900);
+                        (is_asking, idle_rounds) = (false, YIELDS - 100);
                     }
                     _ => thread::yield_now(),
                 }
             }
-            if self.has_surplus(&mut worker.tasks) {
+            if worker.tasks.unstarted.highest_level() >= Some(self.tuning.lowest_shared_level) {
                 if let Some(other) = exchange.take_any_request(index) {
                     exchange.give(other, worker.tasks.hand_over().into_iter());
                 }
@@ -152,7 +159,25 @@ impl<'a> Run<'a> {
     #[inline]
     fn round(&self, worker: &mut Worker, meter: &mut Meter) -> bool {
         let work = worker.round(self.store, self.length, self.group);
-        meter.add(work) || worker.inserters.full.is_some() || self.result.id().is_some()
+        let is_over =
+            meter.add(work) || worker.inserters.full.is_some() || self.result.id().is_some();
+        let (total, rounds) = &mut worker.window;
+        (*total, *rounds) = (*total + work, *rounds + 1);
+        if *total >= self.tuning.window[usize::from(worker.is_shared)] {
+            let (total, rounds) = mem::take(&mut worker.window);
+            let switch = match worker.is_shared {
+                false => {
+                    total > rounds * self.tuning.round_to_share
+                        && self.work() >= self.tuning.work_before_threads
+                }
+                true => total < rounds * self.tuning.round_to_stay_shared,
+            };
+            if switch && self.may_switch {
+                self.should_switch.store(true, Relaxed);
+                return true;
+            }
+        }
+        is_over
     }
 
     /// Looks at up to `most` watched nodes, from the `next` on.
@@ -192,13 +217,6 @@ impl<'a> Run<'a> {
         }
         true
     }
-
-    #[inline]
-    fn has_surplus(&self, tasks: &mut Tasks) -> bool {
-        let tuning = &self.store.budget.resources.tuning.hash;
-        tasks.unstarted.len() >= tuning.surplus
-            && tasks.unstarted.highest_level() >= Some(tuning.lowest_shared_level)
-    }
 }
 
 /// One worker's count of work, which it adds to the run's now and then. When it is dropped, even by
@@ -232,7 +250,7 @@ impl<'a> Meter<'a> {
     }
 
     fn report(&mut self) -> u64 {
-        let new = self.total - std::mem::replace(&mut self.reported, self.total);
+        let new = self.total - mem::replace(&mut self.reported, self.total);
         self.run.work.0.fetch_add(new, Relaxed) + new
     }
 }

@@ -17,7 +17,7 @@ use super::{
     work::Limits,
     worker::{StepLength, Worker},
 };
-use crate::sys::AllocError;
+use crate::{engine::resources::Resources, sys::AllocError};
 
 /// Why a step stopped short. The results that it found are kept.
 #[derive(Debug)]
@@ -41,8 +41,10 @@ pub(super) struct Stepper {
     /// Whether the workers hold the tasks of a step, and whether all of them do.
     is_begun: bool,
     is_shared: bool,
-    /// The count of work from which the step may be shared.
-    share_from: u64,
+    /// False once it is known that there can be only one worker.
+    may_share: bool,
+    /// The store's count of collections when the step was begun.
+    collections_before: u64,
     /// How many tasks have been handed from one worker to another.
     pub handed_over: u64,
 }
@@ -55,7 +57,8 @@ impl Stepper {
             slow_levels: 0..0,
             is_begun: false,
             is_shared: false,
-            share_from: 0,
+            may_share: true,
+            collections_before: 0,
             handed_over: 0,
         }
     }
@@ -70,6 +73,7 @@ impl Stepper {
         for worker in &mut self.workers {
             worker.cancel_look_ups();
             worker.tasks.abandon(store);
+            worker.window = (0, 0);
             worker.inserters.full = None;
         }
         (self.is_begun, self.is_shared) = (false, false);
@@ -109,7 +113,6 @@ impl Stepper {
     /// The middle half of the root after the [prepared](Self::prepare) step, which it must foresee.
     /// Collecting garbage renumbers the root.
     pub fn run(&mut self, store: &mut Store, root: &mut Root, limits: Limits) -> Result<Id, Halt> {
-        let tuning = &store.budget.resources.tuning.hash;
         let mut must_check = false;
         loop {
             if let Some(result) = store.level(root.level).memo(Speed::Slow, root.id).id() {
@@ -124,9 +127,7 @@ impl Stepper {
                     speed: Speed::Slow,
                 };
                 self.workers[0].tasks.start(store, job);
-                self.share_from = tuning
-                    .work_before_threads
-                    .max(store.work + tuning.work_before_sharing);
+                self.collections_before = store.collections;
             }
             for at in 0..self.workers.len() {
                 if let Some(level) = self.workers[at].inserters.full.take() {
@@ -150,27 +151,18 @@ impl Stepper {
             );
         }
         let result = store.level(root.level).memo(Speed::Slow, root.id);
-        let (run, resources) = (
-            Run::new(store, &self.length, result, limits),
-            &store.budget.resources,
-        );
-        if let Some(pool) = self.is_shared.then(|| resources.pool()).flatten() {
-            run.together(&mut self.workers, pool);
-        } else if run.alone(&mut self.workers[0], self.share_from) {
-            // Each worker's tasks take memory, so a tight limit means fewer workers.
-            let threads = resources
-                .pool()
-                .map_or(1, |pool| pool.current_num_threads());
-            let fits =
-                |count: &usize| resources.allows(count * resources.tuning.hash.memory_a_worker);
-            let count = (2..=threads.min(MOST_WORKERS))
-                .rev()
-                .find(fits)
-                .unwrap_or(1);
-            self.workers
-                .extend((self.workers.len()..count).map(Worker::new));
-            (self.is_shared, self.share_from) = (self.workers.len() > 1, u64::MAX);
+        let resources = &store.budget.resources;
+        // Going back to one worker drops the tasks, which is safe only while the cache has their results.
+        let may_switch = match self.is_shared {
+            true => store.collections == self.collections_before,
+            false => self.may_share,
+        };
+        let run = Run::new(store, &self.length, result, limits, may_switch);
+        match self.is_shared.then(|| resources.pool()).flatten() {
+            Some(pool) => run.together(&mut self.workers, pool),
+            None => run.alone(&mut self.workers[0]),
         }
+        let should_switch = run.should_switch();
         store.work = run.work();
         store.budget.tasks = 0;
         for worker in &mut self.workers {
@@ -178,6 +170,27 @@ impl Stepper {
             store.budget.tasks += worker.tasks.bytes();
             self.handed_over += mem::take(&mut worker.tasks.handed_over);
         }
+        if should_switch && self.is_shared {
+            self.abandon(store);
+        } else if should_switch {
+            self.add_workers(&store.budget.resources);
+        }
+    }
+
+    fn add_workers(&mut self, resources: &Resources) {
+        let threads = resources
+            .pool()
+            .map_or(1, |pool| pool.current_num_threads());
+        // Each worker's tasks take memory, so a tight limit means fewer workers.
+        let fits = |count: &usize| resources.allows(count * resources.tuning.hash.memory_a_worker);
+        let count = (2..=threads.min(MOST_WORKERS))
+            .rev()
+            .find(fits)
+            .unwrap_or(1);
+        self.workers
+            .extend((self.workers.len()..count).map(Worker::new));
+        self.may_share = self.workers.len() > 1;
+        self.is_shared = self.may_share;
     }
 
     fn make_room(

@@ -244,13 +244,14 @@ impl Tasks {
         let level = parent.job.level - 1;
         let (below, mut missing) = (store.level(level), 0);
         let (nodes, slow) = (below.nodes.view(), &below.slow[..]);
-        for (part, &id) in parent.parts.iter_mut().zip(&ids).rev() {
+        for (part, &id) in parent.parts.iter_mut().zip(&ids) {
             *part = match speed {
                 Speed::Full => nodes.entry(id).result.get(),
                 Speed::Slow => slow[id as usize].get(),
             };
-            missing = 2 * missing + *part / END_OF_IDS;
+            missing = missing >> 1 | *part & END_OF_IDS;
         }
+        missing >>= 32 - N;
         (parent.stage, parent.missing) = (next, missing);
         if missing == 0 {
             return self.ready(next).push(task);

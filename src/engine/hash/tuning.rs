@@ -5,13 +5,16 @@ pub(crate) struct Tuning {
     /// The nodes that a worker starts in one round, and the pairs that StreamLife takes together.
     pub group: usize,
     pub stream_batch: usize,
-    /// A worker with this many nodes yet to start has some to spare.
-    pub surplus: usize,
     /// No node below this level is worth handing to another worker.
     pub lowest_shared_level: u32,
-    /// The work in all before threads are started, and in a step before they are woken.
+    /// The work before threads are started.
     pub work_before_threads: u64,
-    pub work_before_sharing: u64,
+    /// The work over which the size of rounds is averaged: by one worker alone, and by each of several.
+    pub window: [u64; 2],
+    /// Rounds of more work than this are worth sharing. Shared ones of less than that are not, since
+    /// the workers would mostly wait for each other.
+    pub round_to_share: u64,
+    pub round_to_stay_shared: u64,
     /// The memory limit allows one worker for each this many bytes.
     pub memory_a_worker: usize,
     /// The fewest entries that a thread is woken to index.
@@ -24,10 +27,11 @@ impl Tuning {
     pub const SHIPPED: Self = Self {
         group: 16,
         stream_batch: 128,
-        surplus: 8,
         lowest_shared_level: 7,
         work_before_threads: 4_000_000,
-        work_before_sharing: 200_000,
+        window: [400_000, 2_000_000],
+        round_to_share: 650,
+        round_to_stay_shared: 300,
         memory_a_worker: 8 << 20,
         entries_a_thread: 1 << 15,
         work_before_streams: 40_000_000,
@@ -37,10 +41,11 @@ impl Tuning {
     pub const TINY: Self = Self {
         group: 2,
         stream_batch: 4,
-        surplus: 1,
         lowest_shared_level: 6,
         work_before_threads: 0,
-        work_before_sharing: 0,
+        window: [500, 50_000],
+        round_to_share: 0,
+        round_to_stay_shared: 130,
         memory_a_worker: 0,
         entries_a_thread: 256,
         work_before_streams: 400_000,

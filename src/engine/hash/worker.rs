@@ -76,6 +76,8 @@ pub(super) struct Worker {
     pub inserters: Inserters,
     /// Whether other workers are running.
     pub is_shared: bool,
+    /// The work and the number of its latest rounds.
+    pub window: (u64, u64),
     splits: Pipeline<Node, 5>,
     regroups: Pipeline<Node, 4>,
     joins: Pipeline<Node, 1>,
@@ -93,6 +95,7 @@ impl Worker {
             tasks: Tasks::new(index),
             inserters: Inserters::default(),
             is_shared: false,
+            window: (0, 0),
             splits: Pipeline::new(),
             regroups: Pipeline::new(),
             joins: Pipeline::new(),
