@@ -2,16 +2,13 @@
 
 use std::{
     array,
-    sync::atomic::{AtomicU64, Ordering::Relaxed},
+    sync::atomic::{AtomicU32, Ordering::Relaxed},
 };
 
-use bytemuck::{Pod, Zeroable};
+use bytemuck::{Pod, Zeroable, cast, cast_ref};
 use fearless_simd::{Simd, prelude::*, u16x16, u32x8};
 
-use super::{
-    node::Quad,
-    table::{Entry, Table},
-};
+use super::{table::Entry, words::Words};
 use crate::{
     geometry::Extent,
     kernel::{Kernel, Window, dispatch},
@@ -49,7 +46,7 @@ impl Leaf {
 
     #[inline(always)]
     fn words(&self) -> [u64; 4] {
-        bytemuck::cast(*self)
+        cast(*self)
     }
 
     pub fn population(&self) -> u64 {
@@ -136,23 +133,21 @@ impl Leaf {
 /// The windows that the kernel is given at once.
 pub(super) const WINDOWS: usize = 16;
 
-/// Appends the middle of each quad of `known` leaves, some generations on, to `middles`.
+/// Fills `middles` with the middle of each four leaves, some generations on.
 pub(super) fn advance(
     kernel: &Kernel,
-    known: &Table<LeafEntry>,
-    quads: &[Quad],
+    squares: &[[Leaf; 4]],
     generations: u32,
     odd: bool,
     middles: &mut Vec<Leaf>,
 ) {
+    middles.clear();
     dispatch!(kernel.level, simd => {
         let mut windows = [[u32x8::splat(simd, 0); 4]; WINDOWS];
-        for quads in quads.chunks(WINDOWS) {
-            let windows = &mut windows[..quads.len()];
-            for (window, &[nw, ne, sw, se]) in windows.iter_mut().zip(quads) {
-                let (nw, ne) = (known.entry(nw).key(), known.entry(ne).key());
-                let (sw, se) = (known.entry(sw).key(), known.entry(se).key());
-                *window = Leaf::window(simd, [&nw, &ne, &sw, &se]);
+        for squares in squares.chunks(WINDOWS) {
+            let windows = &mut windows[..squares.len()];
+            for (window, [nw, ne, sw, se]) in windows.iter_mut().zip(squares) {
+                *window = Leaf::window(simd, [nw, ne, sw, se]);
             }
             kernel.advance(simd, windows, generations, odd);
             for &window in &*windows {
@@ -165,7 +160,7 @@ pub(super) fn advance(
 /// A leaf as a table holds it. Like a node, it is written through a shared reference.
 #[derive(Zeroable)]
 #[repr(C, align(32))]
-pub(super) struct LeafEntry([AtomicU64; 4]);
+pub(super) struct LeafEntry([[AtomicU32; 4]; 2]);
 
 /// Mixes two words into one, by a wide multiplication.
 #[inline(always)]
@@ -179,28 +174,23 @@ impl Entry for LeafEntry {
 
     #[inline(always)]
     fn set_key(&self, leaf: Leaf) {
-        for (word, bits) in self.0.iter().zip(leaf.words()) {
+        for (word, bits) in self.0.as_flattened().iter().zip(cast::<_, [u32; 8]>(leaf)) {
             word.store(bits, Relaxed);
         }
     }
 
     #[inline(always)]
     fn key(&self) -> Leaf {
-        let [a, b, c, d] = &self.0;
-        bytemuck::cast([
-            a.load(Relaxed),
-            b.load(Relaxed),
-            c.load(Relaxed),
-            d.load(Relaxed),
+        cast([
+            Words::load(&self.0[0]).to_array(),
+            Words::load(&self.0[1]).to_array(),
         ])
     }
 
     #[inline(always)]
     fn has_key(&self, leaf: &Leaf) -> bool {
-        let words = self.0.iter().zip(leaf.words());
-        words.fold(0, |differences, (word, bits)| {
-            differences | word.load(Relaxed) ^ bits
-        }) == 0
+        let [early, late]: &[[u32; 4]; 2] = cast_ref(leaf);
+        Words::load(&self.0[0]).equals(early) & Words::load(&self.0[1]).equals(late)
     }
 
     #[inline(always)]

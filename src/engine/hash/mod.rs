@@ -7,7 +7,7 @@
 //! **Waiting for memory.** Advancing a node takes ten look-ups in tables far larger than any cache,
 //! and little else. A miss costs as much as hundreds of instructions, but dozens can be in flight at
 //! once. So the recursion is unrolled into [tasks], each waiting for the results that it needs, and a
-//! [worker] keeps the look-ups of many of them in a [pipeline].
+//! [worker] makes the look-ups of many of them in one [batch].
 //!
 //! **Threads.** Each thread is such a worker. The [tables](table) take new squares from all of them
 //! without a lock, a node is claimed so that it is seldom worked out twice, and a worker with
@@ -25,6 +25,7 @@
 //!
 //! Opposed glider streams defeat all this, and get [streams] instead.
 
+mod batch;
 mod collect;
 mod exchange;
 mod id_set;
@@ -33,7 +34,6 @@ mod leaf;
 mod motion;
 mod node;
 mod parallel;
-mod pipeline;
 mod query;
 mod queue;
 mod root;

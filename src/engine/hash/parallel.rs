@@ -16,7 +16,7 @@ use super::{
     exchange::Exchange,
     node::Memo,
     store::Store,
-    tasks::{Job, Stage, Tasks},
+    tasks::{Job, Tasks},
     tuning::Tuning,
     work::Limits,
     worker::{StepLength, Worker},
@@ -87,9 +87,13 @@ impl<'a> Run<'a> {
     }
 
     pub fn alone(&self, worker: &mut Worker) {
-        worker.is_shared = false;
+        worker.inserters.is_shared = false;
         let mut meter = Meter::new(self);
-        while !self.round(worker, &mut meter) {}
+        while let Some(work) = worker.round(self.store, self.length, self.group) {
+            if self.is_over_after(work, worker, &mut meter) {
+                return;
+            }
+        }
     }
 
     /// Runs the first worker on this thread, and the others in the pool.
@@ -109,24 +113,23 @@ impl<'a> Run<'a> {
     }
 
     fn cooperate(&self, index: usize, worker: &mut Worker, exchange: &Exchange<Job>) {
-        worker.is_shared = true;
+        worker.inserters.is_shared = true;
         let mut meter = Meter::new(self);
         let (mut is_asking, mut next_poll, mut idle_rounds) = (false, 0, 0u32);
         while !self.is_over.0.load(Relaxed) {
             is_asking &= !self.receive(index, &mut worker.tasks, exchange);
-            let in_flight = worker.in_flight();
-            self.poll(
-                &mut worker.tasks,
+            worker.tasks.poll(
+                self.store,
                 &mut next_poll,
-                if in_flight == 0 {
+                if idle_rounds > 0 {
                     usize::MAX
                 } else {
                     POLLS_A_ROUND
                 },
             );
-            if in_flight > 0 || worker.tasks.has_ready() {
+            if let Some(work) = worker.round(self.store, self.length, self.group) {
                 idle_rounds = 0;
-                if self.round(worker, &mut meter) {
+                if self.is_over_after(work, worker, &mut meter) {
                     break;
                 }
             } else {
@@ -141,31 +144,30 @@ impl<'a> Run<'a> {
                     _ => thread::yield_now(),
                 }
             }
-            if worker.tasks.unstarted.highest_level() >= Some(self.tuning.lowest_shared_level) {
+            let ready = worker.tasks.ready_count();
+            if ready >= self.tuning.surplus
+                && worker.tasks.unstarted.highest_level() >= Some(self.tuning.lowest_shared_level)
+            {
                 if let Some(other) = exchange.take_any_request(index) {
                     exchange.give(other, worker.tasks.hand_over().into_iter());
                 }
-            } else if !is_asking
-                && worker.in_flight() < 2 * self.group
-                && worker.tasks.unstarted.len() == 0
-            {
+            } else if !is_asking && ready < self.tuning.surplus.div_ceil(2) {
                 exchange.ask(index);
                 is_asking = true;
             }
         }
     }
 
-    /// Whether the run is over.
+    /// Takes note of a round of that much work.
     #[inline]
-    fn round(&self, worker: &mut Worker, meter: &mut Meter) -> bool {
-        let work = worker.round(self.store, self.length, self.group);
+    fn is_over_after(&self, work: u64, worker: &mut Worker, meter: &mut Meter) -> bool {
         let is_over =
             meter.add(work) || worker.inserters.full.is_some() || self.result.id().is_some();
         let (total, rounds) = &mut worker.window;
         (*total, *rounds) = (*total + work, *rounds + 1);
-        if *total >= self.tuning.window[usize::from(worker.is_shared)] {
+        if *total >= self.tuning.window[usize::from(worker.inserters.is_shared)] {
             let (total, rounds) = mem::take(&mut worker.window);
-            let switch = match worker.is_shared {
+            let switch = match worker.inserters.is_shared {
                 false => {
                     total > rounds * self.tuning.round_to_share
                         && self.work() >= self.tuning.work_before_threads
@@ -178,22 +180,6 @@ impl<'a> Run<'a> {
             }
         }
         is_over
-    }
-
-    /// Looks at up to `most` watched nodes, from the `next` on.
-    #[inline]
-    fn poll(&self, tasks: &mut Tasks, next: &mut usize, most: usize) {
-        for _ in 0..most.min(tasks.ready(Stage::Watch).len()) {
-            let watched = tasks.ready(Stage::Watch);
-            *next = next
-                .checked_sub(1)
-                .filter(|&at| at < watched.len())
-                .unwrap_or(watched.len() - 1);
-            let task = watched[*next];
-            if tasks.poll(self.store, task) {
-                tasks.ready(Stage::Watch).swap_remove(*next);
-            }
-        }
     }
 
     /// Starts the jobs that a worker has been given. False if there are none.

@@ -34,14 +34,16 @@ impl LevelQueue {
         self.by_level.resize_with(level + 1, Vec::new);
     }
 
-    #[inline(always)]
-    pub fn pop_lowest(&mut self) -> Option<TaskId> {
-        self.len = self.len.checked_sub(1)?;
-        loop {
-            match self.by_level[self.lowest].pop() {
-                None => self.lowest += 1,
-                task => return task,
-            }
+    /// Moves that many tasks, which it must have, to `group`.
+    #[inline]
+    pub fn take_lowest(&mut self, mut count: usize, group: &mut Vec<TaskId>) {
+        self.len -= count;
+        while count > 0 {
+            let tasks = &mut self.by_level[self.lowest];
+            let kept = tasks.len().saturating_sub(count);
+            count -= tasks.len() - kept;
+            group.extend(tasks.drain(kept..));
+            self.lowest += usize::from(count > 0);
         }
     }
 
@@ -67,6 +69,6 @@ impl LevelQueue {
     }
 
     pub fn clear(&mut self) {
-        while self.pop_lowest().is_some() {}
+        self.take_lowest(self.len, &mut Vec::new());
     }
 }

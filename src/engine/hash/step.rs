@@ -71,7 +71,6 @@ impl Stepper {
     /// Drops the step in hand. This must come before any change to the root.
     pub fn abandon(&mut self, store: &Store) {
         for worker in &mut self.workers {
-            worker.cancel_look_ups();
             worker.tasks.abandon(store);
             worker.window = (0, 0);
             worker.inserters.full = None;
@@ -199,14 +198,13 @@ impl Stepper {
         root: &mut Root,
         level: u32,
     ) -> Result<(), AllocError> {
-        // The few more are for the other look-ups of the same task.
-        const COUNT: usize = 8;
-        self.workers.iter_mut().for_each(Worker::cancel_look_ups);
-        if store.reserve(level, COUNT).is_ok() {
+        // With this much, each attempt at the round that failed gets further.
+        let count = 8;
+        if store.reserve(level, count).is_ok() {
             return Ok(());
         }
         self.collect(store, root, &mut [])?;
-        store.reserve(level, COUNT)
+        store.reserve(level, count)
     }
 
     /// Keeps the root, the tasks' squares and the `others`, and their futures too if that leaves
@@ -241,7 +239,6 @@ impl Stepper {
         marks: &Marks,
     ) -> Result<(), AllocError> {
         for worker in &mut self.workers {
-            worker.cancel_look_ups();
             worker.inserters.by_level.clear();
             worker.inserters.full = None;
         }

@@ -194,6 +194,11 @@ impl Store {
         self.leaves.entry(id).key()
     }
 
+    #[inline(always)]
+    pub fn four_leaves(&self, [nw, ne, sw, se]: Quad) -> [Leaf; 4] {
+        [self.leaf(nw), self.leaf(ne), self.leaf(sw), self.leaf(se)]
+    }
+
     /// Every id of that level is below this.
     pub fn len(&self, level: u32) -> usize {
         match level {

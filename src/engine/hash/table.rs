@@ -226,7 +226,7 @@ impl<E: Entry> Table<E> {
         }
     }
 
-    #[inline(never)]
+    #[inline(always)]
     fn find_or_add(
         &self,
         key: &E::Key,

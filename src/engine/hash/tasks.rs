@@ -3,11 +3,13 @@
 //! A task's parts are the results that it needs from the level below. While one is missing, its
 //! place holds a link in the list of those who wait for it, so waiting allocates nothing.
 
-use std::mem;
+use std::{array, hint::select_unpredictable, mem};
+
+use bytemuck::Zeroable;
 
 use super::{
     exchange::MOST_WORKERS,
-    node::{LOWEST, Quad, Speed, UNKNOWN},
+    node::{LOWEST, Memo, Quad, Speed, UNKNOWN},
     queue::LevelQueue,
     store::Store,
     table::{END_OF_IDS, Id},
@@ -39,10 +41,16 @@ impl Claim {
         self.0 | task
     }
 
-    /// The task of this worker that a memo names, if it names one.
+    /// Whether a memo's value is a claim of this worker.
     #[inline(always)]
-    fn task_in(self, memo: u32) -> Option<TaskId> {
-        (memo != UNKNOWN && (memo ^ self.0) >> TASK_BITS == 0).then_some(memo ^ self.0)
+    fn is_in(self, value: u32) -> bool {
+        // The last task of all is left out, since its claim could be `UNKNOWN`.
+        self.task_in(value) < (1 << TASK_BITS) - 1
+    }
+
+    #[inline(always)]
+    fn task_in(self, value: u32) -> TaskId {
+        value ^ self.0
     }
 }
 
@@ -69,6 +77,7 @@ pub(super) enum Stage {
     Join,
     /// In place of all that, at the lowest level: runs the kernel.
     Kernel,
+    SlowKernel,
     /// Another worker has the node: watches its memo.
     Watch,
     /// Not in use.
@@ -91,7 +100,7 @@ impl Task {
     /// Visits each id that it holds, with its level.
     pub fn for_each_id(&mut self, mut visit: impl FnMut(u32, &mut Id)) {
         let (depth, parts) = match self.stage {
-            Stage::Split | Stage::Kernel => (1, 0xf),
+            Stage::Split | Stage::Kernel | Stage::SlowKernel => (1, 0xf),
             Stage::Regroup | Stage::Centre | Stage::CentreLeaves => (2, 0x1ff),
             Stage::Join => (2, 0xf),
             Stage::Watch => (0, 0),
@@ -110,6 +119,11 @@ impl Task {
     }
 }
 
+/// A result on its way along a list of tasks that wait for it.
+type Delivery = (Link, Id);
+
+/// Whether a part is known, and whether a task is ready, cannot be predicted. So the answers go
+/// into lists without a branch, and a later loop takes each list whole.
 pub(super) struct Tasks {
     claim: Claim,
     pub all: Vec<Task>,
@@ -119,6 +133,26 @@ pub(super) struct Tasks {
     pub unstarted: LevelQueue,
     /// By stage, the others that lack no part.
     ready: [Vec<TaskId>; Stage::Free as usize + 1],
+    /// These are empty between rounds.
+    requests: Vec<Request>,
+    claimed: Vec<TaskId>,
+    deliveries: Vec<Delivery>,
+}
+
+/// The squares whose results a task has asked for, and which of them it is not yet linked to.
+struct Request {
+    task: TaskId,
+    ids: [Id; 9],
+    unlinked: u32,
+    level: u32,
+    speed: Speed,
+}
+
+#[inline(always)]
+fn push_if<T>(list: &mut Vec<T>, item: T, condition: bool) {
+    let len = list.len();
+    list.push(item);
+    list.truncate(len + usize::from(condition));
 }
 
 impl Tasks {
@@ -129,6 +163,9 @@ impl Tasks {
             handed_over: 0,
             unstarted: LevelQueue::default(),
             ready: Default::default(),
+            requests: Vec::new(),
+            claimed: Vec::new(),
+            deliveries: Vec::new(),
         }
     }
 
@@ -150,12 +187,50 @@ impl Tasks {
         &mut self.ready[stage as usize]
     }
 
-    /// Whether any task could go on now.
-    pub fn has_ready(&self) -> bool {
-        self.unstarted.len() > 0
-            || self.ready[..Stage::Watch as usize]
+    /// How many tasks could go on now.
+    pub fn ready_count(&self) -> usize {
+        self.unstarted.len()
+            + self.ready[..Stage::Watch as usize]
                 .iter()
-                .any(|tasks| !tasks.is_empty())
+                .map(Vec::len)
+                .sum::<usize>()
+    }
+
+    /// Fills `group` with up to `most` tasks of the stage that has most ready. Of stages with that
+    /// many it takes the last, so that tasks are finished before others are begun.
+    #[inline]
+    pub fn take_group(&mut self, most: usize, group: &mut Vec<TaskId>) -> Option<Stage> {
+        use Stage::*;
+        const STAGES: [Stage; 7] = [
+            Split,
+            Regroup,
+            Centre,
+            CentreLeaves,
+            Join,
+            Kernel,
+            SlowKernel,
+        ];
+        let rank = |stage: Stage| {
+            let count = if stage == Split {
+                self.unstarted.len()
+            } else {
+                self.ready[stage as usize].len()
+            };
+            count.min(most) * 8 + stage as usize
+        };
+        let best = STAGES
+            .into_iter()
+            .fold(0, |best, stage| rank(stage).max(best));
+        let (count, stage) = (best / 8, STAGES[best % 8]);
+        group.clear();
+        if stage == Split {
+            self.unstarted.take_lowest(count, group);
+        } else {
+            let ready = self.ready(stage);
+            group.extend_from_slice(&ready[ready.len() - count..]);
+            ready.truncate(ready.len() - count);
+        }
+        (count > 0).then_some(stage)
     }
 
     /// Gives up half of its largest unstarted nodes, and watches them instead.
@@ -178,26 +253,32 @@ impl Tasks {
     }
 
     #[inline(always)]
-    pub fn move_to(&mut self, task: TaskId, stage: Stage) {
+    fn move_to(&mut self, task: TaskId, stage: Stage) {
         self.all[task as usize].stage = stage;
         self.ready(stage).push(task);
     }
 
+    /// A free task, which stays on the list of those.
     #[inline(always)]
-    fn add(&mut self, job: Job) -> TaskId {
-        let task = self
-            .ready(Stage::Free)
-            .pop()
-            .unwrap_or_else(|| self.extend(job));
-        let new = &mut self.all[task as usize];
-        (new.job, new.waiting) = (job, END_OF_LIST);
-        task
+    fn next_free(&mut self) -> TaskId {
+        self.ready(Stage::Free)
+            .last()
+            .copied()
+            .unwrap_or_else(|| self.extend())
     }
 
     #[cold]
-    fn extend(&mut self, job: Job) -> TaskId {
+    fn extend(&mut self) -> TaskId {
         // A depth-first search holds a few hundred tasks a level, which is far from this.
         assert!(self.all.len() + 1 < 1 << TASK_BITS);
+        let (task, job) = (
+            self.all.len() as TaskId,
+            Job {
+                id: 0,
+                level: 0,
+                speed: Speed::Full,
+            },
+        );
         self.all.push(Task {
             job,
             stage: Stage::Free,
@@ -205,32 +286,51 @@ impl Tasks {
             missing: 0,
             waiting: END_OF_LIST,
         });
-        self.all.len() as TaskId - 1
+        self.ready(Stage::Free).push(task);
+        task
     }
 
     /// Claims a node, and queues a task for it.
     pub fn start(&mut self, store: &Store, job: Job) {
-        let task = self.add(job);
-        self.claim(store, task, job);
+        let task = self.next_free();
+        self.ready(Stage::Free).pop();
+        self.all[task as usize].job = job;
+        self.adopt(store, task);
+    }
+
+    fn adopt(&mut self, store: &Store, task: TaskId) {
+        let Job { id, level, speed } = self.get(task).job;
+        store
+            .level(level)
+            .memo(speed, id)
+            .set(self.claim.for_task(task));
+        self.queue_claimed(store, task);
     }
 
     #[inline(always)]
-    fn claim(&mut self, store: &Store, task: TaskId, job: Job) {
-        let level = store.level(job.level);
-        level.memo(job.speed, job.id).set(self.claim.for_task(task));
-        let children = level.children(job.id);
-        store.prefetch(job.level - 1, &children);
+    fn queue_claimed(&mut self, store: &Store, task: TaskId) {
         let new = &mut self.all[task as usize];
+        let Job { id, level, speed } = new.job;
+        let children = store.level(level).children(id);
         new.parts[..4].copy_from_slice(&children);
-        if job.level == LOWEST {
-            self.move_to(task, Stage::Kernel);
+        store.prefetch(level - 1, &children);
+        if level == LOWEST {
+            self.move_to(
+                task,
+                if speed == Speed::Full {
+                    Stage::Kernel
+                } else {
+                    Stage::SlowKernel
+                },
+            );
         } else {
             new.stage = Stage::Split;
-            self.unstarted.push(job.level, task);
+            self.unstarted.push(level, task);
         }
     }
 
-    /// Asks for the results of these squares of the level below. With them, the task goes on to `next`.
+    /// Asks for the results of these squares of the level below. With them, the task goes on to
+    /// `next`. The round must end with [`link_missing_parts`](Self::link_missing_parts).
     #[inline(always)]
     pub fn require<const N: usize>(
         &mut self,
@@ -253,31 +353,57 @@ impl Tasks {
         }
         missing >>= 32 - N;
         (parent.stage, parent.missing) = (next, missing);
-        if missing == 0 {
-            return self.ready(next).push(task);
-        }
-        for at in ones(missing.into()) {
-            let job = Job {
-                id: ids[at as usize],
+        push_if(self.ready(next), task, missing == 0);
+        let ids = array::from_fn(|at| if at < N { ids[at] } else { 0 });
+        push_if(
+            &mut self.requests,
+            Request {
+                task,
+                ids,
+                unlinked: missing,
                 level,
                 speed,
+            },
+            missing != 0,
+        );
+    }
+
+    /// Makes each part that has been asked for in vain wait for a task, which is new if need be.
+    #[inline(never)]
+    pub fn link_missing_parts(&mut self, store: &Store) {
+        let mut next = 0;
+        while let Some(request) = self.requests.get_mut(next) {
+            let (task, at) = (request.task, request.unlinked.trailing_zeros());
+            let job = Job {
+                id: request.ids[at as usize],
+                level: request.level,
+                speed: request.speed,
             };
-            // Read again, since a square may occur twice.
-            let memo = below.memo(speed, job.id).get();
-            let link = 16 * task + at;
-            let earlier = match self.claim.task_in(memo) {
-                Some(child) => mem::replace(&mut self.all[child as usize].waiting, link),
-                None => {
-                    let child = self.add(job);
-                    self.all[child as usize].waiting = link;
-                    match memo {
-                        UNKNOWN => self.claim(store, child, job),
-                        _ => self.move_to(child, Stage::Watch),
-                    }
-                    END_OF_LIST
-                }
-            };
-            self.all[task as usize].parts[at as usize] = earlier;
+            request.unlinked &= request.unlinked - 1;
+            next += usize::from(request.unlinked == 0);
+
+            // Read again, since a square may be asked for twice.
+            let memo = store.level(job.level).memo(job.speed, job.id);
+            let (value, free) = (memo.get(), self.next_free());
+            let is_ours = self.claim.is_in(value);
+            let child = select_unpredictable(is_ours, self.claim.task_in(value), free);
+            let free = self.ready(Stage::Free);
+            free.truncate(free.len() - usize::from(!is_ours));
+            let waited_for = &mut self.all[child as usize];
+            waited_for.job = job;
+            self.all[task as usize].parts[at as usize] =
+                mem::replace(&mut waited_for.waiting, 16 * task + at);
+
+            let is_new = value == UNKNOWN;
+            select_unpredictable(is_new, memo, &Memo::zeroed()).set(self.claim.for_task(child));
+            push_if(&mut self.claimed, child, is_new);
+            if is_ours == is_new {
+                self.move_to(child, Stage::Watch);
+            }
+        }
+        self.requests.clear();
+        while let Some(task) = self.claimed.pop() {
+            self.queue_claimed(store, task);
         }
     }
 
@@ -288,41 +414,65 @@ impl Tasks {
         self.move_to(task, Stage::Join);
     }
 
-    /// Records a task's result, and hands it to those that wait for it.
+    /// Records a task's result. The round must end with [`deliver_results`](Self::deliver_results).
     #[inline(always)]
     pub fn finish(&mut self, store: &Store, task: TaskId, result: Id) {
         let Job { id, level, speed } = self.get(task).job;
         store.level(level).memo(speed, id).set(result);
-        self.release(task, result);
+        self.free(task, result);
     }
 
     #[inline(always)]
-    fn release(&mut self, task: TaskId, result: Id) {
-        let mut link = self.get(task).waiting;
-        while link != END_OF_LIST {
-            let (parent, at) = (link / 16, link as usize % 16);
-            let waiting = &mut self.all[parent as usize];
-            link = mem::replace(&mut waiting.parts[at], result);
-            waiting.missing &= !(1 << at);
-            if waiting.missing == 0 {
-                let stage = waiting.stage;
-                self.ready(stage).push(parent);
-            }
-        }
+    fn free(&mut self, task: TaskId, result: Id) {
+        let waiting = mem::replace(&mut self.all[task as usize].waiting, END_OF_LIST);
+        push_if(
+            &mut self.deliveries,
+            (waiting, result),
+            waiting != END_OF_LIST,
+        );
         self.move_to(task, Stage::Free);
     }
 
-    /// Looks at a watched node. False if another worker still has it.
-    #[inline]
-    pub fn poll(&mut self, store: &Store, task: TaskId) -> bool {
-        let job = self.get(task).job;
-        match store.level(job.level).memo(job.speed, job.id).get() {
-            // A collection has dropped the result.
-            UNKNOWN => self.claim(store, task, job),
-            END_OF_IDS.. => return false,
-            result => self.release(task, result),
+    /// Hands the results of finished tasks to those that wait for them.
+    #[inline(never)]
+    pub fn deliver_results(&mut self) {
+        let mut next = 0;
+        while let Some(&(link, result)) = self.deliveries.get(next) {
+            let (task, at) = (link / 16, link as usize % 16);
+            let parent = &mut self.all[task as usize];
+            let link = mem::replace(&mut parent.parts[at], result);
+            parent.missing &= !(1 << at);
+            push_if(
+                &mut self.ready[parent.stage as usize],
+                task,
+                parent.missing == 0,
+            );
+            push_if(&mut self.deliveries, (link, result), link != END_OF_LIST);
+            next += 1;
         }
-        true
+        self.deliveries.clear();
+    }
+
+    /// Looks at up to `most` watched nodes, from the `next` on, and delivers the results that have come.
+    #[inline]
+    pub fn poll(&mut self, store: &Store, next: &mut usize, most: usize) {
+        for _ in 0..most.min(self.ready(Stage::Watch).len()) {
+            let watched = self.ready(Stage::Watch);
+            *next = next
+                .checked_sub(1)
+                .filter(|&at| at < watched.len())
+                .unwrap_or(watched.len() - 1);
+            let task = watched[*next];
+            let Job { id, level, speed } = self.get(task).job;
+            match store.level(level).memo(speed, id).get() {
+                // A collection has dropped the result.
+                UNKNOWN => self.adopt(store, task),
+                END_OF_IDS.. => continue,
+                result => self.free(task, result),
+            }
+            self.ready(Stage::Watch).swap_remove(*next);
+        }
+        self.deliver_results();
     }
 
     /// Drops every task, and takes the claims off their nodes. No other worker may be running.

@@ -2,9 +2,11 @@
 
 #[derive(Debug)]
 pub(crate) struct Tuning {
-    /// The nodes that a worker starts in one round, and the pairs that StreamLife takes together.
+    /// The tasks that a worker takes in one round, and the pairs that StreamLife takes together.
     pub group: usize,
     pub stream_batch: usize,
+    /// A worker with this many tasks ready has some to spare, and one with half as many asks for more.
+    pub surplus: usize,
     /// No node below this level is worth handing to another worker.
     pub lowest_shared_level: u32,
     /// The work before threads are started.
@@ -25,7 +27,8 @@ pub(crate) struct Tuning {
 
 impl Tuning {
     pub const SHIPPED: Self = Self {
-        group: 16,
+        group: 32,
+        surplus: 32,
         stream_batch: 128,
         lowest_shared_level: 7,
         work_before_threads: 4_000_000,
@@ -40,6 +43,7 @@ impl Tuning {
     #[cfg(test)]
     pub const TINY: Self = Self {
         group: 2,
+        surplus: 2,
         stream_batch: 4,
         lowest_shared_level: 6,
         work_before_threads: 0,

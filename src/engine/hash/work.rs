@@ -10,7 +10,7 @@ pub(super) const NEW_ENTRY: u64 = 30;
 /// Running the kernel on one window.
 pub(super) const WINDOW: u64 = 25;
 /// The wait for memory that a group of look-ups shares.
-pub(super) const ROUND: u64 = 80;
+pub(super) const ROUND: u64 = 150;
 /// Finding how a square moves, besides the look-ups.
 pub(super) const MOTION: u64 = 60;
 /// Marking, moving and indexing a square that a collection keeps.

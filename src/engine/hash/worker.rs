@@ -4,18 +4,18 @@
 //! together as four squares, and advance those; their results are the quarters of the node's own.
 //!
 //! Taken one node at a time, that waits on one cache miss after another. Here each node is a
-//! [task](super::tasks), and a round moves a few dozen of them, of any levels, one stage on through
-//! the [pipelines](super::pipeline). There is no recursion, so no depth overflows the stack; and a
-//! worker can stop after any round, and carry on later.
+//! [task](super::tasks), and a round takes a few dozen that are at one stage, of any levels, as a
+//! [batch](super::batch). There is no recursion, so no depth overflows the stack; and a worker can
+//! stop after any round, and carry on later.
 
 use num_bigint::BigUint;
 
 use super::{
+    batch::{Batch, Inserters},
     leaf::{self, Leaf, LeafEntry},
-    node::{self, LOWEST, Node, Quad, Speed},
-    pipeline::{Inserters, Pipeline},
+    node::{self, LOWEST, Node, Speed},
     store::Store,
-    table::{Entry, Id},
+    table::Entry,
     tasks::{Job, Stage, TaskId, Tasks},
     work,
 };
@@ -74,19 +74,17 @@ impl StepLength {
 pub(super) struct Worker {
     pub tasks: Tasks,
     pub inserters: Inserters,
-    /// Whether other workers are running.
-    pub is_shared: bool,
     /// The work and the number of its latest rounds.
     pub window: (u64, u64),
-    splits: Pipeline<Node, 5>,
-    regroups: Pipeline<Node, 4>,
-    joins: Pipeline<Node, 1>,
-    kernels: Pipeline<LeafEntry, 1>,
-    centres: Pipeline<LeafEntry, 4>,
-    /// The tasks, inputs and outputs of one call of the kernel.
+    splits: Batch<Node, 5>,
+    regroups: Batch<Node, 4>,
+    joins: Batch<Node, 1>,
+    kernels: Batch<LeafEntry, 1>,
+    centres: Batch<LeafEntry, 4>,
+    /// The tasks of a round, and the inputs and outputs of the kernel.
     group: Vec<TaskId>,
-    quads: Vec<Quad>,
-    leaves: Vec<Leaf>,
+    squares: Vec<[Leaf; 4]>,
+    middles: Vec<Leaf>,
 }
 
 impl Worker {
@@ -94,82 +92,44 @@ impl Worker {
         Self {
             tasks: Tasks::new(index),
             inserters: Inserters::default(),
-            is_shared: false,
             window: (0, 0),
-            splits: Pipeline::new(),
-            regroups: Pipeline::new(),
-            joins: Pipeline::new(),
-            kernels: Pipeline::new(),
-            centres: Pipeline::new(),
+            splits: Batch::new(),
+            regroups: Batch::new(),
+            joins: Batch::new(),
+            kernels: Batch::new(),
+            centres: Batch::new(),
             group: Vec::new(),
-            quads: Vec::new(),
-            leaves: Vec::new(),
+            squares: Vec::new(),
+            middles: Vec::new(),
         }
     }
 
-    /// The tasks that have look-ups in flight.
-    pub fn in_flight(&self) -> usize {
-        self.splits.len()
-            + self.regroups.len()
-            + self.joins.len()
-            + self.kernels.len()
-            + self.centres.len()
-    }
-
-    /// Gives up the look-ups in flight, which a change to the tables would spoil.
-    pub fn cancel_look_ups(&mut self) {
-        self.splits.cancel(&mut self.tasks);
-        self.regroups.cancel(&mut self.tasks);
-        self.joins.cancel(&mut self.tasks);
-        self.kernels.cancel(&mut self.tasks);
-        self.centres.cancel(&mut self.tasks);
-    }
-
-    /// Moves every look-up in flight on, and starts about `group` tasks of each stage. Returns the
-    /// work done. The later stages take more, so that tasks are finished before others are begun.
-    pub fn round(&mut self, store: &Store, length: &StepLength, group: usize) -> u64 {
+    /// Moves up to `most` tasks of one stage on. Returns the work done, unless no task is ready.
+    pub fn round(&mut self, store: &Store, length: &StepLength, most: usize) -> Option<u64> {
+        let stage = self.tasks.take_group(most, &mut self.group)?;
         let added = self.inserters.added;
-        self.run_kernel(store, length, 4 * group);
-        self.centre_leaves(store, 2 * group);
-        self.join(store, 2 * group);
-        self.regroup(store, length, 2 * group);
-        self.split(store, length, group);
-        let windows = self.kernels.started() + self.centres.started();
-        let look_ups =
-            windows + self.joins.started() + self.regroups.started() + self.splits.started();
-        work::ROUND
-            + work::WINDOW * windows as u64
-            + work::LOOK_UP * look_ups as u64
-            + work::NEW_ENTRY * (self.inserters.added - added)
+        let work_a_task = match stage {
+            Stage::Split => self.split(store, length),
+            Stage::Regroup | Stage::Centre => self.regroup(store, length, stage),
+            Stage::CentreLeaves => self.centre_leaves(store),
+            Stage::Join => self.join(store),
+            Stage::Kernel => self.run_kernel(store, length, Speed::Full),
+            Stage::SlowKernel => self.run_kernel(store, length, Speed::Slow),
+            Stage::Watch | Stage::Free => unreachable!("these are never ready"),
+        };
+        Some(
+            work::ROUND
+                + work_a_task * self.group.len() as u64
+                + work::NEW_ENTRY * (self.inserters.added - added),
+        )
     }
 
     #[inline(never)]
-    fn split(&mut self, store: &Store, length: &StepLength, most: usize) {
-        let nodes = |level| &store.level(level).nodes;
-        self.splits.advance(
-            nodes,
-            &mut self.inserters,
-            self.is_shared,
-            &mut self.tasks,
-            |tasks, task, [n, w, c, e, s]| {
-                let job = tasks.get(task).job;
-                let [nw, ne, sw, se] = tasks.get(task).first_four();
-                let (speed, next) = match length.halves(job) {
-                    (speed, Some(_)) => (speed, Stage::Regroup),
-                    (speed, None) if job.level == LOWEST + 1 => (speed, Stage::CentreLeaves),
-                    (speed, None) => (speed, Stage::Centre),
-                };
-                tasks.require(store, task, [nw, ne, sw, se, n, w, c, e, s], speed, next);
-            },
-        );
-        for _ in 0..most {
-            let Some(task) = self.tasks.unstarted.pop_lowest() else {
-                break;
-            };
-            let (level, [nw, ne, sw, se]) = (
-                self.tasks.get(task).job.level - 1,
-                self.tasks.get(task).first_four(),
-            );
+    fn split(&mut self, store: &Store, length: &StepLength) -> u64 {
+        let (tasks, nodes) = (&mut self.tasks, |level| &store.level(level).nodes);
+        for &task in &self.group {
+            let (level, [nw, ne, sw, se]) =
+                (tasks.get(task).job.level - 1, tasks.get(task).first_four());
             let below = nodes(level).view();
             let children = [
                 below.entry(nw).key(),
@@ -177,144 +137,120 @@ impl Worker {
                 below.entry(sw).key(),
                 below.entry(se).key(),
             ];
-            self.splits
-                .start(task, level, nodes(level), node::between(children));
+            self.splits.push(task, level, node::between(children));
         }
-    }
-
-    #[inline(never)]
-    fn regroup(&mut self, store: &Store, length: &StepLength, most: usize) {
-        let nodes = |level| &store.level(level).nodes;
-        self.regroups.advance(
-            nodes,
-            &mut self.inserters,
-            self.is_shared,
-            &mut self.tasks,
-            |tasks, task, ids| match length.halves(tasks.get(task).job) {
-                (_, Some(speed)) => tasks.require(store, task, ids, speed, Stage::Join),
-                (_, None) => tasks.set_quarters(task, ids),
-            },
-        );
-        for _ in 0..most {
-            let Some(task) = self.tasks.ready(Stage::Regroup).pop() else {
-                break;
+        for found in self.splits.resolve(nodes, &mut self.inserters, tasks) {
+            let (task, [n, w, c, e, s]) = (tasks.get(found.task), found.ids);
+            let [nw, ne, sw, se] = task.first_four();
+            let (speed, next) = match length.halves(task.job) {
+                (speed, Some(_)) => (speed, Stage::Regroup),
+                (speed, None) if task.job.level == LOWEST + 1 => (speed, Stage::CentreLeaves),
+                (speed, None) => (speed, Stage::Centre),
             };
-            let level = self.tasks.get(task).job.level - 1;
-            self.regroups
-                .start(task, level, nodes(level), four(self.tasks.get(task).parts));
-        }
-        for _ in 0..most {
-            let Some(task) = self.tasks.ready(Stage::Centre).pop() else {
-                break;
-            };
-            let level = self.tasks.get(task).job.level - 2;
-            let parts = self
-                .tasks
-                .get(task)
-                .parts
-                .map(|id| store.level(level).children(id));
-            self.regroups
-                .start(task, level, nodes(level), four(parts).map(node::middle));
-        }
-    }
-
-    #[inline(never)]
-    fn join(&mut self, store: &Store, most: usize) {
-        let nodes = |level| &store.level(level).nodes;
-        self.joins.advance(
-            nodes,
-            &mut self.inserters,
-            self.is_shared,
-            &mut self.tasks,
-            |tasks, task, [result]| {
-                tasks.finish(store, task, result);
-            },
-        );
-        for _ in 0..most {
-            let Some(task) = self.tasks.ready(Stage::Join).pop() else {
-                break;
-            };
-            let (level, [nw, ne, sw, se, ..]) = (
-                self.tasks.get(task).job.level - 1,
-                self.tasks.get(task).parts,
+            tasks.require(
+                store,
+                found.task,
+                [nw, ne, sw, se, n, w, c, e, s],
+                speed,
+                next,
             );
-            self.joins
-                .start(task, level, nodes(level), [[nw, ne, sw, se]]);
         }
+        tasks.link_missing_parts(store);
+        5 * work::LOOK_UP
+    }
+
+    #[inline(never)]
+    fn regroup(&mut self, store: &Store, length: &StepLength, stage: Stage) -> u64 {
+        let (tasks, nodes) = (&mut self.tasks, |level| &store.level(level).nodes);
+        for &task in &self.group {
+            let (level, parts) = (tasks.get(task).job.level, &tasks.get(task).parts);
+            if stage == Stage::Regroup {
+                self.regroups.push(task, level - 1, four(*parts));
+            } else {
+                let children = parts.map(|id| store.level(level - 2).children(id));
+                self.regroups
+                    .push(task, level - 2, four(children).map(node::middle));
+            }
+        }
+        for found in self.regroups.resolve(nodes, &mut self.inserters, tasks) {
+            match length.halves(tasks.get(found.task).job) {
+                (_, Some(speed)) => tasks.require(store, found.task, found.ids, speed, Stage::Join),
+                (_, None) => tasks.set_quarters(found.task, found.ids),
+            }
+        }
+        tasks.link_missing_parts(store);
+        4 * work::LOOK_UP
+    }
+
+    #[inline(never)]
+    fn join(&mut self, store: &Store) -> u64 {
+        let (tasks, nodes) = (&mut self.tasks, |level| &store.level(level).nodes);
+        for &task in &self.group {
+            self.joins.push(
+                task,
+                tasks.get(task).job.level - 1,
+                [tasks.get(task).first_four()],
+            );
+        }
+        for found in self.joins.resolve(nodes, &mut self.inserters, tasks) {
+            tasks.finish(store, found.task, found.ids[0]);
+        }
+        tasks.deliver_results();
+        work::LOOK_UP
     }
 
     /// The base case: 32×32 squares.
     #[inline(never)]
-    fn run_kernel(&mut self, store: &Store, length: &StepLength, most: usize) {
-        self.kernels.advance(
-            |_| &store.leaves,
-            &mut self.inserters,
-            self.is_shared,
-            &mut self.tasks,
-            |tasks, task, [result]| {
-                tasks.finish(store, task, result);
-            },
+    fn run_kernel(&mut self, store: &Store, length: &StepLength, speed: Speed) -> u64 {
+        let tasks = &mut self.tasks;
+        self.squares.clear();
+        self.squares.extend(
+            self.group
+                .iter()
+                .map(|&task| store.four_leaves(tasks.get(task).first_four())),
         );
-        // One call of the kernel has one speed.
-        let Some(&newest) = self.tasks.ready(Stage::Kernel).last() else {
-            return;
-        };
-        let speed = self.tasks.get(newest).job.speed;
-        while self.group.len() < most
-            && let Some(task) = self.tasks.ready(Stage::Kernel).pop()
-        {
-            let job = self.tasks.get(task).job;
-            if job.speed != speed {
-                self.tasks.queue_again(task);
-                break;
-            }
-            self.group.push(task);
-            self.quads.push(self.tasks.get(task).first_four());
-        }
         leaf::advance(
             &store.kernel,
-            &store.leaves,
-            &self.quads,
+            &self.squares,
             length.at_lowest_level(speed),
             length.odd,
-            &mut self.leaves,
+            &mut self.middles,
         );
-        for (task, leaf) in self.group.drain(..).zip(self.leaves.drain(..)) {
-            self.kernels.start(task, leaf::LEVEL, &store.leaves, [leaf]);
+        for (&task, &middle) in self.group.iter().zip(&self.middles) {
+            self.kernels.push(task, leaf::LEVEL, [middle]);
         }
-        self.quads.clear();
+        for found in self
+            .kernels
+            .resolve(|_| &store.leaves, &mut self.inserters, tasks)
+        {
+            tasks.finish(store, found.task, found.ids[0]);
+        }
+        tasks.deliver_results();
+        work::WINDOW + work::LOOK_UP
     }
 
     #[inline(never)]
-    fn centre_leaves(&mut self, store: &Store, most: usize) {
-        self.centres.advance(
-            |_| &store.leaves,
-            &mut self.inserters,
-            self.is_shared,
-            &mut self.tasks,
-            Tasks::set_quarters,
-        );
-        for _ in 0..most {
-            let Some(task) = self.tasks.ready(Stage::CentreLeaves).pop() else {
-                break;
-            };
-            let quads: [[Id; 4]; 4] = four(self.tasks.get(task).parts);
-            leaf::advance(
-                &store.kernel,
-                &store.leaves,
-                &quads,
-                0,
-                false,
-                &mut self.leaves,
+    fn centre_leaves(&mut self, store: &Store) -> u64 {
+        let tasks = &mut self.tasks;
+        self.squares.clear();
+        for &task in &self.group {
+            self.squares.extend(
+                four(tasks.get(task).parts)
+                    .iter()
+                    .map(|&quad| store.four_leaves(quad)),
             );
-            self.centres.start(
-                task,
-                leaf::LEVEL,
-                &store.leaves,
-                std::array::from_fn(|at| self.leaves[at]),
-            );
-            self.leaves.clear();
         }
+        leaf::advance(&store.kernel, &self.squares, 0, false, &mut self.middles);
+        for (&task, &middles) in self.group.iter().zip(self.middles.as_chunks().0) {
+            self.centres.push(task, leaf::LEVEL, middles);
+        }
+        for found in self
+            .centres
+            .resolve(|_| &store.leaves, &mut self.inserters, tasks)
+        {
+            tasks.set_quarters(found.task, found.ids);
+        }
+        8 * work::LOOK_UP
     }
 }
 
