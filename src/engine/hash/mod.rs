@@ -13,8 +13,8 @@
 //! without a lock, a node is claimed so that it is seldom worked out twice, and a worker with
 //! nothing to do is [given](parallel) large nodes that another has yet to start. They all stop only
 //! for a table to grow or for garbage to be [collected](collect). Threads change which id a square
-//! gets, and never the cells. They start only once a run has work for them; and a pattern in which
-//! one thing happens at a time, such as a single signal in a circuit, has little to share.
+//! gets, and never the cells. They are used only [while they help](sharing): a pattern in which one
+//! thing happens at a time, such as a single signal in a circuit, has nothing to share.
 //!
 //! **Stopping.** Steps [start small and double](super::step_size), so that a stopped run has its progress to
 //! show. A [step] that is interrupted keeps its tasks, and the next call carries it on. Choices go
@@ -37,6 +37,7 @@ mod parallel;
 mod query;
 mod queue;
 mod root;
+mod sharing;
 mod step;
 mod store;
 mod streams;
@@ -99,7 +100,7 @@ impl Hash {
         let mut hash = Self {
             store,
             root,
-            stepper: Stepper::new(),
+            stepper: Stepper::new(&resources.tuning.hash),
             step_size: StepSize::new(),
             streams: None,
             stream_check: [resources.tuning.hash.work_before_streams; 2].into(),

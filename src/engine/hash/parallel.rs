@@ -38,8 +38,7 @@ pub(super) struct Run<'a> {
     limits: Limits<'a>,
     tuning: &'static Tuning,
     group: usize,
-    may_switch: bool,
-    should_switch: AtomicBool,
+    rounds: AtomicU64,
     work: Padded<AtomicU64>,
     is_over: Padded<AtomicBool>,
 }
@@ -53,7 +52,6 @@ impl<'a> Run<'a> {
         length: &'a StepLength,
         result: &'a Memo,
         limits: Limits<'a>,
-        may_switch: bool,
     ) -> Self {
         /// With less memory than this, tasks would take much of it.
         const AMPLE_MEMORY: usize = 4 << 20;
@@ -64,8 +62,7 @@ impl<'a> Run<'a> {
             result,
             limits,
             tuning: &resources.tuning.hash,
-            may_switch,
-            should_switch: AtomicBool::new(false),
+            rounds: AtomicU64::new(0),
             group: if resources.allows(AMPLE_MEMORY) {
                 resources.tuning.hash.group
             } else {
@@ -81,9 +78,9 @@ impl<'a> Run<'a> {
         self.work.0.load(Relaxed)
     }
 
-    /// Whether the step should change from one worker to several, or back.
-    pub fn should_switch(&self) -> bool {
-        self.should_switch.load(Relaxed)
+    /// The rounds that the workers have taken.
+    pub fn rounds(&self) -> u64 {
+        self.rounds.load(Relaxed)
     }
 
     pub fn alone(&self, worker: &mut Worker) {
@@ -160,26 +157,8 @@ impl<'a> Run<'a> {
 
     /// Takes note of a round of that much work.
     #[inline]
-    fn is_over_after(&self, work: u64, worker: &mut Worker, meter: &mut Meter) -> bool {
-        let is_over =
-            meter.add(work) || worker.inserters.full.is_some() || self.result.id().is_some();
-        let (total, rounds) = &mut worker.window;
-        (*total, *rounds) = (*total + work, *rounds + 1);
-        if *total >= self.tuning.window[usize::from(worker.inserters.is_shared)] {
-            let (total, rounds) = mem::take(&mut worker.window);
-            let switch = match worker.inserters.is_shared {
-                false => {
-                    total > rounds * self.tuning.round_to_share
-                        && self.work() >= self.tuning.work_before_threads
-                }
-                true => total < rounds * self.tuning.round_to_stay_shared,
-            };
-            if switch && self.may_switch {
-                self.should_switch.store(true, Relaxed);
-                return true;
-            }
-        }
-        is_over
+    fn is_over_after(&self, work: u64, worker: &Worker, meter: &mut Meter) -> bool {
+        meter.add(work) || worker.inserters.full.is_some() || self.result.id().is_some()
     }
 
     /// Starts the jobs that a worker has been given. False if there are none.
@@ -209,6 +188,7 @@ impl<'a> Run<'a> {
 /// a panic, the run is over for all.
 struct Meter<'a> {
     run: &'a Run<'a>,
+    rounds: u64,
     total: u64,
     reported: u64,
     next_check: u64,
@@ -218,6 +198,7 @@ impl<'a> Meter<'a> {
     fn new(run: &'a Run<'a>) -> Self {
         Self {
             run,
+            rounds: 0,
             total: 0,
             reported: 0,
             next_check: run.limits.until_next_check(run.work()),
@@ -228,6 +209,7 @@ impl<'a> Meter<'a> {
     #[inline]
     fn add(&mut self, work: u64) -> bool {
         self.total += work;
+        self.rounds += 1;
         self.total >= self.next_check && {
             let work = self.report();
             self.next_check = self.total + self.run.limits.until_next_check(work);
@@ -245,5 +227,6 @@ impl Drop for Meter<'_> {
     fn drop(&mut self) {
         self.run.is_over.0.store(true, Relaxed);
         self.report();
+        self.run.rounds.fetch_add(self.rounds, Relaxed);
     }
 }

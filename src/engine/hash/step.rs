@@ -3,7 +3,7 @@
 //! The workers [run](super::parallel) with a shared store. When a table is full they all stop, with
 //! their tasks as they are; the table grows, or garbage is collected; and they go on.
 
-use std::mem;
+use std::{mem, ops::Range, time::Instant};
 
 use super::{
     collect::{self, Marks},
@@ -11,9 +11,11 @@ use super::{
     node::Speed,
     parallel::Run,
     root::Root,
+    sharing::{Period, Sharing},
     store::Store,
     table::{Id, Inserter},
     tasks::Job,
+    tuning::Tuning,
     work::Limits,
     worker::{StepLength, Worker},
 };
@@ -32,33 +34,38 @@ impl From<AllocError> for Halt {
     }
 }
 
+/// The store's counts when a step was begun.
+#[derive(Default)]
+struct Counts {
+    work: u64,
+    collections: u64,
+}
+
 pub(super) struct Stepper {
     /// One, until there is work for more.
     workers: Vec<Worker>,
     /// The step that the slow results are for, and the levels that have room for them.
     length: StepLength,
-    slow_levels: std::ops::Range<u32>,
+    slow_levels: Range<u32>,
     /// Whether the workers hold the tasks of a step, and whether all of them do.
     is_begun: bool,
     is_shared: bool,
-    /// False once it is known that there can be only one worker.
-    may_share: bool,
-    /// The store's count of collections when the step was begun.
-    collections_before: u64,
+    begun: Counts,
+    sharing: Sharing,
     /// How many tasks have been handed from one worker to another.
     pub handed_over: u64,
 }
 
 impl Stepper {
-    pub fn new() -> Self {
+    pub fn new(tuning: &'static Tuning) -> Self {
         Self {
             workers: vec![Worker::new(0)],
             length: StepLength::default(),
             slow_levels: 0..0,
             is_begun: false,
             is_shared: false,
-            may_share: true,
-            collections_before: 0,
+            begun: Counts::default(),
+            sharing: Sharing::new(tuning),
             handed_over: 0,
         }
     }
@@ -72,7 +79,6 @@ impl Stepper {
     pub fn abandon(&mut self, store: &Store) {
         for worker in &mut self.workers {
             worker.tasks.abandon(store);
-            worker.window = (0, 0);
             worker.inserters.full = None;
         }
         (self.is_begun, self.is_shared) = (false, false);
@@ -126,7 +132,10 @@ impl Stepper {
                     speed: Speed::Slow,
                 };
                 self.workers[0].tasks.start(store, job);
-                self.collections_before = store.collections;
+                self.begun = Counts {
+                    work: store.work,
+                    collections: store.collections,
+                };
             }
             for at in 0..self.workers.len() {
                 if let Some(level) = self.workers[at].inserters.full.take() {
@@ -149,30 +158,53 @@ impl Stepper {
                 Inserter::default(),
             );
         }
-        let result = store.level(root.level).memo(Speed::Slow, root.id);
         let resources = &store.budget.resources;
-        // Going back to one worker drops the tasks, which is safe only while the cache has their results.
-        let may_switch = match self.is_shared {
-            true => store.collections == self.collections_before,
-            false => self.may_share,
+        let mut work = self.sharing.work_left();
+        if self.sharing.is_on() && !self.is_shared {
+            // Most steps of some runs are too short to wake anyone for.
+            let until_waking = (self.begun.work + resources.tuning.hash.work_before_waking)
+                .saturating_sub(store.work);
+            match until_waking {
+                0 => self.is_shared = true,
+                _ => work = work.min(until_waking),
+            }
+        }
+        let limits = Limits {
+            work: limits.work.min(store.work + work),
+            ..limits
         };
-        let run = Run::new(store, &self.length, result, limits, may_switch);
+        let result = store.level(root.level).memo(Speed::Slow, root.id);
+        let (run, start) = (
+            Run::new(store, &self.length, result, limits),
+            Instant::now(),
+        );
         match self.is_shared.then(|| resources.pool()).flatten() {
             Some(pool) => run.together(&mut self.workers, pool),
             None => run.alone(&mut self.workers[0]),
         }
-        let should_switch = run.should_switch();
-        store.work = run.work();
+        let period = Period {
+            work: run.work() - store.work,
+            rounds: run.rounds(),
+            time: start.elapsed(),
+        };
+
+        store.work += period.work;
         store.budget.tasks = 0;
         for worker in &mut self.workers {
             store.added += mem::take(&mut worker.inserters.added);
             store.budget.tasks += worker.tasks.bytes();
             self.handed_over += mem::take(&mut worker.tasks.handed_over);
         }
-        if should_switch && self.is_shared {
-            self.abandon(store);
-        } else if should_switch {
+        // A step that must stay shared says nothing of one worker.
+        if self.sharing.is_on() || !self.is_shared {
+            self.sharing.record(period);
+        }
+        if self.sharing.is_on() && self.workers.len() == 1 {
             self.add_workers(&store.budget.resources);
+        }
+        // One worker starts again from the root, which is quick only if the cache has lost nothing.
+        if self.is_shared && !self.sharing.is_on() && store.collections == self.begun.collections {
+            self.abandon(store);
         }
     }
 
@@ -188,8 +220,9 @@ impl Stepper {
             .unwrap_or(1);
         self.workers
             .extend((self.workers.len()..count).map(Worker::new));
-        self.may_share = self.workers.len() > 1;
-        self.is_shared = self.may_share;
+        if count == 1 {
+            self.sharing.give_up();
+        }
     }
 
     fn make_room(
@@ -199,12 +232,12 @@ impl Stepper {
         level: u32,
     ) -> Result<(), AllocError> {
         // With this much, each attempt at the round that failed gets further.
-        let count = 8;
-        if store.reserve(level, count).is_ok() {
+        const COUNT: usize = 8;
+        if store.reserve(level, COUNT).is_ok() {
             return Ok(());
         }
         self.collect(store, root, &mut [])?;
-        store.reserve(level, count)
+        store.reserve(level, COUNT)
     }
 
     /// Keeps the root, the tasks' squares and the `others`, and their futures too if that leaves

@@ -9,10 +9,13 @@ pub(crate) struct Tuning {
     pub surplus: usize,
     /// No node below this level is worth handing to another worker.
     pub lowest_shared_level: u32,
-    /// The work before threads are started.
+    /// The work in all before threads are started, and in each step before they are woken.
     pub work_before_threads: u64,
-    /// The work over which the size of rounds is averaged: by one worker alone, and by each of several.
-    pub window: [u64; 2],
+    pub work_before_waking: u64,
+    /// The work between reviews of [sharing](super::sharing): with one worker, and with several.
+    pub period: [u64; 2],
+    /// Several workers that do less than this times what one did are short of cores.
+    pub least_speed_up: f64,
     /// Rounds of more work than this are worth sharing. Shared ones of less than that are not, since
     /// the workers would mostly wait for each other.
     pub round_to_share: u64,
@@ -27,13 +30,15 @@ pub(crate) struct Tuning {
 
 impl Tuning {
     pub const SHIPPED: Self = Self {
-        group: 32,
-        surplus: 32,
+        group: 48,
+        surplus: 12,
         stream_batch: 128,
         lowest_shared_level: 7,
         work_before_threads: 4_000_000,
-        window: [400_000, 2_000_000],
-        round_to_share: 650,
+        work_before_waking: 100_000,
+        period: [1_000_000, 8_000_000],
+        least_speed_up: 0.9,
+        round_to_share: 500,
         round_to_stay_shared: 300,
         memory_a_worker: 8 << 20,
         entries_a_thread: 1 << 15,
@@ -47,9 +52,11 @@ impl Tuning {
         stream_batch: 4,
         lowest_shared_level: 6,
         work_before_threads: 0,
-        window: [500, 50_000],
+        work_before_waking: 0,
+        period: [500, 50_000],
+        least_speed_up: 0.0,
         round_to_share: 0,
-        round_to_stay_shared: 130,
+        round_to_stay_shared: 215,
         memory_a_worker: 0,
         entries_a_thread: 256,
         work_before_streams: 400_000,

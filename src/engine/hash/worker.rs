@@ -74,8 +74,6 @@ impl StepLength {
 pub(super) struct Worker {
     pub tasks: Tasks,
     pub inserters: Inserters,
-    /// The work and the number of its latest rounds.
-    pub window: (u64, u64),
     splits: Batch<Node, 5>,
     regroups: Batch<Node, 4>,
     joins: Batch<Node, 1>,
@@ -92,7 +90,6 @@ impl Worker {
         Self {
             tasks: Tasks::new(index),
             inserters: Inserters::default(),
-            window: (0, 0),
             splits: Batch::new(),
             regroups: Batch::new(),
             joins: Batch::new(),
