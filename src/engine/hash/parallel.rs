@@ -96,6 +96,14 @@ impl<'a> Run<'a> {
     /// Runs the first worker on this thread, and the others in the pool.
     pub fn together(&self, workers: &mut [Worker], pool: &rayon::ThreadPool) {
         let exchange = &Exchange::new(workers.len());
+        for (index, _) in workers
+            .iter()
+            .enumerate()
+            .filter(|(_, worker)| worker.tasks.is_empty())
+        {
+            // So that its first jobs are waiting when it wakes.
+            exchange.ask(index);
+        }
         pool.in_place_scope(|scope| {
             for (index, worker) in workers.iter_mut().enumerate().rev() {
                 match index {

@@ -208,6 +208,10 @@ proptest! {
 fn threads_share_the_work_and_leave_the_very_tree_that_one_does() {
     const EAGER: Tuning = Tuning {
         threads_past_cores: true,
+        hash: super::Tuning {
+            least_speed_up: 0.0,
+            ..super::Tuning::SHIPPED
+        },
         ..Tuning::SHIPPED
     };
     let soup = large_soup(300);

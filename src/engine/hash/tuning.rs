@@ -53,7 +53,7 @@ impl Tuning {
         lowest_shared_level: 6,
         work_before_threads: 0,
         work_before_waking: 0,
-        period: [500, 50_000],
+        period: [500, 200_000],
         least_speed_up: 0.0,
         round_to_share: 0,
         round_to_stay_shared: 215,
