@@ -104,9 +104,14 @@ fn named(name: &str, options: &ReadOptions) -> Result<Option<Pattern>, ReadError
     let (code, rule) = object.split_once('/').unzip();
     // With an extension or a further directory, it was meant as a file.
     let is_path = object.contains(['.', '\\']) || rule.is_some_and(|rule| rule.contains('/'));
+    let (code, rule) = (code.unwrap_or(object), rule.map(str::parse::<Rule>));
+    // What the planes of a code mean depends on the number of states.
+    let known = rule.iter().flatten().chain(&options.rule).next();
+    let planes = known.filter(|rule| rule.states() > 2);
+    let planes = planes.and_then(|rule| analysis::general::apgcode::read(code, rule));
     match (
-        analysis::from_apgcode(code.unwrap_or(object)),
-        rule.map(str::parse),
+        planes.map_or_else(|| analysis::from_apgcode(code), Ok),
+        rule,
     ) {
         (Ok(pattern), None) => Ok(Some(pattern)),
         (Ok(pattern), Some(Ok(rule))) => Ok(Some(pattern.with_rule(rule))),

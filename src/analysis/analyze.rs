@@ -10,6 +10,7 @@ use super::{
     classify::{Classifier, Verdict},
     ending::Ending,
     fate::{Fate, Kind, speed},
+    general::{self, history::Unmarked},
     growth::exponent,
     lifespan::lifespan,
     recurrence::Recurrence,
@@ -43,6 +44,10 @@ pub fn analyze(pattern: &Pattern) -> Result<Fate> {
 /// # Errors
 /// Cells lie outside the rule's grid, or the chosen engine cannot run the pattern.
 pub fn analyze_within(pattern: &Pattern, budget: &Budget) -> Result<Fate> {
+    if let Some(unmarked) = Unmarked::of(pattern)? {
+        let fate = analyze_within(&unmarked.pattern, budget)?;
+        return Ok(unmarked.fate(fate));
+    }
     let (pattern, runner) = (near_origin(pattern), budget.start());
     let (mut history, mut population) = (Vec::new(), None);
     let fate = runner.beside(bytes(&pattern)).and_then(|runner| {
@@ -123,6 +128,11 @@ fn settled_fate(ending: &Ending, start: &Pattern, generations: u64, runner: &Run
     });
     if start.is_empty() {
         fate.apgcode = Some("xs0_0".into());
+    } else if ending.space.general().is_some() {
+        if let Some(cycle) = cycle.filter(|cycle| lifespan == 0 && cycle.period <= MAX_PHASES) {
+            let code = general::apgcode::of_pattern(start, cycle.period, &ending.space, runner);
+            fate.apgcode = if_affordable(code)?;
+        }
     } else if let Some(Recurrence { period, .. }) = cycle.filter(|_| lifespan == 0) {
         let class = Class::of(population, period, moves);
         let canonical = if_affordable(canonical(&ending.space, start, period, &splitter, runner))?;

@@ -18,7 +18,7 @@ const SHORTEST_RUN: usize = 4;
 const LONGEST_RUN: usize = SHORTEST_RUN + DIGITS.len() - 1;
 /// Past these, an object is oversized, and its name has no body.
 const MAX_AREA: u128 = 40_000;
-const MAX_BODY: usize = 1280;
+pub(super) const MAX_BODY: usize = 1280;
 
 /// The letter and number that an apgcode starts with.
 #[derive(Clone, Copy, Debug)]
@@ -30,6 +30,14 @@ impl Class {
             (true, _) => Self('q', period),
             (false, 1) => Self('s', population),
             (false, _) => Self('p', period),
+        }
+    }
+
+    pub fn code(self, body: Option<&str>) -> String {
+        let Self(letter, number) = self;
+        match body {
+            Some(body) => format!("x{letter}{number}_{body}"),
+            None => format!("ov_{letter}{number}"),
         }
     }
 }
@@ -68,22 +76,24 @@ impl<'a> Canonical<'a> {
         Some(sorted(cells))
     }
 
-    pub fn code(&self, Class(letter, number): Class) -> String {
-        match &self.best {
-            Some(body) => format!("x{letter}{number}_{body}"),
-            None => format!("ov_{letter}{number}"),
-        }
+    pub fn code(&self, class: Class) -> String {
+        class.code(self.best.as_deref())
     }
 }
 
 /// The body of cells in any order, unless it is oversized.
 fn body(cells: &[Cell]) -> Option<String> {
+    body_within(cells, extent(cells)?)
+}
+
+/// The same, spelt from the corner of a rectangle around them.
+pub(super) fn body_within(cells: &[Cell], extent: Extent) -> Option<String> {
     let Extent {
         left,
         top,
         right,
         bottom,
-    } = extent(cells)?;
+    } = extent;
     let (width, height) = (right.abs_diff(left) + 1, bottom.abs_diff(top) + 1);
     if !fits(width, height) {
         return None;
@@ -114,11 +124,11 @@ fn body(cells: &[Cell]) -> Option<String> {
         }
         body.push('z');
     }
-    body.pop();
+    body.truncate(body.trim_end_matches('z').len());
     (body.len() <= MAX_BODY).then_some(body)
 }
 
-fn read_body(body: &str, mut add: impl FnMut(Cell)) -> Result<(), String> {
+pub(super) fn read_body(body: &str, mut add: impl FnMut(Cell)) -> Result<(), String> {
     let value = |c: char| {
         let digit = c.to_digit(36).filter(|_| !c.is_ascii_uppercase());
         digit.ok_or_else(|| format!("{c:?} is not a digit or a lower-case letter"))
@@ -194,6 +204,10 @@ pub fn from_apgcode(code: &str) -> Result<Pattern, ParseApgcodeError> {
         }
     }
 
+    if body.contains('_') {
+        let cause = "it has several states, so it needs its own rule, as in xq1_3_03/g3b2s";
+        return Err(error(cause.into(), true));
+    }
     let (mut blocks, mut room) = (BlocksBuilder::default(), Ok(()));
     read_body(body, |cell| {
         room = room

@@ -13,6 +13,7 @@ use num_integer::Integer;
 use super::{
     budget::{Runner, Work, bytes},
     cluster::{REACH, Sweep},
+    general::{self, Shape},
     orbit::{ClockCheck, Orbit},
     space::{Shift, Space, can_list, moved},
     split::BYTES_PER_CELL,
@@ -62,6 +63,8 @@ pub(crate) type Proof = Result<Ash, ProofFailure>;
 pub(crate) struct OrbitCache {
     pub space: Space,
     orbits: HashMap<Vec<Cell>, Arc<Orbit>>,
+    /// The same under a rule that is not plain.
+    pub(super) shapes: HashMap<Shape, Arc<Orbit>>,
     pub bytes: usize,
 }
 
@@ -70,6 +73,7 @@ impl OrbitCache {
         Self {
             space,
             orbits: HashMap::new(),
+            shapes: HashMap::new(),
             bytes: 0,
         }
     }
@@ -113,7 +117,9 @@ impl OrbitCache {
         let Some(mut envelope) = envelope(pattern, window, &runner.beside(self.bytes)?)? else {
             return Ok(Err(ProofFailure::Aperiodic));
         };
-        if self.space.grid.is_some() {
+        if self.space.general().is_some() {
+            return general::proof::prove(self, pattern, &envelope, window, runner);
+        } else if self.space.grid.is_some() {
             envelope = gathered(envelope.cells().map(|cell| self.space.projected(cell)))?;
         }
         let cells = pattern.live().to_blocks()?;
@@ -275,7 +281,7 @@ fn encounter(a: &Part, b: &Part, space: &Space) -> Option<Range<i128>> {
         let (low_a, high_a, step_a) = sweep(a, lap / lap_a);
         let (low_b, high_b, step_b) = sweep(b, lap / lap_b);
         // They are in reach in lap k if least <= k·step <= most.
-        let reach = i128::from(REACH);
+        let reach = i128::from(REACH * space.range());
         let (least, most) = (low_b - reach - high_a, high_b + reach - low_a);
         let (least, most, step) = match step_a - step_b {
             0 if (least..=most).contains(&0) => continue,

@@ -227,8 +227,12 @@ pub(crate) fn population(universe: &Universe) -> u64 {
 
 /// About the memory that a pattern holds.
 pub(crate) fn bytes(pattern: &Pattern) -> usize {
-    match pattern.live() {
+    let planes = [pattern.live()]
+        .into_iter()
+        .chain(pattern.states().planes());
+    let bytes = planes.map(|plane| match plane {
         Cells::Blocks(blocks) => size_of_val(blocks.as_slice()),
         Cells::Tree(tree) => tree.bytes(),
-    }
+    });
+    bytes.sum()
 }

@@ -7,6 +7,7 @@ use num_integer::Integer;
 use super::{
     ash::{Ash, Part},
     budget::{Runner, Work, bytes},
+    general,
     orbit::Orbit,
     recurrence::{Recurrence, Snapshot},
     space::{Space, listed},
@@ -37,6 +38,10 @@ impl Ending {
     /// Whether `pattern`, which is generation `time`, is already the final objects and no more.
     pub fn is_reached(&self, pattern: &Pattern, time: u64, runner: &Runner) -> Work<bool> {
         Ok(match &self.form {
+            Form::Parts(ash) if self.space.general().is_some() => {
+                let time = time as i64 - self.time as i64;
+                general::proof::is_reached(ash, time, pattern, &self.space, runner)?
+            }
             Form::Parts(ash) => {
                 let wound_back = ash.at(time as i64 - self.time as i64, &self.space, runner)?;
                 pattern.population() == wound_back.population().into()
@@ -99,6 +104,9 @@ impl Ending {
 
     /// The apgcode of each object, if they can be named.
     pub fn objects(&self, splitter: &Splitter, runner: &Runner) -> Work<Option<Vec<Arc<str>>>> {
+        if self.space.general().is_some() {
+            return general::split::objects(self, splitter, runner);
+        }
         let whole;
         let orbits: Vec<&Orbit> = match &self.form {
             Form::Parts(ash) => ash.parts.iter().map(|part| &*part.orbit).collect(),

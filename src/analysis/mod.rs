@@ -23,6 +23,7 @@ pub(crate) mod classify;
 pub(crate) mod cluster;
 pub(crate) mod ending;
 mod fate;
+pub(crate) mod general;
 pub(crate) mod growth;
 pub(crate) mod lifespan;
 mod names;

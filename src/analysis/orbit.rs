@@ -18,6 +18,8 @@ const CELLS_PER_CHECK: usize = 1 << 14;
 pub(crate) struct Orbit {
     /// The cells at time 0.
     pub cells: Vec<Cell>,
+    /// Their states, unless the rule is plain.
+    pub states: Vec<u8>,
     /// The least period.
     pub period: u64,
     /// The displacement in one period.
@@ -49,6 +51,7 @@ impl Orbit {
             {
                 return Ok(Some(Self {
                     cells: cells.to_vec(),
+                    states: Vec::new(),
                     period,
                     shift,
                     extent: covered,

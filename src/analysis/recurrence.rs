@@ -50,7 +50,7 @@ impl Snapshot {
             (0, 0) => universe.snapshot(),
             (dx, dy) => universe.snapshot().shifted(-dx, -dy),
         };
-        (now.live() == self.pattern.live()).then_some(shift.into())
+        (now.states() == self.pattern.states()).then_some(shift.into())
     }
 
     /// The snapshot's displacement after that many generations, if it is then back in shape.

@@ -11,6 +11,7 @@ use num_bigint::BigUint;
 use super::{
     budget::{Budget, FAR, Halt, Limit, Runner, Work, bytes, population},
     classify::{Classifier, Verdict},
+    general::history::unmarked,
     lifespan::lifespan,
 };
 use crate::{
@@ -136,7 +137,7 @@ impl SettlingCheck {
             LONGEST_TRIAL
         };
         let trial = (age / 8).clamp(FIRST_LOOK, longest).next_multiple_of(4);
-        let now = runner.copy(universe)?;
+        let now = unmarked(runner.copy(universe)?)?;
         let runner = runner.beside(bytes(&now))?;
         if self.is_growing() && keeps_growing(&now, universe.engine(), trial, runner)? {
             return Ok(None);
@@ -151,7 +152,8 @@ impl SettlingCheck {
             return Ok(None);
         }
         ending.time += age;
-        Ok(Some(lifespan(&self.start, age, &ending, &runner)?.0))
+        let start = unmarked(self.start.clone())?;
+        Ok(Some(lifespan(&start, age, &ending, &runner)?.0))
     }
 }
 

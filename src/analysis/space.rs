@@ -9,7 +9,7 @@ use super::budget::FAR;
 use crate::{
     geometry::{Cell, Extent},
     pattern::Pattern,
-    rule::{Grid, Neighbourhood, OFFSETS, Transition},
+    rule::{Family, Grid, Neighbourhood, OFFSETS, Rule, Transition},
 };
 
 /// The most cells that are handled one by one.
@@ -53,6 +53,9 @@ impl Orientation {
 #[derive(Clone, Debug)]
 pub(crate) struct Space {
     transitions: [Transition; 2],
+    /// The rule, if it is not plain. Only the [general proofs](super::general) can then step it.
+    general: Option<Rule>,
+    alternates: bool,
     starts_odd: bool,
     is_hexagonal: bool,
     pub grid: Option<Grid>,
@@ -63,30 +66,75 @@ impl Space {
         let starts_odd = pattern.generation().bit(0);
         let mut transitions = pattern.rule().transitions();
         transitions.rotate_left(starts_odd.into());
-        let is_kept = |turn: Orientation| transitions.iter().all(|rule| turn.keeps(rule));
-        Self {
-            is_hexagonal: is_kept(Orientation(16)) && !is_kept(Orientation(1)),
+        let general = Some(pattern.rule().clone()).filter(|rule| !rule.is_plain());
+        let mut space = Self {
+            alternates: general
+                .as_ref()
+                .map_or(transitions[0] != transitions[1], Rule::alternates),
+            is_hexagonal: false,
             transitions,
+            general,
             starts_odd,
             grid: pattern.rule().grid().copied(),
-        }
+        };
+        space.is_hexagonal = space.is_kept(Orientation(16)) && !space.is_kept(Orientation(1));
+        space
     }
 
     /// The same rule on the unbounded plane.
     pub fn unbounded(&self) -> Self {
         Self {
             grid: None,
+            general: self.general.clone().map(Rule::unbounded),
             ..self.clone()
         }
     }
 
+    pub fn general(&self) -> Option<&Rule> {
+        self.general.as_ref()
+    }
+
+    pub fn range(&self) -> i64 {
+        self.general().map_or(1, |rule| rule.range().into())
+    }
+
+    /// An empty pattern under the general rule, with the background of this time.
+    pub fn empty_at(&self, time: u64) -> Pattern {
+        let pattern =
+            Pattern::new().with_generation((time % 2 + u64::from(self.starts_odd)).into());
+        pattern.with_rule(self.general.clone().unwrap_or_default())
+    }
+
+    /// Whether the cells are the same, or either is in the other's neighbourhood.
+    pub fn are_neighbours(&self, a: Cell, b: Cell) -> bool {
+        let (dx, dy) = (a.x - b.x, a.y - b.y);
+        match self.general().map(Rule::family) {
+            Some(Family::LongRange(rule)) => {
+                a == b || rule.weight(dx, dy) != 0 || rule.weight(-dx, -dy) != 0
+            }
+            _ => dx.abs().max(dy.abs()) <= 1 && self.touch(a, b),
+        }
+    }
+
+    fn is_kept(&self, turn: Orientation) -> bool {
+        match self.general().map(Rule::family) {
+            Some(Family::LongRange(rule)) => rule.neighbours().all(|(dx, dy, weight)| {
+                let Cell { x, y } = turn.apply(Cell::new(dx, dy));
+                rule.weight(x, y) == weight
+            }),
+            Some(Family::Table(_)) => turn.0 == 0,
+            _ => self.transitions.iter().all(|rule| turn.keeps(rule)),
+        }
+    }
+
     pub fn transition(&self, time: u64) -> &Transition {
+        debug_assert!(self.general.is_none());
         &self.transitions[(time % 2) as usize]
     }
 
     /// Every period is a multiple of this: 2 when the background flashes, and otherwise 1.
     pub fn background_period(&self) -> u64 {
-        1 + u64::from(self.transitions[0] != self.transitions[1])
+        1 + u64::from(self.alternates)
     }
 
     /// Whether the cells at `time` would behave the same as a pattern at generation 0.
@@ -97,7 +145,7 @@ impl Space {
     /// The orientations in which a pattern behaves the same: all eight only if the rule is isotropic,
     /// and twelve if it is hexagonal.
     pub fn symmetries(&self) -> Vec<Orientation> {
-        let is_kept = |turn: &Orientation| self.transitions.iter().all(|rule| turn.keeps(rule));
+        let is_kept = |turn: &Orientation| self.is_kept(*turn);
         let turns: Vec<u8> = match self.is_hexagonal {
             true => [0, 8, 16]
                 .iter()

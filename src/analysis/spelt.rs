@@ -4,6 +4,7 @@ use super::{
     apgcode::from_apgcode,
     budget::Runner,
     fate::speed,
+    general,
     orbit::Orbit,
     space::{Space, listed},
     split::Splitter,
@@ -21,7 +22,7 @@ pub(crate) fn speed_of(code: &str, rule: &Rule) -> Option<String> {
 
 /// The proper codes of the objects that a code spells.
 pub(crate) fn objects_of(code: &str, rule: &Rule) -> Option<Vec<String>> {
-    let (orbit, space) = orbit_of(code, rule)?;
+    let (orbit, space) = rule.is_plain().then(|| orbit_of(code, rule))??;
     let codes = Splitter::new(&space)
         .objects(&orbit, &Runner::default())
         .ok()?;
@@ -29,13 +30,20 @@ pub(crate) fn objects_of(code: &str, rule: &Rule) -> Option<Vec<String>> {
 }
 
 fn orbit_of(code: &str, rule: &Rule) -> Option<(Orbit, Space)> {
-    let pattern = from_apgcode(code).ok()?.with_rule(rule.clone());
+    let pattern = match rule.is_plain() {
+        true => from_apgcode(code).ok()?.with_rule(rule.clone()),
+        false => general::apgcode::read(code, rule)?,
+    };
     let (space, cells) = (Space::of(&pattern).unbounded(), listed(&pattern)?);
     let period: u64 = match code.split_once('_')?.0.split_at_checked(2)? {
         ("xs", _) => 1,
         (_, period) => period.parse().ok()?,
     };
     let longest = period.min(MAX_CELLS / cells.len().max(1) as u64);
-    let orbit = Orbit::find(&cells, longest, &space, &Runner::default()).ok()??;
-    Some((orbit, space))
+    let runner = Runner::default();
+    let orbit = match rule.is_plain() {
+        true => Orbit::find(&cells, longest, &space, &runner),
+        false => general::orbit::find(&pattern.cell_states().ok()?, longest, &space, &runner),
+    };
+    Some((orbit.ok()??, space))
 }

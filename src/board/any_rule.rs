@@ -4,7 +4,7 @@
 //! been marked or not, like any other, so joining the edges needs no more space either.
 
 use super::{
-    Board,
+    Board, Error,
     marks::{BORN, DEAD, DYING, LIVE},
 };
 use crate::rule::{OFFSETS, Rule};
@@ -42,11 +42,18 @@ impl Board {
     /// use sparselife::{Rule, board::{Board, Edges}};
     ///
     /// let mut board: Board = "0000\n1101\n0000".parse()?;
-    /// board.step_under(&Rule::LIFE, Edges::Wrapped);
+    /// board.step_under(&Rule::LIFE, Edges::Wrapped)?;
     /// assert_eq!(board.rows(), [[1, 0, 0, 0]; 3]);
     /// # Ok::<(), sparselife::board::Error>(())
     /// ```
-    pub fn step_under(&mut self, rule: &Rule, edges: Edges) {
+    ///
+    /// # Errors
+    /// The rule has more than two states, or is one of Larger than Life.
+    pub fn step_under(&mut self, rule: &Rule, edges: Edges) -> Result<(), Error> {
+        if !rule.is_plain() {
+            let rule = rule.to_string();
+            return Err(Error::Rule { rule });
+        }
         let transition = rule.transition();
         for row in 0..self.height() {
             for column in 0..self.width() {
@@ -68,6 +75,7 @@ impl Board {
                 DEAD
             };
         }
+        Ok(())
     }
 
     fn was_live(&self, row: usize, column: usize, (dx, dy): (i64, i64), edges: Edges) -> bool {

@@ -49,6 +49,13 @@ pub enum Error {
         /// What came, fit for printing.
         found: String,
     },
+    /// The rule needs more than a cell's two states and eight neighbours.
+    #[error("a board runs two-state rules on the 3×3 neighbourhood, which {rule} is not")]
+    #[non_exhaustive]
+    Rule {
+        /// The rule's canonical spelling.
+        rule: String,
+    },
     /// A window on the plane is too large to be made into a board.
     #[error("a board of {rows} rows and {columns} columns is past the limit of 2^26 cells")]
     #[non_exhaustive]

@@ -24,7 +24,10 @@ use super::{
     soup::SoupKind,
     tally::Tally,
 };
-use crate::{error::Error, geometry::Extent, interrupt::CancelToken, rule::Rule, sys};
+use crate::{
+    analysis::general::has_apgcodes, error::Error, geometry::Extent, interrupt::CancelToken,
+    rule::Rule, sys,
+};
 
 /// A worker doubles its batches until one takes this long.
 const BATCH_TIME: Duration = Duration::from_millis(10);
@@ -82,7 +85,12 @@ impl Search {
 
     /// Runs the soups under this rule, on its grid if it has one.
     pub fn rule(mut self, rule: Rule) -> Self {
-        self.settings.rule = rule;
+        // A census file must be readable without the rule file.
+        self.settings.rule = if rule.is_plain() {
+            rule.two_state()
+        } else {
+            rule
+        };
         self
     }
 
@@ -150,7 +158,7 @@ impl Search {
     /// Runs the search.
     ///
     /// # Errors
-    /// The rule is not one of two states and range 1, the soups do not fit on its grid,
+    /// The rule's objects have no apgcodes, the soups do not fit on its grid,
     /// or the census to resume is of another search.
     pub fn run(&self) -> Result<Census, CensusError> {
         self.observe(Duration::MAX, |_| {})
@@ -230,9 +238,10 @@ impl Search {
 
     fn opening_census(&self) -> Result<Census, CensusError> {
         let Settings { rule, kind, .. } = &self.settings;
-        if !rule.is_plain() {
-            let reason =
-                format!("a census needs a rule of two states and range 1, which {rule} is not");
+        if !has_apgcodes(rule) {
+            let reason = format!(
+                "a census cannot name the objects of {rule}: it takes two-state rules of range 1 and, on the unbounded plane, Generations and Larger than Life"
+            );
             return Err(Error::Unsupported { reason }.into());
         } else if kind.shift_onto(rule).is_none() {
             let extent = kind.extent();

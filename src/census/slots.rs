@@ -61,7 +61,10 @@ pub(super) struct Slots {
 impl Slots {
     /// Whether the soups of a search can start here.
     pub fn can_run(settings: &Settings) -> bool {
-        !settings.rule.is_bounded() && SoupGrid::has_room_for(settings.kind) && settings.is_young(0)
+        settings.rule.is_plain()
+            && !settings.rule.is_bounded()
+            && SoupGrid::has_room_for(settings.kind)
+            && settings.is_young(0)
     }
 
     pub fn new(settings: &Settings, space: &Space, splitter: &Splitter) -> Self {

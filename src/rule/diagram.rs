@@ -1,6 +1,6 @@
 //! Any rule of range 1 as a decision diagram: a walk that reads one cell at each node.
 
-use std::hash::Hash;
+use std::{hash::Hash, sync::Arc};
 
 use hashbrown::HashMap;
 
@@ -44,7 +44,7 @@ pub(crate) struct Diagram {
     states: u16,
     inputs: &'static [(i64, i64)],
     /// A node has a branch for each state: where the next node starts or, after the last input, the result.
-    branches: Vec<u32>,
+    branches: Arc<[u32]>,
     root: u32,
 }
 
@@ -59,7 +59,7 @@ impl Diagram {
         Self {
             states,
             inputs,
-            branches,
+            branches: branches.into(),
             root,
         }
     }
@@ -124,7 +124,7 @@ impl Diagram {
         Self {
             states,
             inputs,
-            branches,
+            branches: branches.into(),
             root: starts[0],
         }
     }

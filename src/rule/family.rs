@@ -105,6 +105,35 @@ impl Rule {
         })
     }
 
+    /// The plain rule that History, Generations or a two-state table is built on.
+    pub(crate) fn two_state(&self) -> Self {
+        let family = Family::Plain;
+        Self {
+            family,
+            ..self.clone()
+        }
+    }
+
+    /// History as a table without markings: state 1 lives, and state 2 is a wall.
+    pub(crate) fn with_walls_alone(&self) -> Option<Self> {
+        let history = self.diagram()?;
+        let marked = |state: u8| usize::from(if state == 2 { WALL } else { state });
+        let read = |&node: &u32, _, state| history.branches(node)[marked(state)];
+        let result = |&state: &u32| {
+            if state as u8 == WALL {
+                2
+            } else {
+                state as u8 % 2
+            }
+        };
+        let diagram = Diagram::build(3, history.inputs(), history.root(), read, result)?;
+        let table = Self::from_table(self.to_string(), diagram, Colours::default());
+        Some(Self {
+            grid: self.grid,
+            ..table
+        })
+    }
+
     /// A cell's next state from an even or an `odd` generation, given the state at each offset from it.
     pub(crate) fn next_state(&self, odd: bool, state_at: &dyn Fn(i64, i64) -> u8) -> u8 {
         let lives = |is_live: fn(u8) -> bool| {

@@ -27,6 +27,15 @@ impl LongRange {
         weighted.map(move |(at, &weight)| (at % side - range, at / side - range, weight.into()))
     }
 
+    pub fn weight(&self, dx: i64, dy: i64) -> i32 {
+        let range = i64::from(self.range);
+        let at = (dy + range) * (2 * range + 1) + dx + range;
+        match dx.abs().max(dy.abs()) <= range {
+            true => self.weights[at as usize].into(),
+            false => 0,
+        }
+    }
+
     /// Every sum that can occur.
     pub fn sums(&self) -> RangeInclusive<i32> {
         let weights = || self.weights.iter().map(|&weight| i32::from(weight));

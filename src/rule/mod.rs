@@ -24,7 +24,7 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use colours::Colours;
 pub(crate) use diagram::Diagram;
-pub(crate) use family::{Family, HISTORY_STATES};
+pub(crate) use family::{Family, HISTORY_STATES, WALL};
 pub(crate) use grid::Grid;
 pub(crate) use long_range::{LongRange, Sums};
 use notation::Notation;
@@ -90,6 +90,10 @@ impl Rule {
 
     pub(crate) fn grid(&self) -> Option<&Grid> {
         self.grid.as_ref()
+    }
+
+    pub(crate) fn unbounded(self) -> Self {
+        Self { grid: None, ..self }
     }
 
     /// The rule as it is written, whatever it does to empty space.

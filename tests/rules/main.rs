@@ -1,5 +1,6 @@
 //! Rules with more states or a longer range, and rule files.
 
+mod analysis;
 mod cases;
 #[path = "../common/mod.rs"]
 mod common;

@@ -140,12 +140,14 @@ fn rule_without_grid(text: &str) -> anyhow::Result<Rule> {
             "the board is the grid: leave out the ':' and what follows, and use --wrap for a torus"
         );
     }
+    // An engine would run a rule that the board cannot hold.
+    Board::new(vec![vec![0]])?.step_under(&rule, Edges::Dead)?;
     Ok(rule)
 }
 
 fn fills_empty_space(rule: &Rule) -> anyhow::Result<bool> {
     let mut cell = Board::new(vec![vec![0]])?;
-    cell.step_under(rule, Edges::Dead);
+    cell.step_under(rule, Edges::Dead)?;
     Ok(cell.rows() != [[0]])
 }
 
@@ -168,7 +170,7 @@ fn step(
 ) -> anyhow::Result<()> {
     match engine {
         None | Some(Engine::Auto) if (rule, edges) == (&Rule::LIFE, Edges::Dead) => board.step(),
-        None | Some(Engine::Auto) => board.step_under(rule, edges),
+        None | Some(Engine::Auto) => board.step_under(rule, edges)?,
         Some(engine) => *board = stepped_on_the_plane(board, rule, edges, engine)?,
     }
     Ok(())

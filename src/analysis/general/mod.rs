@@ -1,0 +1,69 @@
+//! The proofs under rules that are not plain: those with more states, or a longer range.
+//!
+//! The argument is [the same](super::ash), with twice the range as the reach. But a cell here has a
+//! state, and an engine does the stepping. History is first reduced to what decides the live cells.
+
+pub(crate) mod apgcode;
+pub(super) mod history;
+pub(super) mod orbit;
+pub(super) mod proof;
+pub(super) mod split;
+
+use super::{
+    budget::{Runner, Work},
+    space::{Shift, Space, moved},
+};
+use crate::{
+    engine::Engine,
+    geometry::Cell,
+    rule::{Family, Rule},
+    universe::Universe,
+};
+
+/// Cells with their states, in reading order.
+pub(super) type Shape = Vec<(Cell, u8)>;
+
+/// Whether Catagolue has codes for this rule's objects.
+pub(crate) fn has_apgcodes(rule: &Rule) -> bool {
+    let is_decaying = matches!(
+        rule.family(),
+        Family::Generations { .. } | Family::LongRange(_)
+    );
+    rule.is_plain() || is_decaying && !rule.is_bounded()
+}
+
+fn shifted(shape: &[(Cell, u8)], by: Shift) -> impl Iterator<Item = (Cell, u8)> {
+    shape
+        .iter()
+        .map(move |&(cell, state)| (moved(cell, by), state))
+}
+
+fn places(shape: &[(Cell, u8)]) -> Vec<Cell> {
+    shape.iter().map(|&(cell, _)| cell).collect()
+}
+
+/// A shape that is run by itself.
+struct Alone<'a> {
+    universe: Universe,
+    runner: Runner<'a>,
+}
+
+impl<'a> Alone<'a> {
+    /// The shape's cells are those at `time`.
+    fn new(shape: &[(Cell, u8)], time: u64, space: &Space, runner: &Runner<'a>) -> Work<Self> {
+        let options = runner.options.engine(Engine::Tiles).threads(1);
+        let runner = Runner { options, ..*runner };
+        let pattern = space.empty_at(time).with_cell_states(shape.iter().copied());
+        let universe = runner.load(&pattern)?;
+        Ok(Self { universe, runner })
+    }
+
+    fn advance(&mut self, generations: u64) -> Work<&mut Self> {
+        self.runner.advance(&mut self.universe, generations)?;
+        Ok(self)
+    }
+
+    fn shape(&self) -> Work<Shape> {
+        Ok(self.universe.snapshot().cell_states()?)
+    }
+}
