@@ -7,12 +7,14 @@ use num_bigint::BigInt;
 use super::{
     apgcode::{Canonical, Class, fits},
     budget::{Budget, FAR, Halt, Limit, Runner, Work, bytes},
-    classify::{Classifier, Verdict},
+    classify::{Classifier, Diagnosis, Verdict},
     ending::Ending,
     fate::{Fate, Kind, speed},
     general::{self, history::Unmarked},
-    growth::exponent,
+    figures::Figures,
+    growth::{Growth, exponent},
     lifespan::lifespan,
+    machine::Machine,
     recurrence::Recurrence,
     space::Space,
     split::Splitter,
@@ -52,19 +54,26 @@ pub fn analyze_within(pattern: &Pattern, budget: &Budget) -> Result<Fate> {
     let (mut history, mut population) = (Vec::new(), None);
     let fate = runner.beside(bytes(&pattern)).and_then(|runner| {
         let mut classifier = Classifier::new(&pattern, budget, runner)?;
-        let verdict = classifier.verdict();
+        let diagnosis = classifier.diagnosis();
         population = Some(classifier.population());
         history = classifier.into_history();
         let generations = history.last().map_or(0, |&(time, _)| time);
-        match verdict? {
-            Verdict::Ends(ending) => settled_fate(&ending, &pattern, generations, &runner),
-            Verdict::Grows(growth) => {
-                let mut fate = Fate::new(&pattern, Kind::Grows, generations + growth.checked);
-                fate.growth_period = Some(growth.period());
-                fate.growth_per_period = growth.gain();
-                Ok(fate)
+        Ok(match diagnosis? {
+            Diagnosis::Verdict(Verdict::Ends(ending), _) => {
+                settled_fate(&ending, &pattern, generations, &runner)?
             }
-        }
+            Diagnosis::Verdict(Verdict::Grows(growth), machine) => {
+                growing_fate(&growth, machine, &pattern, generations)
+            }
+            Diagnosis::Machine(machine, growth) => Fate {
+                proved: true,
+                ..growing_fate(&growth, Some(machine), &pattern, generations)
+            },
+            Diagnosis::Quadratic(checked) => Fate {
+                growth_exponent: Some(2.0),
+                ..Fate::new(&pattern, Kind::Grows, checked)
+            },
+        })
     });
     fate.or_else(|halt| match halt {
         Halt::Error(error) => Err(error),
@@ -95,6 +104,18 @@ fn near_origin(pattern: &Pattern) -> Pattern {
             pattern.clone().shifted(-x, -y)
         }
         _ => pattern.clone(),
+    }
+}
+
+/// The fate of `start`, whose growth was measured after that many generations.
+fn growing_fate(growth: &Growth, machine: Option<Machine>, start: &Pattern, after: u64) -> Fate {
+    let moving = machine.as_ref().filter(|it| (it.dx, it.dy) != (0, 0));
+    Fate {
+        growth_period: Some(growth.period()),
+        growth_per_period: growth.gain(),
+        speed: moving.map(|it| speed((it.dx, it.dy), it.period)),
+        machine,
+        ..Fate::new(start, Kind::Grows, after + growth.checked)
     }
 }
 
@@ -137,6 +158,7 @@ fn settled_fate(ending: &Ending, start: &Pattern, generations: u64, runner: &Run
         let class = Class::of(population, period, moves);
         let canonical = if_affordable(canonical(&ending.space, start, period, &splitter, runner))?;
         fate.apgcode = canonical.map(|canonical| canonical.code(class));
+        fate.figures = if_affordable(Figures::of(start, period, moves, runner))?;
     }
     Ok(fate)
 }

@@ -9,7 +9,9 @@ use super::{
     ash::{Ash, OrbitCache, ProofFailure},
     budget::{Budget, FAR, Halt, Limit, Runner, Work, bytes, population},
     ending::{Ending, Form},
-    growth::{Growth, steady_period, trend},
+    growth::{Growth, exponent, latest_period, steady_period, trend},
+    machine::{self, Finding, Machine},
+    quadratic,
     recurrence::{Recurrence, Snapshot},
     space::Space,
 };
@@ -26,6 +28,12 @@ const LEAST_HORIZON: u64 = 1 << 20;
 const HORIZON_FACTOR: u64 = 64;
 /// If time or memory runs out first, this many times will do.
 const LEAST_FACTOR: u64 = 8;
+/// The cells that may be stepped one by one for a guess at a machine: so many, and so many more for
+/// each generation run.
+const LEAST_EFFORT: u64 = 1 << 15;
+const EFFORT_PER_GENERATION: u64 = 64;
+/// Quadratic growth is not looked for sooner.
+const YOUNGEST_BREEDER: u64 = 512;
 
 #[expect(
     clippy::large_enum_variant,
@@ -35,6 +43,17 @@ pub(crate) enum Verdict {
     Ends(Ending),
     /// It was measured from the generation at which the classifier stopped.
     Grows(Growth),
+}
+
+/// A verdict, with what is known of the cause of growth.
+#[expect(clippy::large_enum_variant, reason = "one is made for a pattern")]
+pub(super) enum Diagnosis {
+    /// With the machine that was seen at work, which may yet be stopped.
+    Verdict(Verdict, Option<Machine>),
+    /// It is proved to run for ever.
+    Machine(Machine, Growth),
+    /// It was checked to this generation.
+    Quadratic(u64),
 }
 
 pub(crate) struct Classifier<'a> {
@@ -56,6 +75,10 @@ pub(crate) struct Classifier<'a> {
     window: u64,
     /// Growth seen before this generation is known not to last.
     growth_refuted_until: u64,
+    /// When a machine was last looked for, and the population's period then, in samples.
+    machine_sought: (u64, usize),
+    /// When quadratic growth was last looked for.
+    breeder_sought: u64,
 }
 
 impl<'a> Classifier<'a> {
@@ -74,32 +97,71 @@ impl<'a> Classifier<'a> {
             cycles: vec![Cycle::back_to(start)],
             window: STRIDE,
             growth_refuted_until: 0,
+            machine_sought: (0, 0),
+            breeder_sought: YOUNGEST_BREEDER / 2,
         })
     }
 
     pub fn verdict(&mut self) -> Work<Verdict> {
-        let period = self.orbits.space.background_period();
-        let last = self.budget.max_generations / period * period;
         loop {
-            let epoch = (self.time / 4).next_multiple_of(STRIDE).max(SHORTEST_EPOCH);
-            let epoch = epoch.min(last - self.time);
-            if let Some(ending) = self.run_epoch(epoch)? {
-                return Ok(Verdict::Ends(ending));
-            }
-            self.history.push((self.time, self.peak));
-            if let Some(ending) = self.try_settling(epoch, self.time == last)? {
+            if let Some(ending) = self.next_epoch()? {
                 return Ok(Verdict::Ends(ending));
             } else if let Some(growth) = self.try_growth()? {
                 return Ok(Verdict::Grows(growth));
-            } else if self.time == last {
-                return Err(Halt::Limit(Limit::Generations));
             }
-            // A copy of a pattern that is still swelling would only cost memory.
-            let before = self.history.iter().nth_back(1).map_or(0, |&(_, then)| then);
-            if self.population() <= before + before / 8 + 100 {
-                self.keep_snapshot();
-            }
+            self.carry_on()?;
         }
+    }
+
+    /// The verdict, at the price of finding out what makes a pattern grow.
+    pub(super) fn diagnosis(&mut self) -> Work<Diagnosis> {
+        let mut seen = None;
+        loop {
+            if let Some(ending) = self.next_epoch()? {
+                return Ok(Diagnosis::Verdict(Verdict::Ends(ending), None));
+            }
+            match self.try_machine(&mut seen)? {
+                Some((machine, growth)) => return Ok(Diagnosis::Machine(machine, growth)),
+                None if self.time < self.growth_refuted_until => seen = None,
+                None => {}
+            }
+            if let Some(growth) = self.try_growth()? {
+                return Ok(Diagnosis::Verdict(Verdict::Grows(growth), seen));
+            } else if let Some(checked) = self.try_quadratic()? {
+                return Ok(Diagnosis::Quadratic(checked));
+            }
+            self.carry_on()?;
+        }
+    }
+
+    /// The last generation that the budget allows.
+    fn last(&self) -> u64 {
+        let period = self.orbits.space.background_period();
+        self.budget.max_generations / period * period
+    }
+
+    /// Runs an epoch, and returns the ending if it is then proved.
+    fn next_epoch(&mut self) -> Work<Option<Ending>> {
+        let epoch = (self.time / 4).next_multiple_of(STRIDE).max(SHORTEST_EPOCH);
+        let epoch = epoch.min(self.last() - self.time);
+        if let Some(ending) = self.run_epoch(epoch)? {
+            return Ok(Some(ending));
+        }
+        self.history.push((self.time, self.peak));
+        self.try_settling(epoch, self.time == self.last())
+    }
+
+    /// Gets ready for another epoch, if the budget has room for one.
+    fn carry_on(&mut self) -> Work<()> {
+        if self.time == self.last() {
+            return Err(Halt::Limit(Limit::Generations));
+        }
+        // A copy of a pattern that is still swelling would only cost memory.
+        let before = self.history.iter().nth_back(1).map_or(0, |&(_, then)| then);
+        if self.population() <= before + before / 8 + 100 {
+            self.keep_snapshot();
+        }
+        Ok(())
     }
 
     pub fn into_history(mut self) -> Vec<(u64, u64)> {
@@ -237,6 +299,54 @@ impl<'a> Classifier<'a> {
         Ok(None)
     }
 
+    /// A machine that is proved, with its growth. One that is only seen at work goes in `seen`.
+    fn try_machine(&mut self, seen: &mut Option<Machine>) -> Work<Option<(Machine, Growth)>> {
+        if self.time < self.growth_refuted_until || self.universe.rule().is_bounded() {
+            return Ok(None);
+        }
+        let rising = latest_period(&self.samples)
+            .filter(|&(period, stretch)| trend(stretch, period) == Some(Ordering::Greater));
+        let Some((period, _)) = rising else {
+            *seen = None;
+            return Ok(None);
+        };
+        let (then, tried) = self.machine_sought;
+        if period == tried && (seen.is_some() || self.time < 2 * then) {
+            return Ok(None);
+        }
+        self.machine_sought = (self.time, period);
+        let spare = self.spare()?;
+        let now = spare.copy(&self.universe)?;
+        let clue = machine::Clue {
+            period: period as u64 * STRIDE,
+            age: self.time,
+            left: self.last() - self.time,
+            effort: (self.time.saturating_mul(EFFORT_PER_GENERATION)).saturating_add(LEAST_EFFORT),
+        };
+        *seen = match machine::find(&now, clue, &spare.beside(bytes(&now))?)? {
+            Some(Finding::Proved(machine, growth)) => return Ok(Some((machine, growth))),
+            Some(Finding::Seen(machine)) => Some(machine),
+            None => None,
+        };
+        Ok(None)
+    }
+
+    /// The generation to which growth was found to be quadratic.
+    fn try_quadratic(&mut self) -> Work<Option<u64>> {
+        if self.time < 2 * self.breeder_sought
+            || self.universe.rule().is_bounded()
+            || exponent(&self.history).is_none_or(|k| k < quadratic::LEAST_EXPONENT)
+        {
+            return Ok(None);
+        }
+        self.breeder_sought = self.time;
+        let spare = self.spare()?;
+        let now = spare.copy(&self.universe)?;
+        let horizon = far(&now, self.time, HORIZON_FACTOR).max(LEAST_HORIZON);
+        let spare = spare.beside(bytes(&now))?;
+        quadratic::confirm(&now, self.time, horizon, self.last(), &spare)
+    }
+
     fn try_growth(&mut self) -> Work<Option<Growth>> {
         if self.time < self.growth_refuted_until || self.universe.rule().finite_grid().is_some() {
             return Ok(None);
@@ -259,10 +369,7 @@ impl<'a> Classifier<'a> {
         let Some(mut growth) = Growth::measure(&now, multiple, &spare)? else {
             return Ok(None);
         };
-        // What is fired now may take as long as the pattern is wide to hit something.
-        let size = now.bounds().map(|bounds| bounds.width.max(bounds.height));
-        let size = size.and_then(|size| size.try_into().ok()).unwrap_or(FAR);
-        let far = |factor| self.time.max(size).saturating_mul(factor);
+        let far = |factor| far(&now, self.time, factor);
         let horizon = far(HORIZON_FACTOR).max(LEAST_HORIZON).min(left);
         match growth.confirm(&now, far(LEAST_FACTOR)..horizon, &spare)? {
             None => return Ok(Some(growth)),
@@ -270,6 +377,14 @@ impl<'a> Classifier<'a> {
         }
         Ok(None)
     }
+}
+
+/// That many times the pattern's age or size: what is fired now may take as long as the pattern is
+/// wide to hit something.
+fn far(pattern: &Pattern, age: u64, factor: u64) -> u64 {
+    let size = pattern.bounds().map(|at| at.width.max(at.height));
+    let size = size.and_then(|size| size.try_into().ok()).unwrap_or(FAR);
+    age.max(size).saturating_mul(factor)
 }
 
 /// Whether the two halves of the samples have nearly the same mean.

@@ -1,11 +1,11 @@
 //! The report on one pattern.
 
-use std::{cmp::Reverse, collections::BTreeMap, fmt};
+use std::{collections::BTreeMap, fmt};
 
 use num_integer::Integer;
 use serde::{Deserialize, Serialize};
 
-use super::{budget::Limit, names::counted, space::Shift};
+use super::{budget::Limit, figures::Figures, machine::Machine, names::in_words, space::Shift};
 use crate::{pattern::Pattern, rule::Rule};
 
 /// What a pattern does in the end.
@@ -23,7 +23,7 @@ pub enum Kind {
     Spaceship,
     /// It is none of those, and ends as objects that never meet again.
     Stabilizes,
-    /// Its population rose at a steady rate for as long as it was checked.
+    /// Its population rises without end, linearly or quadratically.
     Grows,
     /// The budget ended first.
     Unknown,
@@ -61,7 +61,7 @@ impl fmt::Display for Kind {
 pub struct Fate {
     /// What the pattern does.
     pub kind: Kind,
-    /// Whether that is proved to hold for ever. Growth never is.
+    /// Whether that is proved to hold for ever. Growth is, only for a [`machine`](Self::machine).
     pub proved: bool,
     /// The first generation from which the pattern is exactly its final objects.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -78,7 +78,7 @@ pub struct Fate {
     /// How far down it moves in a period.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub dy: Option<i64>,
-    /// Its speed if it moves, such as `c/4 diagonal`.
+    /// Its speed, or its machine's, if that moves, such as `c/4 diagonal`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub speed: Option<String>,
     /// The name of a still life, oscillator or spaceship on the unbounded plane.
@@ -94,13 +94,21 @@ pub struct Fate {
     /// The cells gained in that period, unless that depends on the phase.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub growth_per_period: Option<u64>,
+    /// The gun, puffer or rake that makes all of its growth.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub machine: Option<Machine>,
+    /// The figures of a still life, oscillator or spaceship, unless its cycle is too large. In JSON
+    /// they stand among the other fields.
+    #[serde(flatten)]
+    pub figures: Option<Figures>,
     /// When the fate is unknown, the limit that was reached.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub limit: Option<Limit>,
     /// When the fate is unknown, the last population seen.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub population: Option<u64>,
-    /// When the fate is unknown, the k for which the peak population was growing like t^k.
+    /// 2 for a pattern that grows quadratically. When the fate is unknown, the k for which the peak
+    /// population was growing like t^k.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub growth_exponent: Option<f64>,
     /// The generation up to which the pattern was run.
@@ -124,6 +132,8 @@ impl Fate {
             census: None,
             growth_period: None,
             growth_per_period: None,
+            machine: None,
+            figures: None,
             limit: None,
             population: None,
             growth_exponent: None,
@@ -134,12 +144,7 @@ impl Fate {
 
     /// The census in words, commonest first: `8 blocks, 6 gliders, 1 xs15_3lkm96z01`.
     pub fn objects_in_words(&self) -> Option<String> {
-        let mut objects: Vec<_> = self.census.as_ref()?.iter().collect();
-        objects.sort_by_key(|&(_, count)| Reverse(count));
-        let words = objects
-            .into_iter()
-            .map(|(code, &count)| counted(code, count));
-        Some(words.collect::<Vec<_>>().join(", "))
+        Some(in_words(self.census.as_ref()?).join(", "))
     }
 }
 
@@ -155,21 +160,32 @@ impl fmt::Display for Fate {
         if let Some(period @ 2..) = self.period {
             write!(f, ", period {period}")?;
         }
-        if let Some(speed) = &self.speed {
+        if let (Some(speed), None) = (&self.speed, &self.machine) {
             write!(f, ", {speed}")?;
         }
         match (self.growth_per_period, self.growth_period) {
             (Some(gain), Some(period)) => write!(f, " by {gain} every {period} generations")?,
             (None, Some(period)) => write!(f, " linearly, with period {period}")?,
+            _ if self.kind == Kind::Grows => write!(f, " quadratically")?,
             _ => {}
         }
         if !self.proved {
             write!(f, " (checked to generation {})", self.generations_checked)?;
         }
-        if let Some(exponent) = self.growth_exponent {
+        if let (Kind::Unknown, Some(exponent)) = (self.kind, self.growth_exponent) {
             write!(f, ", growth exponent {exponent}")?;
         }
-        let words = self.objects_in_words().filter(|words| !words.is_empty());
+        if let Some(machine) = &self.machine {
+            write!(f, ": {}, period {}", machine.kind, machine.period)?;
+            self.speed.iter().try_for_each(|at| write!(f, ", {at}"))?;
+            for (verb, objects) in [("emits", &machine.emits), ("leaves", &machine.leaves)] {
+                if !objects.is_empty() {
+                    write!(f, "; {verb} {}", briefly(objects))?;
+                }
+            }
+        }
+        let words = self.census.as_ref().map(briefly);
+        let words = words.filter(|words| !words.is_empty());
         let is_one_object = self
             .census
             .iter()
@@ -186,6 +202,16 @@ impl fmt::Display for Fate {
             (None, Some(words)) => write!(f, ": {words}"),
             (None, None) => Ok(()),
         }
+    }
+}
+
+/// The commonest objects in words, and a count of the others.
+fn briefly(objects: &BTreeMap<String, u64>) -> String {
+    const MOST_KINDS: usize = 10;
+    let words = in_words(objects);
+    match words.len().saturating_sub(MOST_KINDS) {
+        0 | 1 => words.join(", "),
+        more => format!("{} and {more} more kinds", words[..MOST_KINDS].join(", ")),
     }
 }
 

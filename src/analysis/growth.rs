@@ -19,6 +19,19 @@ pub(crate) fn steady_period(populations: &[u64], longest: usize) -> Option<usize
     })
 }
 
+/// The same for the shortest stretch at the end that is any evidence: a quarter of the populations,
+/// and a little over 2q. It serves only where a proof will follow. Returns the stretch too.
+pub(crate) fn latest_period(populations: &[u64]) -> Option<(usize, &[u64])> {
+    let count = populations.len();
+    (1..count / 2).find_map(|q| {
+        let length = (2 * q + (q / 8).max(12)).max(count / 4);
+        let stretch = &populations[count.checked_sub(length)?..];
+        let at = |t: usize| u128::from(stretch[t]);
+        let is_steady = (0..length - 2 * q).all(|t| at(t + 2 * q) + at(t) == 2 * at(t + q));
+        is_steady.then_some((q, stretch))
+    })
+}
+
 /// Whether the population changes from the start of one steady period to the next, and which way.
 pub(crate) fn trend(populations: &[u64], period: usize) -> Option<std::cmp::Ordering> {
     let mut changes = (0..period).map(|t| populations[t + period].cmp(&populations[t]));
@@ -46,14 +59,37 @@ impl Growth {
             runner.advance(&mut universe, 1)?;
             populations.push(population(&universe));
         }
-        let period = steady_period(&populations, multiple as usize);
-        let rising = period.filter(|&q| trend(&populations, q).is_some_and(|trend| trend.is_gt()));
-        Ok(rising.map(|q| Self {
+        Ok(Self::of_three_laps(&populations, 3 * multiple))
+    }
+
+    /// Measures growth over one lap, given what each generation of it gains in every lap.
+    pub fn of_lap(
+        pattern: &Pattern,
+        gains: &[u64],
+        checked: u64,
+        runner: &Runner,
+    ) -> Work<Option<Self>> {
+        let mut universe = runner.beside(5 * size_of_val(gains))?.load(pattern)?;
+        let mut populations = vec![population(&universe)];
+        for _ in 1..gains.len() {
+            runner.advance(&mut universe, 1)?;
+            populations.push(population(&universe));
+        }
+        for time in 0..=2 * gains.len() {
+            populations.push(populations[time] + gains[time % gains.len()]);
+        }
+        Ok(Self::of_three_laps(&populations, checked))
+    }
+
+    fn of_three_laps(populations: &[u64], checked: u64) -> Option<Self> {
+        let period = steady_period(populations, populations.len() / 3);
+        let rising = period.filter(|&q| trend(populations, q).is_some_and(|trend| trend.is_gt()));
+        rising.map(|q| Self {
             phases: (0..q)
                 .map(|t| (populations[t], populations[t + q] - populations[t]))
                 .collect(),
-            checked: 3 * multiple,
-        }))
+            checked,
+        })
     }
 
     pub fn period(&self) -> u64 {

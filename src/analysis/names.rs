@@ -1,5 +1,7 @@
 //! What people call the commonest objects.
 
+use std::{cmp::Reverse, collections::BTreeMap};
+
 /// Roughly in the order of how often soups leave them.
 const NAMES: &[(&str, &str)] = &[
     ("xs4_33", "block"),
@@ -88,20 +90,50 @@ pub fn common_name(apgcode: &str) -> Option<&'static str> {
     known.map(|&(_, name)| name)
 }
 
-/// `1 loaf`, `2 loaves`, `3 boats with tail`; or `2 × xs15_3lkm96z01`, for want of a name.
-pub(super) fn counted(apgcode: &str, count: u64) -> String {
-    let name = match (common_name(apgcode), count) {
-        (Some(name), 1) => return format!("1 {name}"),
-        (None, 1) => return format!("1 {apgcode}"),
-        (None, _) => return format!("{count} × {apgcode}"),
-        (Some(name), _) => name,
-    };
-    let qualifiers = [" with ", " on ", " at ", " and ", " 1"];
+/// Objects by apgcode, each kind in words, commonest first.
+///
+/// ```
+/// let ash = [("xs7_178c".to_owned(), 2), ("xs7_2596".to_owned(), 3)].into();
+/// assert_eq!(sparselife::analysis::in_words(&ash), ["3 loaves", "2 × eater 1"]);
+/// ```
+pub fn in_words(objects: &BTreeMap<String, u64>) -> Vec<String> {
+    let mut objects: Vec<_> = objects.iter().collect();
+    objects.sort_by_key(|&(_, count)| Reverse(count));
+    let words = objects.into_iter().map(|(code, &count)| counted(code, count));
+    words.collect()
+}
+
+/// `1 loaf`, `2 loaves`, `3 boats with tail`; or `2 × eater 1`, where no plural reads well.
+fn counted(apgcode: &str, count: u64) -> String {
+    let name = common_name(apgcode).unwrap_or(apgcode);
+    let starts_with_digit = name.starts_with(|c: char| c.is_ascii_digit());
+    match plural(name) {
+        _ if count == 1 && !starts_with_digit => format!("1 {name}"),
+        Some(plural) => format!("{count} {plural}"),
+        None => format!("{count} × {name}"),
+    }
+}
+
+fn plural(name: &str) -> Option<String> {
+    let qualifiers = [" with ", " on ", " at ", " and ", " of "];
     let end = qualifiers.iter().filter_map(|word| name.find(word)).min();
     let (noun, rest) = name.split_at(end.unwrap_or(name.len()));
-    let endings = [("loaf", "loaves"), ("ry", "ries"), ("s", "s"), ("", "s")];
-    let plural = endings
-        .iter()
-        .find_map(|(one, many)| Some(noun.strip_suffix(one)?.to_owned() + many));
-    format!("{count} {}{rest}", plural.unwrap_or_default())
+    let last_word = noun.rsplit([' ', '-']).next()?;
+    let is_plain = last_word.len() > 2 && last_word.bytes().all(|c| c.is_ascii_lowercase());
+    if !is_plain || name.contains(|c: char| c.is_ascii_digit()) || noun.starts_with("two ") {
+        return None;
+    }
+    let endings = [
+        ("loaf", "loaves"),
+        ("ss", "sses"),
+        ("ry", "ries"),
+        ("xy", "xies"),
+        ("ly", "lies"),
+        ("ch", "ches"),
+        ("x", "xes"),
+    ];
+    let irregular = (endings.iter()).find_map(|(one, many)| Some((noun.strip_suffix(one)?, *many)));
+    let is_regular = !["s", "sh", "ing", "ed"].iter().any(|it| noun.ends_with(it));
+    let (stem, ending) = irregular.or(is_regular.then_some((noun, "s")))?;
+    Some(format!("{stem}{ending}{rest}"))
 }

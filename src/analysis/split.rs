@@ -52,6 +52,29 @@ impl Splitter {
         Ok(orbit.objects.get_or_init(|| objects))
     }
 
+    /// The orbit of each object, where it lies.
+    pub fn pieces(&self, orbit: Orbit, runner: &Runner) -> Work<Vec<Orbit>> {
+        let mut clock = ClockCheck::new(runner);
+        let islands = Islands::of(&orbit, &self.space, &mut clock)?;
+        let mut groups = islands.plain_groups(&orbit.cells, &self.space);
+        if groups.len() == 1
+            && islands.count > 2
+            && let Some((group, count)) = islands.search(&self.space, &mut clock)?
+        {
+            groups = grouped(&orbit.cells, count, |at| group[islands.of_cell[at]]);
+        }
+        if groups.len() == 1 {
+            return Ok(vec![orbit]);
+        }
+        let mut pieces = Vec::new();
+        for group in groups {
+            if let Some(part) = Orbit::find(&group, orbit.period, &self.space, runner)? {
+                pieces.extend(self.pieces(part, runner)?);
+            }
+        }
+        Ok(pieces)
+    }
+
     fn split(&self, orbit: &Orbit, runner: &Runner, objects: &mut Vec<Arc<str>>) -> Work<()> {
         let mut clock = ClockCheck::new(runner);
         let mut islands = Islands::of(orbit, &self.space, &mut clock)?;

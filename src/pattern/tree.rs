@@ -82,7 +82,6 @@ impl Tree {
     }
 
     /// The number of leaves and nodes stored.
-    #[cfg(feature = "picture")]
     pub fn size(&self) -> usize {
         self.leaves.len() + self.levels.iter().map(Vec::len).sum::<usize>()
     }

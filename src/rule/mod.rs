@@ -15,6 +15,7 @@ mod long_range;
 mod names;
 mod notation;
 mod parse;
+mod range;
 mod transition;
 mod von_neumann;
 
@@ -29,6 +30,7 @@ pub(crate) use grid::Grid;
 pub(crate) use long_range::{LongRange, Sums};
 use notation::Notation;
 pub(crate) use parse::RuleText;
+pub(crate) use range::UsedTransitions;
 pub(crate) use transition::{CENTRE, Neighbourhood, OFFSETS, Transition};
 
 use crate::geometry::Rect;

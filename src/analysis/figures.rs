@@ -1,0 +1,138 @@
+//! The figures that LifeWiki lists for an oscillator or a ship.
+
+use hashbrown::HashMap;
+use serde::{Deserialize, Serialize};
+
+use super::{
+    budget::{Runner, Work},
+    orbit::ClockCheck,
+    space::{Space, listed, sorted, visit_neighbourhoods},
+    split::BYTES_PER_CELL,
+    survey::from_first_cell,
+    transform::Transform,
+};
+use crate::{
+    geometry::Cell,
+    pattern::Pattern,
+    rule::{Rule, UsedTransitions},
+};
+
+/// The most cells, over all phases, that figures are worked out for.
+const MAX_CYCLE_CELLS: u64 = 1 << 24;
+
+/// Measures of a still life, oscillator or ship, over one period.
+///
+/// ```
+/// use sparselife::{Pattern, analysis::analyze};
+///
+/// let figures = analyze(&Pattern::builtin("pulsar").unwrap())?.figures.unwrap();
+/// assert_eq!((figures.rotor, figures.stator), (Some(64), Some(24)));
+/// assert_eq!((figures.min_population, figures.max_population), (48, 72));
+/// # Ok::<(), sparselife::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Figures {
+    /// The births and deaths in a generation, on average.
+    pub heat: f64,
+    /// The cells that change at some time. A ship has none of these three.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rotor: Option<u64>,
+    /// The cells that are always alive.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub stator: Option<u64>,
+    /// The rotor's share of the rotor and stator together.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub volatility: Option<f64>,
+    /// The least number of generations after which it is itself again, turned, reflected or moved in
+    /// any way. In JSON it is `mod`.
+    #[serde(rename = "mod")]
+    pub modulus: u64,
+    /// The population of its smallest phase.
+    pub min_population: u64,
+    /// The population of its largest phase.
+    pub max_population: u64,
+    /// The B/S rule with the fewest transitions in which it runs the same, if there is any.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub min_rule: Option<Rule>,
+    /// The B/S rule with the most.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub max_rule: Option<Rule>,
+    /// The isotropic rule with the fewest transitions in which it runs the same, if there is any.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub min_isotropic_rule: Option<Rule>,
+    /// The isotropic rule with the most.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub max_isotropic_rule: Option<Rule>,
+}
+
+impl Figures {
+    /// The figures of a pattern that has this period, unless its cycle is too large.
+    pub(super) fn of(
+        pattern: &Pattern,
+        period: u64,
+        moves: bool,
+        runner: &Runner,
+    ) -> Work<Option<Self>> {
+        let is_small = pattern.population() * period <= MAX_CYCLE_CELLS.into();
+        let Some(mut cells) = is_small.then(|| listed(pattern)).flatten() else {
+            return Ok(None);
+        };
+        let (space, mut clock) = (Space::of(pattern), ClockCheck::new(runner));
+        runner.has_room_for(2 * cells.len() * BYTES_PER_CELL)?;
+        let image = |turn: Transform| sorted(cells.iter().map(|&cell| turn.apply(cell)));
+        let images = Transform::ALL.map(|turn| from_first_cell(image(turn)).0);
+        let mut used = UsedTransitions::new(pattern.rule());
+        let mut lives = HashMap::<Cell, u64>::new();
+        let (mut changes, mut modulus, mut least, mut most) = (0, period, u64::MAX, 0);
+        for time in 0..period {
+            clock.spend(cells.len())?;
+            runner.has_room_for((cells.len() + lives.len()) * BYTES_PER_CELL)?;
+            (least, most) = (least.min(cells.len() as u64), most.max(cells.len() as u64));
+            if (1..modulus).contains(&time)
+                && time.is_multiple_of(space.background_period())
+                && cells.len() == images[0].len()
+                && images.contains(&from_first_cell(cells.clone()).0)
+            {
+                modulus = time;
+            }
+            if !moves {
+                (cells.iter()).for_each(|&cell| *lives.entry(cell).or_default() += 1);
+            }
+            let is_odd = pattern.generation().bit(0) ^ (time % 2 == 1);
+            note_transitions(&cells, &space, is_odd, &mut used);
+            let next = space.step(&cells, time);
+            let kept = next.iter().filter(|cell| cells.binary_search(cell).is_ok());
+            changes += cells.len() + next.len() - 2 * kept.count();
+            cells = next;
+        }
+        let stator = lives.values().filter(|&&phases| phases == period).count() as u64;
+        let rotor = lives.len() as u64 - stator;
+        let (min_rule, max_rule) = used.totalistic_range().unzip();
+        let (min_isotropic_rule, max_isotropic_rule) = used.isotropic_range().unzip();
+        Ok(Some(Self {
+            heat: changes as f64 / period as f64,
+            rotor: (!moves).then_some(rotor),
+            stator: (!moves).then_some(stator),
+            volatility: (!moves).then(|| rotor as f64 / lives.len() as f64),
+            modulus,
+            min_population: least,
+            max_population: most,
+            min_rule,
+            max_rule,
+            min_isotropic_rule,
+            max_isotropic_rule,
+        }))
+    }
+}
+
+fn note_transitions(cells: &[Cell], space: &Space, is_odd: bool, used: &mut UsedTransitions) {
+    let images = (space.grid.iter()).flat_map(|grid| cells.iter().flat_map(|&at| grid.images(at)));
+    let cells = sorted(cells.iter().copied().chain(images));
+    let grid = space.grid.map(|grid| grid.extent());
+    visit_neighbourhoods(&cells, |centre, around, _| {
+        if grid.is_none_or(|grid| grid.contains(centre)) {
+            used.note(around, is_odd);
+        }
+    });
+}

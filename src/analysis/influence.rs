@@ -1,0 +1,89 @@
+//! Which cells of a generation have had any effect on each other, as it runs on.
+//!
+//! Every cell is labelled with an ancestor. Labels are joined where their cells together decide what
+//! another cell does, so each set of ancestors, run alone, does just what it has done in the whole.
+
+use super::{
+    cluster::Sets,
+    space::{Space, bit, visit_neighbourhoods},
+};
+use crate::geometry::Cell;
+
+pub(super) struct Influence<'a> {
+    space: &'a Space,
+    sets: Sets,
+    /// The present generation, each cell with its label.
+    cells: Vec<Cell>,
+    labels: Vec<usize>,
+    pub time: u64,
+}
+
+impl<'a> Influence<'a> {
+    pub fn new(ancestors: &[Cell], space: &'a Space) -> Self {
+        Self {
+            space,
+            sets: Sets::new(ancestors.len()),
+            cells: ancestors.to_vec(),
+            labels: (0..ancestors.len()).collect(),
+            time: 0,
+        }
+    }
+
+    pub fn population(&self) -> usize {
+        self.cells.len()
+    }
+
+    /// The set of each ancestor, numbered from 0, and how many sets there are.
+    pub fn groups(&self) -> (Vec<usize>, usize) {
+        self.sets.clone().numbered()
+    }
+
+    pub fn step(&mut self) {
+        self.add_images();
+        let (cells, labels, sets) = (&self.cells, &mut self.labels, &mut self.sets);
+        labels.iter_mut().for_each(|at| *at = sets.find(*at));
+        let rule = self.space.transition(self.time);
+        let grid = self.space.grid.map(|grid| grid.extent());
+        let mut next = Vec::with_capacity(cells.len() + 8);
+        let mut next_labels = Vec::with_capacity(cells.len() + 8);
+        visit_neighbourhoods(cells, |centre, around, rows| {
+            let near = || rows.iter().cloned().flatten();
+            let Some(first) = near().next().map(|at| labels[at]) else {
+                return;
+            };
+            if grid.is_some_and(|grid| !grid.contains(centre)) {
+                return;
+            }
+            let lives = rule.is_alive_next(around);
+            if let Some(second) = near().map(|at| labels[at]).find(|&label| label != first) {
+                let side = |label| -> u16 {
+                    let own = near().filter(|&at| labels[at] == label);
+                    own.map(|at| bit(cells[at], centre)).sum()
+                };
+                let sides = [side(first), side(second)];
+                // Of three sides, any two might later be joined, so all are.
+                let are_two = sides[0] | sides[1] == around;
+                if lives || !are_two || sides.iter().any(|&side| rule.is_alive_next(side)) {
+                    near().for_each(|at| sets.join(first, labels[at]));
+                }
+            }
+            if lives {
+                next.push(centre);
+                next_labels.push(first);
+            }
+        });
+        (self.cells, self.labels) = (next, next_labels);
+        self.time += 1;
+    }
+
+    /// Adds the cells that a bounded grid's seams show just outside it.
+    fn add_images(&mut self) {
+        let Some(grid) = &self.space.grid else { return };
+        let own = || self.cells.iter().copied().zip(self.labels.iter().copied());
+        let images = own().flat_map(|(cell, label)| grid.images(cell).map(move |at| (at, label)));
+        let mut all: Vec<_> = own().chain(images).collect();
+        all.sort_unstable();
+        all.dedup_by_key(|&mut (cell, _)| cell);
+        (self.cells, self.labels) = all.into_iter().unzip();
+    }
+}

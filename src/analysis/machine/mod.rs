@@ -1,0 +1,290 @@
+//! Guns, puffers and rakes: one source that repeats, and adds the same objects in each period.
+//!
+//! Seen from the source, a machine looks the same after a lap of some periods, but for the far ends
+//! of its streams and for what it threw out before it settled. So:
+//! 1. The population suggests a lap, and [`displacement`] where the source goes in it.
+//! 2. The two generations may differ only in free objects, which [`outflow`] sorts into lanes.
+//! 3. The [`proof`] shows that the next lap, and so every lap, goes the same way.
+
+mod displacement;
+mod outflow;
+mod proof;
+
+use std::{collections::BTreeMap, fmt};
+
+use serde::{Deserialize, Serialize};
+
+use self::outflow::Outflow;
+use super::{
+    budget::{Runner, Work, bytes, population},
+    growth::Growth,
+    recurrence::Recurrence,
+    space::{Shift, Space, listed, moved},
+    split::BYTES_PER_CELL,
+    survey::Surveyor,
+};
+use crate::{geometry::Cell, pattern::Pattern, universe::Universe};
+
+/// A lap is at most this many of the population's periods: symmetry hides up to eight.
+const MOST_MULTIPLES: u64 = 8;
+/// The proof is put off this many times, to twice the generation, for streams to get clear.
+const MOST_DELAYS: u32 = 7;
+
+/// What a [`Machine`] is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum MachineKind {
+    /// It stays put.
+    Gun,
+    /// It moves, and leaves still lifes or oscillators.
+    Puffer,
+    /// It moves, and makes only ships.
+    Rake,
+}
+
+impl fmt::Display for MachineKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Gun => "gun",
+            Self::Puffer => "puffer",
+            Self::Rake => "rake",
+        })
+    }
+}
+
+/// The one source of a pattern's growth.
+///
+/// ```
+/// use sparselife::{Pattern, analysis::{MachineKind, analyze}};
+///
+/// let gun = analyze(&Pattern::builtin("gosper-gun").unwrap())?.machine.unwrap();
+/// assert_eq!((gun.kind, gun.period, gun.emits["xq4_153"]), (MachineKind::Gun, 30, 1));
+/// # Ok::<(), sparselife::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Machine {
+    /// Gun, puffer or rake.
+    pub kind: MachineKind,
+    /// The least period with which any window that travels with it comes to repeat.
+    pub period: u64,
+    /// How far right it moves in a period.
+    pub dx: i64,
+    /// How far down it moves in a period.
+    pub dy: i64,
+    /// The ships that it adds in a period, by apgcode.
+    pub emits: BTreeMap<String, u64>,
+    /// The still lifes and oscillators that it adds in a period, by apgcode.
+    pub leaves: BTreeMap<String, u64>,
+}
+
+pub(super) enum Finding {
+    /// It runs for ever. The growth was checked that far from the generation given.
+    Proved(Machine, Growth),
+    /// It ran for a lap, and something may yet get in its way.
+    Seen(Machine),
+}
+
+/// What a search starts from.
+pub(super) struct Clue {
+    /// The period that the population has lately had: a multiple of 4.
+    pub period: u64,
+    /// The generations that have been run, and those that still may be.
+    pub age: u64,
+    pub left: u64,
+    /// About the most cells that are stepped one by one for each guess.
+    pub effort: u64,
+}
+
+pub(super) fn find(start: &Pattern, clue: Clue, runner: &Runner) -> Work<Option<Finding>> {
+    let mut search = Search {
+        universe: runner.load(start)?,
+        surveyor: Surveyor::new(Space::of(start)),
+        time: 0,
+        left: clue.left,
+        effort: clue.effort,
+        runner,
+    };
+    let Some(mut lap) = search.first_lap(start, clue.period)? else {
+        return Ok(None);
+    };
+    for delays in 0.. {
+        let spare = search.spare(&lap.start)?;
+        let space = &search.surveyor.plane;
+        if proof::holds(&lap.start, &lap.outflow, space, &spare)? {
+            let machine = lap.machine(&search.surveyor, &spare)?;
+            let growth = lap.growth(search.time, space, &spare)?;
+            return Ok(growth.map(|growth| Finding::Proved(machine, growth)));
+        }
+        let cycle = lap.outflow.lap;
+        let delay = (clue.age + search.time).next_multiple_of(4);
+        if delays == MOST_DELAYS || !search.advance(delay)? || search.left < cycle.period {
+            break;
+        }
+        match search.later_lap(cycle)? {
+            Some(later) => lap = later,
+            None => return Ok(None),
+        }
+    }
+    let machine = lap.machine(&search.surveyor, &search.spare(&lap.start)?)?;
+    Ok(Some(Finding::Seen(machine)))
+}
+
+struct Search<'a> {
+    universe: Universe,
+    surveyor: Surveyor,
+    time: u64,
+    left: u64,
+    effort: u64,
+    runner: &'a Runner<'a>,
+}
+
+/// A generation, and what a lap from it changes.
+struct Lap {
+    start: Pattern,
+    cells: Vec<Cell>,
+    outflow: Outflow,
+}
+
+impl<'a> Search<'a> {
+    /// Advances, if that many generations are left.
+    fn advance(&mut self, generations: u64) -> Work<bool> {
+        let Some(left) = self.left.checked_sub(generations) else {
+            return Ok(false);
+        };
+        self.runner.advance(&mut self.universe, generations)?;
+        (self.time, self.left) = (self.time + generations, left);
+        Ok(true)
+    }
+
+    fn spare(&self, held: &Pattern) -> Work<Runner<'a>> {
+        self.runner
+            .beside(self.universe.memory_used() + bytes(held))
+    }
+
+    /// The present generation and its cells, if they are few enough to handle one by one.
+    fn now(&self) -> Work<Option<(Pattern, Vec<Cell>)>> {
+        let spare = self.runner.beside(self.universe.memory_used())?;
+        let needed = (population(&self.universe) as usize).saturating_mul(BYTES_PER_CELL);
+        if spare.has_room_for(needed).is_err() {
+            return Ok(None);
+        }
+        let now = spare.copy(&self.universe)?;
+        Ok(listed(&now).map(|cells| (now, cells)))
+    }
+
+    fn first_lap(&mut self, start: &Pattern, period: u64) -> Work<Option<Lap>> {
+        let Some((_, cells)) = self.now()? else {
+            return Ok(None);
+        };
+        let landmarks = displacement::Landmarks::of(&cells);
+        while self.time < MOST_MULTIPLES * period && self.advance(period)? {
+            let Some((_, later)) = self.now()? else { break };
+            for shift in landmarks.likely_shifts(&later, self.time) {
+                let period = self.time;
+                if let Some(outflow) = self.outflow(&cells, &later, Recurrence { period, shift })? {
+                    let start = start.clone();
+                    return Ok(Some(Lap {
+                        start,
+                        cells,
+                        outflow,
+                    }));
+                }
+            }
+        }
+        Ok(None)
+    }
+
+    fn later_lap(&mut self, lap: Recurrence) -> Work<Option<Lap>> {
+        let Some((start, cells)) = self.now()? else {
+            return Ok(None);
+        };
+        self.advance(lap.period)?;
+        let Some((_, later)) = self.now()? else {
+            return Ok(None);
+        };
+        Ok(self.outflow(&cells, &later, lap)?.map(|outflow| Lap {
+            start,
+            cells,
+            outflow,
+        }))
+    }
+
+    fn outflow(&mut self, cells: &[Cell], later: &[Cell], lap: Recurrence) -> Work<Option<Outflow>> {
+        let later = moved_back(later, lap.shift);
+        let spare = self.runner.beside(self.universe.memory_used())?;
+        Outflow::between(cells, &later, lap, &mut self.surveyor, self.effort, &spare)
+    }
+}
+
+impl Lap {
+    fn machine(&self, surveyor: &Surveyor, runner: &Runner) -> Work<Machine> {
+        let (mut emits, mut leaves) = (BTreeMap::new(), BTreeMap::new());
+        for object in self.outflow.streams() {
+            let moves = object.shape.orbit.moves();
+            let counts = if moves { &mut emits } else { &mut leaves };
+            let (code, _) = surveyor.name(&object.shape);
+            *counts.entry(code.clone()).or_insert(0u64) += 1;
+        }
+        // A period divides the lap, the way gone in it, and the number of each object made.
+        let (lap, space) = (self.outflow.lap, &surveyor.plane);
+        let parts = [lap.shift.0, lap.shift.1].map(i64::unsigned_abs);
+        let parts = (parts.iter().chain(emits.values()).chain(leaves.values()))
+            .fold(lap.period / space.background_period(), |common, part| {
+                num_integer::gcd(common, *part)
+            });
+        let mut periods = 1;
+        for count in (2..=parts).rev().filter(|count| parts % count == 0) {
+            if self.repeats_in(divided(lap, count), space, runner)? {
+                periods = count;
+                break;
+            }
+        }
+        (emits.values_mut().chain(leaves.values_mut())).for_each(|count| *count /= periods);
+        let Recurrence { period, shift } = divided(lap, periods);
+        Ok(Machine {
+            kind: match shift {
+                (0, 0) => MachineKind::Gun,
+                _ if leaves.is_empty() => MachineKind::Rake,
+                _ => MachineKind::Puffer,
+            },
+            period,
+            dx: shift.0,
+            dy: shift.1,
+            emits,
+            leaves,
+        })
+    }
+
+    /// Whether all but the outflow is back in place after this part of a lap.
+    fn repeats_in(&self, part: Recurrence, space: &Space, runner: &Runner) -> Work<bool> {
+        let later = runner.after(&self.start, part.period)?.cells()?;
+        let changed = outflow::difference(&self.cells, &moved_back(&later, part.shift));
+        let flowing = self.outflow.cells_at(0, space);
+        let flowed = moved_back(&self.outflow.cells_at(part.period, space), part.shift);
+        let is_in = |cells: &[Cell], cell| cells.binary_search(cell).is_ok();
+        Ok((changed.iter()).all(|cell| is_in(&flowing, cell) || is_in(&flowed, cell)))
+    }
+
+    /// Each lap adds the ends of the streams, so one lap's populations give all the later ones.
+    fn growth(&self, checked: u64, space: &Space, runner: &Runner) -> Work<Option<Growth>> {
+        let mut gains = vec![0; self.outflow.lap.period as usize];
+        for object in self.outflow.streams() {
+            let phases = object.shape.phases(space).iter().cycle();
+            (gains.iter_mut().zip(phases)).for_each(|(gain, cells)| *gain += cells.len() as u64);
+        }
+        Growth::of_lap(&self.start, &gains, checked, runner)
+    }
+}
+
+fn divided(Recurrence { period, shift }: Recurrence, parts: u64) -> Recurrence {
+    Recurrence {
+        period: period / parts,
+        shift: (shift.0 / parts as i64, shift.1 / parts as i64),
+    }
+}
+
+fn moved_back(cells: &[Cell], (dx, dy): Shift) -> Vec<Cell> {
+    cells.iter().map(|&cell| moved(cell, (-dx, -dy))).collect()
+}

@@ -1,0 +1,177 @@
+//! The objects that drift away from a source, as seen from it.
+//!
+//! In a lap an object drifts by a fixed step, so its copies a whole number of steps apart make a lane.
+//! A lane that is full shows no change. One that gains an object is a stream; any other holds strays,
+//! which were thrown out before the source settled.
+
+use std::{cmp::Ordering, iter};
+
+use hashbrown::{HashMap, HashSet};
+
+use crate::{
+    analysis::{
+        budget::{Runner, Work},
+        recurrence::Recurrence,
+        space::{Shift, Space, sorted},
+        survey::{Placed, Surveyor},
+    },
+    geometry::Cell,
+};
+
+/// Objects are looked for in the squares of this side where cells changed, and in those next to them.
+const SQUARE: i64 = 32;
+/// The most objects in a lane from its first change to its last.
+const LONGEST_LANE: i64 = 1 << 16;
+
+/// Copies of one object, a step apart.
+#[derive(Debug)]
+pub(super) struct Lane {
+    /// The copy at place 0, which is the first place where a lap changes anything.
+    pub object: Placed,
+    pub step: Shift,
+    /// Whether every place before 0 is filled, as far back as the source.
+    pub is_stream: bool,
+    /// The places from 0 on that are filled at the start of the lap, in order.
+    pub places: Vec<i64>,
+}
+
+impl Lane {
+    pub fn at(&self, place: i64) -> Placed {
+        self.object.moved(times(self.step, place))
+    }
+
+    /// The filled places at the start of the lap, from `first` on.
+    pub fn filled(&self, first: i64) -> impl Iterator<Item = i64> {
+        (first..0)
+            .filter(|_| self.is_stream)
+            .chain(self.places.iter().copied())
+    }
+}
+
+#[derive(Debug)]
+pub(super) struct Outflow {
+    pub lap: Recurrence,
+    pub lanes: Vec<Lane>,
+}
+
+impl Outflow {
+    /// The outflow that accounts for every change from `before` to `after`, which is a lap later and
+    /// has been moved back with the source. There is none unless some lane is a stream.
+    pub fn between(
+        before: &[Cell],
+        after: &[Cell],
+        lap: Recurrence,
+        surveyor: &mut Surveyor,
+        effort: u64,
+        runner: &Runner,
+    ) -> Work<Option<Self>> {
+        let changed = difference(before, after);
+        let square = |cell: &Cell| (cell.x.div_euclid(SQUARE), cell.y.div_euclid(SQUARE));
+        let squares: HashSet<_> = changed.iter().map(square).collect();
+        let around = |&(x, y): &Shift| (0..9).map(move |at| (x + at % 3 - 1, y + at / 3 - 1));
+        let near: HashSet<_> = squares.iter().flat_map(around).collect();
+        let has_changed = |cell| changed.binary_search(&cell).is_ok();
+
+        let mut gains = HashMap::<Placed, i64>::new();
+        for (cells, gain) in [(after, 1), (before, -1)] {
+            let is_near = |cell: &Cell| near.contains(&square(cell));
+            let cells: Vec<_> = cells.iter().copied().filter(is_near).collect();
+            if 4 * cells.len() as u64 > effort {
+                return Ok(None);
+            }
+            let survey = surveyor.survey(&cells, has_changed, effort, runner)?;
+            if survey.active.iter().copied().any(has_changed) {
+                return Ok(None);
+            }
+            for object in survey.objects {
+                if object.cells().any(has_changed) {
+                    *gains.entry(object).or_default() += gain;
+                }
+            }
+        }
+        gains.retain(|_, gain| *gain != 0);
+        let outflow = lanes(gains, lap).map(|lanes| Self { lap, lanes });
+        Ok(outflow.filter(|found| found.streams().next().is_some() && found.changes() == changed))
+    }
+
+    /// One object of each stream.
+    pub fn streams(&self) -> impl Iterator<Item = &Placed> {
+        let streams = self.lanes.iter().filter(|lane| lane.is_stream);
+        streams.map(|lane| &lane.object)
+    }
+
+    /// The strays and the last object of each stream, at a time in the lap.
+    pub fn cells_at(&self, time: u64, space: &Space) -> Vec<Cell> {
+        let mut cells = Vec::new();
+        for lane in &self.lanes {
+            (lane.filled(-1)).for_each(|place| cells.extend(lane.at(place).at(time as i64, space)));
+        }
+        sorted(cells)
+    }
+
+    /// The cells that a lap changes.
+    fn changes(&self) -> Vec<Cell> {
+        let (mut before, mut after) = (Vec::new(), Vec::new());
+        for lane in &self.lanes {
+            (lane.filled(0)).for_each(|place| before.extend(lane.at(place).cells()));
+            (lane.filled(-1)).for_each(|place| after.extend(lane.at(place + 1).cells()));
+        }
+        difference(&sorted(before), &sorted(after))
+    }
+}
+
+/// Sorts the objects that came (1) and went (-1) into lanes, if they can have done so by drifting.
+fn lanes(gains: HashMap<Placed, i64>, lap: Recurrence) -> Option<Vec<Lane>> {
+    let mut changes = HashMap::<(Placed, Shift), Vec<(i64, i64)>>::new();
+    for (object, gain) in gains {
+        let orbit = &object.shape.orbit;
+        let (dx, dy) = times(orbit.shift, (lap.period / orbit.period) as i64);
+        let step = (dx - lap.shift.0, dy - lap.shift.1);
+        let place = match step {
+            _ if !lap.period.is_multiple_of(orbit.period) => return None,
+            (0, 0) => return None,
+            (0, dy) => object.origin.1.div_euclid(dy),
+            (dx, _) => object.origin.0.div_euclid(dx),
+        };
+        let lane = (object.moved(times(step, -place)), step);
+        changes.entry(lane).or_default().push((place, gain));
+    }
+    let lane = |((object, step), mut changes): ((Placed, Shift), Vec<(i64, i64)>)| {
+        changes.sort_unstable();
+        // An object leaves the back of a run of filled places, and one arrives past its front.
+        let (first, last) = (changes[0], changes[changes.len() - 1]);
+        let alternates = changes.windows(2).all(|pair| pair[0].1 != pair[1].1);
+        if !alternates || last.1 != 1 || last.0 - first.0 > LONGEST_LANE {
+            return None;
+        }
+        let runs = changes.windows(2).filter(|pair| pair[0].1 == -1);
+        let places = runs.flat_map(|pair| pair[0].0..pair[1].0);
+        Some(Lane {
+            object: object.moved(times(step, first.0)),
+            step,
+            is_stream: first.1 == 1,
+            places: places.map(|place| place - first.0).collect(),
+        })
+    };
+    changes.into_iter().map(lane).collect()
+}
+
+fn times((dx, dy): Shift, count: i64) -> Shift {
+    (dx * count, dy * count)
+}
+
+/// The cells that are in just one of the two lists.
+pub(super) fn difference(a: &[Cell], b: &[Cell]) -> Vec<Cell> {
+    let (mut a, mut b) = (a.iter().peekable(), b.iter().peekable());
+    let next = || {
+        loop {
+            match a.peek().zip(b.peek()).map(|(a, b)| a.cmp(b)) {
+                Some(Ordering::Equal) => drop((a.next(), b.next())),
+                Some(Ordering::Greater) => return b.next(),
+                Some(Ordering::Less) => return a.next(),
+                None => return a.next().or_else(|| b.next()),
+            }
+        }
+    };
+    iter::from_fn(next).copied().collect()
+}

@@ -1,0 +1,313 @@
+//! Telling the objects of a generation from the cells that are still active.
+//!
+//! The generation is run for a window, and its cells are grouped by [influence](super::influence). A
+//! group that repeats within the window is made of objects. Longer windows are tried on what is left,
+//! and what they find replaces what shorter ones did: a shuttle takes in its blocks.
+
+use std::{
+    cell::OnceCell,
+    hash::{BuildHasher, Hash, Hasher},
+    rc::Rc,
+};
+
+use hashbrown::{DefaultHashBuilder, HashMap};
+
+use super::{
+    apgcode::{Canonical, Class},
+    budget::{Runner, Work},
+    influence::Influence,
+    orbit::{ClockCheck, Orbit},
+    space::{Shift, Space, moved},
+    split::{BYTES_PER_CELL, Splitter},
+};
+use crate::geometry::Cell;
+
+/// An object must be left alone for one of these windows, and its period must fit in it.
+const WINDOWS: [u64; 6] = [4, 16, 64, 256, 1024, 4096];
+/// A spark that does nothing is a group of its own, and lasts no longer than this.
+const LONGEST_SPARK: u64 = 32;
+
+/// One object in one phase and orientation, with its first cell at the origin.
+#[derive(Debug)]
+pub(super) struct Shape {
+    pub orbit: Orbit,
+    phases: OnceCell<Vec<Vec<Cell>>>,
+    name: OnceCell<(String, u64)>,
+}
+
+/// An object in its place. Those of one [`Surveyor`] are equal if their cells are.
+#[derive(Clone, Debug)]
+pub(super) struct Placed {
+    pub shape: Rc<Shape>,
+    pub origin: Shift,
+}
+
+impl PartialEq for Placed {
+    fn eq(&self, other: &Self) -> bool {
+        Rc::ptr_eq(&self.shape, &other.shape) && self.origin == other.origin
+    }
+}
+
+impl Eq for Placed {}
+
+impl Hash for Placed {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        (Rc::as_ptr(&self.shape), self.origin).hash(state);
+    }
+}
+
+impl Shape {
+    pub fn phases(&self, space: &Space) -> &[Vec<Cell>] {
+        let all = || self.orbit.phases(space).map(|(_, cells)| cells).collect();
+        self.phases.get_or_init(all)
+    }
+}
+
+impl Placed {
+    pub fn cells(&self) -> impl Iterator<Item = Cell> {
+        (self.shape.orbit.cells.iter()).map(|&cell| moved(cell, self.origin))
+    }
+
+    /// Its cells at any time, before time 0 or after it.
+    pub fn at(&self, time: i64, space: &Space) -> impl Iterator<Item = Cell> {
+        let Orbit { period, shift, .. } = self.shape.orbit;
+        let (laps, phase) = (
+            time.div_euclid(period as i64),
+            time.rem_euclid(period as i64),
+        );
+        let (x, y) = self.origin;
+        let origin = (x + laps * shift.0, y + laps * shift.1);
+        (self.shape.phases(space)[phase as usize].iter()).map(move |&cell| moved(cell, origin))
+    }
+
+    pub fn moved(&self, (dx, dy): Shift) -> Self {
+        Self {
+            shape: self.shape.clone(),
+            origin: (self.origin.0 + dx, self.origin.1 + dy),
+        }
+    }
+}
+
+#[derive(Debug)]
+pub(super) struct Survey {
+    pub objects: Vec<Placed>,
+    /// The cells that are in no object.
+    pub active: Vec<Cell>,
+}
+
+/// Objects that repeat together, from the first cell of the group that led to them.
+#[derive(Debug)]
+struct Constellation {
+    period: u64,
+    objects: Vec<Placed>,
+}
+
+/// Surveys generations under one rule, and remembers the shapes that it meets.
+pub(super) struct Surveyor {
+    grid: Space,
+    /// The same rule on the unbounded plane, where objects are named.
+    pub plane: Space,
+    splitter: Splitter,
+    shapes: HashMap<Vec<Cell>, Rc<Shape>>,
+    groups: HashMap<Vec<Cell>, Rc<Constellation>>,
+}
+
+impl Surveyor {
+    pub fn new(space: Space) -> Self {
+        Self {
+            plane: space.unbounded(),
+            splitter: Splitter::new(&space),
+            grid: space,
+            shapes: HashMap::new(),
+            groups: HashMap::new(),
+        }
+    }
+
+    /// Lengthens the window until every cell that `matters` is in an object, or `effort` cells have
+    /// been stepped.
+    pub fn survey(
+        &mut self,
+        cells: &[Cell],
+        matters: impl Fn(Cell) -> bool,
+        effort: u64,
+        runner: &Runner,
+    ) -> Work<Survey> {
+        let space = self.grid.clone();
+        let mut influence = Influence::new(cells, &space);
+        let (mut found, mut owners) = (Vec::new(), vec![None; cells.len()]);
+        let (mut clock, mut spent) = (ClockCheck::new(runner), 0);
+        'windows: for window in WINDOWS {
+            let is_first = influence.time == 0;
+            let to_come = (window - influence.time) * influence.population() as u64;
+            if !is_first && spent + to_come > effort {
+                break;
+            }
+            while influence.time < window {
+                runner.has_room_for((cells.len() + influence.population()) * BYTES_PER_CELL)?;
+                clock.spend(influence.population())?;
+                spent += influence.population() as u64;
+                if !is_first && spent > effort {
+                    break 'windows;
+                }
+                influence.step();
+            }
+            let (group_of, count) = influence.groups();
+            let mut members = vec![Vec::new(); count];
+            (0..cells.len()).for_each(|at| members[group_of[at]].push(at));
+            for group in &members {
+                let is_open = |&at: &usize| owners[at].is_none() && (is_first || matters(cells[at]));
+                if !group.iter().any(is_open) {
+                    continue;
+                }
+                let group: Vec<_> = group.iter().map(|&at| cells[at]).collect();
+                let objects = self.objects(group, window, &mut clock)?;
+                let index = |cell| cells.binary_search(&cell).ok();
+                let taken = objects.iter().flat_map(Placed::cells).map(index);
+                let Some(taken) = taken.collect::<Option<Vec<_>>>() else {
+                    continue;
+                };
+                // Its sparks must be there, and must have been left alone too.
+                let mut groups: Vec<_> = taken.iter().map(|&at| group_of[at]).collect();
+                groups.sort_unstable();
+                groups.dedup();
+                if groups.iter().map(|&at| members[at].len()).sum::<usize>() == taken.len() {
+                    let mut taken = taken.into_iter();
+                    for object in objects {
+                        let own = taken.by_ref().take(object.shape.orbit.cells.len());
+                        own.for_each(|at| owners[at] = Some(found.len()));
+                        found.push(object);
+                    }
+                }
+            }
+            if (cells.iter().zip(&owners)).all(|(&at, owner)| owner.is_some() || !matters(at)) {
+                break;
+            }
+        }
+        Ok(Survey::of(cells, found, &owners))
+    }
+
+    /// The objects that the group is, or is but for their sparks; none if it does not repeat.
+    fn objects(
+        &mut self,
+        group: Vec<Cell>,
+        window: u64,
+        clock: &mut ClockCheck,
+    ) -> Work<Vec<Placed>> {
+        let (group, origin) = from_first_cell(group);
+        let constellation = match self.groups.get(&group) {
+            Some(known) => known.clone(),
+            None => {
+                let Some(orbit) = self.cycle(&group, window, clock)? else {
+                    return Ok(Vec::new());
+                };
+                let period = orbit.period;
+                let pieces = self.splitter.pieces(orbit, clock.runner)?;
+                let objects = pieces.into_iter().map(|piece| self.placed(piece)).collect();
+                let constellation = Rc::new(Constellation { period, objects });
+                self.groups.insert(group, constellation.clone());
+                constellation
+            }
+        };
+        let objects = constellation.objects.iter().map(|at| at.moved(origin));
+        let objects: Vec<_> = objects.collect();
+        let fits = constellation.period <= window && self.keep_to_grid(&objects);
+        Ok(if fits { objects } else { Vec::new() })
+    }
+
+    /// The cycle that the group soon falls into, wound back to time 0, if the group is part of that.
+    fn cycle(&self, group: &[Cell], window: u64, clock: &mut ClockCheck) -> Work<Option<Orbit>> {
+        let (space, hasher) = (&self.plane, DefaultHashBuilder::default());
+        let longest_spark = LONGEST_SPARK.min(window);
+        let (mut seen, mut phase) = (HashMap::new(), group.to_vec());
+        for time in 0..=window + longest_spark {
+            clock.spend(phase.len())?;
+            if phase.is_empty() || phase.len() > 16 * group.len() + 256 {
+                break;
+            }
+            if time.is_multiple_of(space.background_period()) {
+                let digest = hasher.hash_one(from_first_cell(phase.clone()).0);
+                if let Some(earlier) = seen.insert(digest, time) {
+                    let period = time - earlier;
+                    let later = Orbit::find(&phase, period, space, clock.runner)?;
+                    let whole = later.map_or(Vec::new(), |later| later.at(-(time as i64), space));
+                    if group.iter().all(|cell| whole.binary_search(cell).is_ok()) {
+                        return Orbit::find(&whole, period, space, clock.runner);
+                    }
+                    break;
+                }
+            }
+            phase = space.step(&phase, time);
+        }
+        Ok(None)
+    }
+
+    fn placed(&mut self, mut orbit: Orbit) -> Placed {
+        let origin;
+        (orbit.cells, origin) = from_first_cell(orbit.cells);
+        let extent = &mut orbit.extent;
+        (extent.left, extent.right) = (extent.left - origin.0, extent.right - origin.0);
+        (extent.top, extent.bottom) = (extent.top - origin.1, extent.bottom - origin.1);
+        let shape = self.shapes.entry(orbit.cells.clone()).or_insert_with(|| {
+            Rc::new(Shape {
+                orbit,
+                phases: OnceCell::new(),
+                name: OnceCell::new(),
+            })
+        });
+        Placed {
+            shape: shape.clone(),
+            origin,
+        }
+    }
+
+    /// Whether, for a period, each does on the grid what it does on the plane.
+    fn keep_to_grid(&self, objects: &[Placed]) -> bool {
+        let keeps = |object: &Placed| {
+            let at = |time| object.at(time as i64, &self.plane).collect::<Vec<_>>();
+            (0..object.shape.orbit.period).all(|now| self.grid.step(&at(now), now) == at(now + 1))
+        };
+        self.grid.grid.is_none() || objects.iter().all(keeps)
+    }
+
+    /// The shape's apgcode, and the generations since it was in the phase that the code spells.
+    pub fn name<'a>(&self, shape: &'a Shape) -> &'a (String, u64) {
+        shape.name.get_or_init(|| {
+            let Orbit { cells, period, .. } = &shape.orbit;
+            let class = Class::of(cells.len() as u64, *period, shape.orbit.moves());
+            let spelt = |(time, cells): (u64, Vec<Cell>)| {
+                let mut canonical = Canonical::new(self.splitter.symmetries());
+                canonical.consider(&cells);
+                let code = canonical.code(class);
+                // Mirror images tie, and their cells then decide.
+                let rank = (code.starts_with("ov"), code.len(), code);
+                (rank, from_first_cell(cells).0, time)
+            };
+            let phases = shape.orbit.phases(&self.plane);
+            let phases = phases.filter(|&(time, _)| self.plane.has_first_background(time));
+            let ((_, _, code), _, time) = phases.map(spelt).min().unwrap_or_default();
+            (code, (period - time) % period)
+        })
+    }
+}
+
+impl Survey {
+    /// Keeps the objects that still own all of their cells.
+    fn of(cells: &[Cell], found: Vec<Placed>, owners: &[Option<usize>]) -> Self {
+        let mut owned = vec![0; found.len()];
+        owners.iter().flatten().for_each(|&owner| owned[owner] += 1);
+        let is_whole = |at: usize| owned[at] == found[at].shape.orbit.cells.len();
+        let active = (cells.iter().zip(owners)).filter(|(_, owner)| !owner.is_some_and(is_whole));
+        let whole = (0..found.len()).filter(|&at| is_whole(at));
+        Self {
+            active: active.map(|(&cell, _)| cell).collect(),
+            objects: whole.map(|at| found[at].clone()).collect(),
+        }
+    }
+}
+
+/// The cells as seen from the first of them, and where that is.
+pub(super) fn from_first_cell(mut cells: Vec<Cell>) -> (Vec<Cell>, Shift) {
+    let Cell { x, y } = cells.first().copied().unwrap_or_default();
+    cells.iter_mut().for_each(|at| *at = moved(*at, (-x, -y)));
+    (cells, (x, y))
+}

@@ -1,0 +1,128 @@
+//! The eight ways to turn or flip a pattern.
+
+use std::{fmt, str::FromStr};
+
+use serde::{Deserialize, Serialize};
+
+use super::space::{Space, bit};
+use crate::{error::Error, geometry::Cell, pattern::Pattern, quote::quoted, rule::OFFSETS};
+
+/// A turn or a flip, about the cell (0, 0). It parses from and prints as its name.
+///
+/// ```
+/// use sparselife::{Cell, analysis::Transform};
+///
+/// assert_eq!("cw".parse::<Transform>()?.apply(Cell::new(2, 1)), Cell::new(-1, 2));
+/// # Ok::<(), sparselife::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Transform {
+    /// `identity`: no change.
+    #[default]
+    Identity,
+    /// `cw`: a quarter turn clockwise, to (-y, x).
+    Cw,
+    /// `half`: a half turn, to (-x, -y).
+    Half,
+    /// `ccw`: a quarter turn the other way, to (y, -x).
+    Ccw,
+    /// `flip-x`: left for right, to (-x, y).
+    FlipX,
+    /// `flip-y`: top for bottom, to (x, -y).
+    FlipY,
+    /// `swap-xy`: to (y, x).
+    SwapXy,
+    /// `swap-xy-flip`: to (-y, -x).
+    SwapXyFlip,
+}
+
+impl Transform {
+    /// All eight, the turns first.
+    pub const ALL: [Self; 8] = [
+        Self::Identity,
+        Self::Cw,
+        Self::Half,
+        Self::Ccw,
+        Self::FlipX,
+        Self::FlipY,
+        Self::SwapXy,
+        Self::SwapXyFlip,
+    ];
+
+    /// The name that the command line uses.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::Identity => "identity",
+            Self::Cw => "cw",
+            Self::Half => "half",
+            Self::Ccw => "ccw",
+            Self::FlipX => "flip-x",
+            Self::FlipY => "flip-y",
+            Self::SwapXy => "swap-xy",
+            Self::SwapXyFlip => "swap-xy-flip",
+        }
+    }
+
+    /// Where the cell goes. The lowest coordinate, which has no opposite, stays as it is.
+    pub const fn apply(self, Cell { x, y }: Cell) -> Cell {
+        let (minus_x, minus_y) = (x.wrapping_neg(), y.wrapping_neg());
+        match self {
+            Self::Identity => Cell::new(x, y),
+            Self::Cw => Cell::new(minus_y, x),
+            Self::Half => Cell::new(minus_x, minus_y),
+            Self::Ccw => Cell::new(y, minus_x),
+            Self::FlipX => Cell::new(minus_x, y),
+            Self::FlipY => Cell::new(x, minus_y),
+            Self::SwapXy => Cell::new(y, x),
+            Self::SwapXyFlip => Cell::new(minus_y, minus_x),
+        }
+    }
+
+    /// The whole pattern, turned or flipped.
+    pub fn apply_to(self, pattern: Pattern) -> Pattern {
+        match self {
+            Self::Identity => pattern,
+            Self::Cw => pattern.rotated_clockwise(),
+            Self::Half => pattern.reflected_left_right().reflected_top_bottom(),
+            Self::Ccw => Self::Half.apply_to(pattern).rotated_clockwise(),
+            Self::FlipX => pattern.reflected_left_right(),
+            Self::FlipY => pattern.reflected_top_bottom(),
+            Self::SwapXy => pattern.rotated_clockwise().reflected_left_right(),
+            Self::SwapXyFlip => pattern.reflected_left_right().rotated_clockwise(),
+        }
+    }
+
+    /// Whether every pattern behaves the same after it.
+    pub(super) fn is_kept_by(self, space: &Space) -> bool {
+        let turned = OFFSETS.map(|offset| bit(self.apply(offset.into()), Cell::default()));
+        (0..512).all(|around: u16| {
+            let image = (0..9).map(|at| (around >> at & 1) * turned[at]).sum();
+            let rules = [0, 1].map(|time| space.transition(time));
+            (rules.iter()).all(|rule| rule.is_alive_next(around) == rule.is_alive_next(image))
+        })
+    }
+}
+
+impl fmt::Display for Transform {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+impl FromStr for Transform {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self, Error> {
+        let spelt = name.trim().to_ascii_lowercase().replace('_', "-");
+        let known = Self::ALL.into_iter().find(|turn| turn.name() == spelt);
+        known.ok_or_else(|| Error::Unsupported {
+            reason: format!(
+                "unknown transform {}; the transforms are {}",
+                quoted(name),
+                Self::ALL.map(Self::name).join(", ")
+            ),
+        })
+    }
+}
