@@ -43,6 +43,9 @@ pub enum Error {
         /// The limit, in bytes.
         limit: usize,
     },
+    /// The time of a [`Budget`](crate::analysis::Budget) ran out, or its token was cancelled.
+    #[error("the work was cancelled, or ran out of time")]
+    Stopped,
 }
 
 impl Error {

@@ -31,7 +31,7 @@
 //! | [`board`] | The bounded board, and its adapter to the plane |
 //! | [`format`](mod@format) | Loading and saving pattern files |
 //! | [`run`] | Long runs: limits, stop conditions, samples and checkpoints |
-//! | [`analysis`] | A pattern's fate, and apgcodes |
+//! | [`analysis`] | A pattern's fate and its objects; finding and composing patterns |
 //! | [`census`] | Random soups, and the objects that they leave |
 //! | `picture` | PNG, SVG and GIF, with the `picture` feature |
 //!
@@ -79,7 +79,7 @@ pub use interrupt::CancelToken;
 pub use kernel::vector_level;
 pub use num_bigint::{BigInt, BigUint};
 pub use pattern::{Pattern, Summary};
-pub use resolve::{Resolved, resolve};
+pub use resolve::{Resolved, resolve, resolve_all};
 pub use rule::{ParseRuleError, Rule};
 pub use universe::Universe;
 

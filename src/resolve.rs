@@ -5,7 +5,10 @@ use std::{ffi::OsStr, io, path::Path};
 use crate::{
     analysis,
     census::{self, SoupKind},
-    format::{Format, Loaded, ReadError, ReadErrorKind, ReadOptions, Warning},
+    format::{
+        Format, Loaded, ReadError, ReadErrorKind, ReadOptions, Warning,
+        sections::{Entry, Sections},
+    },
     pattern::Pattern,
     rule::Rule,
 };
@@ -59,6 +62,40 @@ impl From<Loaded> for Resolved {
 /// As for [`ReadOptions::load`]. A source that is none of these is a file that was not found.
 pub fn resolve(source: impl AsRef<OsStr>, options: &ReadOptions) -> Result<Resolved, ReadError> {
     resolve_path(Path::new(&source), options)
+}
+
+/// Reads the patterns that follow one another in a stream, each as soon as its last line has come.
+///
+/// They may be in any text format, or be apgcodes, soups or built-in names, one to a line. A refused
+/// pattern does not end the stream. The index in `options` is not used.
+///
+/// ```
+/// use sparselife::{format::ReadOptions, resolve_all};
+///
+/// let stream = "3o!\nxs4_33\nx = 3, y = 3\nbo$2bo$3o!\n".as_bytes();
+/// let patterns = resolve_all(stream, &ReadOptions::new()).collect::<Result<Vec<_>, _>>()?;
+/// assert_eq!(patterns[1].pattern.name(), Some("block"));
+/// assert_eq!(patterns.len(), 3);
+/// # Ok::<(), sparselife::format::ReadError>(())
+/// ```
+pub fn resolve_all<'a, R: io::Read + 'a>(
+    from: R,
+    options: &ReadOptions,
+) -> impl Iterator<Item = Result<Resolved, ReadError>> + use<'a, R> {
+    let mut options = options.clone();
+    options.index = None;
+    let (sections, failure) = match Sections::new(from, &options) {
+        Ok(sections) => (Some(sections), None),
+        Err(error) => (None, Some(Err(error.into()))),
+    };
+    let entries = failure.into_iter().chain(sections.into_iter().flatten());
+    entries.map(move |entry| match entry? {
+        Entry::Pattern(loaded) => Ok((*loaded).into()),
+        Entry::Name(name) => match named(&name, &options)? {
+            Some(pattern) => with_options(pattern, &options),
+            None => Ok(options.read(name.as_bytes())?.into()),
+        },
+    })
 }
 
 fn resolve_path(path: &Path, options: &ReadOptions) -> Result<Resolved, ReadError> {

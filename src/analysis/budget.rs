@@ -2,6 +2,7 @@
 
 use std::time::{Duration, Instant};
 
+use num_bigint::BigUint;
 use serde::{Deserialize, Serialize};
 
 use crate::{
@@ -87,6 +88,23 @@ impl Budget {
     pub fn cancel_on(mut self, token: &CancelToken) -> Self {
         self.cancel = Some(token.clone());
         self
+    }
+
+    /// The same budget, with the default time limit if it has none.
+    pub(super) fn never_unlimited(self) -> Self {
+        let limit = self.time_limit.or(Self::new().time_limit);
+        self.time_limit(limit)
+    }
+
+    /// Does work that has no answer unless it is finished.
+    pub(super) fn run<T>(&self, work: impl FnOnce(&Runner) -> Work<T>) -> Result<T, Error> {
+        work(&self.start()).map_err(|halt| match halt {
+            Halt::Error(error) => error,
+            Halt::Limit(Limit::Memory) => Error::OutOfMemory {
+                limit: self.options.memory.unwrap_or(DEFAULT_MEMORY),
+            },
+            Halt::Limit(_) => Error::Stopped,
+        })
     }
 
     /// Starts the clock.
@@ -202,9 +220,13 @@ impl Runner<'_> {
 
     pub(crate) fn advance(&self, universe: &mut Universe, generations: u64) -> Work<()> {
         let target = universe.generation() + generations;
-        while *universe.generation() < target {
+        self.advance_to(universe, &target)
+    }
+
+    pub(crate) fn advance_to(&self, universe: &mut Universe, target: &BigUint) -> Work<()> {
+        while universe.generation() < target {
             self.check()?;
-            universe.advance_towards(&target, &self.interrupt)?;
+            universe.advance_towards(target, &self.interrupt)?;
         }
         Ok(())
     }

@@ -1,7 +1,8 @@
 //! What a pattern does in the end, and what it leaves behind.
 //!
 //! [`analyze`] gives a pattern's [`Fate`]: that it dies, repeats, stabilizes or grows, and the
-//! objects that remain, each under its apgcode.
+//! objects that remain, each under its apgcode. [`objects()`] lists those of any one generation,
+//! [`find()`] locates a part, and [`compose()`] builds one pattern from several.
 //!
 //! ```
 //! use sparselife::{Pattern, analysis};
@@ -21,36 +22,43 @@ pub(crate) mod ash;
 pub(crate) mod budget;
 pub(crate) mod classify;
 pub(crate) mod cluster;
+mod compose;
 pub(crate) mod ending;
 mod fate;
 pub(crate) mod general;
 mod figures;
-mod influence;
-mod machine;
-mod quadratic;
-mod survey;
-mod transform;
+mod find;
 pub(crate) mod growth;
+mod influence;
+mod known;
 pub(crate) mod lifespan;
+mod machine;
 mod names;
+mod objects;
 pub(crate) mod orbit;
+mod quadratic;
 mod recurrence;
 mod settling;
 pub(crate) mod space;
 mod spelt;
 pub(crate) mod split;
+mod survey;
+mod transform;
 mod unroll;
 
 pub use analyze::{analyze, analyze_within};
 pub use apgcode::{ParseApgcodeError, from_apgcode};
 pub use budget::{Budget, Limit};
+pub use compose::{ComposeError, Composition, Overlap, Placement, compose, compose_within};
 pub use fate::{Fate, Kind};
 pub use figures::Figures;
+pub use find::{Match, Matches, find, find_within};
 pub use machine::{Machine, MachineKind};
-pub use transform::Transform;
 pub use names::{common_name, in_words};
+pub use objects::{ActiveRegion, Inventory, PlacedObject, objects, objects_within};
 pub(crate) use settling::SettlingCheck;
 pub(crate) use spelt::{objects_of, speed_of};
+pub use transform::Transform;
 
 // These paths were released; nothing in this module uses them.
 #[doc(no_inline)]

@@ -1,86 +1,10 @@
-//! What people call the commonest objects.
+//! What people call objects, and how they count them.
 
 use std::{cmp::Reverse, collections::BTreeMap};
 
-/// Roughly in the order of how often soups leave them.
-const NAMES: &[(&str, &str)] = &[
-    ("xs4_33", "block"),
-    ("xp2_7", "blinker"),
-    ("xs6_696", "beehive"),
-    ("xq4_153", "glider"),
-    ("xs7_2596", "loaf"),
-    ("xs5_253", "boat"),
-    ("xs6_356", "ship"),
-    ("xs4_252", "tub"),
-    ("xs8_6996", "pond"),
-    ("xs7_25ac", "long boat"),
-    ("xp2_7e", "toad"),
-    ("xs12_g8o653z11", "ship-tie"),
-    ("xp2_318c", "beacon"),
-    ("xs6_25a4", "barge"),
-    ("xs14_g88m952z121", "half-bakery"),
-    ("xs8_69ic", "mango"),
-    ("xs7_178c", "eater 1"),
-    ("xq4_6frc", "lightweight spaceship"),
-    ("xs8_25ak8", "long barge"),
-    ("xs6_39c", "aircraft carrier"),
-    ("xp3_co9nas0san9oczgoldlo0oldlogz1047210127401", "pulsar"),
-    ("xs14_69bqic", "paperclip"),
-    ("xq4_27dee6", "middleweight spaceship"),
-    ("xs8_35ac", "long ship"),
-    ("xs9_31ego", "integral sign"),
-    ("xs8_3pm", "shillelagh"),
-    ("xs10_g8o652z01", "boat-tie"),
-    ("xs6_bd", "snake"),
-    ("xs14_g88b96z123", "big S"),
-    ("xs16_g88m996z1221", "bi-pond"),
-    ("xs9_178ko", "trans-boat with tail"),
-    ("xs11_g8o652z11", "boat-ship-tie"),
-    ("xs9_4aar", "hat"),
-    ("xq4_27deee6", "heavyweight spaceship"),
-    ("xs10_35ako", "very long ship"),
-    ("xs9_25ako", "very long boat"),
-    ("xs8_178k8", "tub with tail"),
-    ("xs12_raar", "table on table"),
-    ("xs18_rhe0ehr", "dead spark coil"),
-    ("xs8_312ko", "canoe"),
-    ("xs16_j1u0696z11", "beehive on dock"),
-    ("xs14_6970796", "cis-mirrored bun"),
-    ("xs16_69egmiczx1", "scorpion"),
-    ("xs15_354cgc453", "moose antlers"),
-    ("xs14_69bo8a6", "fourteener"),
-    ("xs10_32qr", "block on table"),
-    ("xs14_j1u066z11", "block on dock"),
-    ("xs17_2ege1ege2", "twin hat"),
-    ("xs11_g0s453z11", "elevener"),
-    ("xs10_178kk8", "beehive with tail"),
-    ("xs10_69ar", "loop"),
-    ("xp15_4r4z4r4", "pentadecathlon"),
-    ("xp2_2a54", "clock"),
-    ("xs7_3lo", "long snake"),
-    ("xs9_178kc", "cis-boat with tail"),
-    ("xs8_32qk", "hook with tail"),
-    ("xs14_39e0e93", "cis-mirrored bookend"),
-    ("xp2_rhewehr", "spark coil"),
-    ("xs10_g0s252z11", "integral with tub"),
-    ("xs13_g88m96z121", "beehive at loaf"),
-    ("xs12_3hu066", "cis-block on long hook"),
-    ("xs12_330fho", "trans-block on long hook"),
-    ("xs12_330f96", "block on cap"),
-    ("xs20_3lkkl3z32w23", "mirrored dock"),
-    ("xs14_6is079c", "cis-rotated hook"),
-    ("xs9_g0g853z11", "long canoe"),
-    ("xs11_178kic", "cis-loaf with tail"),
-    ("xs11_ggm952z1", "trans-loaf with tail"),
-    ("xs12_178br", "block and two tails"),
-    ("xs9_25a84c", "tub with long tail"),
-    ("xs9_312453", "long shillelagh"),
-    ("xp30_w33z8kqrqk8zzzw33", "queen bee shuttle"),
-    ("xp8_gk2gb3z11", "figure eight"),
-    ("xp4_37bkic", "mold"),
-];
+use super::known::NAMES;
 
-/// The usual name of the object with this apgcode, if it is one of the commonest in Conway's Life.
+/// The usual name of the object with this apgcode, if it is one of some 470 in Conway's Life.
 ///
 /// ```
 /// assert_eq!(sparselife::analysis::common_name("xs6_696"), Some("beehive"));
@@ -99,7 +23,9 @@ pub fn common_name(apgcode: &str) -> Option<&'static str> {
 pub fn in_words(objects: &BTreeMap<String, u64>) -> Vec<String> {
     let mut objects: Vec<_> = objects.iter().collect();
     objects.sort_by_key(|&(_, count)| Reverse(count));
-    let words = objects.into_iter().map(|(code, &count)| counted(code, count));
+    let words = objects
+        .into_iter()
+        .map(|(code, &count)| counted(code, count));
     words.collect()
 }
 
@@ -126,9 +52,9 @@ fn plural(name: &str) -> Option<String> {
     let endings = [
         ("loaf", "loaves"),
         ("ss", "sses"),
-        ("ry", "ries"),
-        ("xy", "xies"),
-        ("ly", "lies"),
+        ("ey", "eys"),
+        ("ay", "ays"),
+        ("y", "ies"),
         ("ch", "ches"),
         ("x", "xes"),
     ];
@@ -136,4 +62,42 @@ fn plural(name: &str) -> Option<String> {
     let is_regular = !["s", "sh", "ing", "ed"].iter().any(|it| noun.ends_with(it));
     let (stem, ending) = irregular.or(is_regular.then_some((noun, "s")))?;
     Some(format!("{stem}{ending}{rest}"))
+}
+
+#[cfg(test)]
+mod tests {
+    use hashbrown::HashSet;
+
+    use super::*;
+    use crate::analysis::{Budget, analyze_within, from_apgcode};
+
+    #[test]
+    fn each_named_code_spells_one_object_that_has_that_code() {
+        for &(code, name) in NAMES {
+            let budget = Budget::new().time_limit(None);
+            let fate = analyze_within(&from_apgcode(code).unwrap(), &budget).unwrap();
+            assert_eq!(fate.census, Some([(code.to_owned(), 1)].into()), "{name}");
+        }
+        let (codes, names): (HashSet<_>, HashSet<_>) = NAMES.iter().copied().unzip();
+        assert_eq!((codes.len(), names.len()), (NAMES.len(), NAMES.len()));
+    }
+
+    #[test]
+    fn a_count_reads_as_it_would_be_said() {
+        let of = |name| NAMES.iter().find(|known| known.1 == name).unwrap().0;
+        for (name, count, words) in [
+            ("eater 1", 1, "1 eater 1"),
+            ("eater 1", 2, "2 × eater 1"),
+            ("1-2-3", 1, "1 × 1-2-3"),
+            ("half-bakery", 2, "2 half-bakeries"),
+            ("Kok's galaxy", 3, "3 Kok's galaxies"),
+            ("tub with tail", 2, "2 tubs with tail"),
+            ("short keys", 2, "2 × short keys"),
+            ("unix", 2, "2 unixes"),
+            ("big S", 2, "2 × big S"),
+        ] {
+            assert_eq!(counted(of(name), count), words);
+        }
+        assert_eq!(counted("xs99_1", 2), "2 × xs99_1");
+    }
 }

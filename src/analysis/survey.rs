@@ -155,7 +155,8 @@ impl Surveyor {
             let mut members = vec![Vec::new(); count];
             (0..cells.len()).for_each(|at| members[group_of[at]].push(at));
             for group in &members {
-                let is_open = |&at: &usize| owners[at].is_none() && (is_first || matters(cells[at]));
+                let is_open =
+                    |&at: &usize| owners[at].is_none() && (is_first || matters(cells[at]));
                 if !group.iter().any(is_open) {
                     continue;
                 }

@@ -2,10 +2,13 @@
 
 use std::path::PathBuf;
 
+use sparselife::{Bounds, Pattern};
+
 use super::{
     exit::{self, Status},
     input::{InputArgs, ResourceArgs, display_name},
     output::{FormatName, Output},
+    values,
 };
 
 /// Rewrite a pattern in another format
@@ -24,6 +27,10 @@ pub struct Args {
     /// Write this format, whatever the extension [default for -: rle]
     #[arg(long, ignore_case = true)]
     format: Option<FormatName>,
+
+    /// Save only these cells
+    #[arg(long, value_name = "X,Y,W,H", value_parser = values::region, allow_hyphen_values = true)]
+    region: Option<Bounds>,
 
     #[command(flatten)]
     resources: ResourceArgs,
@@ -44,6 +51,7 @@ pub fn main(args: &Args) -> anyhow::Result<Status> {
             display_name(&args.input.pattern)
         ));
     }
-    output.write(&input.pattern, args.quiet)?;
+    let pattern = args.region.iter().fold(input.pattern, Pattern::cropped);
+    output.write(&pattern, args.quiet)?;
     Ok(Status::Done)
 }

@@ -7,9 +7,9 @@ use std::{
 
 use anyhow::{Context, anyhow};
 use sparselife::{
-    BigInt, Pattern, Rule,
+    BigInt, Pattern, Resolved, Rule,
     format::{self, Format, ReadError, ReadErrorKind, ReadOptions, Warning},
-    resolve,
+    resolve, resolve_all,
 };
 
 use super::{
@@ -48,7 +48,7 @@ impl InputArgs {
 }
 
 /// The flags alone, for a command that takes several patterns.
-#[derive(Debug, clap::Args)]
+#[derive(Clone, Debug, clap::Args)]
 pub struct InputFlags {
     /// Use this rule in place of the pattern's own, such as B36/S23, HighLife or B3/S23:T64,64
     #[arg(long)]
@@ -112,14 +112,50 @@ impl From<&EngineArgs> for Resources {
 impl InputFlags {
     /// Reads one PATTERN. Warnings go to standard error, unless `quiet`.
     pub fn load(&self, source: &Path, resources: Resources, quiet: bool) -> anyhow::Result<Input> {
-        let name = display_name(source);
+        let options = self.options(resources);
+        let resolved = if source == Path::new("-") {
+            let loaded = options.read(standard_input());
+            loaded
+                .map_err(|error| error.with_path(display_name(source)))?
+                .into()
+        } else {
+            resolve(source, &options).map_err(|error| with_suggestion(error, source))?
+        };
+        self.accept(resolved, display_name(source), quiet)
+    }
+
+    /// Reads each pattern of standard input as it comes, with how messages refer to it.
+    pub fn load_stream(
+        &self,
+        resources: Resources,
+        quiet: bool,
+    ) -> impl Iterator<Item = (String, anyhow::Result<Input>)> {
+        let patterns = resolve_all(standard_input(), &self.options(resources));
+        let source = display_name(Path::new("-"));
+        (1u64..).zip(patterns).map(move |(index, resolved)| {
+            let name = match index {
+                1 => source.clone(),
+                _ => format!("{source}, pattern {index}"),
+            };
+            let resolved = resolved.map_err(|error| error.with_path(&source).into());
+            let input = resolved.and_then(|it| self.accept(it, name.clone(), quiet));
+            (name, input)
+        })
+    }
+
+    /// Gives a pattern's warnings, and sees that it lies on its grid.
+    fn accept(&self, resolved: Resolved, name: String, quiet: bool) -> anyhow::Result<Input> {
         let warn = |message: String| {
             if !quiet {
                 exit::warn(format_args!("{name}: {message}"));
             }
         };
-        let (mut input, warnings) = self.read(source, resources)?;
-        for warning in warnings {
+        let mut input = Input {
+            pattern: resolved.pattern,
+            format: resolved.format,
+            omissions: resolved.omissions,
+        };
+        for warning in resolved.warnings {
             warn(match warning {
                 Warning::MorePatterns { .. } => format!("{warning} (--index K picks another)"),
                 _ => warning.to_string(),
@@ -138,7 +174,7 @@ impl InputFlags {
         Ok(input)
     }
 
-    fn read(&self, source: &Path, resources: Resources) -> anyhow::Result<(Input, Vec<Warning>)> {
+    fn options(&self, resources: Resources) -> ReadOptions {
         let mut options = ReadOptions::new().threads(resources.threads.map_or(0, usize::from));
         if let Some(bytes) = resources.memory {
             options = options.memory(bytes);
@@ -149,23 +185,7 @@ impl InputFlags {
         if let Some(rule) = &self.rule {
             options = options.rule(rule.clone());
         }
-        let resolved = if source == Path::new("-") {
-            if io::stdin().is_terminal() {
-                exit::warn("reading the pattern from the terminal; end it with Ctrl-D");
-            }
-            let loaded = options.read(io::stdin().lock());
-            loaded
-                .map_err(|error| error.with_path(display_name(source)))?
-                .into()
-        } else {
-            resolve(source, &options).map_err(|error| with_suggestion(error, source))?
-        };
-        let input = Input {
-            pattern: resolved.pattern,
-            format: resolved.format,
-            omissions: resolved.omissions,
-        };
-        Ok((input, resolved.warnings))
+        options
     }
 
     /// A pattern that has no position of its own, in the middle of the grid that `--rule` gave it.
@@ -185,6 +205,13 @@ impl InputFlags {
         let moved = is_unplaced.then(|| pattern.clone().shifted(dx, dy))?;
         moved.check_grid().is_ok().then_some(moved)
     }
+}
+
+fn standard_input() -> io::StdinLock<'static> {
+    if io::stdin().is_terminal() {
+        exit::warn("reading the pattern from the terminal; end it with Ctrl-D");
+    }
+    io::stdin().lock()
 }
 
 /// How messages refer to a PATTERN.

@@ -3,14 +3,19 @@
 mod analyze;
 mod board;
 mod census;
+mod columns;
 mod completions;
+mod compose;
 mod convert;
 mod engine_args;
 mod exit;
+mod find;
 mod frame;
 mod info;
 mod input;
 mod man;
+mod moment;
+mod objects;
 mod output;
 mod patterns;
 mod plot;
@@ -43,6 +48,9 @@ enum Command {
     Info(info::Args),
     Convert(convert::Args),
     Analyze(analyze::Args),
+    Objects(objects::Args),
+    Find(find::Args),
+    Compose(compose::Args),
     Census(census::Args),
     Patterns(patterns::Args),
     Render(Box<render::Args>),
@@ -72,6 +80,9 @@ fn dispatch() -> anyhow::Result<Status> {
         Command::Info(args) => info::main(&args),
         Command::Convert(args) => convert::main(&args),
         Command::Analyze(args) => analyze::main(&args),
+        Command::Objects(args) => objects::main(&args),
+        Command::Find(args) => find::main(&args),
+        Command::Compose(args) => compose::main(&args),
         Command::Census(args) => census::main(&args),
         Command::Patterns(args) => patterns::main(&args),
         Command::Render(args) => render::main(&args),

@@ -7,11 +7,14 @@ use std::{
 
 use anyhow::Context;
 use sparselife::{
-    Pattern,
+    Bounds, Pattern,
     format::{self, AtomicFile, Format, WriteError},
 };
 
-use super::exit::{self, Usage};
+use super::{
+    exit::{self, Usage},
+    values,
+};
 
 #[derive(Debug, clap::Args)]
 pub struct OutputArgs {
@@ -22,6 +25,10 @@ pub struct OutputArgs {
     /// Save in this format, whatever the extension [default for -: rle]
     #[arg(long, requires = "output", ignore_case = true)]
     pub format: Option<FormatName>,
+
+    /// Save only these cells
+    #[arg(long, value_name = "X,Y,W,H", value_parser = values::region, allow_hyphen_values = true, requires = "output")]
+    pub region: Option<Bounds>,
 }
 
 impl OutputArgs {

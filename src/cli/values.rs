@@ -2,7 +2,7 @@
 
 use std::{fmt::Display, time::Duration};
 
-use sparselife::{BigUint, parse_count};
+use sparselife::{BigInt, BigUint, Bounds, parse_count};
 
 /// An exact count, such as `1e6` or `2^40`.
 pub fn count(text: &str) -> Result<BigUint, String> {
@@ -14,6 +14,27 @@ pub fn small_count(text: &str) -> Result<u64, String> {
     count(text)?
         .try_into()
         .map_err(|_| "too large: the limit is 2^64 - 1".into())
+}
+
+/// A [`count`] that may have a sign.
+pub fn signed(text: &str) -> Result<BigInt, String> {
+    match text.strip_prefix('-') {
+        Some(distance) => count(distance).map(|distance| -BigInt::from(distance)),
+        None => count(text.strip_prefix('+').unwrap_or(text)).map(BigInt::from),
+    }
+}
+
+/// A rectangle: `X,Y,W,H`.
+pub fn region(text: &str) -> Result<Bounds, String> {
+    let [x, y, width, height] = text.split(',').map(str::trim).collect::<Vec<_>>()[..] else {
+        return Err("expected left, top, width and height, such as -10,-10,40,30".into());
+    };
+    Ok(Bounds {
+        x: signed(x)?,
+        y: signed(y)?,
+        width: count(width)?,
+        height: count(height)?,
+    })
 }
 
 /// Bytes: `512M`, `4GiB` or `1.5G`. Every unit is a power of 1024.

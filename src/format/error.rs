@@ -118,6 +118,12 @@ impl ReadError {
         self
     }
 
+    /// The same error, in a text that came after that many lines.
+    pub(super) fn after_lines(mut self, count: u64) -> Self {
+        self.line = (self.line.map(|line| line + count)).or((count > 0).then_some(count + 1));
+        self
+    }
+
     pub(super) fn at(mut self, line: u64) -> Self {
         self.line.get_or_insert(line);
         self

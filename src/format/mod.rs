@@ -46,6 +46,7 @@ mod row_packer;
 mod rule_file;
 mod rule_finder;
 mod run_reader;
+pub(crate) mod sections;
 mod text;
 mod triplet;
 mod warning;

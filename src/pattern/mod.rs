@@ -258,6 +258,16 @@ impl Pattern {
         self.reshaped(|tree| tree.combined(&other.live().to_tree(), |a, b| a & !b))
     }
 
+    /// The pattern without the cells that lie outside `region`, which may be of any size.
+    #[must_use]
+    pub fn cropped(self, region: &Bounds) -> Self {
+        let states = self.states.map(|cells| match (cells, region.to_rect()) {
+            (Cells::Blocks(blocks), Some(rect)) => blocks.cropped(rect.into()).into(),
+            _ => cells.to_tree().within(region).into(),
+        });
+        self.with_cells(states)
+    }
+
     /// The pattern without the cells that lie outside its rule's grid.
     ///
     /// # Errors

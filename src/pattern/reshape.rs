@@ -1,6 +1,6 @@
 //! Moving, mirroring, reframing and combining quadtrees without expanding them.
 
-use std::array;
+use std::{array, cmp::Ordering};
 
 use num_bigint::BigInt;
 
@@ -8,6 +8,7 @@ use super::{
     blocks::FIRST_COLUMN,
     tree::{LEAF_LEVEL, NodeId, Tree},
 };
+use crate::geometry::Bounds;
 
 /// Two by two nodes of one level, in the order of a node's children.
 type Quad = [NodeId; 4];
@@ -69,6 +70,47 @@ impl Tree {
         };
         let leaf = |(in_a, in_b)| operation(a.leaves[in_a as usize], b.leaves[in_b as usize]);
         Self::unfold((a.root, b.root), level, corner, split, leaf)
+    }
+
+    /// The cells inside `region`. Only the nodes on its right and bottom edges are cut.
+    pub fn within(&self, region: &Bounds) -> Self {
+        let Some(live) = self.bounds() else {
+            return self.clone();
+        };
+        let corner = [
+            (&live.x).max(&region.x).clone(),
+            (&live.y).max(&region.y).clone(),
+        ];
+        let last = [
+            live.right().min(region.right()),
+            live.bottom().min(region.bottom()),
+        ];
+        let size = [0, 1].map(|axis| (&last[axis] - &corner[axis] + 1u8).max(BigInt::ZERO));
+        let level = LEAF_LEVEL.max(size[0].bits().max(size[1].bits()) as u32);
+        let framed = self.framed(corner.clone(), level);
+        // A key is a node, and whether each of the two edges passes through it.
+        let split = |level: u32, (id, is_cut): (NodeId, [bool; 2])| {
+            array::from_fn(|at| {
+                let halves = [at % 2 == 1, at / 2 == 1];
+                let side = |axis: usize| match is_cut[axis] {
+                    true => halves[axis].cmp(&size[axis].bit(u64::from(level - 1))),
+                    false => Ordering::Less,
+                };
+                match (framed.nodes(level)[id as usize][at], [side(0), side(1)]) {
+                    (0, _) | (_, [Ordering::Greater, _] | [_, Ordering::Greater]) => {
+                        (0, [false; 2])
+                    }
+                    (child, sides) => (child, sides.map(Ordering::is_eq)),
+                }
+            })
+        };
+        let rest = [0, 1].map(|axis| u32::try_from(&size[axis] % 8u8).unwrap_or(0));
+        let leaf = |(id, is_cut): (NodeId, [bool; 2])| {
+            let [columns, rows] = [0, 1].map(|axis| if is_cut[axis] { rest[axis] } else { 8 });
+            let kept = (FIRST_COLUMN * ((1 << columns) - 1)) & ((1u128 << (8 * rows)) - 1) as u64;
+            framed.leaves[id as usize] & kept
+        };
+        Self::unfold((framed.root, [true; 2]), level, corner, split, leaf)
     }
 
     /// The square of side 2^`level` whose top-left cell is `corner`, as a tree of its own.

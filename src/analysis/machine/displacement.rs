@@ -38,7 +38,10 @@ impl Landmarks {
         for (shape, after) in places(later, &self.hasher) {
             let before = self.places.get(&shape).map_or(&[][..], Vec::as_slice);
             if before.len().max(after.len()) <= RARE {
-                for (from, to) in before.iter().flat_map(|a| after.iter().map(move |b| (a, b))) {
+                for (from, to) in before
+                    .iter()
+                    .flat_map(|a| after.iter().map(move |b| (a, b)))
+                {
                     *votes.entry((to.x - from.x, to.y - from.y)).or_default() += RARE / after.len();
                 }
             }

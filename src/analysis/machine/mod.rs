@@ -211,7 +211,12 @@ impl<'a> Search<'a> {
         }))
     }
 
-    fn outflow(&mut self, cells: &[Cell], later: &[Cell], lap: Recurrence) -> Work<Option<Outflow>> {
+    fn outflow(
+        &mut self,
+        cells: &[Cell],
+        later: &[Cell],
+        lap: Recurrence,
+    ) -> Work<Option<Outflow>> {
         let later = moved_back(later, lap.shift);
         let spare = self.runner.beside(self.universe.memory_used())?;
         Outflow::between(cells, &later, lap, &mut self.surveyor, self.effort, &spare)

@@ -2,14 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::bail;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use sparselife::{
-    BigInt, BigUint, Bounds, Pattern, Universe,
+    BigUint, Bounds, Pattern,
     picture::{Render, Theme},
 };
 
-use crate::cli::{engine_args::EngineArgs, exit::Usage, input::InputArgs, values};
+use crate::cli::{engine_args::EngineArgs, exit::Usage, input::InputArgs, moment, values};
 
 /// Draw a pattern: a PNG, an SVG or a looping GIF
 #[derive(Debug, clap::Args)]
@@ -68,7 +67,7 @@ struct Look {
     cell_size: Option<u32>,
 
     /// Show these cells [default: the live ones, without ships that have flown far]
-    #[arg(long, value_name = "X,Y,W,H", value_parser = region, allow_hyphen_values = true)]
+    #[arg(long, value_name = "X,Y,W,H", value_parser = values::region, allow_hyphen_values = true)]
     region: Option<Bounds>,
 
     /// Show every live cell, however far ships have flown
@@ -158,20 +157,7 @@ impl Args {
 
     /// The pattern at the generation to be drawn.
     pub fn advanced(&self, pattern: Pattern) -> anyhow::Result<Pattern> {
-        let start = pattern.generation();
-        let target = self
-            .to
-            .clone()
-            .unwrap_or_else(|| start + self.generations.clone().unwrap_or_default());
-        if target < *start {
-            bail!("the pattern is already at generation {start}, past --to {target}");
-        } else if target == *start {
-            return Ok(pattern);
-        }
-        let mut universe = Universe::with_options(&pattern, self.engine.options())?;
-        drop(pattern);
-        universe.advance_to(&target)?;
-        Ok(universe.snapshot())
+        moment::advanced(pattern, &self.generations, &self.to, self.engine.options())
     }
 
     /// Whether the part to show is left to the pattern.
@@ -192,20 +178,4 @@ fn size(text: &str) -> Result<(u32, u32), String> {
         .split_once(['x', 'X', '×'])
         .ok_or("expected a size such as 800x600")?;
     Ok((whole_number(width)?, whole_number(height)?))
-}
-
-fn region(text: &str) -> Result<Bounds, String> {
-    let [x, y, width, height] = text.split(',').map(str::trim).collect::<Vec<_>>()[..] else {
-        return Err("expected left, top, width and height, such as -10,-10,40,30".into());
-    };
-    let coordinate = |text: &str| match text.strip_prefix('-') {
-        Some(distance) => values::count(distance).map(|distance| -BigInt::from(distance)),
-        None => values::count(text).map(BigInt::from),
-    };
-    Ok(Bounds {
-        x: coordinate(x)?,
-        y: coordinate(y)?,
-        width: values::count(width)?,
-        height: values::count(height)?,
-    })
 }

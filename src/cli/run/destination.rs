@@ -7,7 +7,7 @@ use std::{
 
 use anyhow::{Context, anyhow};
 use sparselife::{
-    BigUint, Pattern,
+    BigUint, Bounds, Pattern,
     format::{self, Format, WriteError},
 };
 
@@ -23,6 +23,7 @@ const PLACEHOLDER: &str = "{generation}";
 pub struct Destination {
     path: PathBuf,
     format: Option<FormatName>,
+    region: Option<Bounds>,
     is_stdout: bool,
     others: OtherFiles,
     /// What a format loses is said once, not for every frame.
@@ -44,6 +45,7 @@ impl Destination {
         let mut destination = Self {
             path: path.clone(),
             format: args.format,
+            region: args.region.clone(),
             is_stdout: false,
             others,
             quiet,
@@ -87,7 +89,8 @@ impl Destination {
         if let Some(directory) = path.parent().filter(|_| self.takes_frames()) {
             make_directory(directory)?;
         }
-        Output::new(&path, self.format)?.write(pattern, self.quiet)?;
+        let kept = self.region.iter().fold(pattern.clone(), Pattern::cropped);
+        Output::new(&path, self.format)?.write(&kept, self.quiet)?;
         // Generation 0 often has nothing to lose.
         self.quiet |= *generation != BigUint::ZERO;
         self.saved = Some(generation.clone());
