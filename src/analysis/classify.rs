@@ -9,7 +9,7 @@ use super::{
     ash::{Ash, OrbitCache, ProofFailure},
     budget::{Budget, FAR, Halt, Limit, Runner, Work, bytes, population},
     ending::{Ending, Form},
-    growth::{Growth, exponent, latest_period, steady_period, trend},
+    growth::{Growth, exponent, rising_period, steady_period, trend},
     machine::{self, Finding, Machine},
     quadratic,
     recurrence::{Recurrence, Snapshot},
@@ -30,8 +30,10 @@ const HORIZON_FACTOR: u64 = 64;
 const LEAST_FACTOR: u64 = 8;
 /// The cells that may be stepped one by one for a guess at a machine: so many, and so many more for
 /// each generation run.
-const LEAST_EFFORT: u64 = 1 << 15;
-const EFFORT_PER_GENERATION: u64 = 64;
+const LEAST_EFFORT: u64 = 1 << 17;
+const EFFORT_PER_GENERATION: u64 = 16;
+/// Multiples of the periods of most of what machines make, in samples: 96 is the Cordership's.
+const OUTPUT_PERIODS: [usize; 2] = [96 / STRIDE as usize, 420 / STRIDE as usize];
 /// Quadratic growth is not looked for sooner.
 const YOUNGEST_BREEDER: u64 = 512;
 
@@ -304,9 +306,7 @@ impl<'a> Classifier<'a> {
         if self.time < self.growth_refuted_until || self.universe.rule().is_bounded() {
             return Ok(None);
         }
-        let rising = latest_period(&self.samples)
-            .filter(|&(period, stretch)| trend(stretch, period) == Some(Ordering::Greater));
-        let Some((period, _)) = rising else {
+        let Some(period) = rising_period(&self.samples, &OUTPUT_PERIODS) else {
             *seen = None;
             return Ok(None);
         };

@@ -247,7 +247,11 @@ fn objects_rewound(
     let is_near =
         |at: Bounds| at.x.bits().max(at.y.bits()) < 48 && (at.width | at.height).bits() < 48;
     let is_small = pattern.population() <= MAX_SURVEYED.into() && generations.bits() < 60;
-    if !is_small || !pattern.bounds().is_some_and(is_near) || pattern.rule().is_bounded() {
+    if !is_small
+        || !pattern.bounds().is_some_and(is_near)
+        || pattern.rule().is_bounded()
+        || !pattern.rule().is_plain()
+    {
         return Ok(None);
     }
     let (surveyor, objects, active) = survey(pattern, budget)?;

@@ -14,11 +14,11 @@ use super::{
 use crate::{
     geometry::Cell,
     pattern::Pattern,
-    rule::{Rule, UsedTransitions},
+    rule::{CENTRE, Neighbourhood, Rule, UsedTransitions},
 };
 
 /// The most cells, over all phases, that figures are worked out for.
-const MAX_CYCLE_CELLS: u64 = 1 << 24;
+const MAX_CYCLE_CELLS: u64 = 1 << 23;
 
 /// Measures of a still life, oscillator or ship, over one period.
 ///
@@ -100,10 +100,8 @@ impl Figures {
                 (cells.iter()).for_each(|&cell| *lives.entry(cell).or_default() += 1);
             }
             let is_odd = pattern.generation().bit(0) ^ (time % 2 == 1);
-            note_transitions(&cells, &space, is_odd, &mut used);
-            let next = space.step(&cells, time);
-            let kept = next.iter().filter(|cell| cells.binary_search(cell).is_ok());
-            changes += cells.len() + next.len() - 2 * kept.count();
+            let (next, changed) = step(&cells, &space, time, |around| used.note(around, is_odd));
+            changes += changed;
             cells = next;
         }
         let stator = lives.values().filter(|&&phases| phases == period).count() as u64;
@@ -126,13 +124,29 @@ impl Figures {
     }
 }
 
-fn note_transitions(cells: &[Cell], space: &Space, is_odd: bool, used: &mut UsedTransitions) {
-    let images = (space.grid.iter()).flat_map(|grid| cells.iter().flat_map(|&at| grid.images(at)));
-    let cells = sorted(cells.iter().copied().chain(images));
-    let grid = space.grid.map(|grid| grid.extent());
-    visit_neighbourhoods(&cells, |centre, around, _| {
-        if grid.is_none_or(|grid| grid.contains(centre)) {
-            used.note(around, is_odd);
-        }
+/// The next generation and the number of cells that change, showing `note` each neighbourhood.
+fn step(
+    cells: &[Cell],
+    space: &Space,
+    time: u64,
+    mut note: impl FnMut(Neighbourhood),
+) -> (Vec<Cell>, u64) {
+    let with_images = space.grid.map(|grid| {
+        let images = cells.iter().flat_map(|&cell| grid.images(cell));
+        sorted(cells.iter().copied().chain(images))
     });
+    let (grid, rule) = (space.grid.map(|it| it.extent()), space.transition(time));
+    let (mut next, mut changes) = (Vec::with_capacity(cells.len()), 0);
+    visit_neighbourhoods(
+        with_images.as_deref().unwrap_or(cells),
+        |centre, around, _| {
+            if grid.is_none_or(|grid| grid.contains(centre)) {
+                note(around);
+                let lives = rule.is_alive_next(around);
+                changes += u64::from(lives != (around & CENTRE != 0));
+                next.extend(lives.then_some(centre));
+            }
+        },
+    );
+    (next, changes)
 }

@@ -19,17 +19,25 @@ pub(crate) fn steady_period(populations: &[u64], longest: usize) -> Option<usize
     })
 }
 
-/// The same for the shortest stretch at the end that is any evidence: a quarter of the populations,
-/// and a little over 2q. It serves only where a proof will follow. Returns the stretch too.
-pub(crate) fn latest_period(populations: &[u64]) -> Option<(usize, &[u64])> {
+/// The least q over which the population has lately risen as a machine's would. It takes the least
+/// evidence, since a proof will follow: a quarter of the populations, and a little over two periods.
+///
+/// What a machine gains in its period q varies with the phase of what it makes, which may have a period
+/// r of its own. Then N(t + q + r) - N(t + q) - N(t + r) + N(t) is 0 long before a common multiple shows.
+pub(crate) fn rising_period(populations: &[u64], other_periods: &[usize]) -> Option<usize> {
     let count = populations.len();
-    (1..count / 2).find_map(|q| {
-        let length = (2 * q + (q / 8).max(12)).max(count / 4);
-        let stretch = &populations[count.checked_sub(length)?..];
-        let at = |t: usize| u128::from(stretch[t]);
-        let is_steady = (0..length - 2 * q).all(|t| at(t + 2 * q) + at(t) == 2 * at(t + q));
-        is_steady.then_some((q, stretch))
-    })
+    let with = |other: Option<usize>| {
+        let (q, r, stretch) = (1..count / 2).find_map(|q| {
+            let r = other.unwrap_or(q);
+            let length = (q + r.max(q) + (q / 8).max(12)).max(count / 4);
+            let stretch = &populations[count.checked_sub(length)?..];
+            let at = |t: usize| u128::from(stretch[t]);
+            let is_even = |t| at(t + q + r) + at(t) == at(t + q) + at(t + r);
+            (0..length - q - r).all(is_even).then_some((q, r, stretch))
+        })?;
+        (0..r).all(|t| stretch[t + q] > stretch[t]).then_some(q)
+    };
+    with(None).or_else(|| other_periods.iter().find_map(|&r| with(Some(r))))
 }
 
 /// Whether the population changes from the start of one steady period to the next, and which way.
@@ -62,26 +70,8 @@ impl Growth {
         Ok(Self::of_three_laps(&populations, 3 * multiple))
     }
 
-    /// Measures growth over one lap, given what each generation of it gains in every lap.
-    pub fn of_lap(
-        pattern: &Pattern,
-        gains: &[u64],
-        checked: u64,
-        runner: &Runner,
-    ) -> Work<Option<Self>> {
-        let mut universe = runner.beside(5 * size_of_val(gains))?.load(pattern)?;
-        let mut populations = vec![population(&universe)];
-        for _ in 1..gains.len() {
-            runner.advance(&mut universe, 1)?;
-            populations.push(population(&universe));
-        }
-        for time in 0..=2 * gains.len() {
-            populations.push(populations[time] + gains[time % gains.len()]);
-        }
-        Ok(Self::of_three_laps(&populations, checked))
-    }
-
-    fn of_three_laps(populations: &[u64], checked: u64) -> Option<Self> {
+    /// The growth that populations show, which span three of a multiple of its period.
+    pub fn of_three_laps(populations: &[u64], checked: u64) -> Option<Self> {
         let period = steady_period(populations, populations.len() / 3);
         let rising = period.filter(|&q| trend(populations, q).is_some_and(|trend| trend.is_gt()));
         rising.map(|q| Self {

@@ -115,11 +115,22 @@ pub fn objects_within(pattern: &Pattern, budget: &Budget) -> Result<Inventory> {
     })
 }
 
+/// Objects are told apart, and their phases run, cell by cell on the 3×3 neighbourhood.
+pub(super) fn check_two_states(pattern: &Pattern) -> Result<()> {
+    match pattern.rule() {
+        rule if rule.is_plain() => Ok(()),
+        rule => Err(Error::Unsupported {
+            reason: format!("this needs a two-state rule on the 3×3 neighbourhood, not {rule}"),
+        }),
+    }
+}
+
 /// The pattern's objects and its active cells, with the surveyor that knows their shapes.
 pub(super) fn survey(
     pattern: &Pattern,
     budget: &Budget,
 ) -> Result<(Surveyor, Vec<Placed>, Vec<Cell>)> {
+    check_two_states(pattern)?;
     pattern.check_grid()?;
     let cells = listed(pattern).ok_or_else(|| {
         Error::too_large("objects are listed only among 2^22 cells, within 2^60 of the origin")

@@ -161,6 +161,12 @@ impl Surveyor {
                     continue;
                 }
                 let group: Vec<_> = group.iter().map(|&at| cells[at]).collect();
+                if !is_first && !self.groups.contains_key(&from_first_cell(group.clone()).0) {
+                    spent += window * group.len() as u64;
+                    if spent > 2 * effort {
+                        break 'windows;
+                    }
+                }
                 let objects = self.objects(group, window, &mut clock)?;
                 let index = |cell| cells.binary_search(&cell).ok();
                 let taken = objects.iter().flat_map(Placed::cells).map(index);
@@ -259,6 +265,17 @@ impl Surveyor {
             shape: shape.clone(),
             origin,
         }
+    }
+
+    /// The object as it will be after an even number of generations.
+    pub fn later(&mut self, object: &Placed, time: u64, runner: &Runner) -> Work<Placed> {
+        let (cells, origin) = from_first_cell(object.at(time as i64, &self.plane).collect());
+        if let Some(shape) = self.shapes.get(&cells).cloned() {
+            return Ok(Placed { shape, origin });
+        }
+        let orbit = Orbit::find(&cells, object.shape.orbit.period, &self.plane, runner)?;
+        let orbit = orbit.expect("a phase of an orbit has its period");
+        Ok(self.placed(orbit).moved(origin))
     }
 
     /// Whether, for a period, each does on the grid what it does on the plane.

@@ -10,7 +10,11 @@ use num_bigint::{BigInt, BigUint};
 use serde::{Deserialize, Serialize};
 
 use self::{variants::Variants, walk::MatchTree};
-use super::{budget::Budget, transform::Transform};
+use super::{
+    budget::{Budget, bytes},
+    objects::check_two_states,
+    transform::Transform,
+};
 use crate::{error::Result, pattern::Pattern};
 
 /// What [`find`] found.
@@ -70,8 +74,9 @@ pub fn find_within(
     limit: usize,
     budget: &Budget,
 ) -> Result<Matches> {
+    check_two_states(pattern)?;
     budget.run(|runner| {
-        let runner = runner.beside(super::budget::bytes(pattern))?;
+        let runner = runner.beside(bytes(pattern))?;
         let variants = Variants::of(part, pattern, &runner)?;
         let tree = MatchTree::of(&pattern.live().to_tree(), &variants, &runner)?;
         let mut matches = Vec::new();

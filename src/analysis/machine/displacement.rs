@@ -17,7 +17,7 @@ use crate::{
 
 /// A shape that occurs more often than this has no vote.
 const RARE: usize = 6;
-const GUESSES: usize = 3;
+const GUESSES: usize = 2;
 
 /// Where the islands of each shape are.
 pub(super) struct Landmarks {

@@ -232,6 +232,8 @@ impl Lap {
             let (code, _) = surveyor.name(&object.shape);
             *counts.entry(code.clone()).or_insert(0u64) += 1;
         }
+        (emits.values_mut().chain(leaves.values_mut()))
+            .for_each(|count| *count /= self.outflow.laps);
         // A period divides the lap, the way gone in it, and the number of each object made.
         let (lap, space) = (self.outflow.lap, &surveyor.plane);
         let parts = [lap.shift.0, lap.shift.1].map(i64::unsigned_abs);
@@ -272,14 +274,26 @@ impl Lap {
         Ok((changed.iter()).all(|cell| is_in(&flowing, cell) || is_in(&flowed, cell)))
     }
 
-    /// Each lap adds the ends of the streams, so one lap's populations give all the later ones.
+    /// Each lap changes only the outflow, so one lap's populations give all the later ones.
     fn growth(&self, checked: u64, space: &Space, runner: &Runner) -> Work<Option<Growth>> {
-        let mut gains = vec![0; self.outflow.lap.period as usize];
-        for object in self.outflow.streams() {
-            let phases = object.shape.phases(space).iter().cycle();
-            (gains.iter_mut().zip(phases)).for_each(|(gain, cells)| *gain += cells.len() as u64);
+        let (lap, round) = (self.outflow.lap.period, self.outflow.round() as usize);
+        let runner = runner.beside(6 * round * size_of::<u64>())?;
+        let mut universe = runner.load(&self.start)?;
+        let mut populations = vec![population(&universe)];
+        for _ in 1..lap {
+            runner.advance(&mut universe, 1)?;
+            populations.push(population(&universe));
         }
-        Growth::of_lap(&self.start, &gains, checked, runner)
+        let mut gains = vec![0; round];
+        for (object, &count) in &self.outflow.gains {
+            runner.check()?;
+            let phases = object.shape.phases(space).iter().cycle();
+            (gains.iter_mut().zip(phases)).for_each(|(gain, at)| *gain += count * at.len() as i64);
+        }
+        for time in 0..=3 * round - lap as usize {
+            populations.push(populations[time].saturating_add_signed(gains[time % round]));
+        }
+        Ok(Growth::of_three_laps(&populations, checked))
     }
 }
 

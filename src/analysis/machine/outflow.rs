@@ -1,12 +1,14 @@
 //! The objects that drift away from a source, as seen from it.
 //!
-//! In a lap an object drifts by a fixed step, so its copies a whole number of steps apart make a lane.
+//! A *round* is as many laps as bring every such object back to its phase. In a round an object drifts
+//! by a fixed step, so its copies a whole number of steps apart make a lane.
 //! A lane that is full shows no change. One that gains an object is a stream; any other holds strays,
 //! which were thrown out before the source settled.
 
 use std::{cmp::Ordering, iter};
 
 use hashbrown::{HashMap, HashSet};
+use num_integer::Integer;
 
 use crate::{
     analysis::{
@@ -23,10 +25,14 @@ const SQUARE: i64 = 32;
 /// The most objects in a lane from its first change to its last.
 const LONGEST_LANE: i64 = 1 << 16;
 
+/// The most laps in a round, and the most objects that may come or go in it.
+const MOST_LAPS: u64 = 1 << 10;
+const MOST_CHANGES: u64 = 1 << 18;
+
 /// Copies of one object, a step apart.
 #[derive(Debug)]
 pub(super) struct Lane {
-    /// The copy at place 0, which is the first place where a lap changes anything.
+    /// The copy at place 0, which is the first place where a round changes anything.
     pub object: Placed,
     pub step: Shift,
     /// Whether every place before 0 is filled, as far back as the source.
@@ -51,7 +57,11 @@ impl Lane {
 #[derive(Debug)]
 pub(super) struct Outflow {
     pub lap: Recurrence,
+    /// The laps in a round.
+    pub laps: u64,
     pub lanes: Vec<Lane>,
+    /// The objects that come (1) and go (-1) in the first lap.
+    pub gains: HashMap<Placed, i64>,
 }
 
 impl Outflow {
@@ -73,7 +83,7 @@ impl Outflow {
         let has_changed = |cell| changed.binary_search(&cell).is_ok();
 
         let mut gains = HashMap::<Placed, i64>::new();
-        for (cells, gain) in [(after, 1), (before, -1)] {
+        for (cells, gain) in [(before, -1), (after, 1)] {
             let is_near = |cell: &Cell| near.contains(&square(cell));
             let cells: Vec<_> = cells.iter().copied().filter(is_near).collect();
             if 4 * cells.len() as u64 > effort {
@@ -90,11 +100,61 @@ impl Outflow {
             }
         }
         gains.retain(|_, gain| *gain != 0);
-        let outflow = lanes(gains, lap).map(|lanes| Self { lap, lanes });
-        Ok(outflow.filter(|found| found.streams().next().is_some() && found.changes() == changed))
+        let cells_with = |sign| {
+            let objects = gains.iter().filter(move |&(_, &gain)| gain == sign);
+            sorted(objects.flat_map(|(object, _)| object.cells()))
+        };
+        if difference(&cells_with(1), &cells_with(-1)) != changed {
+            return Ok(None);
+        }
+        let outflow = Self::of_round(gains, lap, surveyor, runner)?;
+        Ok(outflow.filter(|found| found.streams().next().is_some()))
     }
 
-    /// One object of each stream.
+    /// Each lap makes the changes of the first, to objects that are a lap older.
+    fn of_round(
+        gains: HashMap<Placed, i64>,
+        lap: Recurrence,
+        surveyor: &mut Surveyor,
+        runner: &Runner,
+    ) -> Work<Option<Self>> {
+        let mut laps = 1;
+        for orbit in gains.keys().map(|object| &object.shape.orbit) {
+            laps = laps.lcm(&(orbit.period / orbit.period.gcd(&lap.period)));
+            let keeps_pace =
+                times(orbit.shift, lap.period as i64) == times(lap.shift, orbit.period as i64);
+            if keeps_pace || laps > MOST_LAPS || laps * gains.len() as u64 > MOST_CHANGES {
+                return Ok(None);
+            }
+        }
+        let mut in_round = HashMap::<Placed, i64>::new();
+        for (object, gain) in &gains {
+            runner.check()?;
+            for age in 0..laps {
+                let older = surveyor.later(object, age * lap.period, runner)?;
+                let older = older.moved(times(lap.shift, -(age as i64)));
+                *in_round.entry(older).or_default() += gain;
+            }
+        }
+        in_round.retain(|_, gain| *gain != 0);
+        let round = Recurrence {
+            period: lap.period * laps,
+            shift: times(lap.shift, laps as i64),
+        };
+        Ok(lanes(in_round, round).map(|lanes| Self {
+            lap,
+            laps,
+            lanes,
+            gains,
+        }))
+    }
+
+    /// The generations in a round.
+    pub fn round(&self) -> u64 {
+        self.lap.period * self.laps
+    }
+
+    /// One object of each stream: all that a round adds.
     pub fn streams(&self) -> impl Iterator<Item = &Placed> {
         let streams = self.lanes.iter().filter(|lane| lane.is_stream);
         streams.map(|lane| &lane.object)
@@ -108,28 +168,17 @@ impl Outflow {
         }
         sorted(cells)
     }
-
-    /// The cells that a lap changes.
-    fn changes(&self) -> Vec<Cell> {
-        let (mut before, mut after) = (Vec::new(), Vec::new());
-        for lane in &self.lanes {
-            (lane.filled(0)).for_each(|place| before.extend(lane.at(place).cells()));
-            (lane.filled(-1)).for_each(|place| after.extend(lane.at(place + 1).cells()));
-        }
-        difference(&sorted(before), &sorted(after))
-    }
 }
 
 /// Sorts the objects that came (1) and went (-1) into lanes, if they can have done so by drifting.
-fn lanes(gains: HashMap<Placed, i64>, lap: Recurrence) -> Option<Vec<Lane>> {
+fn lanes(gains: HashMap<Placed, i64>, round: Recurrence) -> Option<Vec<Lane>> {
     let mut changes = HashMap::<(Placed, Shift), Vec<(i64, i64)>>::new();
     for (object, gain) in gains {
         let orbit = &object.shape.orbit;
-        let (dx, dy) = times(orbit.shift, (lap.period / orbit.period) as i64);
-        let step = (dx - lap.shift.0, dy - lap.shift.1);
+        let (dx, dy) = times(orbit.shift, (round.period / orbit.period) as i64);
+        let step = (dx - round.shift.0, dy - round.shift.1);
         let place = match step {
-            _ if !lap.period.is_multiple_of(orbit.period) => return None,
-            (0, 0) => return None,
+            _ if gain.abs() > 1 => return None,
             (0, dy) => object.origin.1.div_euclid(dy),
             (dx, _) => object.origin.0.div_euclid(dx),
         };

@@ -43,20 +43,20 @@ pub(super) fn holds(
     let drift = lap.shift.0.abs().max(lap.shift.1.abs()) as u64;
     // Light, the source's own motion, and rounding.
     let spread = (stride + drift.div_ceil(LOOKS) + 2) as i64;
-    let cuts = cuts(lanes, spread);
+    let cuts = cuts(outflow, spread);
     if cuts.iter().map(|cut| -cut).sum::<i64>() > LARGEST_FLOW {
         return Ok(false);
     }
-    let flow = |laps: i64| -> Vec<Placed> {
+    let flow = |rounds: i64| -> Vec<Placed> {
         let lanes = lanes.iter().zip(&cuts);
         let objects = lanes.flat_map(|(lane, &cut)| {
-            (lane.filled(cut - laps)).map(move |place| lane.at(place + laps))
+            (lane.filled(cut - rounds)).map(move |place| lane.at(place + rounds))
         });
         objects.collect()
     };
     let mut clock = ClockCheck::new(runner);
     let first = flow(0);
-    // With a lap's more of each stream, the flow has every neighbourhood that it ever will.
+    // With a round's more of each stream, the flow has every neighbourhood that it ever will.
     if !lanes_keep_apart(lanes, &cuts, &mut clock)?
         || !runs_freely(&first, space, &mut clock)?
         || !runs_freely(&flow(1), space, &mut clock)?
@@ -104,12 +104,13 @@ pub(super) fn holds(
 ///
 /// Lanes that drift the same way are cut along one line, so that no end has the rest of another
 /// beside it. The line is far enough back that no object feels both the cut and an end.
-fn cuts(lanes: &[Lane], spread: i64) -> Vec<i64> {
+fn cuts(Outflow { lanes, laps, .. }: &Outflow, spread: i64) -> Vec<i64> {
     let heading = |&Lane { step: (x, y), .. }: &Lane| (x / x.gcd(&y), y / x.gcd(&y));
-    let mut lines = HashMap::<Shift, (i128, u64)>::new();
+    let mut lines = HashMap::<Shift, (i128, u64, i128)>::new();
     for lane in lanes {
         let covered = covered(&lane.object);
-        let (line, size) = lines.entry(heading(lane)).or_insert((i128::MAX, 0));
+        let (line, size, step) = lines.entry(heading(lane)).or_insert((i128::MAX, 0, 0));
+        *step = (*step).max(along(lane.step, heading(lane)) * i128::from(lane.is_stream));
         *line = span(covered, heading(lane)).0.min(*line);
         *size = (covered.right.abs_diff(covered.left))
             .max(covered.bottom.abs_diff(covered.top))
@@ -117,11 +118,12 @@ fn cuts(lanes: &[Lane], spread: i64) -> Vec<i64> {
     }
     let cut = |lane: &Lane| {
         let (x, y) = heading(lane);
-        let (line, size) = lines[&(x, y)];
-        let margin = i128::from(2 * (size as i64 + REACH + 1) + spread + BLOCK_SIDE);
-        let line = line - margin * i128::from(x.abs() + y.abs());
+        let (line, size, step) = lines[&(x, y)];
+        let margin = i128::from(3 * (size as i64 + REACH + 1) + spread + BLOCK_SIDE);
+        // What is behind the line drifts over it in a lap.
+        let line = line - margin * i128::from(x.abs() + y.abs()) - step / i128::from(*laps);
         let distance = span(covered(&lane.object), (x, y)).0 - line;
-        let places = Integer::div_ceil(&distance, &along(lane.step, (x, y)));
+        let places = distance / along(lane.step, (x, y));
         -(places.min(i128::from(LARGEST_FLOW) + 1) as i64)
     };
     let cut = |lane: &Lane| if lane.is_stream { cut(lane) } else { 0 };
@@ -185,7 +187,7 @@ fn covered(Placed { shape, origin }: &Placed) -> Extent {
     }
 }
 
-/// All that lies between two rectangles, gliding by `step` in each lap.
+/// All that lies between two rectangles, gliding by `step` in each round.
 #[derive(Clone, Copy, Debug)]
 struct Track {
     ends: [Extent; 2],
