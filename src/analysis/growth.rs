@@ -27,15 +27,22 @@ pub(crate) fn steady_period(populations: &[u64], longest: usize) -> Option<usize
 pub(crate) fn rising_period(populations: &[u64], other_periods: &[usize]) -> Option<usize> {
     let count = populations.len();
     let with = |other: Option<usize>| {
-        let (q, r, stretch) = (1..count / 2).find_map(|q| {
+        // What refutes one period usually refutes the next, so it is tried first.
+        let mut witness = 0;
+        let (q, r, first) = (1..count / 2).find_map(|q| {
             let r = other.unwrap_or(q);
             let length = (q + r.max(q) + (q / 8).max(12)).max(count / 4);
-            let stretch = &populations[count.checked_sub(length)?..];
-            let at = |t: usize| u128::from(stretch[t]);
-            let is_even = |t| at(t + q + r) + at(t) == at(t + q) + at(t + r);
-            (0..length - q - r).all(is_even).then_some((q, r, stretch))
+            let first = count.checked_sub(length)?;
+            let at = |t: usize| u128::from(populations[t]);
+            let ends = first + q + r..count;
+            let mut ends = iter::once(witness.max(ends.start)).chain(ends);
+            let refuted = ends.find(|&t| at(t) + at(t - q - r) != at(t - q) + at(t - r));
+            witness = refuted.unwrap_or(witness);
+            refuted.is_none().then_some((q, r, first))
         })?;
-        (0..r).all(|t| stretch[t + q] > stretch[t]).then_some(q)
+        (first..first + r)
+            .all(|t| populations[t + q] > populations[t])
+            .then_some(q)
     };
     with(None).or_else(|| other_periods.iter().find_map(|&r| with(Some(r))))
 }

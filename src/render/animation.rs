@@ -7,6 +7,7 @@ use super::{
     behaviour::{Behaviour, GunCycle, with_stream},
     focus::{focus, is_small},
     frames::{Frames, Timing},
+    puffer::Puffer,
 };
 use crate::{
     engine::Options,
@@ -32,7 +33,7 @@ pub(super) struct Animation {
 
 enum Camera {
     Fixed,
-    /// It keeps pace with a ship, to the pixel, so that after a period the picture is the same.
+    /// It keeps pace with a ship or a puffer, to the pixel, so that after a period the picture is the same.
     Gliding {
         period: u64,
         shift: [i64; 2],
@@ -67,7 +68,7 @@ impl Animation {
         } else {
             framing.fixed_subject(pattern)
         };
-        let camera = match (behaviour, pattern.bounds()) {
+        let mut camera = match (behaviour, pattern.bounds()) {
             (Behaviour::Repeats { period, shift }, _) if timing.follow || subject.is_none() => {
                 Camera::Gliding { period, shift }
             }
@@ -84,6 +85,28 @@ impl Animation {
             viewport = frames
                 .loop_a_gun(period, viewport.as_ref(), framing, timing)?
                 .or(viewport);
+        }
+        if let (
+            Behaviour::Travels {
+                period,
+                shift,
+                settled,
+            },
+            None,
+            false,
+        ) = (behaviour, &viewport, framing.whole)
+        {
+            let puffer = Puffer {
+                period,
+                shift,
+                settled,
+            };
+            if let Some((start, view)) = puffer.loop_from(&frames, framing, timing)? {
+                (frames.count, frames.step) =
+                    timing.count_and_step(Behaviour::Repeats { period, shift });
+                (frames.start, viewport, camera) =
+                    (start, Some(view), Camera::Gliding { period, shift });
+            }
         }
         let viewport = match viewport {
             Some(viewport) => viewport,

@@ -10,7 +10,7 @@ use num_bigint::BigUint;
 
 use super::focus::{STREAM_LENGTH, core};
 use crate::{
-    analysis::{self, Budget, Fate, Kind},
+    analysis::{self, Budget, Fate, Kind, MachineKind},
     engine::Options,
     geometry::Bounds,
     interrupt::CancelToken,
@@ -21,7 +21,7 @@ use crate::{
 
 /// A pattern is studied for this many generations, or fewer if that many would be over
 /// `MAX_CELL_GENERATIONS`, and never for longer than `MAX_TIME`.
-const MAX_GENERATIONS: u64 = 1 << 15;
+pub(super) const MAX_GENERATIONS: u64 = 1 << 15;
 const MAX_CELL_GENERATIONS: u64 = 1 << 25;
 const MAX_TIME: Duration = Duration::from_secs(2);
 
@@ -39,7 +39,13 @@ pub(super) enum Behaviour {
     Settles {
         lifespan: u64,
     },
-    /// It gains cells steadily, with this period: a gun or a puffer.
+    /// It is a puffer or a rake, whose source has settled by the generation `settled`.
+    Travels {
+        period: u64,
+        shift: [i64; 2],
+        settled: u64,
+    },
+    /// It gains cells steadily, with this period: a gun, or what is no machine.
     Grows {
         period: u64,
     },
@@ -75,8 +81,16 @@ impl Behaviour {
 
     fn from_fate(fate: Fate) -> Option<Self> {
         Some(match (fate.kind, fate.lifespan) {
-            (Kind::Grows, _) => Self::Grows {
-                period: fate.growth_period?,
+            (Kind::Grows, _) => match fate.machine {
+                Some(gun) if gun.kind == MachineKind::Gun => Self::Grows { period: gun.period },
+                Some(source) => Self::Travels {
+                    period: source.period,
+                    shift: [source.dx, source.dy],
+                    settled: fate.generations_checked.min(MAX_GENERATIONS / 2),
+                },
+                None => Self::Grows {
+                    period: fate.growth_period?,
+                },
             },
             (Kind::Dies, Some(0)) => Self::Repeats {
                 period: 1,

@@ -82,7 +82,9 @@ impl Timing {
         let needed = match behaviour {
             Behaviour::Repeats { period, .. } => period / step.gcd(&period.into()),
             Behaviour::Settles { lifespan } => BigUint::from(lifespan).div_ceil(&step) + ASH_FRAMES,
-            Behaviour::Grows { .. } | Behaviour::Unknown => USUAL_FRAMES.into(),
+            Behaviour::Grows { .. } | Behaviour::Travels { .. } | Behaviour::Unknown => {
+                USUAL_FRAMES.into()
+            }
         };
         let needed = u32::try_from(needed)
             .ok()

@@ -6,6 +6,7 @@ mod animation;
 mod behaviour;
 mod focus;
 mod frames;
+mod puffer;
 
 use std::io::Write;
 

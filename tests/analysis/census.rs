@@ -105,7 +105,10 @@ fn the_fast_path_agrees_with_the_general_one_under_many_rules() {
         let budget = untimed().max_generations(100_000).max_population(30_000);
         let fate =
             |number| analyze_within(&under(rule, soup(&format!("r{number}"))), &budget).unwrap();
-        let mut fates: Vec<_> = (0..60).map(fate).filter(|fate| fate.proved).collect();
+        let mut fates: Vec<_> = (0..60)
+            .map(fate)
+            .filter(|fate| fate.lifespan.is_some())
+            .collect();
         fates.sort_by_key(|fate| Reverse(fate.lifespan));
         let longest = census
             .longest_lived()

@@ -28,9 +28,11 @@ fn the_report_says_what_is_proved_and_what_is_evidence() {
     );
     let gun = run(&["analyze", "gosper-gun", "--max-generations", "5000"]).success();
     assert!(gun.contains("5 cells every 30 generations"), "{gun}");
+    assert!(gun.contains("yes, for every later generation"), "{gun}");
+    let line = run(&["analyze", "o!", "--rule", "W2", "--max-generations", "5000"]).success();
     assert!(
-        gun.contains("evidence, checked to generation 5000"),
-        "{gun}"
+        line.contains("evidence, checked to generation 5000"),
+        "{line}"
     );
 }
 

@@ -123,12 +123,11 @@ fn guns_and_puffers_grow_at_their_published_rates() {
         ("block-layer", 144, 16),
     ] {
         let fate = fate(&builtin(name));
-        assert_eq!((fate.kind, fate.proved), (Kind::Grows, false));
+        assert_eq!((fate.kind, fate.proved), (Kind::Grows, true));
         assert_eq!(
             (fate.growth_period, fate.growth_per_period),
             (Some(period), Some(gain))
         );
-        assert!(fate.generations_checked > 1_000_000);
     }
 }
 

@@ -120,7 +120,7 @@ proptest! {
     ) {
         let pattern = under(&format!("{rule}{grid}"), pattern).with_generation(generation.into());
         let fate = analyze_within(&pattern, &untimed().max_generations(2000).max_population(1000)).unwrap();
-        prop_assume!(fate.proved);
+        prop_assume!(fate.lifespan.is_some());
         check(&pattern, &fate);
     }
 }

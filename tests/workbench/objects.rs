@@ -1,0 +1,164 @@
+//! The objects of one generation.
+
+use std::collections::BTreeMap;
+
+use proptest::prelude::*;
+use sparselife::{
+    CancelToken, Error, Pattern, Rect,
+    analysis::{Inventory, Transform, analyze_within, objects, objects_within},
+};
+
+use crate::{after, builtin, cells, common::seeded, rle, scatter, transform, under, untimed};
+
+fn names(pattern: &Pattern) -> (Vec<String>, usize) {
+    let found = objects(pattern).unwrap();
+    let names = found
+        .objects
+        .into_iter()
+        .map(|it| it.name.unwrap_or(it.apgcode));
+    (names.collect(), found.active.len())
+}
+
+#[test]
+fn an_object_is_whole_in_each_phase_and_its_phase_counts_up() {
+    for (name, period) in [
+        ("glider", 4),
+        ("mwss", 4),
+        ("hwss", 4),
+        ("pulsar", 3),
+        ("pentadecathlon", 15),
+        ("queen-bee-shuttle", 30),
+        ("copperhead", 10),
+    ] {
+        let first = objects(&builtin(name)).unwrap().objects.remove(0);
+        for time in 0..=period {
+            let now = after(&builtin(name), time);
+            let found = objects(&now).unwrap();
+            let [object] = &found.objects[..] else {
+                panic!("{name} at {time}: {found:?}")
+            };
+            assert_eq!(Some(object.bounds), now.bounds().unwrap().to_rect());
+            assert_eq!(
+                (&object.apgcode, object.period, object.lane),
+                (&first.apgcode, period, first.lane)
+            );
+            assert_eq!(object.phase, (first.phase + time) % period);
+            assert!(found.active.is_empty());
+        }
+    }
+}
+
+#[test]
+fn a_ships_direction_is_the_way_that_it_goes() {
+    let turns = [
+        Transform::Identity,
+        Transform::Cw,
+        Transform::Half,
+        Transform::Ccw,
+    ];
+    let heading = |turn: Transform| {
+        objects(&turn.apply_to(rle("bo$2bo$3o!")))
+            .unwrap()
+            .objects
+            .remove(0)
+            .direction
+            .unwrap()
+    };
+    assert_eq!(turns.map(heading), ["SE", "SW", "NW", "NE"]);
+}
+
+#[test]
+fn gliders_are_objects_until_they_meet() {
+    let both = rle("bo$2bo$3o!").union(&rle("bo$o$3o!").shifted(14, 1));
+    assert_eq!(names(&both), (vec!["glider".to_owned(); 2], 0));
+    assert_eq!(names(&after(&both, 24)).0, [""; 0]);
+}
+
+#[test]
+fn the_closest_stream_and_a_pseudo_object_are_split() {
+    let stream = (0..5).fold(Pattern::new(), |stream, at| {
+        stream.union(&after(&builtin("glider"), 14 * at))
+    });
+    assert_eq!(names(&stream), (vec!["glider".to_owned(); 5], 0));
+    assert_eq!(
+        names(&rle("2ob2o$2ob2o!")),
+        (vec!["block".to_owned(); 2], 0)
+    );
+}
+
+#[test]
+fn a_gun_is_active_and_its_gliders_share_a_lane() {
+    let found = objects(&after(&builtin("gosper-gun"), 300)).unwrap();
+    let gliders: Vec<_> = found.objects.iter().filter(|it| it.dx != 0).collect();
+    assert_eq!(gliders.len(), 10);
+    assert!(gliders.iter().all(|it| it.lane == gliders[0].lane) && !found.active.is_empty());
+    let json = serde_json::to_string(&found).unwrap();
+    assert_eq!(serde_json::from_str::<Inventory>(&json).unwrap(), found);
+}
+
+#[test]
+fn on_a_grid_only_what_works_there_is_an_object() {
+    let blinkers = rle("3o4$3o!").shifted(0, -5);
+    assert_eq!(
+        names(&under("B3/S23:P10,10", blinkers)),
+        (vec!["blinker".to_owned()], 1)
+    );
+}
+
+#[test]
+fn what_cannot_be_listed_is_refused() {
+    let far = builtin("block").shifted(1u128 << 70, 0);
+    assert!(matches!(objects(&far), Err(Error::TooLarge { .. })));
+    assert!(matches!(
+        objects(&under("345/2/4", builtin("block"))),
+        Err(Error::Unsupported { .. })
+    ));
+    let cancelled = CancelToken::new();
+    cancelled.cancel();
+    let stopped = objects_within(
+        &after(&builtin("acorn"), 500),
+        &untimed().cancel_on(&cancelled),
+    );
+    assert_eq!(stopped, Err(Error::Stopped));
+}
+
+proptest! {
+    #![proptest_config(seeded(60))]
+
+    #[test]
+    fn every_cell_is_listed_once_and_each_object_is_there_a_period_later(
+        soup in scatter(14, 30..90),
+        rule in prop::sample::select(&["B3/S23", "B36/S125", "B2/S34H", "B026/S1", "B3/S23:T30,30"][..]),
+        time in 0..60u64,
+    ) {
+        let now = after(&under(rule, soup), time);
+        let found = objects(&now).unwrap();
+        let listed = found.objects.iter().map(|it| it.population).chain(found.active.iter().map(|it| it.population));
+        prop_assert_eq!(listed.sum::<u64>(), cells(&now).len() as u64);
+        prop_assert!(found.objects.is_sorted_by_key(|it| (it.bounds.y, it.bounds.x)));
+        for object in found.objects {
+            let own = now.cells_in(object.bounds).unwrap();
+            // Others may reach into its rectangle.
+            if own.len() as u64 == object.population {
+                let later = cells(&after(&now, object.period));
+                prop_assert!(own.iter().all(|at| later.contains(&(at.x + object.dx, at.y + object.dy).into())));
+            }
+        }
+    }
+
+    #[test]
+    fn the_objects_of_ash_are_its_census(soup in scatter(10, 30..60), turn in transform()) {
+        let soup = turn.apply_to(soup);
+        let fate = analyze_within(&soup, &untimed().max_generations(1000)).unwrap();
+        prop_assume!(fate.census.is_some());
+        let ash = after(&soup, fate.lifespan.unwrap() + 200);
+        let found = objects(&ash).unwrap();
+        let mut counts = BTreeMap::new();
+        for object in found.objects {
+            let Rect { x, y, .. } = object.bounds;
+            prop_assert!(cells(&ash).iter().any(|cell| cell.y == y && cell.x >= x));
+            *counts.entry(object.apgcode).or_insert(0) += 1;
+        }
+        prop_assert_eq!((Some(counts), found.active), (fate.census, Vec::new()));
+    }
+}
