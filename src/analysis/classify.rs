@@ -3,13 +3,13 @@
 //! The run goes in epochs, each a quarter longer than all before it. The population is sampled
 //! throughout, and at the end of an epoch it says which proof is worth trying.
 
-use std::cmp::Ordering;
+use std::{cmp::Ordering, collections::BTreeMap};
 
 use super::{
     ash::{Ash, OrbitCache, ProofFailure},
     budget::{Budget, FAR, Halt, Limit, Runner, Work, bytes, population},
     ending::{Ending, Form},
-    growth::{Growth, exponent, rising_period, steady_period, trend},
+    growth::{Growth, exponent, rising_periods, steady_period, trend},
     machine::{self, Finding, Machine},
     quadratic,
     recurrence::{Recurrence, Snapshot},
@@ -29,9 +29,9 @@ const HORIZON_FACTOR: u64 = 64;
 /// If time or memory runs out first, this many times will do.
 const LEAST_FACTOR: u64 = 8;
 /// The cells that may be stepped one by one for a guess at a machine: so many, and so many more for
-/// each generation run.
+/// each generation run and each live cell.
 const LEAST_EFFORT: u64 = 1 << 17;
-const EFFORT_PER_GENERATION: u64 = 16;
+const EFFORT_PER_UNIT: u64 = 16;
 /// Multiples of the periods of most of what machines make, in samples: 96 is the Cordership's.
 const OUTPUT_PERIODS: [usize; 2] = [96 / STRIDE as usize, 420 / STRIDE as usize];
 /// Quadratic growth is not looked for sooner.
@@ -77,8 +77,8 @@ pub(crate) struct Classifier<'a> {
     window: u64,
     /// Growth seen before this generation is known not to last.
     growth_refuted_until: u64,
-    /// When a machine was last looked for, and the population's period then, in samples.
-    machine_sought: (u64, usize),
+    /// When a machine was last looked for, by the period tried, in samples.
+    machine_sought: BTreeMap<usize, u64>,
     /// When quadratic growth was last looked for.
     breeder_sought: u64,
 }
@@ -99,7 +99,7 @@ impl<'a> Classifier<'a> {
             cycles: vec![Cycle::back_to(start)],
             window: STRIDE,
             growth_refuted_until: 0,
-            machine_sought: (0, 0),
+            machine_sought: BTreeMap::new(),
             breeder_sought: YOUNGEST_BREEDER / 2,
         })
     }
@@ -303,30 +303,33 @@ impl<'a> Classifier<'a> {
 
     /// A machine that is proved, with its growth. One that is only seen at work goes in `seen`.
     fn try_machine(&mut self, seen: &mut Option<Machine>) -> Work<Option<(Machine, Growth)>> {
-        if self.time < self.growth_refuted_until || self.universe.rule().is_bounded() {
+        let rule = self.universe.rule();
+        if self.time < self.growth_refuted_until || rule.is_bounded() || !rule.is_plain() {
             return Ok(None);
         }
-        let Some(period) = rising_period(&self.samples, &OUTPUT_PERIODS) else {
-            *seen = None;
+        let periods = rising_periods(&self.samples, &OUTPUT_PERIODS);
+        seen.take_if(|_| periods.is_empty());
+        let is_due = |period: &usize| match self.machine_sought.get(period) {
+            Some(then) => seen.is_none() && self.time >= 2 * then,
+            None => true,
+        };
+        let Some(period) = periods.into_iter().find(is_due) else {
             return Ok(None);
         };
-        let (then, tried) = self.machine_sought;
-        if period == tried && (seen.is_some() || self.time < 2 * then) {
-            return Ok(None);
-        }
-        self.machine_sought = (self.time, period);
+        self.machine_sought.insert(period, self.time);
         let spare = self.spare()?;
         let now = spare.copy(&self.universe)?;
         let clue = machine::Clue {
             period: period as u64 * STRIDE,
             age: self.time,
             left: self.last() - self.time,
-            effort: (self.time.saturating_mul(EFFORT_PER_GENERATION)).saturating_add(LEAST_EFFORT),
+            effort: LEAST_EFFORT
+                + EFFORT_PER_UNIT * self.time.saturating_add(self.population).min(1 << 20),
         };
         *seen = match machine::find(&now, clue, &spare.beside(bytes(&now))?)? {
             Some(Finding::Proved(machine, growth)) => return Ok(Some((machine, growth))),
             Some(Finding::Seen(machine)) => Some(machine),
-            None => None,
+            None => seen.take(),
         };
         Ok(None)
     }

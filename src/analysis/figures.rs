@@ -67,7 +67,8 @@ pub struct Figures {
 }
 
 impl Figures {
-    /// The figures of a pattern that has this period, unless its cycle is too large.
+    /// The figures of a pattern that has this period, unless its cycle is too large or its rule has more
+    /// states or a longer range.
     pub(super) fn of(
         pattern: &Pattern,
         period: u64,
@@ -75,7 +76,10 @@ impl Figures {
         runner: &Runner,
     ) -> Work<Option<Self>> {
         let is_small = pattern.population() * period <= MAX_CYCLE_CELLS.into();
-        let Some(mut cells) = is_small.then(|| listed(pattern)).flatten() else {
+        let Some(mut cells) = (is_small && pattern.rule().is_plain())
+            .then(|| listed(pattern))
+            .flatten()
+        else {
             return Ok(None);
         };
         let (space, mut clock) = (Space::of(pattern), ClockCheck::new(runner));

@@ -19,19 +19,20 @@ pub(crate) fn steady_period(populations: &[u64], longest: usize) -> Option<usize
     })
 }
 
-/// The least q over which the population has lately risen as a machine's would. It takes the least
+/// The periods over which the population has lately risen as a machine's would, in order. It takes little
 /// evidence, since a proof will follow: a quarter of the populations, and a little over two periods.
 ///
 /// What a machine gains in its period q varies with the phase of what it makes, which may have a period
 /// r of its own. Then N(t + q + r) - N(t + q) - N(t + r) + N(t) is 0 long before a common multiple shows.
-pub(crate) fn rising_period(populations: &[u64], other_periods: &[usize]) -> Option<usize> {
+pub(crate) fn rising_periods(populations: &[u64], other_periods: &[usize]) -> Vec<usize> {
     let count = populations.len();
     let with = |other: Option<usize>| {
         // What refutes one period usually refutes the next, so it is tried first.
         let mut witness = 0;
         let (q, r, first) = (1..count / 2).find_map(|q| {
             let r = other.unwrap_or(q);
-            let length = (q + r.max(q) + (q / 8).max(12)).max(count / 4);
+            let evidence = if other.is_some() { q / 2 } else { q / 8 };
+            let length = (q + r + evidence.max(12)).max(count / 4);
             let first = count.checked_sub(length)?;
             let at = |t: usize| u128::from(populations[t]);
             let ends = first + q + r..count;
@@ -44,7 +45,10 @@ pub(crate) fn rising_period(populations: &[u64], other_periods: &[usize]) -> Opt
             .all(|t| populations[t + q] > populations[t])
             .then_some(q)
     };
-    with(None).or_else(|| other_periods.iter().find_map(|&r| with(Some(r))))
+    let others = iter::once(None).chain(other_periods.iter().copied().map(Some));
+    let mut periods: Vec<_> = others.filter_map(with).collect();
+    periods.sort_unstable();
+    periods
 }
 
 /// Whether the population changes from the start of one steady period to the next, and which way.

@@ -23,7 +23,7 @@ use super::{
 use crate::geometry::Cell;
 
 /// An object must be left alone for one of these windows, and its period must fit in it.
-const WINDOWS: [u64; 6] = [4, 16, 64, 256, 1024, 4096];
+const WINDOWS: [u64; 7] = [4, 16, 64, 128, 256, 1024, 4096];
 /// A spark that does nothing is a group of its own, and lasts no longer than this.
 const LONGEST_SPARK: u64 = 32;
 

@@ -87,7 +87,7 @@ fn a_part_of_several_objects_may_have_others_between_them() {
 fn matches_are_counted_and_ordered_past_64_bits() {
     // 4^40 blinkers, in a square lattice.
     let mut lattice = builtin("blinker");
-    for level in 0..40 {
+    for level in 0..40u32 {
         let side = BigInt::from(8) << level;
         lattice = lattice.clone().union(&lattice.shifted(side.clone(), 0));
         lattice = lattice.clone().union(&lattice.shifted(0, side));

@@ -76,6 +76,11 @@ impl Outflow {
         runner: &Runner,
     ) -> Work<Option<Self>> {
         let changed = difference(before, after);
+        // Only strays go, so most wrong guesses can be told at once.
+        let gone = (changed.len() + before.len() - after.len()) / 2;
+        if 4 * gone > 3 * before.len() {
+            return Ok(None);
+        }
         let square = |cell: &Cell| (cell.x.div_euclid(SQUARE), cell.y.div_euclid(SQUARE));
         let squares: HashSet<_> = changed.iter().map(square).collect();
         let around = |&(x, y): &Shift| (0..9).map(move |at| (x + at % 3 - 1, y + at / 3 - 1));
