@@ -58,7 +58,7 @@ pub struct PlacedObject {
     /// The way that a ship goes, such as `SE`: y grows to the south.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub direction: Option<String>,
-    /// A number that like ships on one track share: x·dy − y·dx for its corner at phase 0, with dx
+    /// Ships of one kind on one track share it: x·dy − y·dx for its corner at phase 0, with dx
     /// and dy in lowest terms.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub lane: Option<i64>,

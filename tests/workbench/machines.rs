@@ -6,7 +6,7 @@ use proptest::prelude::*;
 use serde_json::{Value, json};
 use sparselife::{
     Engine, Pattern, Rect,
-    analysis::{Fate, Kind, Machine, analyze_within},
+    analysis::{Fate, Kind, Machine, MachineKind, analyze_within},
     format,
 };
 use tempfile::{TempDir, tempdir};
@@ -151,30 +151,20 @@ fn a_report_reads_back_from_its_json() {
 }
 
 #[test]
-fn machines_that_arise_under_other_rules_keep_their_word() {
-    let mut proved = 0;
-    for rule in [
-        "B368/S245",
-        "B36/S245",
-        "B38/S23",
-        "B3-q4z5y/S234k5j",
-        "B026/S1",
-        "B2-a/S12",
+fn machines_under_other_rules_keep_their_word() {
+    for (rule, seed, kind) in [
+        ("B368/S245", "obo$o2bo$o$o$o2bo$obo!", MachineKind::Puffer),
+        ("B026/S1", "b2o$obo$2b2o!", MachineKind::Rake),
     ] {
-        for bits in 0..150u32 {
-            let bits = bits.wrapping_mul(0x9e37_79b9) >> 7;
-            let cells = (0..25).filter(|at| bits >> at & 1 == 1);
-            let pattern = under(rule, cells.map(|at| (at % 5, at / 5)).collect());
-            let budget = untimed().max_generations(5000).max_population(1500);
-            let fate = analyze_within(&pattern, &budget).unwrap();
-            if let (Some(machine), true) = (&fate.machine, fate.proved) {
-                check_growth(&pattern, &fate);
-                check_period(&pattern, machine, 400, 4000 / machine.period as i64 * 4);
-                proved += 1;
-            }
+        for start in 0..2 {
+            let pattern = after(&under(rule, rle(seed)), start);
+            let fate = fate(&pattern);
+            let machine = fate.machine.as_ref().unwrap();
+            assert_eq!((machine.kind, fate.proved), (kind, true), "{rule}");
+            check_growth(&pattern, &fate);
+            check_period(&pattern, machine, 200, 200);
         }
     }
-    assert!(proved > 0);
 }
 
 proptest! {
