@@ -326,7 +326,12 @@ impl<'a> Classifier<'a> {
             effort: LEAST_EFFORT
                 + EFFORT_PER_UNIT * self.time.saturating_add(self.population).min(1 << 20),
         };
-        *seen = match machine::find(&now, clue, &spare.beside(bytes(&now))?)? {
+        // The rate of growth can be found in less memory than its cause.
+        let found = match machine::find(&now, clue, &spare.beside(bytes(&now))?) {
+            Err(Halt::Limit(Limit::Memory)) => None,
+            found => found?,
+        };
+        *seen = match found {
             Some(Finding::Proved(machine, growth)) => return Ok(Some((machine, growth))),
             Some(Finding::Seen(machine)) => Some(machine),
             None => seen.take(),
