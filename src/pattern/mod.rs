@@ -5,6 +5,7 @@ mod builder;
 mod cells;
 #[cfg(feature = "picture")]
 mod density;
+mod fold;
 mod reshape;
 mod states;
 mod tree;
@@ -20,6 +21,7 @@ pub(crate) use builder::{BlocksBuilder, MAX_BLOCKS, too_many_blocks};
 pub(crate) use cells::Cells;
 #[cfg(feature = "picture")]
 pub(crate) use density::Lattice;
+pub(crate) use fold::Finished;
 pub(crate) use reshape::quarters_at;
 pub(crate) use states::{Square, StateBlock, StateTree, States};
 pub(crate) use tree::{LEAF_LEVEL, MAX_LEVEL, NodeId, Tree};

@@ -2,13 +2,11 @@
 //!
 //! Checkpoints store it, so it can never change within a checkpoint version.
 
-use std::collections::BTreeMap;
-
 use sha2::{Digest, Sha256};
 
 use crate::{
-    geometry::{Bounds, Extent},
-    pattern::{Blocks, Cells, LEAF_LEVEL, Pattern},
+    geometry::{Bounds, Cell, Extent},
+    pattern::{Blocks, Cells, Finished, LEAF_LEVEL, Pattern},
 };
 
 /// The first 128 bits of a SHA-256. A leaf stands for itself.
@@ -49,60 +47,18 @@ fn hash_of_tree(cells: &Cells, bounds: Bounds, level: u32) -> Hash {
     hashes[tree.root() as usize]
 }
 
-/// The same hash without the tree: only a row or two of each level is held at a time.
+/// The same hash without the tree.
 fn hash_of_blocks(blocks: &Blocks, extent: Extent, level: u32) -> Hash {
     let empties = std::iter::successors(Some(leaf(0)), |&empty| Some(node([empty; 4])));
     let empties: Vec<_> = empties.take((level - LEAF_LEVEL) as usize).collect();
-    // The unfinished squares of each level, by row and column.
-    let mut leaves = BTreeMap::<(u64, u64), u64>::new();
-    let mut levels = vec![BTreeMap::<(u64, u64), [Hash; 4]>::new(); empties.len()];
-    let mut finish_above = |leaves: &mut BTreeMap<_, _>, mut row: u64| {
-        let mut finished = take_above(leaves, row, leaf);
-        for (nodes, &empty) in levels.iter_mut().zip(&empties) {
-            for ((y, x), child) in finished {
-                nodes.entry((y / 2, x / 2)).or_insert([empty; 4])[(y % 2 * 2 + x % 2) as usize] =
-                    child;
-            }
-            row /= 2;
-            finished = take_above(nodes, row, node);
+    let corner = Cell::new(extent.left, extent.top);
+    let root = blocks.fold_squares(corner, level, &mut |square| match square {
+        Finished::Leaf(bits) => leaf(bits),
+        Finished::Node(level, children) => {
+            node(children.map(|child| child.unwrap_or(empties[(level - LEAF_LEVEL - 1) as usize])))
         }
-        finished.first().map(|&(_, root)| root)
-    };
-    let mut root = None;
-    let (across, down) = ((extent.left & 7) as u32, (extent.top & 7) as u32);
-    let eastern = u64::from_le_bytes([u8::MAX << across; 8]);
-    for row in blocks.block_rows() {
-        let y = row[0].y.abs_diff(extent.top >> 3);
-        for block in row {
-            // The leaves start at the corner of the bounds, so a block falls in up to four.
-            let x = block.x.abs_diff(extent.left >> 3);
-            let (east, west) = (block.bits & eastern, block.bits & !eastern);
-            for (left, bits) in [(0, east >> across), (1, west << (8 - across))] {
-                for (up, bits) in [
-                    (0, bits >> (8 * down)),
-                    (1, bits.unbounded_shl(64 - 8 * down)),
-                ] {
-                    if bits != 0 {
-                        *leaves.entry((y - up, x - left)).or_default() |= bits;
-                    }
-                }
-            }
-        }
-        root = root.or(finish_above(&mut leaves, y));
-    }
-    root.or(finish_above(&mut leaves, u64::MAX))
-        .unwrap_or_default()
-}
-
-/// Removes the squares above `row`, and returns their hashes.
-fn take_above<T>(
-    squares: &mut BTreeMap<(u64, u64), T>,
-    row: u64,
-    hash: fn(T) -> Hash,
-) -> Vec<((u64, u64), Hash)> {
-    let rest = squares.split_off(&(row, 0));
-    let above = std::mem::replace(squares, rest).into_iter();
-    above.map(|(place, square)| (place, hash(square))).collect()
+    });
+    root.unwrap_or_default()
 }
 
 fn leaf(bits: u64) -> Hash {

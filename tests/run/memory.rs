@@ -50,7 +50,7 @@ fn within(here: &Scratch, mebibytes: u64, words: &str) -> i32 {
 #[ignore = "slow, and needs GNU time"]
 fn an_explosion_is_saved_within_the_limit() {
     let here = with_soups();
-    for engine in ["tiles", "hash"] {
+    for engine in ["tiles", "hash", "auto"] {
         let words = format!(
             "run 16.rle --rule B2/S -n 1e6 --engine {engine} --checkpoint {engine}.mc -o end.rle"
         );
@@ -74,6 +74,7 @@ fn work_that_can_be_streamed_finishes_within_the_limit() {
             20,
             "run 3000.rle -n 16 --until died --checkpoint c.mc -o a.mc",
         ),
+        (6, "convert 3000.rle b.mc"),
         (16, "run gosper-gun -n 3e7 -o a.rle"),
         (16, "render glider --size 8000x8000 -o a.png"),
         (16, "render 3000.rle --cell-size 1 -o a.svg"),
@@ -81,6 +82,7 @@ fn work_that_can_be_streamed_finishes_within_the_limit() {
     ] {
         assert_eq!(within(&here, mebibytes, words), 0, "{words}");
     }
+    assert!(here.pattern("b.mc") == here.pattern("3000.rle"));
 }
 
 #[test]

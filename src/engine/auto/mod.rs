@@ -105,7 +105,11 @@ impl Auto {
     /// Moves the cells to the other engine, if they fit in the memory that this one leaves.
     fn switch(&mut self, odd: bool) -> Result<()> {
         let (states, was_hash) = (self.active.states(), self.is_hash());
-        self.setup.resources.set_aside(self.active.memory());
+        // The copy of tiles is a list that may be as large again, with what sorting it has left behind.
+        let copies = if was_hash { 1 } else { 2 };
+        self.setup
+            .resources
+            .set_aside(copies * self.active.memory());
         let other = match self.cache.take() {
             Some(mut hash) => hash.reload(&states).map(|()| hash),
             None if was_hash => self.setup.tiles(&states, odd),

@@ -7,13 +7,20 @@ use num_bigint::{BigInt, BigUint};
 use super::root::{check_size, corner};
 use crate::{
     format::{WriteError, limits::Sink, metadata},
-    geometry::Bounds,
-    pattern::{LEAF_LEVEL, NodeId, Pattern, Tree},
+    geometry::{Bounds, Cell},
+    pattern::{Blocks, Cells, Finished, LEAF_LEVEL, NodeId, Pattern, Tree},
 };
 
 pub(in crate::format) fn write(pattern: &Pattern, to: &mut Sink<'_>) -> Result<(), WriteError> {
     let level = pattern.bounds().as_ref().map_or(LEAF_LEVEL + 1, root_level);
     check_size(0, level, 0)?;
+    if let Cells::Blocks(blocks) = pattern.live()
+        && level < i64::BITS
+        && is_large_chaos(blocks)
+    {
+        write_header(pattern, to)?;
+        return write_unshared(blocks, level, to);
+    }
     let mut tree = pattern.live().to_tree();
     if tree.level() != level || *tree.corner() != corner(level) {
         tree = Cow::Owned(tree.framed(corner(level), level));
@@ -24,11 +31,7 @@ pub(in crate::format) fn write(pattern: &Pattern, to: &mut Sink<'_>) -> Result<(
         check_size(total, level, ids.len())?;
     }
 
-    writeln!(to, "[M2] (sparselife)\n#R {}", pattern.rule())?;
-    if *pattern.generation() != BigUint::ZERO {
-        writeln!(to, "#G {}", pattern.generation())?;
-    }
-    metadata::write_hash_lines(pattern, to)?;
+    write_header(pattern, to)?;
     let mut written = 0u32;
     let mut numbers_below: Vec<u32> = Vec::new();
     let mut line = Vec::new();
@@ -54,6 +57,54 @@ pub(in crate::format) fn write(pattern: &Pattern, to: &mut Sink<'_>) -> Result<(
         numbers_below = numbers;
     }
     Ok(())
+}
+
+fn write_header(pattern: &Pattern, to: &mut Sink<'_>) -> Result<(), WriteError> {
+    writeln!(to, "[M2] (sparselife)\n#R {}", pattern.rule())?;
+    if *pattern.generation() != BigUint::ZERO {
+        writeln!(to, "#G {}", pattern.generation())?;
+    }
+    metadata::write_hash_lines(pattern, to)?;
+    Ok(())
+}
+
+/// Whether a tree would take much memory and share next to nothing, going by a sample of the blocks.
+fn is_large_chaos(blocks: &Blocks) -> bool {
+    const SAMPLES: usize = 4096;
+    let step = blocks.as_slice().len() / SAMPLES;
+    step >= 32 && {
+        let sample = blocks.as_slice().iter().step_by(step);
+        sample
+            .map(|block| block.bits)
+            .collect::<hashbrown::HashSet<_>>()
+            .len()
+            > SAMPLES * 9 / 10
+    }
+}
+
+/// Writes each square as soon as it is complete, so that no tree is built.
+fn write_unshared(blocks: &Blocks, level: u32, to: &mut Sink<'_>) -> Result<(), WriteError> {
+    let (half, mut written, mut line) = (1i64 << (level - 1), 0u32, Vec::new());
+    let mut outcome: Result<(), WriteError> = Ok(());
+    blocks.fold_squares(Cell::new(-half, 1 - half), level, &mut |square| {
+        line.clear();
+        match square {
+            Finished::Leaf(bits) => write_leaf(bits, &mut line),
+            Finished::Node(level, children) => {
+                write_node(level, children.map(|child| child.unwrap_or(0)), &mut line)
+            }
+        }
+        line.push(b'\n');
+        if outcome.is_ok() {
+            written += 1;
+            outcome = (|| {
+                check_size(written as usize, level, 0)?;
+                Ok(to.write_all(&line)?)
+            })();
+        }
+        written
+    });
+    outcome
 }
 
 /// The lowest level of a root that holds these cells.
