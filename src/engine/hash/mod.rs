@@ -192,7 +192,16 @@ impl Hash {
 
     /// The next step towards a target that is `remaining` generations away.
     fn next_step(&self, remaining: BigUint) -> BigUint {
-        let step = self.step_size.step().min(remaining);
+        // What is left over from whole steps goes first, while the tables are at their smallest: an
+        // uneven step needs slow results at more levels. Under an alternating rule, an odd one goes last.
+        let mut left_over = &remaining & (self.step_size.step() - 1u8);
+        if self.store.kernel.alternates() {
+            left_over.set_bit(0, false);
+        }
+        let step = match left_over == BigUint::ZERO {
+            true => self.step_size.step().min(remaining),
+            false => left_over,
+        };
         let power_of_two = BigUint::from(1u8) << (step.bits() - 1);
         if self.streams.is_some() && Streams::can_take(&power_of_two, self.root.level) {
             power_of_two

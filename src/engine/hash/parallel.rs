@@ -53,21 +53,14 @@ impl<'a> Run<'a> {
         result: &'a Memo,
         limits: Limits<'a>,
     ) -> Self {
-        /// With less memory than this, tasks would take much of it.
-        const AMPLE_MEMORY: usize = 4 << 20;
-        let resources = &store.budget.resources;
         Self {
             store,
             length,
             result,
             limits,
-            tuning: &resources.tuning.hash,
+            tuning: &store.budget.resources.tuning.hash,
             rounds: AtomicU64::new(0),
-            group: if resources.allows(AMPLE_MEMORY) {
-                resources.tuning.hash.group
-            } else {
-                1
-            },
+            group: store.budget.group(),
             work: Padded(AtomicU64::new(store.work)),
             is_over: Padded(AtomicBool::new(false)),
         }

@@ -6,7 +6,7 @@
 
 use std::{mem, time::Duration};
 
-use super::tuning::Tuning;
+use super::{tuning::Tuning, work};
 
 /// Some running.
 #[derive(Clone, Copy, Default)]
@@ -14,6 +14,13 @@ pub(super) struct Period {
     pub work: u64,
     pub rounds: u64,
     pub time: Duration,
+}
+
+impl Period {
+    /// Leaves out the rounds' own work, of which several workers do more to no purpose.
+    fn speed(self) -> f64 {
+        self.work.saturating_sub(work::ROUND * self.rounds) as f64 / self.time.as_secs_f64()
+    }
 }
 
 pub(super) struct Sharing {
@@ -70,14 +77,14 @@ impl Sharing {
 
     fn might_pay(&mut self, period: Period) -> bool {
         self.alone.work = self.alone.work / 4 * 3 + period.work;
+        self.alone.rounds = self.alone.rounds / 4 * 3 + period.rounds;
         self.alone.time = self.alone.time / 4 * 3 + period.time;
         self.wait = self.wait.saturating_sub(period.work);
         self.wait == 0 && period.work >= period.rounds * self.tuning.round_to_share
     }
 
     fn has_paid(&mut self, period: Period) -> bool {
-        let speed = |period: Period| period.work as f64 / period.time.as_secs_f64();
-        if speed(period) < self.tuning.least_speed_up * speed(self.alone) {
+        if period.speed() < self.tuning.least_speed_up * self.alone.speed() {
             // One slow period may be chance, but a busy machine is soon left alone.
             let length = self.tuning.period[1];
             self.penalty = (4 * self.penalty).clamp(length / 8, 256 * length);

@@ -231,13 +231,14 @@ impl Stepper {
         root: &mut Root,
         level: u32,
     ) -> Result<(), AllocError> {
-        // With this much, each attempt at the round that failed gets further.
-        const COUNT: usize = 8;
-        if store.reserve(level, COUNT).is_ok() {
+        // A round is taken whole or not at all, and a collection drops what a failed one has made.
+        let round = 5 * store.budget.group();
+        if store.reserve(level, round).is_ok() {
             return Ok(());
         }
         self.collect(store, root, &mut [])?;
-        store.reserve(level, COUNT)
+        // With less room than this, it would do little but collect.
+        store.reserve(level, round + store.len(level) / 8)
     }
 
     /// Keeps the root, the tasks' squares and the `others`, and their futures too if that leaves

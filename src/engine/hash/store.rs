@@ -76,6 +76,17 @@ impl Budget {
         self.resources.allows(bytes.saturating_add(bytes / 8))
     }
 
+    /// The tasks that a worker takes in one round.
+    pub fn group(&self) -> usize {
+        /// With less memory than this, the tasks of whole groups would take much of it.
+        const AMPLE: usize = 4 << 20;
+        if self.resources.allows(AMPLE) {
+            self.resources.tuning.hash.group
+        } else {
+            1
+        }
+    }
+
     pub fn claim(&mut self, bytes: usize) -> Result<(), AllocError> {
         if !self.allows(self.tables + bytes) {
             return Err(AllocError);

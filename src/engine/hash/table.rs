@@ -5,9 +5,9 @@
 //! bucket's next byte by compare-and-swap, writes the entry, and publishes its id. Slots fill in
 //! order and are never freed, so two threads with one key meet at one slot, and agree on its id.
 //!
-//! A look-up is three calls, [`probe`](View::probe), [`guess`](View::guess) and
-//! [`find_or_add`](View::find_or_add). Each asks for the memory that the next one reads, so a caller that
-//! interleaves many look-ups seldom waits for a miss. Growing and shrinking take `&mut self`.
+//! A look-up is [`probe`](View::probe), [`guess`](View::guess) and, if the guess proves wrong,
+//! [`find_or_add`](View::find_or_add). Each asks for the memory that the next one reads, so a caller
+//! that interleaves many look-ups seldom waits for a miss. Growing and shrinking take `&mut self`.
 
 use std::{hint::select_unpredictable, ops::Range};
 

@@ -210,6 +210,7 @@ fn threads_share_the_work_and_leave_the_very_tree_that_one_does() {
         threads_past_cores: true,
         hash: super::Tuning {
             least_speed_up: 0.0,
+            work_before_threads: 0,
             ..super::Tuning::SHIPPED
         },
         ..Tuning::SHIPPED
@@ -294,4 +295,14 @@ fn cancelling_stops_every_thread_inside_a_step() {
             .unwrap();
     });
     assert!(hash.cells() == cells_after(&soup, Engine::Tiles, generation.try_into().unwrap()));
+}
+
+#[test]
+fn steps_keep_doubling_towards_an_odd_target_under_an_alternating_rule() {
+    let mut hash = hash_of(&pattern("B0/S", &[], 0), Options::new(), &Tuning::SHIPPED);
+    assert!(hash.store.kernel.alternates());
+    let (mut generation, target) = (BigUint::ZERO, BigUint::from(10u8).pow(15) + 7u8);
+    hash.advance_within(&mut generation, &target, &Interrupt::default(), 1_000_000)
+        .unwrap();
+    assert_eq!(generation, target);
 }
