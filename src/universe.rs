@@ -9,6 +9,7 @@ use crate::{
     error::{Error, Result},
     geometry::{Bounds, Cell, Rect},
     interrupt::Interrupt,
+    kernel::Kernel,
     pattern::{Cells, Pattern, Summary},
     rule::Rule,
 };
@@ -47,12 +48,27 @@ impl Universe {
     /// Cells lie outside the rule's grid, or the engine cannot run the rule or hold the pattern.
     pub fn with_options(pattern: &Pattern, options: Options) -> Result<Self> {
         pattern.check_grid()?;
-        Ok(Self {
-            simulator: engine::start(pattern, options)?,
+        Ok(Self::holding(
+            pattern,
+            options,
+            engine::start(pattern, options)?,
+        ))
+    }
+
+    /// The same with a kernel for the pattern's rule, whose generated code is then shared.
+    pub(crate) fn with_kernel(pattern: &Pattern, options: Options, kernel: Kernel) -> Result<Self> {
+        pattern.check_grid()?;
+        let simulator = engine::start_with_kernel(pattern, options, kernel)?;
+        Ok(Self::holding(pattern, options, simulator))
+    }
+
+    fn holding(pattern: &Pattern, options: Options, simulator: Box<dyn Simulator>) -> Self {
+        Self {
+            simulator,
             generation: pattern.generation().clone(),
             metadata: pattern.clone().with_cells(Cells::default()),
             options,
-        })
+        }
     }
 
     /// Advances by that many generations.

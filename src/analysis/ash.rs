@@ -78,14 +78,12 @@ impl OrbitCache {
         }
     }
 
-    /// Forgets everything if it has grown too large, and says whether it did.
-    pub fn trim(&mut self, runner: &Runner) -> bool {
+    /// Forgets everything if it has grown too large.
+    pub fn trim(&mut self, runner: &Runner) {
         let memory = runner.options.memory.unwrap_or(usize::MAX);
-        let is_too_large = self.bytes > MAX_CACHE_BYTES.min(memory / 8);
-        if is_too_large {
+        if self.bytes > MAX_CACHE_BYTES.min(memory / 8) {
             *self = Self::new(self.space.clone());
         }
-        is_too_large
     }
 
     /// The cells as a part, if they recur within `longest` generations.
@@ -266,9 +264,14 @@ fn encounter(a: &Part, b: &Part, space: &Space) -> Option<Range<i128>> {
             1
         }
     });
-    let lap = lap_a.lcm(&lap_b);
-    let (mut first, mut last) = (-ALWAYS, ALWAYS);
-    for axis in [|cell: Cell| cell.x, |cell: Cell| cell.y] {
+    let periods = match lap_a.min(lap_b) {
+        1 => [lap_b, lap_a],
+        _ => [lap_b, lap_a].map(|lap| lap / lap_a.gcd(&lap_b)),
+    };
+    let lap = lap_a * periods[0];
+    let mut axes = [None; 2];
+    for (axis, reached) in axes.iter_mut().enumerate() {
+        let axis = |cell: Cell| [cell.x, cell.y][axis];
         let along = |cell: Shift| i128::from(axis(space.projected(cell.into())));
         // The first and last coordinate that a part covers in a lap, and how far it goes.
         let sweep = |Part { orbit, origin }: &Part, periods: u64| {
@@ -278,17 +281,29 @@ fn encounter(a: &Part, b: &Part, space: &Space) -> Option<Range<i128>> {
             let high = along((extent.right, extent.bottom)) + along(*origin) + drift.max(0);
             (low, high, step + drift)
         };
-        let (low_a, high_a, step_a) = sweep(a, lap / lap_a);
-        let (low_b, high_b, step_b) = sweep(b, lap / lap_b);
+        let (low_a, high_a, step_a) = sweep(a, periods[0]);
+        let (low_b, high_b, step_b) = sweep(b, periods[1]);
         // They are in reach in lap k if least <= k·step <= most.
         let reach = i128::from(REACH * space.range());
         let (least, most) = (low_b - reach - high_a, high_b + reach - low_a);
-        let (least, most, step) = match step_a - step_b {
+        *reached = Some(match step_a - step_b {
             0 if (least..=most).contains(&0) => continue,
             0 => return None,
             step @ 1.. => (least, most, step),
             step => (-most, -least, -step),
+        });
+    }
+    // Most pairs are on different lanes, which takes no division to see.
+    if let [Some(x), Some(y)] = axes {
+        let is_later = |(least, _, step): (i128, _, i128), (_, most, its_step): (_, i128, i128)| {
+            least.saturating_mul(its_step) > most.saturating_mul(step)
         };
+        if is_later(x, y) || is_later(y, x) {
+            return None;
+        }
+    }
+    let (mut first, mut last) = (-ALWAYS, ALWAYS);
+    for (least, most, step) in axes.into_iter().flatten() {
         first = first.max(Integer::div_ceil(&least, &step));
         last = last.min(most.div_euclid(step));
     }

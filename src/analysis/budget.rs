@@ -9,6 +9,7 @@ use crate::{
     engine::{Engine, Options},
     error::Error,
     interrupt::{CancelToken, Interrupt},
+    kernel::Kernel,
     pattern::{Block, Cells, Pattern},
     universe::Universe,
 };
@@ -111,6 +112,7 @@ impl Budget {
     pub(crate) fn start(&self) -> Runner<'_> {
         let deadline = |limit| Instant::now().checked_add(limit);
         Runner {
+            kernel: None,
             options: self
                 .options
                 .memory(self.options.memory.unwrap_or(DEFAULT_MEMORY)),
@@ -164,6 +166,8 @@ pub(crate) type Work<T> = Result<T, Halt>;
 pub(crate) struct Runner<'a> {
     pub options: Options,
     pub interrupt: Interrupt<'a>,
+    /// The kernel of every pattern that is run, where they are many and share a rule.
+    pub kernel: Option<&'a Kernel>,
 }
 
 impl Runner<'_> {
@@ -196,10 +200,15 @@ impl Runner<'_> {
         self.beside(bytes).map(drop)
     }
 
-    /// The engine gets half of the memory, since its cells will be copied out.
+    /// The engine gets half of the memory, since its cells will be copied out; or more if the pattern
+    /// is large already, and that leaves room for a copy.
     pub(crate) fn load(&self, pattern: &Pattern) -> Work<Universe> {
-        let half = self.beside(self.options.memory.unwrap_or(0) / 2)?;
-        Ok(Universe::with_options(pattern, half.options)?)
+        let (memory, copy) = (self.options.memory.unwrap_or(0), bytes(pattern));
+        let share = self.beside((memory / 2).min(memory.saturating_sub(5 * copy).max(copy)))?;
+        Ok(match self.kernel {
+            Some(kernel) => Universe::with_kernel(pattern, share.options, kernel.clone())?,
+            None => Universe::with_options(pattern, share.options)?,
+        })
     }
 
     /// A snapshot of a universe that is held beside this runner, if there is room for one.

@@ -4,15 +4,18 @@
 //! The run has settled if the copy ends with a lifespan of 0.
 //!
 //! A settled population repeats, so it soon stops setting records. While a large one sets them, the
-//! proof waits and the looks are at powers of two, which cost HashLife nothing.
+//! proof waits and the looks are far apart, at powers of two, which costs HashLife nothing.
 
 use num_bigint::BigUint;
 
 use super::{
+    ash::OrbitCache,
     budget::{Budget, FAR, Halt, Limit, Runner, Work, bytes, population},
     classify::{Classifier, Verdict},
+    ending::{Ending, Form},
     general::history::unmarked,
     lifespan::lifespan,
+    space::Space,
 };
 use crate::{
     engine::Engine,
@@ -30,9 +33,11 @@ const MAX_POPULATION: u64 = 1 << 22;
 /// Up to this, a look is too cheap to be worth putting off.
 const SMALL_POPULATION: u64 = 256;
 /// A population counts as growing when it has set a record at this many looks in a row.
-const RECORDS: u32 = 3;
-/// A multiple of the commonest periods.
-const COMMON_PERIOD: u64 = 120;
+const RECORDS: u32 = 2;
+/// While it does, each look is this many times as late as the last, or a little more.
+const GROWING_FACTOR: u64 = 8;
+/// Multiples of the commonest periods, and of more.
+const COMMON_PERIODS: [u64; 2] = [24, 120];
 /// A look may take this much even when the run's engine has all the memory.
 const LEAST_MEMORY: usize = 2 << 20;
 
@@ -43,6 +48,8 @@ pub(crate) struct SettlingCheck {
     /// The highest population at any look, and how many looks in a row have raised it.
     peak: u64,
     records: u32,
+    /// The age and the population at the last look.
+    last: (u64, u64),
     /// The lifespan, once it is known.
     pub lifespan: Option<u64>,
 }
@@ -53,6 +60,7 @@ impl SettlingCheck {
             start,
             peak: 0,
             records: 0,
+            last: (0, 0),
             lifespan: None,
         }
     }
@@ -61,7 +69,8 @@ impl SettlingCheck {
     pub fn look_from(&self, generation: &BigUint) -> Option<BigUint> {
         let age = self.age(generation)?;
         if self.is_growing() {
-            return Some(self.start.generation() + age.next_power_of_two());
+            let look = (self.last.0 * GROWING_FACTOR).max(age).next_power_of_two();
+            return Some(self.start.generation() + look);
         }
         let next = |&age: &u64| Some((age + age / 2).max(FIRST_LOOK).next_multiple_of(4));
         let look = std::iter::successors(Some(0), next).find(|&look| look >= age)?;
@@ -71,14 +80,23 @@ impl SettlingCheck {
     /// Sets the lifespan if the universe has settled, unless an interrupt cuts the proof short.
     /// The proof is not put off at a run's last generation.
     ///
-    /// Fails with [`Error::OutOfMemory`] if the proof does not fit beside the universe.
+    /// Fails with [`Error::OutOfMemory`] if the population is level, and no proof fits beside the
+    /// universe.
     pub fn look(
         &mut self,
         universe: &mut Universe,
         is_last: bool,
         interrupt: &Interrupt,
     ) -> Result<()> {
+        let Some(age) = self
+            .age(universe.generation())
+            .filter(|&age| age > self.last.0 || age == 0)
+        else {
+            return Ok(());
+        };
         let population = population(universe);
+        let is_level = population.abs_diff(self.last.1) <= population / 256;
+        self.last = (age, population);
         self.records = if population > self.peak {
             self.records + 1
         } else {
@@ -92,18 +110,18 @@ impl SettlingCheck {
             pause: None,
             ..*interrupt
         };
-        let mut proved = self.prove(universe, interrupt);
-        if matches!(proved, Err(Halt::Limit(Limit::Memory)))
-            && universe.memory_used() > LEAST_MEMORY
-        {
-            // Most of an engine's memory may be HashLife's cache.
-            universe.rewind(&universe.snapshot())?;
-            proved = self.prove(universe, interrupt);
+        let mut proved = self.prove(universe, interrupt, classify);
+        if matches!(proved, Err(Halt::Limit(Limit::Memory))) {
+            if universe.engine() == Engine::Hash {
+                // Most of its memory may be the cache.
+                universe.rewind(&universe.snapshot())?;
+            }
+            proved = self.prove(universe, interrupt, prove_at_once);
         }
         match (proved, universe.options().memory) {
             (Ok(lifespan), _) => self.lifespan = lifespan,
             (Err(Halt::Error(error)), _) => return Err(error),
-            (Err(Halt::Limit(Limit::Memory)), Some(limit)) => {
+            (Err(Halt::Limit(Limit::Memory)), Some(limit)) if is_level => {
                 return Err(Error::OutOfMemory { limit });
             }
             (Err(Halt::Limit(_)), _) => {}
@@ -121,30 +139,29 @@ impl SettlingCheck {
         age.try_into().ok().filter(|&age| age < FAR)
     }
 
-    fn prove(&self, universe: &Universe, interrupt: Interrupt) -> Work<Option<u64>> {
-        let Some(age) = self.age(universe.generation()) else {
-            return Ok(None);
-        };
+    fn prove(
+        &self,
+        universe: &Universe,
+        interrupt: Interrupt,
+        find_ending: fn(&Pattern, u64, Runner) -> Work<Option<Ending>>,
+    ) -> Work<Option<u64>> {
+        let (age, _) = self.last;
         let (mut options, held) = (
             universe.options(),
             universe.memory_used() + bytes(&self.start),
         );
         options.memory = (options.memory).map(|limit| limit.saturating_sub(held).max(LEAST_MEMORY));
-        let runner = Runner { options, interrupt };
-        let longest = if universe.rule().is_bounded() {
-            FAR
-        } else {
-            LONGEST_TRIAL
+        let runner = Runner {
+            options,
+            interrupt,
+            kernel: None,
         };
-        let trial = (age / 8).clamp(FIRST_LOOK, longest).next_multiple_of(4);
         let now = unmarked(runner.copy(universe)?)?;
-        let runner = runner.beside(bytes(&now))?;
-        if self.is_growing() && keeps_growing(&now, universe.engine(), trial, runner)? {
+        let (whole, runner) = (runner, runner.beside(bytes(&now))?);
+        if self.is_growing() && keeps_growing(&now, universe.engine(), age, runner)? {
             return Ok(None);
         }
-        let budget = Budget::new().max_generations(trial);
-        let verdict = Classifier::new(&now, &budget, runner)?.verdict()?;
-        let Verdict::Ends(mut ending) = verdict else {
+        let Some(mut ending) = find_ending(&now, age, runner)? else {
             return Ok(None);
         };
         let runner = runner.beside(ending.bytes())?;
@@ -152,27 +169,60 @@ impl SettlingCheck {
             return Ok(None);
         }
         ending.time += age;
+        drop(now);
+        let runner = whole.beside(ending.bytes())?;
         let start = unmarked(self.start.clone())?;
         Ok(Some(lifespan(&start, age, &ending, &runner)?.0))
     }
 }
 
-/// Whether the population rises twice more, within that many generations.
-fn keeps_growing(
-    now: &Pattern,
-    engine: Engine,
-    generations: u64,
-    mut runner: Runner,
-) -> Work<bool> {
-    let Some(doublings) = (generations.min(LONGEST_TRIAL) / 2 / COMMON_PERIOD).checked_ilog2()
-    else {
-        return Ok(false);
+/// The ending that a short run of a pattern of this age finds.
+fn classify(now: &Pattern, age: u64, runner: Runner) -> Work<Option<Ending>> {
+    let longest = if now.rule().is_bounded() {
+        FAR
+    } else {
+        LONGEST_TRIAL
     };
+    let budget =
+        Budget::new().max_generations((age / 8).clamp(FIRST_LOOK, longest).next_multiple_of(4));
+    Ok(match Classifier::new(now, &budget, runner)?.verdict()? {
+        Verdict::Ends(ending) => Some(ending),
+        Verdict::Grows(_) => None,
+    })
+}
+
+/// The same with a guess at the longest period, which needs one engine less.
+fn prove_at_once(now: &Pattern, age: u64, runner: Runner) -> Work<Option<Ending>> {
+    if now.rule().finite_grid().is_some() || !now.rule().is_plain() {
+        return Err(Halt::Limit(Limit::Memory));
+    }
+    let (space, window) = (Space::of(now), (age / 1024).clamp(16, 1024));
+    let ash = OrbitCache::new(space.clone())
+        .prove(now, window, &runner)?
+        .ok();
+    Ok(ash.map(|ash| Ending {
+        time: 0,
+        space,
+        form: Form::Parts(ash),
+    }))
+}
+
+/// Whether the population of a pattern of this age rises twice more, in a small part of that age.
+fn keeps_growing(now: &Pattern, engine: Engine, age: u64, mut runner: Runner) -> Work<bool> {
+    let longest = if engine == Engine::Hash {
+        age / 16
+    } else {
+        age / 64
+    };
+    let [short, long] = COMMON_PERIODS;
+    let step = (longest / long)
+        .checked_ilog2()
+        .map_or(short, |doublings| long << doublings);
     runner.options.engine = engine;
     let mut universe = runner.load(now)?;
     for _ in 0..2 {
         let before = population(&universe);
-        runner.advance(&mut universe, COMMON_PERIOD << doublings.min(3))?;
+        runner.advance(&mut universe, step)?;
         if population(&universe) <= before {
             return Ok(false);
         }

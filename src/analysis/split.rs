@@ -4,22 +4,29 @@
 //! affect each other at a dead cell between them, by smothering a birth. So a way of grouping the
 //! islands works if, at each such junction, no group has a birth to itself.
 
-use std::{cell::OnceCell, sync::Arc};
+use std::{
+    cell::{OnceCell, RefCell},
+    sync::Arc,
+};
 
-use hashbrown::HashSet;
+use hashbrown::{HashMap, HashSet};
 
 use super::{
     apgcode::{Canonical, Class},
     budget::{Runner, Work},
     cluster::{Sets, grouped, join_near},
     orbit::{ClockCheck, Orbit},
-    space::{Orientation, Space, bit, visit_neighbourhoods},
+    space::{Orientation, Space, bit, moved, visit_neighbourhoods},
 };
 use crate::{geometry::Cell, rule::Neighbourhood};
 
 /// The search for a grouping is exponential; past these, the islands count as one object.
 const MAX_GROUPS: usize = 8;
 const MAX_TRIES: u32 = 1 << 20;
+
+/// The most shapes that a splitter remembers, and the most cells in one.
+const MAX_KNOWN: usize = 1 << 10;
+const MAX_KNOWN_CELLS: usize = 32;
 
 /// About the most memory that following a list of cells takes, for each of them.
 pub(crate) const BYTES_PER_CELL: usize = 160;
@@ -29,6 +36,8 @@ pub(crate) const BYTES_PER_CELL: usize = 160;
 pub(crate) struct Splitter {
     space: Space,
     symmetries: OnceCell<Vec<Orientation>>,
+    /// The objects of small groups, by shape: the same few turn up in every cluster.
+    known: RefCell<HashMap<Vec<Cell>, Vec<Arc<str>>>>,
 }
 
 impl Splitter {
@@ -36,6 +45,7 @@ impl Splitter {
         Self {
             space: space.unbounded(),
             symmetries: OnceCell::new(),
+            known: RefCell::default(),
         }
     }
 
@@ -116,11 +126,22 @@ impl Splitter {
                 return Ok(());
             }
         }
-        for group in groups {
+        for mut group in groups {
+            let Cell { x, y } = group[0];
+            group.iter_mut().for_each(|at| *at = moved(*at, (-x, -y)));
+            if let Some(known) = self.known.borrow().get(&group) {
+                objects.extend_from_slice(known);
+                continue;
+            }
             clock.spend(group.len() * 16)?;
+            let first = objects.len();
             // A group does what it did in the whole, so it recurs at least as soon.
             if let Some(part) = Orbit::find(&group, orbit.period, &self.space, runner)? {
                 self.split(&part, runner, objects)?;
+            }
+            let mut known = self.known.borrow_mut();
+            if group.len() <= MAX_KNOWN_CELLS && known.len() < MAX_KNOWN {
+                known.insert(group, objects[first..].to_vec());
             }
         }
         Ok(())

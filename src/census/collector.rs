@@ -7,7 +7,7 @@ use super::{
     runner::{Batch, SoupRunner},
     shard::Shard,
 };
-use crate::{analysis::budget::Halt, error::Error};
+use crate::{analysis::budget::Halt, error::Error, kernel::Kernel};
 
 /// The most soups that wait to be told whether they are among the longest-lived.
 const MAX_CANDIDATES: usize = 1 << 16;
@@ -31,9 +31,9 @@ pub(super) struct Collector {
 }
 
 impl Collector {
-    pub fn new(census: Census, shard: Shard, memory: Option<usize>) -> Self {
+    pub fn new(census: Census, shard: Shard, kernel: &Kernel, memory: Option<usize>) -> Self {
         Self {
-            runner: SoupRunner::new(&census.settings, memory, None),
+            runner: SoupRunner::new(&census.settings, kernel, memory, None),
             is_full: false,
             memory,
             ranked: memory.map(|_| census.clone()),

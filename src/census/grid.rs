@@ -17,7 +17,6 @@ use crate::{
     geometry::Cell,
     kernel::{CORE_COLUMNS, HALO, Kernel, SIDE, Window},
     pattern::Block,
-    rule::Rule,
 };
 
 /// A bit for each lane of a strip, and for each strip of the grid.
@@ -113,11 +112,9 @@ const MAX_VISITS: usize = (STRIPS * LANES.div_ceil(6)).next_power_of_two();
 /// A window that is due.
 #[derive(Clone, Copy, Default)]
 struct Visit {
-    /// The lanes of its strip that are due, and that no window before it covers.
-    lanes: Lanes,
     /// The strip to the west of its own.
-    west: usize,
-    first: usize,
+    west: u8,
+    first: u8,
 }
 
 /// Each slot starts at an even generation.
@@ -132,6 +129,8 @@ pub(super) struct SoupGrid {
     /// Every lane that has been due, and their strips. No other holds a cell in any generation.
     used: [Lanes; STRIPS],
     used_strips: Strips,
+    /// The strips and the windows of a round.
+    awake: [u8; STRIPS],
     visits: Box<[Visit; MAX_VISITS]>,
     /// A `Vec` of their windows, whose type depends on the CPU.
     windows: Box<dyn Any>,
@@ -141,14 +140,15 @@ impl SoupGrid {
     /// The most generations between two checks that no slot [is outgrown](Self::is_outgrown).
     pub const LONGEST_ADVANCE: u64 = SIDE as u64;
 
-    pub fn new(rule: &Rule) -> Self {
+    pub fn new(kernel: Kernel) -> Self {
         Self {
-            kernel: Kernel::new(rule),
+            kernel,
             strips: Strip::empty(),
             due: [0; STRIPS + 2],
             active: 0,
             used: [0; STRIPS],
             used_strips: 0,
+            awake: [0; STRIPS],
             visits: boxed(Visit::default()),
             windows: Box::new(()),
         }
@@ -262,16 +262,13 @@ impl SoupGrid {
     /// Covers the lanes that are due with the fewest visits, and returns how many those are.
     #[inline(always)]
     fn plan(&mut self, among: Strips) -> usize {
-        let (visits, candidates) = (&mut *self.visits, self.active & among);
-        let (mut count, mut visited) = (0, 0);
+        let (mut count, mut visited, candidates) = (0, 0, self.active & among);
         for half in [0, 64] {
             let (mut rest, mut found) = ((candidates >> half) as u64, 0);
             while rest != 0 {
                 let strip = half + rest.trailing_zeros() as usize;
-                let lanes = mem::take(&mut self.due[strip]);
-                self.used[strip] |= lanes;
-                let visit = &mut visits[count % MAX_VISITS];
-                (visit.lanes, visit.west) = (lanes, strip.wrapping_sub(1));
+                let lanes = self.due[strip];
+                self.awake[count % STRIPS] = strip as u8;
                 count += usize::from(lanes != 0);
                 found |= u64::from(lanes != 0) << (strip % 64);
                 rest &= rest - 1;
@@ -281,16 +278,24 @@ impl SoupGrid {
         self.used_strips |= visited;
         self.active = self.active & !among | widened(visited);
 
-        // What is left of a strip joins the back of the queue, which takes no branch.
-        let mut at = 0;
-        while at < count {
-            let Visit { lanes, west, .. } = visits[at % MAX_VISITS];
-            let first = (lanes.trailing_zeros() as usize).wrapping_sub(1) % LANES;
-            let rest = lanes & FIRST_LANES[first][1];
-            visits[at % MAX_VISITS].first = first;
-            let next = &mut visits[count % MAX_VISITS];
-            (next.lanes, next.west) = (rest, west);
-            (at, count) = (at + 1, count + usize::from(rest != 0));
+        let (visits, awake) = (&mut *self.visits, &self.awake[..count]);
+        let mut count = 0;
+        for &strip in awake {
+            let (west, strip) = (strip.wrapping_sub(1), usize::from(strip) % STRIPS);
+            let mut lanes = mem::take(&mut self.due[strip]);
+            self.used[strip] |= lanes;
+            while lanes != 0 {
+                // Few strips need more than three, and a visit too many is cheaper than a branch.
+                for _ in 0..3 {
+                    let first = (lanes.trailing_zeros() as usize).wrapping_sub(1) % LANES;
+                    visits[count % MAX_VISITS] = Visit {
+                        west,
+                        first: first as u8,
+                    };
+                    count += usize::from(lanes != 0);
+                    lanes &= FIRST_LANES[first][1];
+                }
+            }
         }
         count
     }
@@ -373,7 +378,8 @@ fn gather<S: Simd>(
     visits: &[Visit],
     windows: &mut [Window<S>],
 ) {
-    for (&Visit { west, first, .. }, window) in visits.iter().zip(windows) {
+    for (visit, window) in visits.iter().zip(windows) {
+        let (west, first) = (usize::from(visit.west), usize::from(visit.first));
         let strips = &strips[west % STRIPS..][..3];
         let (west, east) = (strips[0].load(simd, first), strips[2].load(simd, first));
         for (row, middle) in strips[1].load(simd, first).into_iter().enumerate() {
@@ -394,20 +400,25 @@ fn scatter<S: Simd>(
     let core = u32x8::from_fn(simd, |lane| {
         u32::from(CORE_LANES >> lane & 1) * CORE_COLUMNS
     });
-    for (&Visit { west, first, .. }, window) in visits.iter().zip(windows) {
-        let strip = &mut strips[west % STRIPS + 1];
-        let (mut stored, mut difference) = (strip.load(simd, first), u32x8::splat(simd, 0));
-        for (stored, &rows) in stored.iter_mut().zip(window) {
-            let flipped = (rows ^ *stored) & core;
-            *stored ^= flipped;
-            difference |= flipped;
-        }
-        strip.store(first, stored);
-        let [bit, _] = FIRST_LANES[first % LANES];
-        let seen = [difference & WEST_EDGE, difference, difference & EAST_EDGE];
-        for (due, seen) in due[west % STRIPS..][..3].iter_mut().zip(seen) {
-            let woken = WOKEN[usize::from(seen.simd_eq(0).to_bitmask() as u8)];
-            *due |= bit.wrapping_mul(woken.into());
+    // Neighbours overlap, and a load must wait for a store that it partly overlaps.
+    for start in 0..2 {
+        for at in (start..visits.len()).step_by(2) {
+            let (visit, window) = (visits[at], &windows[at]);
+            let (west, first) = (usize::from(visit.west), usize::from(visit.first));
+            let strip = &mut strips[west % STRIPS + 1];
+            let (mut stored, mut difference) = (strip.load(simd, first), u32x8::splat(simd, 0));
+            for (stored, &rows) in stored.iter_mut().zip(window) {
+                let flipped = (rows ^ *stored) & core;
+                *stored ^= flipped;
+                difference |= flipped;
+            }
+            strip.store(first, stored);
+            let [bit, _] = FIRST_LANES[first % LANES];
+            let seen = [difference & WEST_EDGE, difference, difference & EAST_EDGE];
+            for (due, seen) in due[west % STRIPS..][..3].iter_mut().zip(seen) {
+                let woken = WOKEN[usize::from(seen.simd_eq(0).to_bitmask() as u8)];
+                *due |= bit.wrapping_mul(woken.into());
+            }
         }
     }
 }

@@ -36,7 +36,6 @@ const MAX_SHAPES: usize = 7 << 10;
 type Shape = [[u32; 8]; 4];
 
 pub(super) struct Prover {
-    orbits: OrbitCache,
     /// Each shape's index in `parts`, whose origins count from the corner of the window.
     shapes: HashMap<Shape, usize>,
     parts: Vec<Part>,
@@ -53,9 +52,8 @@ pub(super) struct Prover {
 }
 
 impl Prover {
-    pub fn new(space: Space) -> Self {
+    pub fn new() -> Self {
         Self {
-            orbits: OrbitCache::new(space),
             shapes: HashMap::new(),
             parts: Vec::new(),
             cells: Strip::empty(),
@@ -80,6 +78,7 @@ impl Prover {
         slot: usize,
         (window, longest): (u64, u64),
         time: &mut u64,
+        orbits: &mut OrbitCache,
         runner: &Runner,
     ) -> Work<Result<(), ProofFailure>> {
         let mut steps = 0;
@@ -89,7 +88,7 @@ impl Prover {
             self.overlay(grid, slot, false);
             steps += 1;
         }
-        let proof = self.prove_overlaid(grid, slot, (steps + 1, longest), runner)?;
+        let proof = self.prove_overlaid(grid, slot, (steps + 1, longest), orbits, runner)?;
         if proof.is_err() {
             grid.step(slot, true);
             grid.wake_all(slot);
@@ -121,6 +120,7 @@ impl Prover {
         grid: &SoupGrid,
         slot: usize,
         (window, longest): (u64, u64),
+        orbits: &mut OrbitCache,
         runner: &Runner,
     ) -> Work<Result<(), ProofFailure>> {
         self.window = window;
@@ -139,7 +139,7 @@ impl Prover {
             }
         }
         runner.has_room_for(large.iter().map(Vec::len).sum::<usize>() * BYTES_PER_CELL)?;
-        if !self.look_up(large, longest, runner)? {
+        if !self.look_up(large, longest, orbits, runner)? {
             return Ok(Err(ProofFailure::Aperiodic));
         } else if self
             .orbits()
@@ -147,11 +147,11 @@ impl Prover {
         {
             return Ok(Ok(()));
         }
-        Ok(self.ash(runner)?.map(drop))
+        Ok(self.ash(&orbits.space, runner)?.map(drop))
     }
 
     /// The last proof in full. Its cells count from the corner of the slot.
-    pub fn ash(&self, runner: &Runner) -> Work<Proof> {
+    pub fn ash(&self, space: &Space, runner: &Runner) -> Work<Proof> {
         let placed = |&(part, corner): &(usize, Cell)| {
             let Part {
                 orbit,
@@ -163,13 +163,20 @@ impl Prover {
             }
         };
         let parts = self.found.iter().map(placed).collect();
-        Ash::of(parts, self.window, &self.orbits.space, runner)
+        Ash::of(parts, self.window, space, runner)
     }
 
     /// Finds the part for each flooded shape and `large` cluster, unless one does not recur.
-    fn look_up(&mut self, large: Vec<Vec<Cell>>, longest: u64, runner: &Runner) -> Work<bool> {
+    fn look_up(
+        &mut self,
+        large: Vec<Vec<Cell>>,
+        longest: u64,
+        orbits: &mut OrbitCache,
+        runner: &Runner,
+    ) -> Work<bool> {
         self.found.clear();
-        if self.orbits.trim(runner) || self.parts.len() > MAX_SHAPES {
+        orbits.trim(runner);
+        if self.parts.len() > MAX_SHAPES {
             self.shapes.clear();
             self.parts.clear();
         }
@@ -182,7 +189,7 @@ impl Prover {
                     let rows = (0..32).map(|y| (y as i64, shape[y % 4][y / 4]));
                     let cells = rows
                         .flat_map(|(y, row)| ones(row.into()).map(move |x| Cell::new(x.into(), y)));
-                    let Some(part) = self.orbits.part(cells.collect(), longest, runner)? else {
+                    let Some(part) = orbits.part(cells.collect(), longest, runner)? else {
                         return Ok(false);
                     };
                     self.parts.push(part);
@@ -196,7 +203,7 @@ impl Prover {
             self.found.push((index, *corner));
         }
         for cells in large {
-            let Some(part) = self.orbits.part(cells, longest, runner)? else {
+            let Some(part) = orbits.part(cells, longest, runner)? else {
                 return Ok(false);
             };
             self.found.push((self.parts.len(), Cell::default()));

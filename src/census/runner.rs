@@ -28,6 +28,7 @@ use crate::{
     engine::Options,
     error::Error,
     interrupt::CancelToken,
+    kernel::Kernel,
     pattern::Pattern,
 };
 
@@ -46,6 +47,7 @@ pub(super) struct Batch {
 
 pub(super) struct SoupRunner {
     settings: Settings,
+    kernel: Kernel,
     budget: Budget,
     /// Whether the memory is a share of the user's limit, which must not decide what becomes of a soup.
     has_memory_limit: bool,
@@ -59,7 +61,12 @@ pub(super) struct SoupRunner {
 }
 
 impl SoupRunner {
-    pub fn new(settings: &Settings, memory: Option<usize>, cancel: Option<CancelToken>) -> Self {
+    pub fn new(
+        settings: &Settings,
+        kernel: &Kernel,
+        memory: Option<usize>,
+        cancel: Option<CancelToken>,
+    ) -> Self {
         let space = Space::of(&Pattern::new().with_rule(settings.rule.clone()));
         let budget = Budget::new()
             .max_generations(settings.max_generations)
@@ -74,6 +81,7 @@ impl SoupRunner {
             budget: cancel.iter().fold(budget, Budget::cancel_on),
             has_memory_limit: memory.is_some(),
             slots: None,
+            kernel: kernel.clone(),
             splitter: Splitter::new(&space),
             orbits: OrbitCache::new(space),
             batch: Batch::default(),
@@ -83,11 +91,12 @@ impl SoupRunner {
 
     /// Runs the soups at these positions. If it is cancelled or short of memory, the batch is empty.
     pub fn batch(&mut self, shard: Shard, positions: Range<u64>) -> Result<Batch, Error> {
-        let budget = self.budget.clone();
-        let finished = self.run(
-            &mut positions.clone().map(|at| shard.soup(at)),
-            &budget.start(),
-        );
+        let (budget, kernel) = (self.budget.clone(), self.plane_kernel());
+        let runner = Runner {
+            kernel: kernel.as_ref(),
+            ..budget.start()
+        };
+        let finished = self.run(&mut positions.clone().map(|at| shard.soup(at)), &runner);
         let mut batch = mem::take(&mut self.batch);
         let named = |(code, count): (Arc<str>, _)| (code.to_string(), count);
         batch.tally.objects = self.objects.drain().map(named).collect();
@@ -104,8 +113,12 @@ impl SoupRunner {
     /// The exact lifespan of a soup that is known to have settled by the end of `range`, unless it is
     /// short of the start. It fails at a limit that stops the search.
     pub fn lifespan(&mut self, soup: u64, range: Range<u64>) -> Work<Option<u64>> {
-        let budget = self.budget.clone();
-        let (runner, mut delay) = (budget.start(), USUAL_DELAY);
+        let (budget, kernel) = (self.budget.clone(), self.plane_kernel());
+        let runner = Runner {
+            kernel: kernel.as_ref(),
+            ..budget.start()
+        };
+        let mut delay = USUAL_DELAY;
         loop {
             let from = range
                 .end
@@ -129,7 +142,8 @@ impl SoupRunner {
         from: u64,
         runner: &Runner,
     ) -> Work<Option<(u64, u64)>> {
-        let (mut start, verdict);
+        let mut start;
+        let verdict;
         if let Some(mut slots) = self.take_slots() {
             let mut soup = slots.start(0, number);
             start = (0, slots.pattern(0));
@@ -139,7 +153,7 @@ impl SoupRunner {
                     (start, soup.takes_gliders_off) = ((soup.time, slots.pattern(0)), false);
                 }
                 slots.advance();
-                if let Some(exit) = slots.look(0, &mut soup, runner)? {
+                if let Some(exit) = slots.look(0, &mut soup, &mut self.orbits, runner)? {
                     break exit;
                 }
             };
@@ -151,7 +165,7 @@ impl SoupRunner {
                     return Ok(Some((soup.time, 0)));
                 }
                 Exit::Proved => {
-                    let Ok(ash) = slots.prover.ash(runner)? else {
+                    let Ok(ash) = slots.prover.ash(&self.orbits.space, runner)? else {
                         return Ok(None);
                     };
                     let (space, form) = (self.orbits.space.clone(), Form::Parts(ash));
@@ -185,8 +199,20 @@ impl SoupRunner {
     }
 
     fn take_slots(&mut self) -> Option<Slots> {
-        let new = || Slots::new(&self.settings, &self.orbits.space, &self.splitter);
+        let new = || {
+            Slots::new(
+                &self.settings,
+                self.kernel.clone(),
+                &self.orbits.space,
+                &self.splitter,
+            )
+        };
         Slots::can_run(&self.settings).then(|| self.slots.take().unwrap_or_else(new))
+    }
+
+    /// On a bounded grid, a kernel that is past its warm-up would generate code at every load.
+    fn plane_kernel(&self) -> Option<Kernel> {
+        (!self.settings.rule.is_bounded()).then(|| self.kernel.clone())
     }
 
     fn stops_at(&self, limit: Limit) -> bool {
@@ -216,7 +242,7 @@ impl SoupRunner {
         loop {
             for (slot, occupant) in soups.iter_mut().enumerate() {
                 if let Some(soup) = occupant {
-                    let counted = match slots.look(slot, soup, runner) {
+                    let counted = match slots.look(slot, soup, &mut self.orbits, runner) {
                         Ok(None) => continue,
                         Ok(Some(Exit::Proved)) => self.count_proved(soup, &slots.prover, runner),
                         Ok(Some(Exit::Unfinished)) => {

@@ -26,7 +26,7 @@ use super::{
 };
 use crate::{
     analysis::general::has_apgcodes, error::Error, geometry::Extent, interrupt::CancelToken,
-    rule::Rule, sys,
+    kernel::Kernel, rule::Rule, sys,
 };
 
 /// A worker doubles its batches until one takes this long.
@@ -187,14 +187,15 @@ impl Search {
         let memory = self
             .memory
             .map(|bytes| bytes / (pool.current_num_threads() + 2));
-        let mut collector = Collector::new(census, self.shard, memory);
+        let kernel = Kernel::new(&self.settings.rule);
+        let mut collector = Collector::new(census, self.shard, &kernel, memory);
         observer(&collector.census);
         let next = AtomicU64::new(collector.census.soups());
         pool.in_place_scope(|scope| {
             let (sender, batches) = mpsc::sync_channel(4 * pool.current_num_threads());
             for _ in 0..pool.current_num_threads() {
                 let sender = sender.clone();
-                scope.spawn(|_| self.work(&next, memory, sender));
+                scope.spawn(|_| self.work(&next, &kernel, memory, sender));
             }
             drop(sender);
             let mut shown = Instant::now();
@@ -279,10 +280,11 @@ impl Search {
     fn work(
         &self,
         next: &AtomicU64,
+        kernel: &Kernel,
         memory: Option<usize>,
         batches: mpsc::SyncSender<Result<Batch, Error>>,
     ) {
-        let mut runner = SoupRunner::new(&self.settings, memory, self.cancel.clone());
+        let mut runner = SoupRunner::new(&self.settings, kernel, memory, self.cancel.clone());
         let (end, mut size) = (self.shard.share_of(self.soups), 1);
         while !self.cancel.as_ref().is_some_and(CancelToken::is_cancelled) {
             let after = |first: u64| first.saturating_add(size).min(end);

@@ -10,11 +10,12 @@ use std::sync::Arc;
 use super::{escape::Escapes, grid::SoupGrid, proof::Prover, settings::Settings};
 use crate::{
     analysis::{
-        ash::ProofFailure,
+        ash::{OrbitCache, ProofFailure},
         budget::{Runner, Work},
         space::Space,
         split::Splitter,
     },
+    kernel::Kernel,
     pattern::{Blocks, Pattern},
 };
 
@@ -27,7 +28,7 @@ const REPEATS: u32 = 3;
 const HISTORY: usize = 12;
 /// The window and the longest period of each proof that a slot is given: asleep, and awake.
 const ASLEEP: [(u64, u64); 2] = [(2, 4), (4, 4)];
-const AWAKE: [(u64, u64); 4] = [(6, 32), (16, 48), (48, 64), (192, 192)];
+const AWAKE: [(u64, u64); 4] = [(8, 32), (16, 48), (48, 64), (192, 192)];
 
 /// A soup on its way.
 #[derive(Debug, Default)]
@@ -67,10 +68,10 @@ impl Slots {
             && settings.is_young(0)
     }
 
-    pub fn new(settings: &Settings, space: &Space, splitter: &Splitter) -> Self {
+    pub fn new(settings: &Settings, kernel: Kernel, space: &Space, splitter: &Splitter) -> Self {
         Self {
-            grid: SoupGrid::new(&settings.rule),
-            prover: Prover::new(space.clone()),
+            grid: SoupGrid::new(kernel),
+            prover: Prover::new(),
             escapes: Escapes::new(space, splitter),
             settings: settings.clone(),
         }
@@ -103,7 +104,13 @@ impl Slots {
     }
 
     /// Looks at a slot that has just advanced, and says if the soup is done with it.
-    pub fn look(&mut self, slot: usize, soup: &mut Soup, runner: &Runner) -> Work<Option<Exit>> {
+    pub fn look(
+        &mut self,
+        slot: usize,
+        soup: &mut Soup,
+        orbits: &mut OrbitCache,
+        runner: &Runner,
+    ) -> Work<Option<Exit>> {
         let Self {
             grid,
             prover,
@@ -114,7 +121,7 @@ impl Slots {
         if grid.is_asleep(slot) {
             for limits in ASLEEP {
                 if prover
-                    .prove(grid, slot, limits, &mut soup.time, runner)?
+                    .prove(grid, slot, limits, &mut soup.time, orbits, runner)?
                     .is_ok()
                 {
                     return Ok(Some(Exit::Proved));
@@ -134,23 +141,25 @@ impl Slots {
             }
         }
         let is_outgrown = grid.is_outgrown(slot);
-        if !is_outgrown && (soup.repeats < REPEATS || soup.time < soup.wait_until) {
-            return Ok(None);
-        }
-        let Some(&limits) = AWAKE.get(soup.failures) else {
-            return Ok(Some(Exit::Unfinished));
+        let is_worth_a_try = match is_outgrown {
+            true => is_sparse(grid, slot),
+            false => soup.repeats >= REPEATS && soup.time >= soup.wait_until,
         };
-        if is_outgrown && !is_sparse(grid, slot) {
-            return Ok(Some(Exit::Unfinished));
-        }
-        match prover.prove(grid, slot, limits, &mut soup.time, runner)? {
-            Ok(()) => return Ok(Some(Exit::Proved)),
-            Err(ProofFailure::Approaching(wait)) => {
-                soup.wait_until = soup.time.saturating_add(wait)
+        if is_worth_a_try {
+            let Some(&limits) = AWAKE.get(soup.failures) else {
+                return Ok(Some(Exit::Unfinished));
+            };
+            match prover.prove(grid, slot, limits, &mut soup.time, orbits, runner)? {
+                Ok(()) => return Ok(Some(Exit::Proved)),
+                Err(ProofFailure::Approaching(wait)) => {
+                    soup.wait_until = soup.time.saturating_add(wait)
+                }
+                Err(ProofFailure::Aperiodic) => {
+                    (soup.failures, soup.repeats) = (soup.failures + 1, 0)
+                }
             }
-            Err(ProofFailure::Aperiodic) => (soup.failures, soup.repeats) = (soup.failures + 1, 0),
         }
-        Ok(grid.is_outgrown(slot).then_some(Exit::Unfinished))
+        Ok((is_outgrown || is_worth_a_try && grid.is_outgrown(slot)).then_some(Exit::Unfinished))
     }
 }
 

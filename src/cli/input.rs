@@ -20,7 +20,7 @@ use super::{
 /// One pattern, with its flags.
 #[derive(Debug, clap::Args)]
 pub struct InputArgs {
-    /// A file, - for standard input, a built-in name (see `sparselife patterns`), an apgcode, soup:SEED or RLE itself
+    /// A file, - for standard input, a built-in name (see `sparselife patterns`), an apgcode, soup:SEED[/SYMMETRY] or RLE itself
     pub pattern: PathBuf,
 
     #[command(flatten)]

@@ -237,12 +237,16 @@ pub(crate) fn check_state(rule: &Rule, state: usize) -> Result<()> {
 
 /// Puts a pattern that lies on its grid in the engine that `options` ask for.
 pub(crate) fn start(pattern: &Pattern, options: Options) -> Result<Box<dyn Simulator>> {
-    start_with(
-        pattern,
-        options,
-        Kernel::new(pattern.rule()),
-        &Tuning::SHIPPED,
-    )
+    start_with_kernel(pattern, options, Kernel::new(pattern.rule()))
+}
+
+/// The same with a kernel for the pattern's rule.
+pub(crate) fn start_with_kernel(
+    pattern: &Pattern,
+    options: Options,
+    kernel: Kernel,
+) -> Result<Box<dyn Simulator>> {
+    start_with(pattern, options, kernel, &Tuning::SHIPPED)
 }
 
 fn start_with(

@@ -246,3 +246,18 @@ fn a_bad_kind_of_soup_is_bad_usage() {
         assert!(error.contains(advice), "{error}");
     }
 }
+
+#[test]
+fn every_vector_level_gives_the_same_census() {
+    for rule in ["B3/S23", "B2-ak3ai/S12a"] {
+        let at = |level: &str| {
+            let mut command = crate::common::sparselife();
+            command.env("SPARSELIFE_CPU", level);
+            command.args([
+                "census", "--seed", "v", "--soups", "100", "--json", "--rule", rule,
+            ]);
+            Ran::from(command.output().unwrap()).success()
+        };
+        assert_eq!([at("sse2"), at("avx2")], [at("avx512"), at("avx512")]);
+    }
+}

@@ -88,3 +88,20 @@ fn a_resumed_run_until_settled_counts_the_lifespan_from_its_start() {
         json!(["settled", 1103])
     );
 }
+
+#[test]
+fn a_run_that_grew_until_it_settled_is_still_seen_to_settle() {
+    // The gun's first glider reaches the eater after about 12,000 generations.
+    let gun = "24bo$22bobo$12b2o6b2o12b2o$11bo3bo4b2o12b2o$2o8bo5bo3b2o$2o8bo3bob2o4bobo$10bo5bo7bo$11bo3bo$12b2o";
+    let rle = format!("{gun}2992$3014b2o$3014bobo$3016bo$3016b2o!");
+    let lifespan = run(&["analyze", &rle, "--json"]).json()["lifespan"].clone();
+    assert!((11_900..12_100).contains(&lifespan.as_u64().unwrap()));
+    for last in ["12200", "1e6"] {
+        let report = run(&["run", &rle, "--until", "settled", "-n", last, "--json"]).json();
+        assert_eq!(
+            (&report["stopped"], &report["lifespan"]),
+            (&json!("settled"), &lifespan),
+            "{last}"
+        );
+    }
+}
