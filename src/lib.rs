@@ -1,4 +1,4 @@
-//! Conway's Game of Life and its two-state relatives, fast and exact.
+//! Conway's Game of Life and its relatives, fast and exact.
 //!
 //! A **bounded board** of 0s and 1s is stepped in place, with nothing alive outside it:
 //!
@@ -35,12 +35,13 @@
 //! | [`census`] | Random soups, and the objects that they leave |
 //! | `picture` | PNG, SVG and GIF, with the `picture` feature |
 //!
-//! The default feature, `cli`, builds the command line. The vector engines are over a hundred times
+//! Of the default features, `cli` builds the command line, and `jit` generates machine code for rules
+//! other than Life. The vector engines are over a hundred times
 //! slower unoptimised, so a program that uses the library will want:
 //!
 //! ```toml
 //! [dependencies]
-//! sparselife = { version = "0.1", default-features = false }
+//! sparselife = { version = "0.1", default-features = false, features = ["jit"] }
 //!
 //! [profile.dev.package.sparselife]
 //! opt-level = 2

@@ -94,8 +94,15 @@ impl Auto {
             self.policy.end_trial(blocks, remaining)
         } else {
             let population = approximate(&self.active.population());
-            self.policy
-                .end_epoch(Sample { population, blocks }, remaining)
+            let has_room = self.setup.resources.allows(8 * self.active.memory());
+            self.policy.end_epoch(
+                Sample {
+                    population,
+                    blocks,
+                    has_room,
+                },
+                remaining,
+            )
         };
         if should_switch && self.switch(odd).is_err() {
             self.policy.stay(self.is_hash());

@@ -6,9 +6,13 @@
 
 use super::Tuning;
 
-/// However long the run, a trial may lose only this much, and this many times the work of tiles so far.
+/// However long the run, trials may lose only this much, and a multiple of the work of tiles so far.
 const LARGEST_FIRST_BUDGET: f64 = 3e8;
-const BUDGET_FOR_WORK: f64 = 8.0;
+const BUDGET_FOR_WORK: f64 = 4.0;
+
+/// The multiple once a trial has proved this many times slower than the tiles that followed it.
+const BUDGET_FOR_CHAOS: f64 = 0.25;
+const CHAOS: f64 = 1.5;
 
 /// A growing pattern gets a trial of this size sooner than its present cost would warrant.
 const GROWTH_BUDGET: f64 = 3e6;
@@ -25,6 +29,8 @@ pub(super) struct Progress {
 pub(super) struct Sample {
     pub population: f64,
     pub blocks: f64,
+    /// Whether the memory would hold both engines, and so let the cells come back.
+    pub has_room: bool,
 }
 
 pub(super) struct Policy {
@@ -39,6 +45,9 @@ pub(super) struct Policy {
     /// How far the present trial may fall behind, and how far those before it did.
     budget: f64,
     lost: f64,
+    /// The work of a generation in the last trial, until tiles have run again.
+    trial_cost: Option<f64>,
+    is_chaos: bool,
 }
 
 impl Policy {
@@ -51,6 +60,8 @@ impl Policy {
             population: f64::INFINITY,
             budget: 0.0,
             lost: 0.0,
+            trial_cost: None,
+            is_chaos: false,
         }
     }
 
@@ -85,13 +96,24 @@ impl Policy {
     }
 
     /// Ends an epoch of tiles, that many generations from the target. Returns whether a trial starts.
-    pub fn end_epoch(&mut self, Sample { population, blocks }: Sample, remaining: f64) -> bool {
+    pub fn end_epoch(
+        &mut self,
+        Sample {
+            population,
+            blocks,
+            has_room,
+        }: Sample,
+        remaining: f64,
+    ) -> bool {
         let (tuning, epoch) = (self.tuning, std::mem::take(&mut self.current));
         let cost = epoch.work / epoch.generations.max(1.0);
         // Chaos that is dying down is HashLife's worst case, and makes the forecast far too high.
         let is_settling = population < 0.97 * self.population || cost < 0.9 * self.cost;
         let is_growing = cost > 1.1 * self.cost;
         (self.cost, self.population) = (cost, population);
+        if let Some(trial_cost) = self.trial_cost.take() {
+            self.is_chaos = trial_cost > CHAOS * cost;
+        }
 
         // A caller who asks for a little at a time will probably go on, but HashLife gains less.
         let likely = self.total.generations / 2.0;
@@ -112,13 +134,18 @@ impl Policy {
         {
             budget = budget.max(GROWTH_BUDGET);
         }
-        self.budget =
-            budget.min(LARGEST_FIRST_BUDGET + BUDGET_FOR_WORK * self.total.work) - self.lost;
+        let multiple = if self.is_chaos {
+            BUDGET_FOR_CHAOS
+        } else {
+            BUDGET_FOR_WORK
+        };
+        self.budget = budget.min(LARGEST_FIRST_BUDGET + multiple * self.total.work) - self.lost;
 
         let moving = 2.0 * blocks * tuning.block_work;
         let is_large_enough =
             self.budget > (cost * tuning.warm_up_generations + moving).max(self.lost);
-        let starts = is_large_enough && forecast > tuning.least_forecast && !is_settling;
+        let starts =
+            is_large_enough && forecast > tuning.least_forecast && has_room && !is_settling;
         if starts {
             self.current.work = moving;
         }
@@ -132,6 +159,7 @@ impl Policy {
         let ends = blocks * self.tuning.block_work < work.min(to_finish) / 2.0;
         if ends {
             self.lost += work - self.cost * generations;
+            self.trial_cost = Some(work / generations.max(1.0));
             self.start_on_tiles();
         } else {
             self.extend_trial();

@@ -11,10 +11,17 @@ use crate::{
 pub(super) type Place = (i64, i64);
 
 #[derive(Clone, PartialEq)]
+pub(super) struct Tile {
+    pub cells: Box<[u8]>,
+    /// Every cell outside this is empty.
+    pub occupied: Extent,
+}
+
+#[derive(Clone, PartialEq)]
 pub(super) struct Bytes {
     /// A tile's side is 2 to this power.
     shift: u32,
-    tiles: HashMap<Place, Box<[u8]>>,
+    tiles: HashMap<Place, Tile>,
 }
 
 impl Bytes {
@@ -35,15 +42,17 @@ impl Bytes {
     }
 
     pub fn get(&self, place: Place) -> Option<&[u8]> {
-        self.tiles.get(&place).map(|tile| &**tile)
+        self.tiles.get(&place).map(|tile| &*tile.cells)
     }
 
     pub fn tiles(&self) -> impl Iterator<Item = (Place, &[u8])> {
-        self.tiles.iter().map(|(&place, tile)| (place, &**tile))
+        self.tiles
+            .iter()
+            .map(|(&place, tile)| (place, &*tile.cells))
     }
 
     /// `None` stands for an empty tile.
-    pub fn replace(&mut self, place: Place, tile: Option<Box<[u8]>>) {
+    pub fn replace(&mut self, place: Place, tile: Option<Tile>) {
         match tile {
             Some(tile) => self.tiles.insert(place, tile),
             None => self.tiles.remove(&place),
@@ -81,37 +90,43 @@ impl Bytes {
     /// Writes cells of one row of one tile, from `first` on.
     pub fn write(&mut self, first: Cell, states: &[u8]) {
         let ((place, at), size) = (self.locate(first), self.side() * self.side());
-        let tile = self
-            .tiles
-            .entry(place)
-            .or_insert_with(|| vec![0; size].into());
-        tile[at..][..states.len()].copy_from_slice(states);
+        let occupied = self.extent_of(place);
+        let tile = self.tiles.entry(place).or_insert_with(|| Tile {
+            cells: vec![0; size].into(),
+            occupied,
+        });
+        tile.occupied = occupied;
+        tile.cells[at..][..states.len()].copy_from_slice(states);
     }
 
-    /// Copies what there is of `area` to the start of `rows`, which are `pitch` long.
-    pub fn copy(&self, area: Extent, rows: &mut [u8], pitch: usize) {
-        for place in self.places(area) {
-            let Some((tile, part)) = self
-                .get(place)
-                .zip(area.intersection(self.extent_of(place)))
-            else {
+    /// Copies `area` into empty `rows` of that `pitch`, with its top-left cell at `start`. Returns the
+    /// first and last place at which it wrote a row.
+    pub fn copy(
+        &self,
+        area: Extent,
+        rows: &mut [u8],
+        start: usize,
+        pitch: usize,
+    ) -> Option<(usize, usize)> {
+        let mut written = None;
+        for tile in self.places(area).filter_map(|place| self.tiles.get(&place)) {
+            let Some(part) = area.intersection(tile.occupied) else {
                 continue;
             };
-            let from = &tile[self.locate(Cell::new(part.left, part.top)).1..];
-            let to = &mut rows
-                [(part.top - area.top) as usize * pitch + (part.left - area.left) as usize..];
-            let (width, height) = (
+            let from = self.locate(Cell::new(part.left, part.top)).1;
+            let to =
+                start + (part.top - area.top) as usize * pitch + (part.left - area.left) as usize;
+            let (width, last) = (
                 (part.right - part.left + 1) as usize,
-                (part.bottom - part.top + 1) as usize,
+                (part.bottom - part.top) as usize,
             );
-            for (from, to) in from
-                .chunks(self.side())
-                .zip(to.chunks_mut(pitch))
-                .take(height)
-            {
-                to[..width].copy_from_slice(&from[..width]);
+            for row in 0..=last {
+                rows[to + row * pitch..][..width]
+                    .copy_from_slice(&tile.cells[from + (row << self.shift)..][..width]);
             }
+            written = widened(written, Some((to, to + last * pitch)));
         }
+        written
     }
 
     /// The blocks that are not empty, in the tiles that meet `window`.
@@ -138,4 +153,14 @@ impl Bytes {
         });
         blocks.filter(|block| block.states != [0; 64])
     }
+}
+
+/// The range around two others.
+pub(super) fn widened(
+    a: Option<(usize, usize)>,
+    b: Option<(usize, usize)>,
+) -> Option<(usize, usize)> {
+    a.into_iter()
+        .chain(b)
+        .reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
 }

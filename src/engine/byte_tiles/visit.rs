@@ -1,7 +1,7 @@
 //! One generation of one tile of bytes.
 
 use super::{
-    bytes::{Bytes, Place},
+    bytes::{Bytes, Place, Tile, widened},
     seams::seams,
 };
 use crate::{
@@ -34,7 +34,7 @@ pub(super) struct Scratch {
 pub(super) struct Change {
     pub place: Place,
     /// `None` if it is now empty.
-    pub tile: Option<Box<[u8]>>,
+    pub tile: Option<Tile>,
     pub extent: Extent,
 }
 
@@ -85,12 +85,13 @@ impl Stepper {
     ) -> Option<Change> {
         let (side, range, tile) = (bytes.side(), self.range as usize, bytes.extent_of(place));
         let pitch = (side + 2 * range + 1).next_multiple_of(16);
-        self.gather(bytes, tile.grown(self.range), pitch, &mut scratch.window);
+        let (first, last) =
+            self.gather(bytes, tile.grown(self.range), pitch, &mut scratch.window)?;
         // Empty space stays empty, so only the rows in range of an occupied one are stepped.
-        let rows = || scratch.window.chunks(pitch);
-        let is_occupied = |row: &[u8]| row.as_chunks::<8>().0.iter().any(|cells| *cells != [0; 8]);
-        let top = rows().position(is_occupied)?.saturating_sub(2 * range);
-        let end = side.min(rows().rposition(is_occupied)? + 1);
+        let (top, end) = (
+            (first / pitch).saturating_sub(2 * range),
+            side.min(last / pitch + 1),
+        );
         let mut next = vec![0; side * side].into_boxed_slice();
         let (window, stepped) = (
             &scratch.window[top * pitch..(end + 2 * range) * pitch],
@@ -119,31 +120,51 @@ impl Stepper {
         self.level.vectorize(
             #[inline(always)]
             || {
-                let extent = difference(&next, bytes.get(place), tile);
-                let is_empty = next.iter().fold(0, |any, state| any | state) == 0;
+                let (rows, old) = (top * side..end * side, bytes.get(place));
+                let area = Extent {
+                    top: tile.top + top as i64,
+                    ..tile
+                };
+                let occupied = difference(&next[rows.clone()], None, area);
+                let changed = difference(&next[rows.clone()], old.map(|old| &old[rows]), area);
                 // A tile that is still under one of two alternating rules must yet face the other.
-                let extent = extent.or((self.alternates() && !is_empty).then_some(tile))?;
+                let extent = match self.alternates() {
+                    true => changed.into_iter().chain(occupied).reduce(Extent::union)?,
+                    false => changed?,
+                };
+                let tile = occupied.map(|occupied| Tile {
+                    cells: next,
+                    occupied,
+                });
                 Some(Change {
                     place,
-                    tile: (!is_empty).then_some(next),
+                    tile,
                     extent,
                 })
             },
         )
     }
 
-    fn gather(&self, bytes: &Bytes, area: Extent, pitch: usize, window: &mut Vec<u8>) {
+    /// Fills the window, and returns where its first and last occupied rows start.
+    fn gather(
+        &self,
+        bytes: &Bytes,
+        area: Extent,
+        pitch: usize,
+        window: &mut Vec<u8>,
+    ) -> Option<(usize, usize)> {
         window.clear();
         window.resize((area.bottom - area.top + 1) as usize * pitch, 0);
-        bytes.copy(area, window, pitch);
+        let mut written = bytes.copy(area, window, 0, pitch);
         for (source, corner) in self
             .grid
             .iter()
             .flat_map(|grid| seams(grid, area, self.range))
         {
             let at = (corner.y - area.top) as usize * pitch + (corner.x - area.left) as usize;
-            bytes.copy(source, &mut window[at..], pitch);
+            written = widened(written, bytes.copy(source, window, at, pitch));
         }
+        written
     }
 }
 
@@ -162,7 +183,7 @@ fn clear_outside(cells: &mut [u8], tile: Extent, grid: Extent) {
     }
 }
 
-/// A rectangle around the cells in which two versions of a `tile` differ.
+/// A rectangle around the cells in which two versions of some rows of a `tile` differ.
 #[inline(always)]
 fn difference(new: &[u8], old: Option<&[u8]>, tile: Extent) -> Option<Extent> {
     let across = (tile.right - tile.left + 1) as usize / LANES;
