@@ -211,6 +211,7 @@ fn threads_share_the_work_and_leave_the_very_tree_that_one_does() {
         hash: super::Tuning {
             least_speed_up: 0.0,
             work_before_threads: 0,
+            round_to_share: 0,
             ..super::Tuning::SHIPPED
         },
         ..Tuning::SHIPPED

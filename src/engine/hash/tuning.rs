@@ -30,7 +30,7 @@ pub(crate) struct Tuning {
 
 impl Tuning {
     pub const SHIPPED: Self = Self {
-        group: 48,
+        group: 96,
         surplus: 12,
         stream_batch: 128,
         lowest_shared_level: 7,
@@ -38,8 +38,8 @@ impl Tuning {
         work_before_waking: 100_000,
         period: [1_000_000, 8_000_000],
         least_speed_up: 0.7,
-        round_to_share: 600,
-        round_to_stay_shared: 350,
+        round_to_share: 1300,
+        round_to_stay_shared: 600,
         memory_a_worker: 8 << 20,
         entries_a_thread: 1 << 17,
         work_before_streams: 40_000_000,
