@@ -18,6 +18,26 @@ pub(super) struct Influence<'a> {
     pub time: u64,
 }
 
+/// The ancestors, by their indices, in groups that have had no effect on each other.
+pub(super) struct Groups {
+    pub members: Vec<Vec<usize>>,
+    of_member: Vec<usize>,
+}
+
+impl Groups {
+    /// Whether these ancestors, which are all different, leave out none of their groups' members.
+    pub fn are_whole(&self, ancestors: &[usize]) -> bool {
+        let mut groups: Vec<_> = ancestors.iter().map(|&at| self.of_member[at]).collect();
+        groups.sort_unstable();
+        groups.dedup();
+        groups
+            .iter()
+            .map(|&at| self.members[at].len())
+            .sum::<usize>()
+            == ancestors.len()
+    }
+}
+
 impl<'a> Influence<'a> {
     pub fn new(ancestors: &[Cell], space: &'a Space) -> Self {
         Self {
@@ -33,9 +53,11 @@ impl<'a> Influence<'a> {
         self.cells.len()
     }
 
-    /// The set of each ancestor, numbered from 0, and how many sets there are.
-    pub fn groups(&self) -> (Vec<usize>, usize) {
-        self.sets.clone().numbered()
+    pub fn groups(&self) -> Groups {
+        let (of_member, count) = self.sets.clone().numbered();
+        let mut members = vec![Vec::new(); count];
+        (0..of_member.len()).for_each(|at| members[of_member[at]].push(at));
+        Groups { members, of_member }
     }
 
     pub fn step(&mut self) {

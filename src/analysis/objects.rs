@@ -34,7 +34,7 @@ pub struct Inventory {
     pub active: Vec<ActiveRegion>,
 }
 
-/// A still life, oscillator or ship that is left alone for at least a period.
+/// A still life, oscillator or ship that nothing has yet disturbed.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct PlacedObject {
@@ -137,9 +137,14 @@ pub(super) fn survey(
     })?;
     let effort = LEAST_EFFORT + EFFORT_PER_CELL * cells.len() as u64;
     let mut surveyor = Surveyor::new(Space::of(pattern));
-    let survey = budget
-        .run(|runner| surveyor.survey(&cells, |_| true, effort, &runner.beside(bytes(pattern))?))?;
-    Ok((surveyor, survey.objects, survey.active))
+    let survey = budget.run(|runner| {
+        let runner = runner.beside(bytes(pattern))?;
+        let mut survey = surveyor.survey(&cells, |_| true, effort, &runner)?;
+        surveyor.add_doomed(&mut survey, &runner)?;
+        Ok(survey)
+    })?;
+    let active = survey.active().collect();
+    Ok((surveyor, survey.into_objects().collect(), active))
 }
 
 impl PlacedObject {

@@ -15,7 +15,7 @@ use hashbrown::{DefaultHashBuilder, HashMap};
 use super::{
     apgcode::{Canonical, Class},
     budget::{Runner, Work},
-    influence::Influence,
+    influence::{Groups, Influence},
     orbit::{ClockCheck, Orbit},
     space::{Shift, Space, moved},
     split::{BYTES_PER_CELL, Splitter},
@@ -88,11 +88,14 @@ impl Placed {
     }
 }
 
+/// The cells of a generation, and the objects found among them.
 #[derive(Debug)]
-pub(super) struct Survey {
-    pub objects: Vec<Placed>,
-    /// The cells that are in no object.
-    pub active: Vec<Cell>,
+pub(super) struct Survey<'a> {
+    cells: &'a [Cell],
+    /// Which of `found` each cell was last given to.
+    owners: Vec<Option<usize>>,
+    /// `None` once it has lost a cell to another.
+    found: Vec<Option<Placed>>,
 }
 
 /// Objects that repeat together, from the first cell of the group that led to them.
@@ -125,21 +128,20 @@ impl Surveyor {
 
     /// Lengthens the window until every cell that `matters` is in an object, or `effort` cells have
     /// been stepped.
-    pub fn survey(
+    pub fn survey<'a>(
         &mut self,
-        cells: &[Cell],
+        cells: &'a [Cell],
         matters: impl Fn(Cell) -> bool,
         effort: u64,
         runner: &Runner,
-    ) -> Work<Survey> {
+    ) -> Work<Survey<'a>> {
         let space = self.grid.clone();
-        let mut influence = Influence::new(cells, &space);
-        let (mut found, mut owners) = (Vec::new(), vec![None; cells.len()]);
+        let (mut influence, mut survey) = (Influence::new(cells, &space), Survey::new(cells));
         let (mut clock, mut spent) = (ClockCheck::new(runner), 0);
-        'windows: for window in WINDOWS {
+        for window in WINDOWS {
             let is_first = influence.time == 0;
             let to_come = (window - influence.time) * influence.population() as u64;
-            if !is_first && spent + to_come > effort {
+            if !is_first && (spent + to_come > effort || !survey.active().any(&matters)) {
                 break;
             }
             while influence.time < window {
@@ -147,16 +149,14 @@ impl Surveyor {
                 clock.spend(influence.population())?;
                 spent += influence.population() as u64;
                 if !is_first && spent > effort {
-                    break 'windows;
+                    return Ok(survey);
                 }
                 influence.step();
             }
-            let (group_of, count) = influence.groups();
-            let mut members = vec![Vec::new(); count];
-            (0..cells.len()).for_each(|at| members[group_of[at]].push(at));
-            for group in &members {
+            let groups = influence.groups();
+            for group in &groups.members {
                 let is_open =
-                    |&at: &usize| owners[at].is_none() && (is_first || matters(cells[at]));
+                    |&at: &usize| survey.is_active(at) && (is_first || matters(cells[at]));
                 if !group.iter().any(is_open) {
                     continue;
                 }
@@ -164,33 +164,37 @@ impl Surveyor {
                 if !is_first && !self.groups.contains_key(&from_first_cell(group.clone()).0) {
                     spent += window * group.len() as u64;
                     if spent > 2 * effort {
-                        break 'windows;
+                        return Ok(survey);
                     }
                 }
                 let objects = self.objects(group, window, &mut clock)?;
-                let index = |cell| cells.binary_search(&cell).ok();
-                let taken = objects.iter().flat_map(Placed::cells).map(index);
-                let Some(taken) = taken.collect::<Option<Vec<_>>>() else {
-                    continue;
-                };
-                // Its sparks must be there, and must have been left alone too.
-                let mut groups: Vec<_> = taken.iter().map(|&at| group_of[at]).collect();
-                groups.sort_unstable();
-                groups.dedup();
-                if groups.iter().map(|&at| members[at].len()).sum::<usize>() == taken.len() {
-                    let mut taken = taken.into_iter();
-                    for object in objects {
-                        let own = taken.by_ref().take(object.shape.orbit.cells.len());
-                        own.for_each(|at| owners[at] = Some(found.len()));
-                        found.push(object);
-                    }
-                }
-            }
-            if (cells.iter().zip(&owners)).all(|(&at, owner)| owner.is_some() || !matters(at)) {
-                break;
+                survey.claim(objects, &groups, true);
             }
         }
-        Ok(Survey::of(cells, found, &owners))
+        Ok(survey)
+    }
+
+    /// Adds the still lifes and ships that are about to be hit, but are left alone for one generation.
+    pub fn add_doomed(&mut self, survey: &mut Survey, runner: &Runner) -> Work<()> {
+        if survey.active().next().is_none() {
+            return Ok(());
+        }
+        let space = self.grid.clone();
+        let mut influence = Influence::new(survey.cells, &space);
+        influence.step();
+        let (groups, mut clock) = (influence.groups(), ClockCheck::new(runner));
+        for group in &groups.members {
+            if group.iter().all(|&at| survey.is_active(at)) {
+                let group = group.iter().map(|&at| survey.cells[at]).collect();
+                let objects = self.objects(group, WINDOWS[0], &mut clock)?;
+                // Three cells in a row are too common in a reaction to be called a blinker.
+                let orbits = || objects.iter().map(|object| &object.shape.orbit);
+                if orbits().all(|orbit| orbit.moves() || orbit.period == 1) {
+                    survey.claim(objects, &groups, false);
+                }
+            }
+        }
+        Ok(())
     }
 
     /// The objects that the group is, or is but for their sparks; none if it does not repeat.
@@ -308,17 +312,48 @@ impl Surveyor {
     }
 }
 
-impl Survey {
-    /// Keeps the objects that still own all of their cells.
-    fn of(cells: &[Cell], found: Vec<Placed>, owners: &[Option<usize>]) -> Self {
-        let mut owned = vec![0; found.len()];
-        owners.iter().flatten().for_each(|&owner| owned[owner] += 1);
-        let is_whole = |at: usize| owned[at] == found[at].shape.orbit.cells.len();
-        let active = (cells.iter().zip(owners)).filter(|(_, owner)| !owner.is_some_and(is_whole));
-        let whole = (0..found.len()).filter(|&at| is_whole(at));
+impl<'a> Survey<'a> {
+    fn new(cells: &'a [Cell]) -> Self {
         Self {
-            active: active.map(|(&cell, _)| cell).collect(),
-            objects: whole.map(|at| found[at].clone()).collect(),
+            cells,
+            owners: vec![None; cells.len()],
+            found: Vec::new(),
+        }
+    }
+
+    /// The cells that are in no object.
+    pub fn active(&self) -> impl Iterator<Item = Cell> {
+        let active = (0..self.cells.len()).filter(|&at| self.is_active(at));
+        active.map(|at| self.cells[at])
+    }
+
+    pub fn into_objects(self) -> impl Iterator<Item = Placed> {
+        self.found.into_iter().flatten()
+    }
+
+    fn is_active(&self, cell: usize) -> bool {
+        self.owners[cell].is_none_or(|owner| self.found[owner].is_none())
+    }
+
+    /// Adds the objects if their cells, sparks and all, are there and make up whole groups.
+    fn claim(&mut self, objects: Vec<Placed>, groups: &Groups, may_replace: bool) {
+        let index = |cell| self.cells.binary_search(&cell).ok();
+        let taken = objects.iter().flat_map(Placed::cells).map(index);
+        let Some(taken) = taken.collect::<Option<Vec<_>>>() else {
+            return;
+        };
+        if !groups.are_whole(&taken) || !may_replace && !taken.iter().all(|&at| self.is_active(at))
+        {
+            return;
+        }
+        let mut taken = taken.into_iter();
+        for object in objects {
+            for at in taken.by_ref().take(object.shape.orbit.cells.len()) {
+                if let Some(earlier) = self.owners[at].replace(self.found.len()) {
+                    self.found[earlier] = None;
+                }
+            }
+            self.found.push(Some(object));
         }
     }
 }

@@ -8,7 +8,7 @@ use std::{
     mem,
 };
 
-use memchr::memchr2;
+use memchr::{memchr, memchr2};
 
 use super::{Loaded, ReadError, ReadOptions, Warning, decode, detect, rle};
 use crate::pattern::Pattern;
@@ -32,6 +32,8 @@ struct Signs {
     /// The section has a mark that prose after a pattern would not have.
     is_marked: bool,
     has_header: bool,
+    /// It is plaintext, with a name.
+    is_drawn: bool,
     is_rle: bool,
     is_json: bool,
     is_zip: bool,
@@ -45,6 +47,8 @@ struct Lines<'a> {
     piece: Vec<u8>,
     /// How much of the piece has been read, or `None` if it has not been given to a section.
     used: Option<usize>,
+    /// What followed the end of a pattern on its line. It is read as a line of its own.
+    rest: Vec<u8>,
     starts_line: bool,
     lines_ended: u64,
     last_byte: u8,
@@ -69,6 +73,7 @@ impl<'a> Sections<'a> {
                 source: BufReader::new(decode(from)?),
                 piece: Vec::new(),
                 used: Some(0),
+                rest: Vec::new(),
                 starts_line: true,
                 lines_ended: 0,
                 last_byte: b'\n',
@@ -153,16 +158,17 @@ impl Lines<'_> {
     }
 
     fn read_piece(&mut self) -> io::Result<()> {
-        self.starts_line = matches!(self.last_byte, b'\n' | b'\r');
+        self.starts_line = matches!(self.last_byte, b'\n' | b'\r') || !self.rest.is_empty();
         self.piece.clear();
+        self.piece.append(&mut self.rest);
         self.used = None;
-        while self.piece.len() < LONGEST_PIECE {
+        while self.piece.len() < LONGEST_PIECE && !matches!(self.piece.last(), Some(b'\n' | b'\r'))
+        {
             let bytes = self.source.fill_buf()?;
-            let end = memchr2(b'\n', b'\r', bytes);
-            let length = end.map_or(bytes.len(), |end| end + 1);
+            let length = memchr2(b'\n', b'\r', bytes).map_or(bytes.len(), |end| end + 1);
             self.piece.extend_from_slice(&bytes[..length]);
             self.source.consume(length);
-            if end.is_some() || length == 0 {
+            if length == 0 {
                 break;
             }
         }
@@ -184,6 +190,9 @@ impl Read for Lines<'_> {
                 return Ok(0);
             }
             None => {
+                if let Some(end) = self.signs.end_within(&self.piece, self.starts_line) {
+                    self.rest = self.piece.split_off(end);
+                }
                 let last = self.piece.last().copied().unwrap_or(self.last_byte);
                 let is_half_of_crlf = self.last_byte == b'\r' && self.piece == b"\n";
                 let ends_line = self.piece.ends_with(b"\n") || self.piece.ends_with(b"\r");
@@ -204,15 +213,31 @@ impl Signs {
     fn ends_before(&self, line: &[u8]) -> bool {
         let is_next = detect::named_by(line).is_some()
             || line.starts_with(b"!Name")
-            || self.has_header && rle::starts_header(line);
+            || self.is_drawn
+                && [b"#N ", b"#C ", b"#O "]
+                    .iter()
+                    .any(|it| line.starts_with(*it))
+            || (self.has_header || self.is_drawn) && rle::starts_header(line);
         self.has_body && !self.is_zip && is_next
+    }
+
+    /// Where the section ends, if more follows on the line: joined files often lack their last line end.
+    fn end_within(mut self, line: &[u8], starts_line: bool) -> Option<usize> {
+        let mark = memchr(b'!', line)?;
+        if self.is_drawn {
+            return (mark > 0 && line[mark..].starts_with(b"!Name")).then_some(mark);
+        }
+        self.note(line[..=mark].trim_ascii(), starts_line);
+        let is_followed = !line[mark + 1..].trim_ascii().is_empty();
+        (self.is_rle && self.is_complete && is_followed).then_some(mark + 1)
     }
 
     fn note(&mut self, line: &[u8], starts_line: bool) {
         if line.is_empty() || self.is_zip {
             return;
         } else if starts_line && (line[0] == b'#' || line[0] == b'!' && !self.is_rle) {
-            self.is_marked |= detect::named_by(line).is_some() || line.starts_with(b"!Name");
+            self.is_drawn |= line.starts_with(b"!Name");
+            self.is_marked |= self.is_drawn || detect::named_by(line).is_some();
             return;
         }
         if !mem::replace(&mut self.has_body, true) {
@@ -231,6 +256,7 @@ impl Signs {
         let is_ended = data.len() < line.len();
         let has_cells = data.contains(&b'o') || data.contains(&b'O');
         self.has_header |= starts_line && rle::starts_header(line);
+        self.is_drawn &= !self.has_header;
         self.is_rle |=
             self.has_header || is_data && has_cells && (is_ended || data.contains(&b'$'));
         self.is_marked |= self.is_rle || self.is_json || detect::named_by(line).is_some();

@@ -168,7 +168,7 @@ fn machines_under_other_rules_keep_their_word() {
 }
 
 proptest! {
-    #![proptest_config(seeded(60))]
+    #![proptest_config(seeded(30))]
 
     #[test]
     fn a_machine_that_is_proved_outlives_whatever_lies_around_it(

@@ -69,9 +69,19 @@ fn a_ships_direction_is_the_way_that_it_goes() {
 
 #[test]
 fn gliders_are_objects_until_they_meet() {
-    let both = rle("bo$2bo$3o!").union(&rle("bo$o$3o!").shifted(14, 1));
-    assert_eq!(names(&both), (vec!["glider".to_owned(); 2], 0));
-    assert_eq!(names(&after(&both, 24)).0, [""; 0]);
+    let (left, right) = (rle("bo$2bo$3o!"), rle("bo$o$3o!").shifted(14, 1));
+    let both = left.clone().union(&right);
+    let are_apart =
+        |&time: &u64| after(&both, time) == after(&left, time).union(&after(&right, time));
+    let meeting = (0..).find(|time| !are_apart(time)).unwrap();
+    for time in 0..meeting - 1 {
+        assert_eq!(
+            names(&after(&both, time)),
+            (vec!["glider".to_owned(); 2], 0),
+            "{time}"
+        );
+    }
+    assert_eq!(names(&after(&both, meeting)).0, [""; 0]);
 }
 
 #[test]
@@ -126,7 +136,7 @@ proptest! {
     #![proptest_config(seeded(60))]
 
     #[test]
-    fn every_cell_is_listed_once_and_each_object_is_there_a_period_later(
+    fn every_cell_is_listed_once_and_each_object_starts_as_it_would_alone(
         soup in scatter(14, 30..90),
         rule in prop::sample::select(&["B3/S23", "B36/S125", "B2/S34H", "B026/S1", "B3/S23:T30,30"][..]),
         time in 0..60u64,
@@ -140,8 +150,11 @@ proptest! {
             let own = now.cells_in(object.bounds).unwrap();
             // Others may reach into its rectangle.
             if own.len() as u64 == object.population {
-                let later = cells(&after(&now, object.period));
-                prop_assert!(own.iter().all(|at| later.contains(&(at.x + object.dx, at.y + object.dy).into())));
+                let alone = now.clone().intersection(&own.into_iter().collect());
+                let back = after(&alone, object.period).shifted(-object.dx, -object.dy);
+                prop_assert_eq!(cells(&back), cells(&alone));
+                let time = if object.apgcode.starts_with("xp") { object.period } else { 1 };
+                prop_assert!(cells(&after(&alone, time)).is_subset(&cells(&after(&now, time))));
             }
         }
     }

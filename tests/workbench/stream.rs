@@ -49,6 +49,20 @@ fn files_of_each_format_can_be_joined_with_any_line_end() {
 }
 
 #[test]
+fn files_that_lack_their_last_line_end_can_be_joined() {
+    let text = "!Name: A\nOO!Name: B\nO.O\nO\n#N C\nx = 3, y = 1\n3o!x = 1, y = 1, rule = B2/S\no!#N E\n2o! 2o$2o! ?\nx = 1, y = 1\n?!";
+    assert_eq!(
+        read(text.as_bytes()),
+        [Ok(2), Ok(3), Ok(3), Ok(1), Ok(2), Ok(4), Err(Some(10))]
+    );
+    let fourth = resolve_all(text.as_bytes(), &ReadOptions::new())
+        .nth(3)
+        .unwrap()
+        .unwrap();
+    assert_eq!(fourth.pattern.rule().to_string(), "B2/S");
+}
+
+#[test]
 fn bare_lines_names_and_prose_between_patterns_are_read() {
     let text = "3o!\n\nxq4_153\nblock\n#C Hi!\n2o$\n2o\n!\nThen this one!\nx = 1, y = 1\no! Found today.\nIt is too good!\n#C The end\n";
     assert_eq!(read(text.as_bytes()), [Ok(3), Ok(5), Ok(4), Ok(4), Ok(1)]);

@@ -95,10 +95,10 @@ impl Outflow {
                 return Ok(None);
             }
             let survey = surveyor.survey(&cells, has_changed, effort, runner)?;
-            if survey.active.iter().copied().any(has_changed) {
+            if survey.active().any(has_changed) {
                 return Ok(None);
             }
-            for object in survey.objects {
+            for object in survey.into_objects() {
                 if object.cells().any(has_changed) {
                     *gains.entry(object).or_default() += gain;
                 }
