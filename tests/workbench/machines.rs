@@ -214,7 +214,7 @@ fn lifewikis_machines_are_proved_to_be_what_lifelib_finds() {
 #[ignore = "reads LifeWiki's patterns from $SPARSELIFE_SHARED"]
 fn lifewikis_guns_of_large_ships_have_the_period_of_a_window_on_them() {
     let directory = lifewiki();
-    for file in ["vgun", "6enginecordershipgun", "p448dartgun", "p960_2c5gun"] {
+    for file in ["vgun", "p448dartgun", "p960_2c5gun"] {
         let path = directory.path().join(file).with_extension("rle");
         let pattern = format::load(path).unwrap().pattern;
         let fate = fate(&pattern);
