@@ -53,7 +53,7 @@ fn files_that_lack_their_last_line_end_can_be_joined() {
     let text = "!Name: A\nOO!Name: B\nO.O\nO\n#N C\nx = 3, y = 1\n3o!x = 1, y = 1, rule = B2/S\no!#N E\n2o! 2o$2o!\nx = 1, y = 1\n?!";
     assert_eq!(
         read(text.as_bytes()),
-        [Ok(2), Ok(3), Ok(3), Ok(1), Ok(2), Ok(4), Err(Some(10))]
+        [Ok(2), Ok(3), Ok(3), Ok(1), Ok(2), Ok(4), Err(Some(11))]
     );
     let fourth = resolve_all(text.as_bytes(), &ReadOptions::new())
         .nth(3)
