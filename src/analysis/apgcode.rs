@@ -205,7 +205,7 @@ pub fn from_apgcode(code: &str) -> Result<Pattern, ParseApgcodeError> {
     }
 
     if body.contains('_') {
-        let cause = "it has several states, so it needs its own rule, as in xq1_3_03/g3b2s";
+        let cause = "it has several states, so it needs its own rule, as in xq1_03_3/g3b2s";
         return Err(error(cause.into(), true));
     }
     let (mut blocks, mut room) = (BlocksBuilder::default(), Ok(()));

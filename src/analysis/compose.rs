@@ -11,7 +11,7 @@ use crate::{
     error::{Error, Result},
     geometry::Bounds,
     pattern::Pattern,
-    rule::OFFSETS,
+    rule::{Family, OFFSETS},
 };
 
 /// A pattern of up to this many cells is rewound object by object, if it can be.
@@ -215,6 +215,11 @@ fn advanced(pattern: &Pattern, generations: &BigUint, budget: &Budget) -> Result
 }
 
 fn rewound(pattern: &Pattern, generations: &BigUint, budget: &Budget) -> Result<Pattern> {
+    if let Family::History { .. } = pattern.rule().family() {
+        return Err(refusal(
+            "it cannot be rewound with History's markings kept".into(),
+        ));
+    }
     let by_objects = objects_rewound(pattern, generations, budget)?;
     if let Some(earlier) = &by_objects
         && advanced(earlier, generations, budget)?.states() == pattern.states()

@@ -7,8 +7,10 @@ use serde::{Deserialize, Serialize};
 use super::{
     budget::{Budget, bytes},
     cluster::clusters,
+    general::{self, history::unmarked, inventory},
     names::common_name,
-    space::{Shift, Space, extent, listed},
+    orbit::Orbit,
+    space::{Shift, Space, can_list, extent, listed, moved},
     survey::{Placed, Surveyor},
 };
 use crate::{
@@ -96,23 +98,66 @@ pub fn objects(pattern: &Pattern) -> Result<Inventory> {
 /// The same, within the time and memory of a budget.
 ///
 /// # Errors
-/// The pattern has over 2^22 cells, or some beyond 2^60 or outside its grid, or the budget ends.
+/// The pattern has over 2^22 cells, or some beyond 2^60 or outside its grid, or its rule's objects have
+/// no apgcodes, or the budget ends.
 pub fn objects_within(pattern: &Pattern, budget: &Budget) -> Result<Inventory> {
-    let (surveyor, objects, active) = survey(pattern, budget)?;
-    let describe = |object| PlacedObject::of(object, &surveyor);
-    let mut objects: Vec<_> = objects.iter().map(describe).collect();
+    let pattern = &unmarked(pattern.clone())?;
+    let (mut objects, active) = match pattern.rule().is_plain() {
+        true => {
+            let (surveyor, objects, active) = survey(pattern, budget)?;
+            let describe = |object| PlacedObject::of(object, &surveyor);
+            (
+                objects.iter().map(describe).collect(),
+                clusters(&active, &active),
+            )
+        }
+        false => general_objects(pattern, budget)?,
+    };
     objects.sort_by_key(|object| (object.bounds.y, object.bounds.x));
     let region = |cells: Vec<Cell>| ActiveRegion {
         bounds: rect(&cells),
         population: cells.len() as u64,
     };
-    let mut active: Vec<_> = clusters(&active, &active).into_iter().map(region).collect();
+    let mut active: Vec<_> = active.into_iter().map(region).collect();
     active.sort_by_key(|region| (region.bounds.y, region.bounds.x));
     Ok(Inventory {
         generation: pattern.generation().clone(),
         objects,
         active,
     })
+}
+
+/// The objects, and the clusters of active cells, under a rule that is not plain.
+fn general_objects(
+    pattern: &Pattern,
+    budget: &Budget,
+) -> Result<(Vec<PlacedObject>, Vec<Vec<Cell>>)> {
+    general::check_apgcodes(pattern.rule())?;
+    if !can_list(pattern) {
+        return Err(too_large());
+    }
+    let survey =
+        budget.run(|runner| inventory::survey(pattern, &runner.beside(bytes(pattern))?))?;
+    let mut objects = Vec::new();
+    for (cluster, origin) in &survey.objects {
+        let placed = |cells: &[Cell]| {
+            cells
+                .iter()
+                .map(|&cell| moved(cell, *origin))
+                .collect::<Vec<_>>()
+        };
+        objects.extend(cluster.iter().map(|it| {
+            let now = placed(&it.orbit.cells);
+            PlacedObject::new(&it.orbit, &it.apgcode, it.phase, &now, &|| {
+                placed(&it.spelt)
+            })
+        }));
+    }
+    Ok((objects, survey.active))
+}
+
+fn too_large() -> Error {
+    Error::too_large("objects are listed only among 2^22 cells, within 2^60 of the origin")
 }
 
 /// Objects are told apart, and their phases run, cell by cell on the 3×3 neighbourhood.
@@ -132,9 +177,7 @@ pub(super) fn survey(
 ) -> Result<(Surveyor, Vec<Placed>, Vec<Cell>)> {
     check_two_states(pattern)?;
     pattern.check_grid()?;
-    let cells = listed(pattern).ok_or_else(|| {
-        Error::too_large("objects are listed only among 2^22 cells, within 2^60 of the origin")
-    })?;
+    let cells = listed(pattern).ok_or_else(too_large)?;
     let effort = LEAST_EFFORT + EFFORT_PER_CELL * cells.len() as u64;
     let mut surveyor = Surveyor::new(Space::of(pattern));
     let survey = budget.run(|runner| {
@@ -150,21 +193,38 @@ pub(super) fn survey(
 impl PlacedObject {
     fn of(object: &Placed, surveyor: &Surveyor) -> Self {
         let (orbit, (apgcode, phase)) = (&object.shape.orbit, surveyor.name(&object.shape));
+        let spelt = || object.at(-(*phase as i64), &surveyor.plane).collect();
+        Self::new(
+            orbit,
+            apgcode,
+            *phase,
+            &object.cells().collect::<Vec<_>>(),
+            &spelt,
+        )
+    }
+
+    /// It has these cells `now`, and had those that its code spells `phase` generations ago.
+    fn new(
+        orbit: &Orbit,
+        apgcode: &str,
+        phase: u64,
+        now: &[Cell],
+        spelt: &dyn Fn() -> Vec<Cell>,
+    ) -> Self {
         let (dx, dy) = orbit.shift;
         let lane = || {
-            let spelt: Vec<_> = object.at(-(*phase as i64), &surveyor.plane).collect();
-            let (Rect { x, y, .. }, common) = (rect(&spelt), dx.gcd(&dy));
+            let (Rect { x, y, .. }, common) = (rect(&spelt()), dx.gcd(&dy));
             (x.checked_mul(dy / common)?).checked_sub(y.checked_mul(dx / common)?)
         };
         Self {
-            apgcode: apgcode.clone(),
+            apgcode: apgcode.into(),
             name: common_name(apgcode).map(String::from),
-            bounds: rect(&object.cells().collect::<Vec<_>>()),
+            bounds: rect(now),
             population: orbit.cells.len() as u64,
             period: orbit.period,
             dx,
             dy,
-            phase: *phase,
+            phase,
             direction: orbit.moves().then(|| direction(orbit.shift)),
             lane: orbit.moves().then(lane).flatten(),
         }

@@ -25,7 +25,7 @@ use super::{
     tally::Tally,
 };
 use crate::{
-    analysis::general::has_apgcodes, error::Error, geometry::Extent, interrupt::CancelToken,
+    analysis::general::check_apgcodes, error::Error, geometry::Extent, interrupt::CancelToken,
     kernel::Kernel, rule::Rule, sys,
 };
 
@@ -239,12 +239,8 @@ impl Search {
 
     fn opening_census(&self) -> Result<Census, CensusError> {
         let Settings { rule, kind, .. } = &self.settings;
-        if !has_apgcodes(rule) {
-            let reason = format!(
-                "a census cannot name the objects of {rule}: it takes two-state rules of range 1 and, on the unbounded plane, Generations and Larger than Life"
-            );
-            return Err(Error::Unsupported { reason }.into());
-        } else if kind.shift_onto(rule).is_none() {
+        check_apgcodes(rule)?;
+        if kind.shift_onto(rule).is_none() {
             let extent = kind.extent();
             let (width, height) = (
                 extent.right - extent.left + 1,

@@ -37,7 +37,9 @@ impl InputArgs {
         } = self.load_described(resources, quiet)?;
         Ok(match format {
             Some(_) => pattern,
-            None => Pattern::from_iter(pattern.cells()?).with_rule(pattern.rule().clone()),
+            None => Pattern::new()
+                .with_rule(pattern.rule().clone())
+                .with_cell_states(pattern.cell_states()?),
         })
     }
 

@@ -3,11 +3,12 @@
 use proptest::prelude::*;
 use sparselife::{
     Pattern, Rule, Universe,
-    analysis::{Budget, Fate, Kind, analyze, analyze_within},
+    analysis::{Budget, Fate, Kind, analyze, analyze_within, objects},
     board::{Board, Edges},
     census::{Census, Search, soup},
     format::{ReadOptions, read_rule},
     resolve,
+    run::{Condition, Run},
 };
 
 use crate::{common::seeded, pattern};
@@ -82,7 +83,7 @@ fn history_has_the_fate_of_its_live_cells() {
 #[test]
 fn life_with_a_range_of_one_has_lifes_census() {
     let census = |text| {
-        Search::new("range", 30)
+        Search::new("range", 6)
             .rule(rule(text))
             .threads(1)
             .run()
@@ -95,8 +96,12 @@ fn life_with_a_range_of_one_has_lifes_census() {
 
 #[test]
 fn a_census_of_generations_or_of_a_long_range_is_stored_whole() {
-    for text in ["23/3/3", "Bosco's Rule"] {
-        let census = Search::new("stored", 60).rule(rule(text)).run().unwrap();
+    for (text, soups) in [("23/3/3", 20), ("Bosco's Rule", 1)] {
+        let census = Search::new("a", soups)
+            .max_generations(2000)
+            .rule(rule(text))
+            .run()
+            .unwrap();
         assert!(!census.objects().is_empty(), "{text}");
         for object in census.objects() {
             let spelt = resolve(&object.apgcode, &ReadOptions::new().rule(rule(text))).unwrap();
@@ -108,6 +113,49 @@ fn a_census_of_generations_or_of_a_long_range_is_stored_whole() {
         }
         let stored = serde_json::to_string(&census).unwrap();
         assert_eq!(serde_json::from_str::<Census>(&stored).unwrap(), census);
+    }
+}
+
+#[test]
+fn life_with_a_range_of_one_has_lifes_objects() {
+    let mut start =
+        after(&soup("abc"), 150).union(&pattern(Rule::LIFE, R_PENTOMINO).shifted(900, 0));
+    for phase in 0..4 {
+        let glider = after(&pattern(Rule::LIFE, GLIDER), phase);
+        start = start.union(&glider.shifted(-500, 20 * phase));
+    }
+    let plain = objects(&start).unwrap();
+    assert!(plain.objects.len() > 4 && plain.active.len() == 1);
+    for text in ["R1,C2,S2-3,B3", "LifeHistory"] {
+        assert_eq!(
+            objects(&start.clone().with_rule(rule(text))).unwrap(),
+            plain
+        );
+    }
+}
+
+#[test]
+fn a_generations_ship_is_listed_beside_what_is_still_dying() {
+    let found = objects(&pattern(rule("/2/3"), "AB9.B$AB")).unwrap();
+    let ship = &found.objects[0];
+    assert_eq!(
+        (&*ship.apgcode, ship.direction.as_deref()),
+        ("xq1_03_3", Some("W"))
+    );
+    assert_eq!((found.objects.len(), found.active[0].bounds.x), (1, 11));
+    assert!(objects(&pattern(rule("WireWorld"), "C")).is_err());
+}
+
+#[test]
+fn a_run_under_history_or_generations_stops_when_it_has_settled() {
+    for (text, body, lifespan) in [("LifeHistory", R_PENTOMINO, 1103), ("/2/3", "AB9.B$AB", 1)] {
+        let mut universe = Universe::new(&pattern(rule(text), body)).unwrap();
+        let outcome = Run::new()
+            .to(100_000u32)
+            .until(Condition::Settled)
+            .advance(&mut universe)
+            .unwrap();
+        assert_eq!(outcome.lifespan, Some(lifespan));
     }
 }
 

@@ -120,7 +120,7 @@ fn what_cannot_be_listed_is_refused() {
     let far = builtin("block").shifted(1u128 << 70, 0);
     assert!(matches!(objects(&far), Err(Error::TooLarge { .. })));
     assert!(matches!(
-        objects(&under("345/2/4", builtin("block"))),
+        objects(&under("WireWorld", builtin("block"))),
         Err(Error::Unsupported { .. })
     ));
     let cancelled = CancelToken::new();

@@ -4,7 +4,7 @@
 
 use hashbrown::HashMap;
 
-use super::{Shape, has_apgcodes, orbit, places};
+use super::{Shape, has_apgcodes, orbit, places, shifted};
 use crate::{
     analysis::{
         apgcode::{Class, MAX_BODY, body_within, read_body},
@@ -62,12 +62,14 @@ pub(in crate::analysis) fn of(
                 .iter()
                 .map(|&(cell, state)| (turn.apply(cell), state))
                 .collect();
-            let body = body(&turned, states).map(|body| (body.len(), body, time));
+            // Mirror images tie, and their cells then decide.
+            let cells = || shifted(&phase, (-phase[0].0.x, -phase[0].0.y)).collect::<Shape>();
+            let body = body(&turned, states).map(|body| (body.len(), body, cells(), time));
             best = best.into_iter().chain(body).min();
         }
     }
     let class = Class::of(orbit.cells.len() as u64, orbit.period, orbit.moves());
-    let (body, time) = best.map(|(_, body, time)| (body, time)).unzip();
+    let (body, time) = best.map(|(_, body, _, time)| (body, time)).unzip();
     Ok((class.code(body.as_deref()), time.unwrap_or(0)))
 }
 

@@ -5,6 +5,7 @@
 
 pub(crate) mod apgcode;
 pub(super) mod history;
+pub(super) mod inventory;
 pub(super) mod orbit;
 pub(super) mod proof;
 pub(super) mod split;
@@ -15,6 +16,7 @@ use super::{
 };
 use crate::{
     engine::Engine,
+    error::{Error, Result},
     geometry::Cell,
     rule::{Family, Rule},
     universe::Universe,
@@ -24,12 +26,22 @@ use crate::{
 pub(super) type Shape = Vec<(Cell, u8)>;
 
 /// Whether Catagolue has codes for this rule's objects.
-pub(crate) fn has_apgcodes(rule: &Rule) -> bool {
+fn has_apgcodes(rule: &Rule) -> bool {
     let is_decaying = matches!(
         rule.family(),
         Family::Generations { .. } | Family::LongRange(_)
     );
     rule.is_plain() || is_decaying && !rule.is_bounded()
+}
+
+pub(crate) fn check_apgcodes(rule: &Rule) -> Result<()> {
+    if has_apgcodes(rule) {
+        return Ok(());
+    }
+    let reason = format!(
+        "cannot name the objects of {rule}: that takes a two-state rule of range 1 or, on the unbounded plane, Generations or Larger than Life"
+    );
+    Err(Error::Unsupported { reason })
 }
 
 fn shifted(shape: &[(Cell, u8)], by: Shift) -> impl Iterator<Item = (Cell, u8)> {

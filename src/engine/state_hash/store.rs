@@ -93,7 +93,7 @@ impl Store {
         level: u32,
         quads: [Quad; N],
     ) -> Result<[NodeId; N], AllocError> {
-        if self.nodes.len() + N > self.nodes.capacity() {
+        if self.nodes.len() + N > self.room() {
             self.grow()?;
         }
         let (mut ids, is_leaf) = (quads.map(hash), u32::from(level == LEAF));
@@ -137,12 +137,17 @@ impl Store {
         id
     }
 
+    /// The nodes that the table has slots for. Their storage is rounded up, and may hold far more.
+    fn room(&self) -> usize {
+        self.nodes.capacity().min(self.slots.len() / 2)
+    }
+
     /// Doubles the room, or takes what the memory limit leaves.
     #[cold]
     fn grow(&mut self) -> Result<(), AllocError> {
         /// A node, two slots, and its share of a collection, a query or the old table.
         const BYTES_A_NODE: usize = size_of::<Node>() + 3 * size_of::<u64>();
-        let now = self.nodes.capacity();
+        let now = self.room();
         let sizes = [2 * now, now + now / 2, now + now / 8].map(|nodes| nodes.max(now + 256));
         let fits = |&nodes: &usize| nodes < 1 << 31 && self.resources.allows(nodes * BYTES_A_NODE);
         let nodes = sizes.into_iter().find(fits).ok_or(AllocError)?;
