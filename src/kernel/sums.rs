@@ -4,7 +4,7 @@
 //! sum is then a few entries added and subtracted, one at each corner of its outline, so a square of
 //! any range takes four. The arithmetic wraps, which the differences undo.
 
-use std::ops::RangeInclusive;
+use std::{array, ops::RangeInclusive};
 
 use bytemuck::{Pod, cast_slice, cast_slice_mut};
 use num_traits::{WrappingAdd, WrappingMul, WrappingSub};
@@ -213,29 +213,35 @@ fn count_in_groups(window: &[u8], groups: &mut [u64]) {
     }
 }
 
-/// Returns the table from its entry (0, 0). The count runs on from each row into the next, which
-/// adds the same to a whole row of entries, and so nothing to any sum.
+/// Returns the table from its entry (0, 0).
 #[inline(always)]
 fn fill_table<'a, T: Count>(groups: &[u64], pitch: usize, table: &'a mut [T]) -> &'a [T] {
-    let (zeros, entries) = table.split_at_mut(pitch + 8);
-    zeros.fill(T::zeroed());
-    // Hidden from the optimiser, which would read it back from each vector and stall on that.
-    let mut before = 0i32;
-    for (entries, counts) in entries
+    let mut rows = table[8..]
         .as_chunks_mut::<8>()
         .0
-        .iter_mut()
-        .zip(cast_slice::<_, [u8; 8]>(groups))
+        .chunks_exact_mut(pitch / 8);
+    let mut above = rows.next().unwrap_or_default();
+    above.fill([T::zeroed(); 8]);
+    for (counts, row) in cast_slice::<_, [u8; 8]>(groups)
+        .chunks_exact(pitch / 8)
+        .zip(rows)
     {
-        *entries = counts.map(|count| T::wrapped(before).wrapping_add(&count.into()));
-        before += i32::from(std::hint::black_box(counts)[7]);
-    }
-    let mut above: &[T] = &[];
-    for row in table[7..][..pitch + 8 * groups.len()].chunks_exact_mut(pitch) {
-        for (entry, above) in row.iter_mut().zip(above) {
-            *entry = entry.wrapping_add(above);
+        let mut before = 0;
+        for ((entries, above), counts) in row.iter_mut().zip(&*above).zip(counts) {
+            *entries = array::from_fn(|at| {
+                T::wrapped(before)
+                    .wrapping_add(&counts[at].into())
+                    .wrapping_add(&above[at])
+            });
+            before += i32::from(counts[7]);
         }
         above = row;
     }
+    // The last entry of each row, which no sum reads, is the first of the next.
+    table[7..]
+        .iter_mut()
+        .step_by(pitch)
+        .take(groups.len() * 8 / pitch + 1)
+        .for_each(|first| *first = T::zeroed());
     &table[7..]
 }

@@ -137,10 +137,14 @@ fn next_generation(cpu: impl Instructions, rows: [__m512i; 4]) -> [__m512i; 4] {
         let [west, east] = cpu.shifts(rows);
         *sum = add(cpu, west, rows, east);
     }
-    for bit in 0..2 {
-        sums[0][bit] = cpu.permute(sums[4][bit], FROM_ABOVE);
-        sums[5][bit] = cpu.permute(sums[1][bit], FROM_BELOW);
-    }
+    sums[0] = [
+        cpu.permute(sums[4][0], FROM_ABOVE),
+        cpu.permute(sums[4][1], FROM_ABOVE),
+    ];
+    sums[5] = [
+        cpu.permute(sums[1][0], FROM_BELOW),
+        cpu.permute(sums[1][1], FROM_BELOW),
+    ];
     let mut next = rows;
     for (cells, sums) in next.iter_mut().zip(sums.windows(3)) {
         let [one, carry] = add(cpu, sums[0][0], sums[1][0], sums[2][0]);
