@@ -103,7 +103,14 @@ impl Universe {
 
     /// Goes back to an earlier snapshot.
     pub(crate) fn rewind(&mut self, snapshot: &Pattern) -> Result<()> {
-        *self = Self::with_options(snapshot, self.options)?;
+        // The old engine goes first, since both might not fit. Should the new one not fit either, it
+        // passes the limit rather than lose the cells.
+        let options = self.options;
+        *self = Self::with_options(&self.metadata, options)?;
+        let within_limit = Self::with_options(snapshot, options);
+        *self =
+            within_limit.or_else(|_| Self::with_options(snapshot, options.memory(usize::MAX)))?;
+        self.options = options;
         Ok(())
     }
 

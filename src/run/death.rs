@@ -34,8 +34,6 @@ impl DeathSearch {
         universe.advance_towards(&target, interrupt)?;
         if universe.population().is_zero() && *universe.generation() > start + 1u8 {
             self.empty_at = Some(universe.generation().clone());
-            // Starting afresh from nothing frees the engine, so that two are never full at once.
-            universe.rewind(&universe.snapshot())?;
             universe.rewind(&alive)?;
         }
         Ok(())
