@@ -63,7 +63,7 @@ pub struct Args {
 
     /// Use this rule in place of the patterns' own
     #[arg(long)]
-    rule: Option<Rule>,
+    rule: Option<String>,
 
     /// Describe the result and its overlaps as JSON; on standard error if the pattern goes to standard output
     #[arg(long)]
@@ -129,8 +129,7 @@ pub fn main(args: &Args) -> anyhow::Result<Status> {
 fn load(args: &Args) -> anyhow::Result<Vec<Placement>> {
     let flags = InputFlags {
         rule: args.rule.clone(),
-        index: None,
-        clip: false,
+        ..InputFlags::default()
     };
     let (mut inputs, mut rule) = (HashMap::new(), Rule::LIFE);
     for Request { source, .. } in &args.placements {

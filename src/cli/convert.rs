@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use sparselife::{Bounds, Pattern};
+use sparselife::{Bounds, Pattern, format::Warning};
 
 use super::{
     exit::{self, Status},
@@ -46,8 +46,12 @@ pub fn main(args: &Args) -> anyhow::Result<Status> {
         .input
         .load_described((&args.resources).into(), args.quiet)?;
     for omission in input.omissions.iter().filter(|_| !args.quiet) {
+        let advice = match omission {
+            Warning::Markings => " (--keep-states keeps them)",
+            _ => "",
+        };
         exit::warn(format_args!(
-            "{}: {omission}",
+            "{}: {omission}{advice}",
             display_name(&args.input.pattern)
         ));
     }

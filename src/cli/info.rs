@@ -11,6 +11,7 @@ use sparselife::{
 use super::{
     exit::Status,
     input::{Input, InputArgs, ResourceArgs},
+    state_counts::StateCounts,
 };
 
 /// Describe a pattern: its rule, size, format, name and comments
@@ -38,6 +39,8 @@ pub struct Args {
 struct Report<'a> {
     #[serde(flatten)]
     summary: Summary,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    states: Option<StateCounts>,
     format: Option<Format>,
     name: Option<&'a str>,
     author: Option<&'a str>,
@@ -52,6 +55,7 @@ pub fn main(args: &Args) -> anyhow::Result<Status> {
         .load_described((&args.resources).into(), args.quiet)?;
     let report = Report {
         summary: pattern.summary(),
+        states: StateCounts::under(pattern.rule(), || pattern.clone()),
         format,
         name: pattern.name(),
         author: pattern.author(),
@@ -87,6 +91,7 @@ fn describe(report: &Report<'_>, out: &mut impl Write) -> io::Result<()> {
         ("rule", Some(summary.rule.to_string())),
         ("generation", Some(summary.generation.to_string())),
         ("population", Some(summary.population.to_string())),
+        ("states", report.states.as_ref().map(StateCounts::to_string)),
         ("bounds", bounds),
     ];
     let mut row = |title: &str, text: &str| {

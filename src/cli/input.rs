@@ -7,14 +7,14 @@ use std::{
 
 use anyhow::{Context, anyhow};
 use sparselife::{
-    BigInt, Pattern, Resolved, Rule,
-    format::{self, Format, ReadError, ReadErrorKind, ReadOptions, Warning},
+    BigInt, Pattern, Resolved,
+    format::{self, Format, ReadError, ReadErrorKind, ReadOptions, RuleFinder, Warning},
     resolve, resolve_all,
 };
 
 use super::{
     engine_args::{EngineArgs, MemoryArgs},
-    exit,
+    exit::{self, Usage},
 };
 
 /// One pattern, with its flags.
@@ -50,11 +50,19 @@ impl InputArgs {
 }
 
 /// The flags alone, for a command that takes several patterns.
-#[derive(Clone, Debug, clap::Args)]
+#[derive(Clone, Debug, Default, clap::Args)]
 pub struct InputFlags {
-    /// Use this rule in place of the pattern's own, such as B36/S23, HighLife or B3/S23:T64,64
+    /// Use this rule in place of the pattern's own, such as B36/S23, HighLife, B3/S23:T64,64 or a .rule file
     #[arg(long)]
-    pub rule: Option<Rule>,
+    pub rule: Option<String>,
+
+    /// Look for .rule files in this folder too; may be repeated
+    #[arg(long, value_name = "DIR", value_parser = folder)]
+    pub rule_dir: Vec<PathBuf>,
+
+    /// Keep the states of a History or Super pattern, instead of reading it under the plain rule
+    #[arg(long)]
+    pub keep_states: bool,
 
     /// Read the Kth pattern of an RLE file, a message or a zip that holds several, from 1
     #[arg(long, value_name = "K", value_parser = clap::value_parser!(u32).range(1..))]
@@ -63,6 +71,11 @@ pub struct InputFlags {
     /// Drop the cells that lie outside a bounded grid, instead of failing
     #[arg(long)]
     pub clip: bool,
+}
+
+fn folder(text: &str) -> Result<PathBuf, &'static str> {
+    let path = PathBuf::from(text);
+    path.is_dir().then_some(path).ok_or("no such folder")
 }
 
 /// A pattern that lies on its grid.
@@ -114,11 +127,11 @@ impl From<&EngineArgs> for Resources {
 impl InputFlags {
     /// Reads one PATTERN. Warnings go to standard error, unless `quiet`.
     pub fn load(&self, source: &Path, resources: Resources, quiet: bool) -> anyhow::Result<Input> {
-        let options = self.options(resources);
+        let options = self.options(source, resources)?;
         let resolved = if source == Path::new("-") {
             let loaded = options.read(standard_input());
             loaded
-                .map_err(|error| error.with_path(display_name(source)))?
+                .map_err(|error| in_file(error, &display_name(source)))?
                 .into()
         } else {
             resolve(source, &options).map_err(|error| with_suggestion(error, source))?
@@ -132,17 +145,23 @@ impl InputFlags {
         resources: Resources,
         quiet: bool,
     ) -> impl Iterator<Item = (String, anyhow::Result<Input>)> {
-        let patterns = resolve_all(standard_input(), &self.options(resources));
         let source = display_name(Path::new("-"));
-        (1u64..).zip(patterns).map(move |(index, resolved)| {
-            let name = match index {
-                1 => source.clone(),
-                _ => format!("{source}, pattern {index}"),
-            };
-            let resolved = resolved.map_err(|error| error.with_path(&source).into());
-            let input = resolved.and_then(|it| self.accept(it, name.clone(), quiet));
-            (name, input)
-        })
+        let (patterns, failure) = match self.options(Path::new("-"), resources) {
+            Ok(options) => (Some(resolve_all(standard_input(), &options)), None),
+            Err(error) => (None, Some((source.clone(), Err(error)))),
+        };
+        let patterns = (1u64..).zip(patterns.into_iter().flatten());
+        failure
+            .into_iter()
+            .chain(patterns.map(move |(index, resolved)| {
+                let name = match index {
+                    1 => source.clone(),
+                    _ => format!("{source}, pattern {index}"),
+                };
+                let resolved = resolved.map_err(|error| in_file(error, &source).into());
+                let input = resolved.and_then(|it| self.accept(it, name.clone(), quiet));
+                (name, input)
+            }))
     }
 
     /// Gives a pattern's warnings, and sees that it lies on its grid.
@@ -160,6 +179,7 @@ impl InputFlags {
         for warning in resolved.warnings {
             warn(match warning {
                 Warning::MorePatterns { .. } => format!("{warning} (--index K picks another)"),
+                Warning::Walls => format!("{warning} (a History rule keeps them)"),
                 _ => warning.to_string(),
             });
         }
@@ -176,7 +196,7 @@ impl InputFlags {
         Ok(input)
     }
 
-    fn options(&self, resources: Resources) -> ReadOptions {
+    fn options(&self, source: &Path, resources: Resources) -> anyhow::Result<ReadOptions> {
         let mut options = ReadOptions::new().threads(resources.threads.map_or(0, usize::from));
         if let Some(bytes) = resources.memory {
             options = options.memory(bytes);
@@ -184,10 +204,23 @@ impl InputFlags {
         if let Some(index) = self.index {
             options = options.index(index as usize);
         }
+        let finder = RuleFinder::new().keep_states(self.keep_states);
+        let finder = self.rule_dir.iter().fold(finder, RuleFinder::folder);
         if let Some(rule) = &self.rule {
-            options = options.rule(rule.clone());
+            let finder = match source.is_file() {
+                true => finder.clone().beside(source),
+                false => finder.clone(),
+            };
+            options = options
+                .rule_named(rule, &finder)
+                .map_err(|error| match error.kind() {
+                    ReadErrorKind::Rule => anyhow::Error::new(Usage(format!(
+                        "invalid value for '--rule <RULE>': {error}"
+                    ))),
+                    _ => error.into(),
+                })?;
         }
-        options
+        Ok(options.rules(finder))
     }
 
     /// A pattern that has no position of its own, in the middle of the grid that `--rule` gave it.
@@ -206,6 +239,14 @@ impl InputFlags {
         let [dx, dy] = [bounds.width, bounds.height].map(|side| -BigInt::from(side / 2u8));
         let moved = is_unplaced.then(|| pattern.clone().shifted(dx, dy))?;
         moved.check_grid().is_ok().then_some(moved)
+    }
+}
+
+/// Names the pattern's file, unless the fault is in a rule's.
+fn in_file(error: ReadError, name: &str) -> ReadError {
+    match error.path() {
+        Some(_) => error,
+        None => error.with_path(name),
     }
 }
 

@@ -24,6 +24,7 @@ mod render;
 mod run;
 mod screen;
 mod signals;
+mod state_counts;
 mod values;
 mod view;
 

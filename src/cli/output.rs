@@ -18,7 +18,7 @@ use super::{
 
 #[derive(Debug, clap::Args)]
 pub struct OutputArgs {
-    /// Save the result: .rle, .cells, .lif, .mc or .json, with .gz to compress; - for standard output
+    /// Save the result: .rle, .cells, .lif, .mc, .mcl or .json, with .gz to compress; - for standard output
     #[arg(short, long, value_name = "FILE")]
     pub output: Option<PathBuf>,
 
@@ -50,6 +50,8 @@ pub enum FormatName {
     Life106,
     #[value(alias = "macrocell")]
     Mc,
+    #[value(alias = "mcl")]
+    Mcell,
     Json,
 }
 
@@ -61,6 +63,7 @@ impl From<FormatName> for Format {
             FormatName::Life105 => Self::Life105,
             FormatName::Life106 => Self::Life106,
             FormatName::Mc => Self::Macrocell,
+            FormatName::Mcell => Self::MCell,
             FormatName::Json => Self::Json,
         }
     }
@@ -83,7 +86,7 @@ impl Output {
         let format = format.map(Format::from).or(Format::from_path(path));
         let format = format.or(is_stream.then_some(Format::Rle)).ok_or_else(|| {
             Usage(format!(
-                "cannot tell the format of {}\n  End its name in .rle, .cells, .lif, .mc or .json, or give --format.",
+                "cannot tell the format of {}\n  End its name in .rle, .cells, .lif, .mc, .mcl or .json, or give --format.",
                 path.display()
             ))
         })?;

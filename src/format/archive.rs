@@ -6,7 +6,7 @@ use zip::{ZipArchive, result::ZipError};
 
 use super::{
     Loaded, ReadError, ReadErrorKind, ReadOptions, decode, detect, dispatch, error::ReadResult,
-    gzip, text::Text,
+    gzip, rule_file, text::Text,
 };
 use crate::{error::Error, quote::quoted};
 
@@ -33,7 +33,7 @@ pub(super) fn read(from: &mut dyn Seekable, options: &ReadOptions) -> ReadResult
         );
     }
     let patterns = patterns(archive)?;
-    let mut within = options.clone();
+    let mut within = with_rules(archive, options.clone())?;
     let member = match (&patterns[..], options.index) {
         ([], _) => {
             let message = "the zip holds no pattern in a recognised format";
@@ -51,14 +51,38 @@ pub(super) fn read(from: &mut dyn Seekable, options: &ReadOptions) -> ReadResult
     loaded.map_err(|error| error.inside(&name(archive, member)))
 }
 
-/// The members that start as patterns do. A lone file is the pattern, whatever it starts with.
-fn patterns(archive: &mut Archive<'_>) -> ReadResult<Vec<usize>> {
-    let is_file = |&member: &usize| {
+/// The rule files among the members, or else the other files.
+fn files(archive: &Archive<'_>, are_rules: bool) -> Vec<usize> {
+    let is_wanted = |&member: &usize| {
         let name = archive.name_for_index(member).unwrap_or_default();
         // macOS keeps each file's attributes in a twin.
-        !name.ends_with('/') && !name.starts_with("__MACOSX/")
+        !name.ends_with('/')
+            && !name.starts_with("__MACOSX/")
+            && name.to_ascii_lowercase().ends_with(".rule") == are_rules
     };
-    let files: Vec<_> = (0..archive.len()).filter(is_file).collect();
+    (0..archive.len()).filter(is_wanted).collect()
+}
+
+fn with_rules(archive: &mut Archive<'_>, mut options: ReadOptions) -> ReadResult<ReadOptions> {
+    let mut room = rule_file::MAX_BYTES;
+    for member in files(archive, true) {
+        let name = name(archive, member);
+        let text = open(archive, member).and_then(|mut text| Ok(text.peek(room + 1)?.to_vec()));
+        let text = text.map_err(|error| error.inside(&name))?;
+        room = room.checked_sub(text.len()).ok_or_else(|| {
+            let limit = rule_file::MAX_BYTES >> 20;
+            Error::too_large(format!(
+                "the zip's rule files pass the limit of {limit} MiB"
+            ))
+        })?;
+        options = options.embedded(&text, 1)?;
+    }
+    Ok(options)
+}
+
+/// The members that start as patterns do. A lone file is the pattern, whatever it starts with.
+fn patterns(archive: &mut Archive<'_>) -> ReadResult<Vec<usize>> {
+    let files = files(archive, false);
     if files.len() == 1 {
         return Ok(files);
     }

@@ -59,5 +59,5 @@ pub(super) fn read(text: &mut Text<'_>, options: &ReadOptions) -> ReadResult<Loa
             )),
         }
     })?;
-    Ok(metadata.finish(Format::DbLife, runs.finish()?))
+    metadata.finish(Format::DbLife, runs.finish()?)
 }

@@ -2,6 +2,7 @@
 
 use super::{
     Format, Loaded, ReadError, ReadErrorKind, ReadOptions, Warning, dblife, detect,
+    embedded::RuleSections,
     error::ReadResult,
     json, life, macrocell, mcell, message, plaintext, rle,
     text::{self, Text},
@@ -42,6 +43,9 @@ fn read_message(text: &mut Text<'_>, options: &ReadOptions) -> ReadResult<Loaded
     let patterns = message::patterns(&start, first_line);
     let (index, count) = (options.index.unwrap_or(1), patterns.len());
     let mut within = options.clone();
+    if let Some((rules, line)) = RuleSections::of_message(&start, first_line)?.found() {
+        within = within.embedded(rules, line)?;
+    }
     let mut loaded = match (patterns.get(index - 1), patterns.last()) {
         (_, None) => return Err(ReadError::unrecognised()),
         (_, Some(last)) if is_cut && index >= count => {

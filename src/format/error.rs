@@ -15,6 +15,7 @@ pub struct ReadError {
     path: Option<PathBuf>,
     line: Option<u64>,
     message: String,
+    is_in_rule: bool,
 }
 
 /// The kinds of [`ReadError`].
@@ -31,7 +32,7 @@ pub enum ReadErrorKind {
     CutOff,
     /// It breaks its format's rules.
     Malformed,
-    /// Its rule is unknown, invalid or has more than two states.
+    /// Its rule is unknown or invalid.
     Rule,
     /// It is past one of the documented size limits.
     TooLarge,
@@ -74,6 +75,7 @@ impl ReadError {
             path: None,
             line: None,
             message: message.to_string(),
+            is_in_rule: false,
         }
     }
 
@@ -112,20 +114,40 @@ impl ReadError {
         )
     }
 
+    /// As [`with_path`](Self::with_path), unless the fault is in another file: the rule's.
+    pub(super) fn in_file(mut self, path: &Path) -> Self {
+        self.path.get_or_insert_with(|| path.into());
+        self
+    }
+
     /// The same error, for a member of an archive.
     pub(super) fn inside(mut self, member: &str) -> Self {
-        self.message = format!("in {member}: {}", self.message);
+        if self.path.is_none() && !self.is_in_rule {
+            self.message = format!("in {member}: {}", self.message);
+        }
         self
+    }
+
+    /// The same error, for the text of a rule that came with the pattern.
+    pub(super) fn in_rule(self, name: &str) -> Self {
+        Self {
+            is_in_rule: true,
+            ..self.inside(&format!("the rule {}", quoted(name)))
+        }
     }
 
     /// The same error, in a text that came after that many lines.
     pub(super) fn after_lines(mut self, count: u64) -> Self {
-        self.line = (self.line.map(|line| line + count)).or((count > 0).then_some(count + 1));
+        if self.path.is_none() {
+            self.line = (self.line.map(|line| line + count)).or((count > 0).then_some(count + 1));
+        }
         self
     }
 
     pub(super) fn at(mut self, line: u64) -> Self {
-        self.line.get_or_insert(line);
+        if self.path.is_none() {
+            self.line.get_or_insert(line);
+        }
         self
     }
 }
@@ -183,7 +205,7 @@ pub enum WriteError {
     #[error("{0} files can be read, but not written")]
     ReadOnly(Format),
     /// The file's extension names no format.
-    #[error("the file name does not end in .rle, .cells, .lif, .mc or .json")]
+    #[error("the file name does not end in .rle, .cells, .lif, .mc, .mcl or .json")]
     UnknownExtension,
 }
 

@@ -4,8 +4,10 @@ use std::{
     cell::Cell as Shared,
     fmt,
     io::{self, BufReader, Read, Write},
+    mem,
 };
 
+use hashbrown::HashMap;
 use num_bigint::BigUint;
 use serde::{
     Deserialize, Deserializer, Serialize, Serializer,
@@ -17,17 +19,22 @@ use serde_json::{error::Category, ser::Formatter, value::RawValue};
 use super::{
     Format, Loaded, ReadError, ReadOptions, WriteError,
     error::ReadResult,
+    file_rule::FileRule,
     limits::Sink,
     limits::{self, CommentBytes, MAX_LINE_BYTES},
     live_runs::LiveCells,
     matrix::Matrix,
     metadata::{self, Metadata},
     printable,
+    state_runs::StateRuns,
     text::Text,
 };
 use crate::{
-    error::Result,
-    pattern::{Blocks, BlocksBuilder, Pattern},
+    error::{Error, Result},
+    geometry::Cell,
+    pattern::{
+        Blocks, BlocksBuilder, MAX_BLOCKS, Pattern, Square, StateBlock, States, too_many_blocks,
+    },
     rule::Rule,
 };
 
@@ -37,7 +44,7 @@ struct Object<'a> {
     #[serde(serialize_with = "crate::big::serialize")]
     generation: &'a BigUint,
     #[serde(serialize_with = "list_cells")]
-    cells: LiveCells<'a>,
+    cells: (LiveCells<'a>, Option<StateRuns>),
     #[serde(skip_serializing_if = "Option::is_none")]
     name: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -51,7 +58,12 @@ impl<'a> Object<'a> {
         Ok(Self {
             rule: pattern.rule(),
             generation: pattern.generation(),
-            cells: LiveCells::listed(pattern)?,
+            cells: (
+                LiveCells::listed(pattern)?,
+                (pattern.rule().states() > 2)
+                    .then(|| StateRuns::new(pattern))
+                    .transpose()?,
+            ),
             name: pattern.name(),
             author: pattern.author(),
             comments: pattern.comments(),
@@ -59,9 +71,17 @@ impl<'a> Object<'a> {
     }
 }
 
-fn list_cells<S: Serializer>(cells: &LiveCells<'_>, to: S) -> Result<S::Ok, S::Error> {
+fn list_cells<S: Serializer>(
+    (cells, states): &(LiveCells<'_>, Option<StateRuns>),
+    to: S,
+) -> Result<S::Ok, S::Error> {
     let mut list = to.serialize_seq(Some(cells.count()))?;
-    cells.for_each_cell(|cell| list.serialize_element(&cell))?;
+    match states {
+        Some(states) => {
+            states.for_each_cell(|Cell { x, y }, state| list.serialize_element(&(x, y, state)))
+        }
+        None => cells.for_each_cell(|cell| list.serialize_element(&cell)),
+    }?;
     list.end()
 }
 
@@ -98,10 +118,12 @@ impl Formatter for EveryControlEscaped {
 
 impl<'de> Deserialize<'de> for Pattern {
     fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
-        from.deserialize_map(Fields {
+        let loaded = from.deserialize_map(Fields {
             metadata: Metadata::default(),
             state: &ReadState::default(),
-        })
+            is_value: true,
+        });
+        loaded.map(|loaded| loaded.pattern)
     }
 }
 
@@ -119,14 +141,18 @@ pub(super) fn read(
     };
     let mut json =
         serde_json::Deserializer::from_reader(BufReader::new(LimitedText { text, state }));
-    let pattern = match format {
+    let loaded = match format {
         Format::Matrix => state
             .matrix(|matrix| matrix.deserialize(&mut json))
-            .map(|cells| Pattern::new().with_cells(cells)),
-        _ => json.deserialize_map(Fields { metadata, state }),
+            .and_then(|cells| state.check(metadata.finish(format, cells))),
+        _ => json.deserialize_map(Fields {
+            metadata,
+            state,
+            is_value: false,
+        }),
     };
-    let pattern = pattern
-        .and_then(|pattern| json.end().map(|()| pattern))
+    let loaded = loaded
+        .and_then(|loaded| json.end().map(|()| loaded))
         .map_err(|error| {
             let line = lines_before + error.line() as u64;
             let place = format!(" at line {} column {}", error.line(), error.column());
@@ -144,13 +170,8 @@ pub(super) fn read(
             }
         })?;
     let mut size = CommentBytes::default();
-    metadata::notes(&pattern).try_for_each(|(_, text)| size.add(text))?;
-    Ok(Loaded {
-        pattern,
-        format,
-        warnings: Vec::new(),
-        omissions: Vec::new(),
-    })
+    metadata::notes(&loaded.pattern).try_for_each(|(_, text)| size.add(text))?;
+    Ok(loaded)
 }
 
 /// What passes between the file reader and the visitors, on either side of serde.
@@ -220,33 +241,43 @@ struct Origin {
 struct Fields<'a> {
     metadata: Metadata,
     state: &'a ReadState,
+    /// Whether it is a value that went through serde, which must come back with its states.
+    is_value: bool,
 }
 
 impl<'de> Visitor<'de> for Fields<'_> {
-    type Value = Pattern;
+    type Value = Loaded;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("an object with a list of cells")
     }
 
-    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Pattern, A::Error> {
+    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Loaded, A::Error> {
         let Self {
             mut metadata,
             state,
+            is_value,
         } = self;
+        let mut has_triples = false;
         let (mut cells, mut board, mut origin) = (None, None, None);
         let mut comments: Option<Vec<String>> = None;
         while let Some(key) = map.next_key::<String>()? {
             match key.to_ascii_lowercase().trim() {
                 "cells" if cells.is_some() => return Err(de::Error::duplicate_field("cells")),
-                "cells" => cells = Some(map.next_value_seed(CellList(state))?),
+                "cells" => {
+                    cells = Some(map.next_value_seed(CellList {
+                        state,
+                        rule: &mut metadata.rule,
+                        has_triples: &mut has_triples,
+                    })?)
+                }
                 "board" if cells.is_none() => {
                     board = Some(state.matrix(|matrix| map.next_value_seed(matrix))?)
                 }
                 "origin" if board.is_some() => origin = Some(map.next_value::<Origin>()?),
                 "rule" => {
                     if let Some(rule) = map.next_value::<Option<String>>()? {
-                        state.check(metadata.set_rule(rule.as_bytes()))?;
+                        state.check(metadata.set_rule(rule.as_bytes(), None))?;
                     }
                 }
                 "generation" => {
@@ -264,40 +295,89 @@ impl<'de> Visitor<'de> for Fields<'_> {
         }
         let origin = origin.filter(|_| cells.is_none());
         let cells = cells
-            .or(board)
+            .or(board.map(States::from))
             .ok_or_else(|| de::Error::missing_field("cells"))?;
-        let mut pattern = metadata.finish(Format::Json, cells).pattern;
-        if let Some(Origin { row, column }) = origin {
-            pattern = pattern.shifted(-i64::from(column), -i64::from(row));
+        if is_value && has_triples {
+            state.check(metadata.rule.keep_states())?;
         }
-        Ok(pattern.with_comments(comments.unwrap_or_default()))
+        let mut loaded = state.check(metadata.finish(Format::Json, cells))?;
+        if let Some(Origin { row, column }) = origin {
+            loaded.pattern = (loaded.pattern).shifted(-i64::from(column), -i64::from(row));
+        }
+        loaded.pattern = loaded.pattern.with_comments(comments.unwrap_or_default());
+        Ok(loaded)
     }
 }
 
 /// Packs cells into blocks as they come, so that no list of them is held.
-struct CellList<'a>(&'a ReadState);
+struct CellList<'a> {
+    state: &'a ReadState,
+    rule: &'a mut FileRule,
+    has_triples: &'a mut bool,
+}
 
 impl<'de> DeserializeSeed<'de> for CellList<'_> {
-    type Value = Blocks;
+    type Value = States;
 
-    fn deserialize<D: Deserializer<'de>>(self, from: D) -> Result<Blocks, D::Error> {
+    fn deserialize<D: Deserializer<'de>>(self, from: D) -> Result<States, D::Error> {
         from.deserialize_seq(self)
     }
 }
 
 impl<'de> Visitor<'de> for CellList<'_> {
-    type Value = Blocks;
+    type Value = States;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("a list of [x, y] pairs")
     }
 
-    fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<Blocks, A::Error> {
-        let mut blocks = BlocksBuilder::within(self.0.memory);
-        while let Some(cell) = list.next_element()? {
-            self.0.check(blocks.add_cell(cell))?;
-            self.0.bytes_since_cell.set(0);
+    fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<States, A::Error> {
+        let Self {
+            state: reading,
+            rule,
+            has_triples,
+        } = self;
+        let mut occupied = BlocksBuilder::within(reading.memory);
+        // Only the cells in states above 1.
+        let mut squares = HashMap::<_, Square>::new();
+        let mut is_seen = [false; 256];
+        while let Some(Entry(x, y, state)) = list.next_element()? {
+            *has_triples |= state.is_some();
+            let (cell, state) = (Cell::new(x, y), state.unwrap_or(1));
+            if state > 0 {
+                reading.check(occupied.add_cell(cell))?;
+            }
+            if state > 1 {
+                if !mem::replace(&mut is_seen[usize::from(state)], true) {
+                    reading.check(rule.check_state(state))?;
+                    rule.note_state(state, None);
+                }
+                squares.entry((x >> 3, y >> 3)).or_insert([0; 64])[StateBlock::index_of(cell)] =
+                    state;
+                reading.check(check_room(squares.capacity(), reading.memory))?;
+            }
+            reading.bytes_since_cell.set(0);
         }
-        Ok(blocks.finish())
+        let higher = squares
+            .into_iter()
+            .map(|((x, y), states)| StateBlock { x, y, states });
+        let planes = higher.collect::<States>().planes().to_vec();
+        Ok(States::new(occupied.finish().into(), planes))
+    }
+}
+
+/// `[x, y]` or `[x, y, state]`.
+#[derive(Deserialize)]
+#[serde(expecting = "[x, y] or [x, y, state]")]
+struct Entry(i64, i64, #[serde(default)] Option<u8>);
+
+/// A square of states takes the room of four blocks of bits.
+fn check_room(squares: usize, memory: Option<usize>) -> Result<()> {
+    match memory {
+        _ if 4 * squares > MAX_BLOCKS => Err(too_many_blocks()),
+        Some(limit) if squares * size_of::<StateBlock>() > limit.max(1 << 20) => {
+            Err(Error::OutOfMemory { limit })
+        }
+        _ => Ok(()),
     }
 }

@@ -13,7 +13,7 @@ use super::{
     live_runs::LiveCells,
     metadata::{self, Metadata, Note},
     plaintext,
-    text::{self, Text},
+    text::{self, Line, Text},
 };
 use crate::{
     error::Error,
@@ -43,7 +43,7 @@ pub(super) fn read_105(text: &mut Text<'_>, options: &ReadOptions) -> ReadResult
             [b'#', b'p', place @ ..] if is_105_line(line.text) => {
                 (corner, row) = (expect_pair(place)?, 0)
             }
-            [b'#', ..] => read_hash_line(line.text, &mut metadata)?,
+            [b'#', ..] => read_hash_line(line, &mut metadata)?,
             _ => {
                 let states = line.text.trim_ascii_end();
                 if let Some(at) = states.iter().position(|state| !b".*".contains(state)) {
@@ -59,29 +59,29 @@ pub(super) fn read_105(text: &mut Text<'_>, options: &ReadOptions) -> ReadResult
         }
         Ok(())
     })?;
-    Ok(metadata.finish(Format::Life105, cells.finish()))
+    metadata.finish(Format::Life105, cells.finish())
 }
 
 pub(super) fn read_106(text: &mut Text<'_>, options: &ReadOptions) -> ReadResult<Loaded> {
     let mut metadata = Metadata::new(options);
     let mut cells = BlocksBuilder::within(options.memory);
     text.for_each_line(|line| match line.text {
-        [b'#', ..] => read_hash_line(line.text, &mut metadata),
+        [b'#', ..] => read_hash_line(line, &mut metadata),
         _ if grid::is_blank(line.text) => Ok(()),
         _ => Ok(cells.add_cell(expect_pair(line.text)?)?),
     })?;
-    Ok(metadata.finish(Format::Life106, cells.finish()))
+    metadata.finish(Format::Life106, cells.finish())
 }
 
-fn read_hash_line(line: &[u8], metadata: &mut Metadata) -> ReadResult<()> {
+fn read_hash_line(line: Line<'_>, metadata: &mut Metadata) -> ReadResult<()> {
+    let (number, line) = (Some(line.number), line.text);
     match line {
         _ if text::starts_like(line, b"#Life1.0") => Ok(()),
-        [_, b'r', b' ', rule @ ..] => metadata.set_rule(rule),
+        [_, b'r', b' ', rule @ ..] => metadata.set_rule(rule, number),
         [_, b'N' | b'n', rest @ ..] if rest.trim_ascii().is_empty() => {
-            metadata.rule = Rule::LIFE;
-            Ok(())
+            metadata.set_rule(b"B3/S23", number)
         }
-        [_, b'R', rule @ ..] => metadata.set_rule(rule),
+        [_, b'R', rule @ ..] => metadata.set_rule(rule, number),
         [_, b'D', comment @ ..] => metadata.add_titled(comment, b" "),
         _ => metadata.add_hash_line(line),
     }
@@ -155,7 +155,10 @@ fn write_parts(row: Vec<Block>, to: &mut Sink<'_>) -> io::Result<()> {
 fn survival_first(rule: &Rule) -> String {
     let canonical = rule.to_string();
     let is_list = |list: &str| list.bytes().all(|byte| byte.is_ascii_digit());
-    match canonical[1..].split_once("/S") {
+    match canonical
+        .strip_prefix('B')
+        .and_then(|rest| rest.split_once("/S"))
+    {
         Some((birth, survival)) if is_list(birth) && is_list(survival) => {
             format!("{survival}/{birth}")
         }

@@ -2,7 +2,7 @@
 
 use num_bigint::{BigInt, BigUint};
 
-use super::{Detail, Format, GollyLimit, Warning, metadata, printable};
+use super::{Detail, Format, GollyLimit, Warning, mcell, metadata, printable};
 use crate::{geometry::Bounds, pattern::Pattern, rule::Rule};
 
 /// Golly reads a line of this length as two rows.
@@ -11,12 +11,31 @@ const GOLLY_LINE_BYTES: u32 = 20_000;
 pub(super) fn warnings(pattern: &Pattern, format: Format) -> Vec<Warning> {
     let bounds = pattern.bounds();
     let lacks: &[Detail] = match format {
-        Format::Plaintext => &[Detail::Position, Detail::Generation, Detail::Rule],
-        Format::Life105 => &[Detail::Generation],
-        Format::Life106 => &[Detail::Generation, Detail::Rule, Detail::Comments],
+        Format::Plaintext => &[
+            Detail::Position,
+            Detail::Generation,
+            Detail::Rule,
+            Detail::States,
+        ],
+        Format::Life105 => &[Detail::Generation, Detail::States],
+        Format::Life106 => &[
+            Detail::Generation,
+            Detail::Rule,
+            Detail::Comments,
+            Detail::States,
+        ],
+        Format::MCell => &[Detail::Position, Detail::Generation],
         _ => &[],
     };
     let has = |detail: &Detail| match detail {
+        // MCell centres a pattern on its board.
+        Detail::Position if format == Format::MCell && pattern.rule().is_bounded() => {
+            bounds.as_ref().is_some_and(|bounds| {
+                mcell::corner_on_board(pattern.rule(), bounds)
+                    != [bounds.x.clone(), bounds.y.clone()]
+            })
+        }
+        Detail::States => pattern.rule().states() > 2 && !pattern.states().planes().is_empty(),
         Detail::Position => (bounds.as_ref())
             .is_some_and(|bounds| bounds.x != BigInt::ZERO || bounds.y != BigInt::ZERO),
         Detail::Generation => *pattern.generation() != BigUint::ZERO,
@@ -55,6 +74,7 @@ fn golly_limit(rule: &Rule, bounds: Option<&Bounds>, format: Format) -> Option<G
     let is_wide = bounds.is_some_and(|bounds| bounds.width >= GOLLY_LINE_BYTES.into());
     match format {
         Format::Rle if !edges_fit || !size_fits => Some(GollyLimit::Coordinates),
+        Format::MCell if !size_fits => Some(GollyLimit::Coordinates),
         Format::Life105 | Format::Life106 if !edges_fit => Some(GollyLimit::Coordinates),
         Format::Plaintext if is_wide => Some(GollyLimit::RowLength),
         Format::Macrocell if rule.alternates() => Some(GollyLimit::AlternatingRule),

@@ -7,24 +7,20 @@ use num_bigint::BigUint;
 use super::{
     Format, Loaded, ReadError, ReadOptions, Warning,
     error::ReadResult,
+    file_rule::FileRule,
     limits::Sink,
     limits::{self, CommentBytes, MAX_DIGITS},
     printable, text,
 };
-use crate::{
-    pattern::{Cells, Pattern},
-    rule::Rule,
-};
+use crate::pattern::{Pattern, States};
 
 /// A pattern being read, less its cells.
 #[derive(Debug, Default)]
 pub(super) struct Metadata {
-    pub rule: Rule,
+    pub rule: FileRule,
     pub generation: BigUint,
     pub warnings: Vec<Warning>,
     pub omissions: Vec<Warning>,
-    /// Whether the caller will replace the rule, so that an unknown one does no harm.
-    is_rule_replaced: bool,
     pub name: Option<String>,
     pub author: Option<String>,
     comments: Vec<String>,
@@ -42,18 +38,13 @@ pub(super) enum Note {
 impl Metadata {
     pub fn new(options: &ReadOptions) -> Self {
         Self {
-            is_rule_replaced: options.rule.is_some(),
+            rule: FileRule::new(options),
             ..Self::default()
         }
     }
 
-    pub fn set_rule(&mut self, text: &[u8]) -> ReadResult<()> {
-        match decoded(text).parse() {
-            Ok(rule) => self.rule = rule,
-            Err(error) if self.is_rule_replaced && !error.is_unsupported() => {}
-            Err(error) => return Err(error.into()),
-        }
-        Ok(())
+    pub fn set_rule(&mut self, text: &[u8], line: Option<u64>) -> ReadResult<()> {
+        self.rule.name(&decoded(text), line)
     }
 
     pub fn set_generation(&mut self, digits: &[u8]) -> ReadResult<()> {
@@ -93,10 +84,9 @@ impl Metadata {
         }
     }
 
-    pub fn finish(self, format: Format, cells: impl Into<Cells>) -> Loaded {
+    pub fn finish(self, format: Format, cells: impl Into<States>) -> ReadResult<Loaded> {
         let mut pattern = Pattern::new()
             .with_cells(cells)
-            .with_rule(self.rule)
             .with_generation(self.generation)
             .with_comments(self.comments);
         if let Some(name) = self.name {
@@ -105,12 +95,12 @@ impl Metadata {
         if let Some(author) = self.author {
             pattern = pattern.with_author(author);
         }
-        Loaded {
+        self.rule.apply(Loaded {
             pattern,
             format,
             warnings: self.warnings,
             omissions: self.omissions,
-        }
+        })
     }
 }
 

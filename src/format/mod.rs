@@ -20,8 +20,10 @@ mod builtin;
 mod dblife;
 mod detect;
 mod dispatch;
+mod embedded;
 mod encoding;
 mod error;
+mod file_rule;
 pub(crate) mod grid;
 pub(crate) mod gzip;
 mod json;
@@ -46,7 +48,9 @@ mod row_packer;
 mod rule_file;
 mod rule_finder;
 mod run_reader;
+mod run_writer;
 pub(crate) mod sections;
+mod state_runs;
 mod text;
 mod triplet;
 mod warning;
@@ -84,9 +88,9 @@ pub enum Format {
     /// Golly's quadtree format, the only one for patterns too large to list.
     #[serde(rename = "mc")]
     Macrocell,
-    /// MCell's format. It is read, but not written.
+    /// MCell's format. It holds no position or generation.
     MCell,
-    /// An object with `rule`, `generation` and `cells`, a list of `[x, y]`.
+    /// An object with `rule`, `generation` and `cells`, a list of `[x, y]` or `[x, y, state]`.
     Json,
     /// David Bell's format, with counts in its rows. It is read, but not written.
     DbLife,
@@ -95,7 +99,7 @@ pub enum Format {
 }
 
 impl Format {
-    /// The format to write under a file name: `.rle`, `.cells`, `.lif`, `.mc` or `.json`, in any
+    /// The format to write under a file name: `.rle`, `.cells`, `.lif`, `.mc`, `.mcl` or `.json`, in any
     /// case and with or without `.gz`.
     pub fn from_path(path: impl AsRef<Path>) -> Option<Self> {
         let path = path.as_ref();
@@ -108,6 +112,7 @@ impl Format {
             "cells" => Self::Plaintext,
             "lif" | "life" => Self::Life106,
             "mc" => Self::Macrocell,
+            "mcl" => Self::MCell,
             "json" => Self::Json,
             _ => return None,
         })

@@ -1,6 +1,7 @@
 //! Which pattern of a file to read, and how.
 
-use crate::rule::Rule;
+use super::{ReadError, RuleFinder};
+use crate::rule::{Rule, RuleText};
 
 /// Reads a later pattern of a file, or one under another rule.
 ///
@@ -16,6 +17,12 @@ use crate::rule::Rule;
 pub struct ReadOptions {
     pub(crate) index: Option<usize>,
     pub(crate) rule: Option<Rule>,
+    /// The replacement with History's states, if it was named so and they were not asked for.
+    pub(super) rule_with_walls: Option<Rule>,
+    /// A rule that needs no search if the file names it.
+    pub(crate) expected_rule: Option<Rule>,
+    pub(super) rules: RuleFinder,
+    pub(super) has_embedded_rules: bool,
     pub(super) threads: usize,
     pub(super) memory: Option<usize>,
 }
@@ -36,8 +43,45 @@ impl ReadOptions {
     /// Replaces the file's rule, which may then be an unknown one. The cells stay where they are.
     #[must_use]
     pub fn rule(mut self, rule: Rule) -> Self {
-        self.rule = Some(rule);
+        (self.rule, self.rule_with_walls) = (Some(rule), None);
         self
+    }
+
+    /// Says where a rule that the file names is looked for, and whether History keeps its states.
+    /// The file itself, its zip and its folder come first.
+    ///
+    /// ```
+    /// use sparselife::format::{ReadOptions, RuleFinder};
+    ///
+    /// let options = ReadOptions::new().rules(RuleFinder::new().keep_states(true));
+    /// let marked = options.read("x = 3, y = 1, rule = LifeHistory\nABC!".as_bytes())?.pattern;
+    /// assert_eq!(marked.state_counts().len(), 3);
+    /// # Ok::<(), sparselife::format::ReadError>(())
+    /// ```
+    #[must_use]
+    pub fn rules(mut self, finder: RuleFinder) -> Self {
+        self.rules = finder;
+        self
+    }
+
+    /// As [`rule`](Self::rule), with the rule that `finder` finds or loads for what a user typed.
+    /// Under a History rule, a pattern with walls then keeps its states.
+    ///
+    /// # Errors
+    /// As for [`RuleFinder::find_or_load`].
+    pub fn rule_named(mut self, text: &str, finder: &RuleFinder) -> Result<Self, ReadError> {
+        let rule = finder.find_or_load(text)?;
+        let is_history = RuleText::new(text, false).without_history().is_some();
+        let with_walls = is_history.then(|| finder.clone().keep_states(true).find(text).ok());
+        (self.rule, self.rule_with_walls) = (Some(rule), with_walls.flatten());
+        Ok(self)
+    }
+
+    /// The same, looking first among the `@RULE` sections of a text that starts at that line.
+    pub(super) fn embedded(mut self, text: &[u8], first_line: u64) -> Result<Self, ReadError> {
+        self.rules = self.rules.embedded(text, first_line)?;
+        self.has_embedded_rules = true;
+        Ok(self)
     }
 
     /// Reads a large file on at most this many threads. 0, the default, means one for each core.

@@ -48,7 +48,7 @@ pub(super) fn read(text: &mut Text<'_>, options: &ReadOptions) -> ReadResult<Loa
             (next_line, blank_lines) = (text.line_number(), 0);
         }
     }
-    Ok(metadata.finish(Format::Plaintext, runs.finish()?))
+    metadata.finish(Format::Plaintext, runs.finish()?)
 }
 
 struct RowReader {

@@ -52,7 +52,8 @@ impl ReadOptions {
     /// The file cannot be read, its content is refused, or it has no pattern of that index.
     pub fn load(&self, path: impl AsRef<Path>) -> Result<Loaded, ReadError> {
         let path = path.as_ref();
-        self.read_file(path).map_err(|error| error.with_path(path))
+        let options = self.clone().rules(self.rules.clone().beside(path));
+        options.read_file(path).map_err(|error| error.in_file(path))
     }
 
     fn read_file(&self, path: &Path) -> ReadResult<Loaded> {
@@ -85,11 +86,7 @@ impl ReadOptions {
             let message = "patterns are counted from 1";
             return Err(ReadError::new(ReadErrorKind::NoSuchPattern, message));
         }
-        let mut loaded = read()?;
-        if let Some(rule) = &self.rule {
-            loaded.pattern = loaded.pattern.with_rule(rule.clone());
-        }
-        Ok(loaded)
+        read()
     }
 
     /// A zip lists its members at its end, so one that comes from a pipe must be held.

@@ -216,6 +216,11 @@ impl RowPacker {
 
     /// The cells, with the first block at the one that holds `corner`. Near the end of 64-bit
     /// coordinates, or beyond it, they become a tree.
+    /// The blocks that have been packed so far.
+    pub fn block_count(&self) -> usize {
+        self.blocks.count()
+    }
+
     pub fn finish(mut self, corner: &[BigInt; 2]) -> Result<Cells> {
         self.flush()?;
         let blocks = self.blocks.finish();

@@ -8,7 +8,7 @@ use crate::rule::{
     file::{Cause, Flaw, RuleFile},
 };
 
-const MAX_BYTES: usize = 64 << 20;
+pub(super) const MAX_BYTES: usize = 64 << 20;
 
 /// Reads the text of a Golly rule file: its `@TABLE` or `@TREE`, and its `@COLORS`.
 ///

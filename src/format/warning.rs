@@ -14,7 +14,7 @@ pub enum Warning {
         /// How many it holds in all.
         count: usize,
     },
-    /// A LifeHistory or LifeSuper file has cells in state 6, which were read as dead.
+    /// A History or Super file has cells in state 6, which were read as dead under a plain rule.
     Walls,
     /// The format cannot hold these details of the pattern.
     #[non_exhaustive]
@@ -40,6 +40,8 @@ pub enum Warning {
         /// A format in which Golly opens this pattern, if there is one.
         instead: Option<Format>,
     },
+    /// The rule's table came with the pattern, and a pattern that is written holds only its name.
+    RuleFile,
 }
 
 /// What Golly cannot read in some formats.
@@ -66,6 +68,8 @@ pub enum Detail {
     Rule,
     /// Its name, author and comments.
     Comments,
+    /// The states above 1 of its cells.
+    States,
 }
 
 impl fmt::Display for Warning {
@@ -91,6 +95,9 @@ impl fmt::Display for Warning {
             }
             Self::Markings => f.write_str(
                 "the History or Super markings were dropped; only live and dead cells are kept",
+            ),
+            Self::RuleFile => f.write_str(
+                "only the name of its rule is kept; put the rule's file beside the result",
             ),
             Self::TextAround => {
                 f.write_str("the comments or other text after '!' or around the pattern were dropped")
@@ -122,6 +129,7 @@ impl fmt::Display for Detail {
             Self::Generation => "generation",
             Self::Rule => "rule",
             Self::Comments => "comments",
+            Self::States => "cell states",
         })
     }
 }

@@ -11,9 +11,9 @@ use super::{
     gzip::Gzip,
     is_gzip_name, json, life,
     limits::{self, CommentBytes, Limited, MAX_DIGITS},
-    losses, macrocell, metadata, plaintext, rle,
+    losses, macrocell, mcell, metadata, plaintext, rle,
 };
-use crate::{error::Result, pattern::Pattern};
+use crate::{error::Result, pattern::Pattern, rule::Family};
 
 /// Writes a pattern to a stream, which needs no buffering, and returns what was lost.
 ///
@@ -73,14 +73,23 @@ fn write_stream(pattern: &Pattern, format: Format, to: &mut dyn Write) -> Result
     let to = &mut BufWriter::with_capacity(1 << 16, Limited::new(to));
     match format {
         Format::Rle => rle::write(pattern, to),
-        Format::Plaintext => plaintext::write(pattern, to),
-        Format::Life105 => life::write_105(pattern, to),
-        Format::Life106 => life::write_106(pattern, to),
+        Format::Plaintext => plaintext::write(&living(pattern), to),
+        Format::Life105 => life::write_105(&living(pattern), to),
+        Format::Life106 => life::write_106(&living(pattern), to),
         Format::Macrocell => macrocell::write(pattern, to),
         Format::Json => json::write(pattern, to),
-        Format::MCell | Format::DbLife | Format::Matrix => Err(WriteError::ReadOnly(format)),
+        Format::MCell => mcell::write(pattern, to),
+        Format::DbLife | Format::Matrix => Err(WriteError::ReadOnly(format)),
     }?;
     Ok(to.flush()?)
+}
+
+/// What a format without states shows: History's markings must not come to life.
+fn living(pattern: &Pattern) -> Pattern {
+    match pattern.rule().family() {
+        Family::History { .. } => pattern.clone().with_cells(pattern.states().odd()),
+        _ => pattern.clone(),
+    }
 }
 
 fn check_metadata(pattern: &Pattern) -> Result<()> {
@@ -92,8 +101,8 @@ fn check_metadata(pattern: &Pattern) -> Result<()> {
     Ok(())
 }
 
-/// RLE, or macrocell for a pattern too large for RLE; either parses back to an equal pattern. A
-/// pattern that is past the limits of both shows as the reason why.
+/// RLE, or macrocell for a pattern too large for RLE; either parses back to an equal pattern,
+/// given its rule's file and that History's states are kept. A pattern that is past the limits of both shows as the reason why.
 impl fmt::Display for Pattern {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let spelled = |format| {

@@ -54,6 +54,11 @@ impl BlocksBuilder {
         self.blocks = spare;
     }
 
+    /// The blocks held, with any repeats.
+    pub fn count(&self) -> usize {
+        self.blocks.len()
+    }
+
     pub fn add_cell(&mut self, cell: Cell) -> Result<()> {
         self.add_block(Block::of(cell))
     }

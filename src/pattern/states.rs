@@ -144,6 +144,23 @@ impl States {
         )
     }
 
+    /// The cells in odd states, which are the live ones under History.
+    pub fn odd(&self) -> Cells {
+        match (&self.occupied, self.planes.first()) {
+            (all, None) => all.clone(),
+            (Cells::Blocks(all), Some(Cells::Blocks(even))) => {
+                let mut even = even.as_slice().iter().peekable();
+                let odd = all.as_slice().iter().map(|&Block { x, y, bits }| {
+                    let even = even.next_if(|block| (block.x, block.y) == (x, y));
+                    let bits = bits & !even.map_or(0, |block| block.bits);
+                    Block { x, y, bits }
+                });
+                Blocks::new(odd.collect()).into()
+            }
+            (all, Some(even)) => (all.to_tree().combined(&even.to_tree(), |a, b| a & !b)).into(),
+        }
+    }
+
     /// The number of cells in each state, from 0, which is not counted, to the highest that occurs.
     pub fn counts(&self) -> Vec<BigUint> {
         let mut counts = vec![BigUint::ZERO; 256];
@@ -166,9 +183,17 @@ impl States {
         } else if let Cells::Blocks(_) = self.occupied
             && let Ok(blocks) = self.to_blocks()
         {
-            blocks
+            // A tally for each column, so that neighbours in one state do not wait for each other.
+            let mut tallies = [[0u64; 256]; 8];
+            for (at, &state) in blocks
                 .iter()
-                .for_each(|block| add(&block.states, &BigUint::from(1u8)));
+                .flat_map(|block| block.states.iter().enumerate())
+            {
+                tallies[at % 8][usize::from(state)] += 1;
+            }
+            for (state, count) in counts.iter_mut().enumerate().skip(1) {
+                *count = tallies.iter().map(|tally| tally[state]).sum::<u64>().into();
+            }
         } else {
             let StateTree { tree, squares } = self.to_tree();
             for (&square, times) in tree.leaves().iter().zip(occurrences(&tree)) {

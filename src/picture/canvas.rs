@@ -1,9 +1,6 @@
 //! One frame, drawn a strip of rows at a time for an encoder.
 
-use super::{
-    Error, Viewport,
-    theme::{GRID, colour_of},
-};
+use super::{Error, Palette, Viewport, theme::GRID};
 use crate::pattern::Pattern;
 
 /// Smaller cells would be all grid line.
@@ -17,6 +14,7 @@ pub(crate) struct Canvas<'a> {
     pub height: u16,
     /// The columns and the rows of pixels that are grid lines: the last of each cell.
     pub grid: [Vec<u16>; 2],
+    pub palette: &'a Palette,
     pattern: &'a Pattern,
     viewport: &'a Viewport,
     strip_height: u16,
@@ -33,6 +31,7 @@ impl<'a> Canvas<'a> {
     pub fn new(
         pattern: &'a Pattern,
         viewport: &'a Viewport,
+        palette: &'a Palette,
         grid: bool,
         memory: Option<usize>,
     ) -> Self {
@@ -50,6 +49,7 @@ impl<'a> Canvas<'a> {
             width,
             height,
             grid: [lines(left, width), lines(top, height)],
+            palette,
             pattern,
             viewport,
             strip_height: rows.clamp(1, u16::MAX.into()) as u16,
@@ -64,11 +64,7 @@ impl<'a> Canvas<'a> {
                 let rows = self
                     .viewport
                     .rows(top, self.strip_height.min(self.height - top));
-                let colours = rows
-                    .shades(self.pattern)?
-                    .into_iter()
-                    .map(colour_of)
-                    .collect();
+                let colours = self.palette.pixels(self.pattern, &rows)?;
                 Ok(Strip { top, colours })
             })
     }

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use gif::{DisposalMethod, Encoder, EncodingError, Frame, Repeat};
 
-use super::{Error, Theme, Viewport, canvas::Canvas, theme::UNCHANGED};
+use super::{Error, Palette, Viewport, canvas::Canvas, theme::UNCHANGED};
 
 pub(crate) struct Gif<'a> {
     encoder: Encoder<&'a mut dyn Write>,
@@ -21,10 +21,10 @@ impl<'a> Gif<'a> {
     pub fn new(
         out: &'a mut dyn Write,
         viewport: &Viewport,
-        theme: Theme,
+        palette: &Palette,
         fps: f64,
     ) -> io::Result<Self> {
-        let palette = theme.palette().concat();
+        let palette = palette.colours.concat();
         let mut encoder =
             Encoder::new(out, viewport.width(), viewport.height(), &palette).map_err(as_io)?;
         encoder.set_repeat(Repeat::Infinite).map_err(as_io)?;

@@ -17,6 +17,7 @@ mod canvas;
 mod error;
 mod framing;
 mod gif;
+mod palette;
 pub(crate) mod png;
 pub(crate) mod svg;
 mod theme;
@@ -32,5 +33,6 @@ pub(crate) use self::{
     canvas::Canvas,
     framing::{ANIMATION_LIMITS, Framing, STILL_LIMITS, longer_side, padded},
     gif::Gif,
+    palette::Palette,
 };
 pub use crate::render::{Render, Rendered};

@@ -3,14 +3,13 @@
 use std::io::{BufWriter, Write};
 
 use super::{
-    Error, Theme,
+    Error,
     canvas::{Canvas, Strip},
-    theme::{BACKGROUND, COLOURS, GRID},
+    theme::{BACKGROUND, GRID},
 };
 
 pub(crate) fn write(
     canvas: &Canvas,
-    theme: Theme,
     title: Option<&str>,
     out: &mut dyn Write,
 ) -> Result<(), Error> {
@@ -23,7 +22,7 @@ pub(crate) fn write(
     if let Some(title) = title {
         writeln!(out, "<title>{}</title>", escape_xml(title))?;
     }
-    let palette = theme.palette();
+    let palette = &canvas.palette.colours;
     let mut write_path = |colour: u8, rectangles: &[Rectangle]| {
         if rectangles.is_empty() {
             return Ok(());
@@ -38,7 +37,7 @@ pub(crate) fn write(
 
     write_path(BACKGROUND, &[[0, 0, width, height]])?;
     for strip in canvas.strips() {
-        for (rectangles, colour) in live_rectangles(&strip?, width).iter().zip(0..) {
+        for (rectangles, colour) in live_rectangles(&strip?, width).iter().zip(0..=u8::MAX) {
             write_path(colour, rectangles)?;
         }
     }
@@ -53,8 +52,8 @@ pub(crate) fn write(
 type Rectangle = [u16; 4];
 
 /// For each colour, its runs along rows of pixels. Equal rows share theirs.
-fn live_rectangles(strip: &Strip, width: u16) -> [Vec<Rectangle>; COLOURS] {
-    let mut rectangles: [Vec<_>; COLOURS] = Default::default();
+fn live_rectangles(strip: &Strip, width: u16) -> Vec<Vec<Rectangle>> {
+    let mut rectangles = vec![Vec::new(); 256];
     let rows: Vec<_> = strip.colours.chunks(width.into()).collect();
     for (y, height, row) in runs(&rows) {
         for (x, width, &colour) in runs(row).filter(|run| *run.2 != BACKGROUND) {

@@ -20,7 +20,7 @@ pub enum Theme {
 
 /// A pixel is an index into a palette of this many colours. The lowest shades never occur, so
 /// their places are free for other uses.
-pub(super) const COLOURS: usize = 32;
+const COLOURS: usize = 32;
 pub(super) const BACKGROUND: u8 = 0;
 pub(super) const GRID: u8 = 1;
 /// In an animation, a pixel that keeps the colour it had.
@@ -59,7 +59,7 @@ impl Theme {
     }
 }
 
-fn blend(from: Rgb, to: Rgb, step: usize, steps: usize) -> Rgb {
+pub(super) fn blend(from: Rgb, to: Rgb, step: usize, steps: usize) -> Rgb {
     array::from_fn(|at| {
         ((usize::from(from[at]) * (steps - step) + usize::from(to[at]) * step) / steps) as u8
     })

@@ -8,7 +8,8 @@ use num_integer::Integer;
 use super::Error;
 use crate::{
     geometry::Bounds,
-    pattern::{Lattice, MAX_LEVEL, Pattern},
+    pattern::{Cells, Lattice, MAX_LEVEL, Pattern},
+    rule::Rule,
 };
 
 /// The most pixels in one picture.
@@ -168,11 +169,39 @@ impl Viewport {
     /// # Errors
     /// [`Error::TooLarge`] past 2^26 pixels.
     pub fn shades(&self, pattern: &Pattern) -> Result<Vec<u8>, Error> {
+        self.shades_of(pattern.live())
+    }
+
+    /// Whether pixels should take the [colours](Rule::colour) of their [states](Self::states): the
+    /// rule has some, and no pixel holds more than one cell.
+    pub fn shows_colours_of(&self, rule: &Rule) -> bool {
+        self.level == 0 && rule.colour(0).or(rule.colour(1)).is_some()
+    }
+
+    /// The state of the cell under each pixel, in reading order. Zoomed out, it is 1 for a pixel
+    /// that holds any cell.
+    ///
+    /// # Errors
+    /// As for [`shades`](Self::shades).
+    pub fn states(&self, pattern: &Pattern) -> Result<Vec<u8>, Error> {
+        let mut states = self.shades(pattern)?;
+        states.iter_mut().for_each(|shade| *shade = (*shade).min(1));
+        if self.level == 0 && pattern.rule().states() > 2 {
+            for (plane, bit) in pattern.states().planes().iter().zip(0..) {
+                for (state, shade) in states.iter_mut().zip(self.shades_of(plane)?) {
+                    *state += shade & 1 << bit;
+                }
+            }
+        }
+        Ok(states)
+    }
+
+    fn shades_of(&self, cells: &Cells) -> Result<Vec<u8>, Error> {
         let [width, height] = Error::check_size(self.size.map(BigUint::from))?.map(usize::from);
         let cell_size = usize::from(self.cell_size);
         let [left, top] = self.offset_in_cell().map(usize::from);
         let columns = (left + width).div_ceil(cell_size);
-        let densities = pattern.live().densities(&Lattice {
+        let densities = cells.densities(&Lattice {
             corner: self.cell_at(0, 0).into(),
             level: self.level,
             columns,

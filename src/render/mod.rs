@@ -24,7 +24,7 @@ use crate::{
     geometry::Bounds,
     interrupt::CancelToken,
     pattern::Pattern,
-    picture::{Canvas, Error, Framing, Gif, STILL_LIMITS, Theme, Viewport, png, svg},
+    picture::{Canvas, Error, Framing, Gif, Palette, STILL_LIMITS, Theme, Viewport, png, svg},
 };
 
 /// How to draw a pattern. Whatever is not set is chosen to suit it.
@@ -179,7 +179,8 @@ impl Render {
     /// As for [`check`](Self::check), or `out` fails.
     pub fn write_png(&self, pattern: &Pattern, mut out: impl Write) -> Result<Rendered, Error> {
         let viewport = self.still(pattern)?;
-        png::write(&self.canvas(pattern, &viewport), self.theme, &mut out)?;
+        let palette = Palette::new(self.theme, pattern.rule(), &viewport);
+        png::write(&self.canvas(pattern, &viewport, &palette), &mut out)?;
         Ok(Rendered::still(pattern, &viewport))
     }
 
@@ -189,9 +190,9 @@ impl Render {
     /// As for [`check`](Self::check), or `out` fails.
     pub fn write_svg(&self, pattern: &Pattern, mut out: impl Write) -> Result<Rendered, Error> {
         let viewport = self.still(pattern)?;
+        let palette = Palette::new(self.theme, pattern.rule(), &viewport);
         svg::write(
-            &self.canvas(pattern, &viewport),
-            self.theme,
+            &self.canvas(pattern, &viewport, &palette),
             pattern.name(),
             &mut out,
         )?;
@@ -225,13 +226,14 @@ impl Render {
             animation.frames.options.memory =
                 Some(left.ok_or(crate::Error::OutOfMemory { limit })?);
         }
+        let palette = Palette::new(self.theme, pattern.rule(), &animation.viewport);
         let mut gif = Gif::new(
             out,
             &animation.viewport,
-            self.theme,
+            &palette,
             self.timing.fps(animation.frames.count),
         )?;
-        animation.play(|pattern, viewport| gif.add(&self.canvas(pattern, viewport)))?;
+        animation.play(|pattern, viewport| gif.add(&self.canvas(pattern, viewport, &palette)))?;
         gif.finish()?;
         Ok(Rendered {
             frames: animation.frames.count,
@@ -250,8 +252,19 @@ impl Render {
         }
     }
 
-    fn canvas<'a>(&self, pattern: &'a Pattern, viewport: &'a Viewport) -> Canvas<'a> {
-        Canvas::new(pattern, viewport, !self.no_grid, self.options.memory)
+    fn canvas<'a>(
+        &self,
+        pattern: &'a Pattern,
+        viewport: &'a Viewport,
+        palette: &'a Palette,
+    ) -> Canvas<'a> {
+        Canvas::new(
+            pattern,
+            viewport,
+            palette,
+            !self.no_grid,
+            self.options.memory,
+        )
     }
 }
 

@@ -1,7 +1,8 @@
 //! Checkpoints: ordinary pattern files that know which run they belong to.
 //!
 //! Two comments make the difference. One, before the cells, gives the version, the fingerprint of the
-//! run's first generation and the caller's note. The other is the last line, and checks the rest with
+//! run's first generation and of any rule table, and the caller's note.
+//! The other is the last line, and checks the rest with
 //! a SHA-256: a macrocell file that is cut off would otherwise pass for a smaller pattern.
 
 use std::{
@@ -17,7 +18,7 @@ use super::{
 use crate::{
     engine::Options,
     format::{
-        self, AtomicFile, Format, ReadErrorKind, ReadOptions, WriteError,
+        self, AtomicFile, Format, ReadErrorKind, ReadOptions, RuleFinder, WriteError,
         gzip::{self, Expansion, Gzip},
         is_gzip_name,
     },
@@ -56,6 +57,8 @@ const NOTE_CHARACTERS_A_LINE: usize = 1000;
 pub struct Checkpoint {
     path: PathBuf,
     run: String,
+    /// The fingerprint of the rule's transitions, if it is a table.
+    table: Option<String>,
     /// The first generation, without its cells.
     label: Pattern,
     reading: ReadOptions,
@@ -93,6 +96,9 @@ pub enum CheckpointError {
     /// Its cells do not fit in the memory allowed.
     #[error("it does not fit in the memory limit")]
     OutOfMemory,
+    /// The rule has the same name, but its file gives other transitions than it did.
+    #[error("the rule file of {0} has changed since it was written")]
+    RuleChanged(String),
 }
 
 impl Checkpoint {
@@ -101,6 +107,7 @@ impl Checkpoint {
         Self {
             path: path.into(),
             run: fingerprint(start),
+            table: (start.rule().table_fingerprint()).map(|table| format!("{table:016x}")),
             reading: ReadOptions::new(),
             label: start.clone().with_cells(Cells::default()),
         }
@@ -148,6 +155,7 @@ impl Checkpoint {
             _ if pattern.rule() != self.label.rule() => {
                 Err(CheckpointError::OtherRule(pattern.rule().to_string()))
             }
+            Heading { table, .. } if table != self.table.as_deref() => Err(self.rule_changed()),
             Heading { run, .. } if run != self.run => Err(CheckpointError::OtherPattern),
             Heading { note, .. } => Ok(Some(Saved {
                 note: [note].into_iter().chain(rest_of_note).collect(),
@@ -169,14 +177,28 @@ impl Checkpoint {
     fn decode(&self, file: &mut Source) -> Result<(Pattern, bool), CheckpointError> {
         let text = gzip::decompressed(Box::new(file), Expansion::Any)?;
         let mut text = ChecksumReader::new(text);
-        let loaded = self
-            .reading
-            .read(&mut text)
-            .map_err(|error| match error.kind() {
-                ReadErrorKind::OutOfMemory => CheckpointError::OutOfMemory,
-                _ => CheckpointError::Damaged,
-            })?;
-        Ok((loaded.pattern, text.verify()))
+        let mut reading = (self.reading.clone()).rules(RuleFinder::new().keep_states(true));
+        reading.expected_rule = Some(self.label.rule().clone());
+        let kind = match reading.read(&mut text) {
+            Ok(loaded) => return Ok((loaded.pattern, text.verify())),
+            Err(error) => error.kind(),
+        };
+        if kind == ReadErrorKind::OutOfMemory {
+            return Err(CheckpointError::OutOfMemory);
+        }
+        let is_intact = io::copy(&mut text, &mut io::sink()).is_ok() && text.verify();
+        Err(match kind {
+            ReadErrorKind::Rule if is_intact => {
+                CheckpointError::OtherRule("whose file is not at hand".into())
+            }
+            // The rule has lost some of its states.
+            ReadErrorKind::Malformed if is_intact && self.table.is_some() => self.rule_changed(),
+            _ => CheckpointError::Damaged,
+        })
+    }
+
+    fn rule_changed(&self) -> CheckpointError {
+        CheckpointError::RuleChanged(self.label.rule().to_string())
     }
 
     /// Replaces the file with `pattern`, whole or not at all, and waits until it is on the disk.
@@ -188,7 +210,8 @@ impl Checkpoint {
     /// The write fails, or the pattern is too large for macrocell. The file keeps what it had.
     pub fn save(&self, pattern: &Pattern, note: &str) -> Result<(), WriteError> {
         let note: Vec<_> = format::printable(note).chars().collect();
-        let heading = format!("{HEADING}{VERSION} {}", self.run);
+        let mut heading = format!("{HEADING}{VERSION} {}", self.run);
+        heading.extend(self.table.iter().flat_map(|table| ["+", table]));
         let mut comments = pattern.comments().to_vec();
         if note.len() <= NOTE_CHARACTERS_A_LINE {
             comments.push(
@@ -244,19 +267,23 @@ impl Read for Source {
     }
 }
 
-/// The comment `sparselife checkpoint VERSION RUN NOTE`.
+/// The comment `sparselife checkpoint VERSION RUN NOTE`, with `RUN+TABLE` under a rule table.
 struct Heading<'a> {
     version: u32,
     run: &'a str,
+    table: Option<&'a str>,
     note: &'a str,
 }
 
 impl<'a> Heading<'a> {
     fn parse(comment: &'a str) -> Option<Self> {
         let mut words = comment.strip_prefix(HEADING)?.splitn(3, ' ');
+        let version = words.next()?.parse().ok()?;
+        let mut fingerprints = words.next().unwrap_or_default().splitn(2, '+');
         Some(Self {
-            version: words.next()?.parse().ok()?,
-            run: words.next().unwrap_or_default(),
+            version,
+            run: fingerprints.next().unwrap_or_default(),
+            table: fingerprints.next(),
             note: words.next().unwrap_or_default(),
         })
     }

@@ -12,14 +12,21 @@ use crate::{
 /// The first 128 bits of a SHA-256. A leaf stands for itself.
 type Hash = [u8; 16];
 
-/// The hash of the rule, the generation, the position and the cells, in hexadecimal.
+/// The hash of the rule, the generation, the position, and the cells and their states, in hexadecimal.
 pub(super) fn fingerprint(pattern: &Pattern) -> String {
     let mut text = format!("{} {}", pattern.rule(), pattern.generation());
-    if let Some(bounds) = pattern.bounds() {
+    let planes = match pattern.rule().states() {
+        2 => &[],
+        _ => pattern.states().planes(),
+    };
+    for cells in std::iter::once(pattern.live()).chain(planes) {
+        let Some(bounds) = cells.bounds() else {
+            text += if planes.is_empty() { "" } else { " empty" };
+            continue;
+        };
         // The smallest quadtree with the same top-left corner as the bounds, hashed from the leaves.
         let level = LEAF_LEVEL.max(((&bounds.width).max(&bounds.height) - 1u8).bits() as u32);
         text += &format!(" {} {} {level}", bounds.x, bounds.y);
-        let cells = pattern.live();
         // Blocks take less memory, unless the tree owes its size to sharing.
         let is_flat = match cells {
             Cells::Blocks(_) => true,

@@ -33,6 +33,7 @@ use super::{
     exit::{self, Status},
     plot::Plot,
     signals::Signals,
+    state_counts::StateCounts,
 };
 
 pub fn main(args: &Args) -> anyhow::Result<Status> {
@@ -161,6 +162,7 @@ fn finish(
     let report = outcome.map(|outcome| {
         let mut report = Report::new(summary.clone(), engine, outcome.stopped, outcome.elapsed);
         report.lifespan = outcome.lifespan;
+        report.states = StateCounts::under(universe.rule(), || universe.snapshot());
         if !args.json && !args.quiet {
             report.draw(&universe);
         }
@@ -213,10 +215,7 @@ fn finish_unstarted(
 ) -> anyhow::Result<Report> {
     recorder.save(pattern, false)?;
     let engine = args.engine.engine;
-    Ok(Report::new(
-        pattern.summary(),
-        engine,
-        Stopped::Memory,
-        Duration::ZERO,
-    ))
+    let mut report = Report::new(pattern.summary(), engine, Stopped::Memory, Duration::ZERO);
+    report.states = StateCounts::under(pattern.rule(), || pattern.clone());
+    Ok(report)
 }

@@ -9,7 +9,7 @@ use serde::Serialize;
 use sparselife::{Bounds, Cell, Engine, Rect, Summary, Universe, run::Stopped};
 
 use super::Args;
-use crate::cli::values::grouped;
+use crate::cli::{state_counts::StateCounts, values::grouped};
 
 /// The largest pattern that is drawn.
 const DRAWING_WIDTH: u64 = 78;
@@ -19,6 +19,8 @@ const DRAWING_HEIGHT: u64 = 40;
 pub struct Report {
     #[serde(flatten)]
     summary: Summary,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub states: Option<StateCounts>,
     engine: Engine,
     pub stopped: Stopped,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -32,6 +34,7 @@ impl Report {
     pub fn new(summary: Summary, engine: Engine, stopped: Stopped, elapsed: Duration) -> Self {
         Self {
             summary,
+            states: None,
             engine,
             stopped,
             lifespan: None,
@@ -48,7 +51,11 @@ impl Report {
             && window.height <= DRAWING_HEIGHT
             && let Ok(cells) = universe.cells_in(window)
         {
-            self.drawing = drawing(window, &cells);
+            self.drawing = drawing(window, &cells, |cell| match universe.state(cell) {
+                _ if universe.rule().states() == 2 => 'O',
+                state @ 1..=24 => char::from(b'A' + state - 1),
+                _ => '#',
+            });
         }
     }
 
@@ -81,6 +88,9 @@ impl Report {
             ("bounds", bounds),
             ("engine", format!("{}, {:.3} s", self.engine, self.seconds)),
         ];
+        if let Some(states) = &self.states {
+            lines.insert(3, ("states", states.to_string()));
+        }
         lines.extend(reason(self.stopped).map(|reason| ("stopped", reason.into())));
         lines.extend(
             self.lifespan
@@ -105,10 +115,10 @@ fn reason(stopped: Stopped) -> Option<&'static str> {
     }
 }
 
-fn drawing(window: Rect, cells: &[Cell]) -> String {
+fn drawing(window: Rect, cells: &[Cell], letter: impl Fn(Cell) -> char) -> String {
     let mut rows = vec![vec!['.'; window.width as usize]; window.height as usize];
     for cell in cells {
-        rows[(cell.y - window.y) as usize][(cell.x - window.x) as usize] = 'O';
+        rows[(cell.y - window.y) as usize][(cell.x - window.x) as usize] = letter(*cell);
     }
     let lines = rows
         .into_iter()

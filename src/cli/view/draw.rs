@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crossterm::style::{Color, ContentStyle, Stylize};
+use crossterm::style::{Color, ContentStyle, Stylize, available_color_count};
 use sparselife::BigInt;
 use unicode_width::UnicodeWidthStr;
 
@@ -54,16 +54,36 @@ impl Viewer {
 
     fn draw_cells(&self, frame: &mut Frame, (columns, rows): (u16, u16)) {
         let [selected_columns, selected_rows] = self.selected_characters(columns, rows);
+        let colours = self
+            .painter
+            .picture
+            .colours
+            .as_ref()
+            .filter(|_| self.has_colour);
+        let colours: Option<Vec<_>> = colours.map(|colours| {
+            let is_true_colour = available_color_count() > 256;
+            let shown = |rgb: &Option<_>| rgb.map(|rgb| terminal_colour(rgb, is_true_colour));
+            colours.iter().map(shown).collect()
+        });
         for (column, row) in (0..rows).flat_map(|row| (0..columns).map(move |column| (column, row)))
         {
             let (left, top) = self.glyphs.pixel_at((column, row));
-            let (character, shade) = self.glyphs.character(|x, y| {
+            let shade_at = |x, y| {
                 let [x, y] =
                     [(left, x), (top, y)].map(|(start, by)| usize::from(start) + usize::from(by));
                 self.painter.picture.shade(x, y)
-            });
+            };
+            let (mut character, shade) = self.glyphs.character(shade_at);
             let mut style = ContentStyle::new();
-            if self.has_colour && shade > 0 {
+            if let Some(colours) = &colours {
+                let [upper, lower] = [0, 1].map(|y| colours[usize::from(shade_at(0, y))]);
+                style.foreground_color = colours[usize::from(shade)].filter(|_| shade > 0);
+                // Two cells in one character can each have their own colour.
+                if character == '█' && upper != lower {
+                    (character, style.foreground_color, style.background_color) =
+                        ('▀', upper, lower);
+                }
+            } else if self.has_colour && shade > 0 {
                 let rank = usize::from(u8::MAX - shade) / 32;
                 let colour = DENSITY_COLOURS[(DENSITY_COLOURS.len() - 1).saturating_sub(rank)];
                 style = style.with(Color::AnsiValue(colour));
@@ -155,6 +175,20 @@ impl Viewer {
         ]);
         facts
     }
+}
+
+/// The colour itself, or the nearest in the cube of 6×6×6 among a terminal's 256.
+fn terminal_colour([r, g, b]: [u8; 3], is_true_colour: bool) -> Color {
+    if is_true_colour {
+        return Color::Rgb { r, g, b };
+    }
+    // The levels are 0, 95, 135, 175, 215 and 255.
+    let [r, g, b] = [r, g, b].map(|value| match value {
+        ..48 => 0,
+        48..115 => 1,
+        _ => (value - 35) / 40,
+    });
+    Color::AnsiValue(16 + 36 * r + 6 * g + b)
 }
 
 /// A question on the status line. If it is too long, its end is shown: that is where typing goes.

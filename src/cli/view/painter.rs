@@ -17,6 +17,8 @@ const TIMEOUT: Duration = Duration::from_millis(15);
 pub struct Picture {
     width: usize,
     shades: Vec<u8>,
+    /// The colour of each state, if `shades` holds states.
+    pub colours: Option<Vec<Option<[u8; 3]>>>,
 }
 
 pub struct Painter {
@@ -46,10 +48,20 @@ impl Painter {
             .spawn(move || {
                 for (viewport, pattern) in inbox {
                     // No terminal has too many pixels; one that claims to stays blank.
-                    let shades = viewport.shades(&pattern).unwrap_or_default();
+                    let colours = (viewport.shows_colours_of(pattern.rule())).then(|| {
+                        (0..=u8::MAX)
+                            .map(|state| pattern.rule().colour(state))
+                            .collect()
+                    });
+                    let shades = match colours {
+                        Some(_) => viewport.states(&pattern),
+                        None => viewport.shades(&pattern),
+                    };
+                    let shades = shades.unwrap_or_default();
                     let _ = outbox.send(Picture {
                         width: viewport.width().into(),
                         shades,
+                        colours,
                     });
                 }
             })?;

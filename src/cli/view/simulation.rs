@@ -150,9 +150,14 @@ impl Worker {
             Job::Reset => self.reset(),
             Job::Save(path, region) => {
                 let pattern = match region {
-                    Some(region) => Pattern::from_iter(self.universe.cells_in(region)?)
-                        .with_rule(self.universe.rule().clone())
-                        .with_generation(now.clone()),
+                    Some(region) => {
+                        let cells = self.universe.cells_in(region)?.into_iter();
+                        let states = cells.map(|cell| (cell, self.universe.state(cell)));
+                        let pattern = Pattern::new().with_rule(self.universe.rule().clone());
+                        pattern
+                            .with_cell_states(states)
+                            .with_generation(now.clone())
+                    }
                     None => self.universe.snapshot(),
                 };
                 return save(&pattern, &path).map(Some);

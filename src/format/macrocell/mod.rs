@@ -2,6 +2,7 @@
 
 mod read;
 mod root;
+mod squares;
 mod write;
 
 pub(super) use read::read;

@@ -4,17 +4,21 @@ use std::mem;
 
 use rayon::{ThreadPool, prelude::*};
 
-use super::root::{check_size, corner};
+use super::{
+    root::{check_size, corner},
+    squares::Squares,
+};
 use crate::{
     error::Error,
     format::{
-        Format, Loaded, ReadError, ReadErrorKind, ReadOptions,
+        Format, Loaded, ReadError, ReadOptions,
+        embedded::RuleSections,
         error::ReadResult,
         metadata::Metadata,
         parallel::{self, PIECE_BYTES, Workers},
         text::{self, Text},
     },
-    pattern::{LEAF_LEVEL, MAX_LEVEL, NodeId, TreeBuilder},
+    pattern::{LEAF_LEVEL, MAX_LEVEL, NodeId, StateTree, States, TreeBuilder},
 };
 
 /// Threads gain nothing on less text than this.
@@ -23,6 +27,9 @@ const ONE_THREAD_BYTES: u64 = 1 << 19;
 /// So little is lost among the memory that any process has.
 const SMALL_TREE_BYTES: usize = 2 << 20;
 
+/// The most that the nodes of a multi-state file may take.
+const MAX_STATE_BYTES: usize = 3 << 29;
+
 pub(in crate::format) fn read(text: &mut Text<'_>, options: &ReadOptions) -> ReadResult<Loaded> {
     let mut metadata = Metadata::new(options);
     let mut nodes = Nodes {
@@ -30,16 +37,20 @@ pub(in crate::format) fn read(text: &mut Text<'_>, options: &ReadOptions) -> Rea
         ..Nodes::default()
     };
     let mut workers = Workers::new(text, ONE_THREAD_BYTES, options);
+    let mut rules = RuleSections::default();
     while text.skip_space()?.is_some() {
-        if let Some(pool) = workers.pool(text) {
+        if !rules.is_open
+            && let Some(pool) = workers.pool(text)
+        {
             read_in_parallel(text, &mut nodes, pool)?;
             workers.stand_back(text);
             continue;
         }
         let line = text.line()?;
         match line.text {
+            _ if rules.takes(line.text) => rules.add(line),
             [b'#', b'R' | b'r', rule @ ..] if is_value(line.text[1], rule) => {
-                metadata.set_rule(rule)
+                metadata.set_rule(rule, Some(line.number))
             }
             [b'#', b'G' | b'g', count @ ..] if is_value(line.text[1], count) => {
                 metadata.set_generation(count)
@@ -48,13 +59,21 @@ pub(in crate::format) fn read(text: &mut Text<'_>, options: &ReadOptions) -> Rea
             [b'[', ..] if nodes.by_number.is_empty() && text::starts_like(line.text, b"[M2]") => {
                 Ok(())
             }
-            _ => parse(line.text).and_then(|node| nodes.add(node)),
+            _ => parse(line.text).and_then(|node| nodes.add(node, line.number)),
         }
         .map_err(|error| error.at(line.number))?;
     }
-    let (level, root) = nodes.by_number.pop().unwrap_or((LEAF_LEVEL, 0));
-    let tree = nodes.tree.finish(level, root, corner(level));
-    Ok(metadata.finish(Format::Macrocell, tree))
+    if let Some((rules, line)) = rules.found() {
+        metadata.rule.look_in(rules, line)?;
+    }
+    for (&state, &line) in nodes
+        .squares
+        .iter()
+        .flat_map(|squares| &squares.first_lines)
+    {
+        metadata.rule.note_state(state, Some(line));
+    }
+    metadata.finish(Format::Macrocell, nodes.finish())
 }
 
 /// Reads up to the first piece with a line that is no node. The lines of one batch are linked, which
@@ -64,7 +83,9 @@ fn read_in_parallel(text: &mut Text<'_>, nodes: &mut Nodes, pool: &ThreadPool) -
     let mut link = |pieces: Vec<Vec<Node>>| {
         pieces.into_iter().flatten().try_for_each(|node| {
             line += 1;
-            nodes.add(node).map_err(|error| error.at(line - 1))
+            nodes
+                .add(node, line - 1)
+                .map_err(|error| error.at(line - 1))
         })
     };
     let mut waiting = Vec::new();
@@ -133,12 +154,7 @@ fn parse(line: &[u8]) -> ReadResult<Node> {
             "a node: its level and four children",
             line,
         )),
-        Some([1, ..]) => {
-            let message =
-                "unsupported macrocell file: a node of level 1 marks a multi-state pattern";
-            Err(ReadError::new(ReadErrorKind::Rule, message))
-        }
-        Some([..=LEAF_LEVEL, ..]) => Err(ReadError::expected("a node of level 4 or more", line)),
+        Some([0, ..]) => Err(ReadError::expected("a node of level 1 or more", line)),
         Some([level, children @ ..]) => Ok(Node::Inner(level, children)),
     }
 }
@@ -159,6 +175,8 @@ fn leaf_bits(line: &[u8]) -> Option<u64> {
 #[derive(Default)]
 struct Nodes {
     tree: TreeBuilder,
+    /// In a multi-state file, what the leaves of the tree number.
+    squares: Option<Squares>,
     /// The level and id of each node in the file.
     by_number: Vec<(u32, NodeId)>,
     count_by_level: Vec<usize>,
@@ -168,8 +186,23 @@ struct Nodes {
 }
 
 impl Nodes {
-    fn add(&mut self, node: Node) -> ReadResult<()> {
+    fn add(&mut self, node: Node, line: u64) -> ReadResult<()> {
+        if self.by_number.is_empty() && matches!(node, Node::Inner(1, _)) {
+            self.squares = Some(Squares::default());
+        }
         let (entry, bytes) = match node {
+            Node::Leaf(_) if self.squares.is_some() => {
+                return Err(ReadError::malformed(
+                    "a multi-state file cannot have 8×8 leaves",
+                ));
+            }
+            Node::Inner(level @ ..=LEAF_LEVEL, numbers) => {
+                // A square is held as bytes, and then as planes of bits.
+                (
+                    (level, self.square(level, numbers, line)?),
+                    3 << (2 * level),
+                )
+            }
             Node::Leaf(bits) => {
                 check_size(self.by_number.len() + 1, LEAF_LEVEL, 0)?;
                 (
@@ -187,8 +220,45 @@ impl Nodes {
             Some(limit) if self.bytes > limit.max(SMALL_TREE_BYTES) => {
                 Err(Error::OutOfMemory { limit }.into())
             }
+            _ if self.squares.is_some() && self.bytes > MAX_STATE_BYTES => {
+                Err(Error::too_large("its quadtree has too many squares of states").into())
+            }
             _ => Ok(()),
         }
+    }
+
+    fn square(&mut self, level: u32, numbers: [u32; 4], line: u64) -> ReadResult<NodeId> {
+        check_size(self.by_number.len() + 1, level, 0)?;
+        let children = (level > 1).then(|| self.children(numbers, level - 1));
+        let squares = self.squares.as_mut().ok_or_else(|| {
+            ReadError::malformed(format!(
+                "expected a node of level 4 or more, found one of level {level}"
+            ))
+        })?;
+        let Some(children) = children else {
+            return squares.add_states(numbers, line);
+        };
+        Ok(match (level, squares.add(level, children?)) {
+            (LEAF_LEVEL, id) => self.tree.unshared_leaf(id.into()),
+            (_, id) => id,
+        })
+    }
+
+    fn finish(mut self) -> States {
+        let (mut level, mut root) = self.by_number.pop().unwrap_or((LEAF_LEVEL, 0));
+        let corner = corner(level);
+        let Some(mut squares) = self.squares else {
+            return self.tree.finish(level, root, corner).into();
+        };
+        // A root smaller than a leaf is the top-left part of one.
+        if level < LEAF_LEVEL {
+            let leaf =
+                (level + 1..=LEAF_LEVEL).fold(root, |id, level| squares.add(level, [id, 0, 0, 0]));
+            (level, root) = (LEAF_LEVEL, self.tree.unshared_leaf(leaf.into()));
+        }
+        let tree = self.tree.finish(level, root, corner);
+        let squares = squares.of_eight;
+        States::from(&StateTree { tree, squares })
     }
 
     fn link(&mut self, level: u32, numbers: [u32; 4]) -> ReadResult<NodeId> {
@@ -199,11 +269,16 @@ impl Nodes {
         self.count_by_level[height] += 1;
         check_size(self.by_number.len() + 1, level, self.count_by_level[height])?;
 
-        let mut children = [0; 4];
-        for (child, number) in children.iter_mut().zip(numbers) {
-            *child = self.child(number, level - 1)?;
-        }
+        let children = self.children(numbers, level - 1)?;
         Ok(self.tree.unshared_node(level, children))
+    }
+
+    #[inline]
+    fn children(&self, mut numbers: [u32; 4], level: u32) -> ReadResult<[NodeId; 4]> {
+        for number in &mut numbers {
+            *number = self.child(*number, level)?;
+        }
+        Ok(numbers)
     }
 
     fn child(&self, number: u32, level: u32) -> ReadResult<NodeId> {

@@ -4,7 +4,12 @@ use std::{borrow::Cow, io::Write};
 
 use num_bigint::{BigInt, BigUint};
 
-use super::root::{check_size, corner};
+use hashbrown::HashMap;
+
+use super::{
+    root::{check_size, corner},
+    squares::quarters,
+};
 use crate::{
     format::{WriteError, limits::Sink, metadata},
     geometry::{Bounds, Cell},
@@ -14,14 +19,20 @@ use crate::{
 pub(in crate::format) fn write(pattern: &Pattern, to: &mut Sink<'_>) -> Result<(), WriteError> {
     let level = pattern.bounds().as_ref().map_or(LEAF_LEVEL + 1, root_level);
     check_size(0, level, 0)?;
+    let has_states = pattern.rule().states() > 2;
     if let Cells::Blocks(blocks) = pattern.live()
+        && !has_states
         && level < i64::BITS
         && is_large_chaos(blocks)
     {
         write_header(pattern, to)?;
         return write_unshared(blocks, level, to);
     }
-    let mut tree = pattern.live().to_tree();
+    let states = has_states.then(|| pattern.states().framed(corner(level), level));
+    let mut tree = match &states {
+        Some(states) => Cow::Borrowed(&states.tree),
+        None => pattern.live().to_tree(),
+    };
     if tree.level() != level || *tree.corner() != corner(level) {
         tree = Cow::Owned(tree.framed(corner(level), level));
     }
@@ -35,11 +46,24 @@ pub(in crate::format) fn write(pattern: &Pattern, to: &mut Sink<'_>) -> Result<(
     let mut written = 0u32;
     let mut numbers_below: Vec<u32> = Vec::new();
     let mut line = Vec::new();
+    let mut small_squares = HashMap::new();
     for (level, ids) in (LEAF_LEVEL..).zip(&levels) {
         let mut numbers = vec![0; ids.iter().max().map_or(0, |&id| id as usize) + 1];
         for &id in ids {
             line.clear();
-            if level == LEAF_LEVEL {
+            if let (Some(states), LEAF_LEVEL) = (&states, level) {
+                let square = &states.squares[tree.leaves()[id as usize] as usize];
+                let children = quarters(square, level, [0, 0], &mut |level, numbers| {
+                    *small_squares.entry((level, numbers)).or_insert_with(|| {
+                        write_node(level, numbers, &mut line);
+                        line.push(b'\n');
+                        written += 1;
+                        written
+                    })
+                });
+                check_size(total + small_squares.len(), level, 0)?;
+                write_node(level, children, &mut line);
+            } else if level == LEAF_LEVEL {
                 write_leaf(tree.leaves()[id as usize], &mut line);
             } else {
                 let children = tree.nodes(level)[id as usize];

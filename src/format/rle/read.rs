@@ -1,6 +1,6 @@
 //! Reads one of the patterns in an RLE file.
 
-use memchr::{memchr, memchr2};
+use memchr::{memchr, memchr2, memrchr};
 
 use super::{
     header::{self, Header, starts_header},
@@ -9,14 +9,16 @@ use super::{
 };
 use crate::format::{
     Format, Loaded, ReadError, ReadErrorKind, ReadOptions, Warning,
+    embedded::RuleSections,
     error::ReadResult,
     markup,
     metadata::Metadata,
     parallel::Workers,
-    run_reader::RunReader,
+    run_reader::{Letters, RunReader, StateReader},
     text::{self, LINE_START, NO_BREAK_SPACE, Text},
     triplet::Alphabet,
 };
+use crate::pattern::States;
 
 /// Less text than this is read before threads could start.
 const ONE_THREAD_BYTES: u64 = 1 << 19;
@@ -24,18 +26,32 @@ const ONE_THREAD_BYTES: u64 = 1 << 19;
 /// Without a header nothing else marks the text as a pattern, so less is allowed.
 static BARE: Alphabet = Alphabet::new(b"bB", b"oO").counted();
 static TWO_STATE: Alphabet = Alphabet::new(b"b.B", b"oAO").counted();
-/// History without markings. Any other state stops it, and so is noticed.
+/// States 0 and 1. Any other stops it, and so is noticed.
 static UNMARKED: Alphabet = Alphabet::new(b"b.", b"oA").counted();
-/// Odd states are live. `F` is left out so that it is noticed.
-static HISTORY: Alphabet = Alphabet::new(b"b.BDHJLNPRTVX", b"oACEGIKMOQSUW").counted();
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Dialect {
     Bare,
     TwoState,
-    /// History or Super, so far with no state above 1.
+    /// Under a rule with more states, so far with none above 1.
     Unmarked,
-    History,
+}
+
+/// Why the reading of data stopped.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Stop {
+    AtFinalMark,
+    /// At the next header or the end.
+    Unended,
+    /// At a cell that a two-state reader cannot take.
+    AtState,
+}
+
+/// What a file holds besides patterns.
+#[derive(Default)]
+struct Between {
+    has_prose: bool,
+    rules: RuleSections,
 }
 
 pub(in crate::format) fn read(text: &mut Text<'_>, options: &ReadOptions) -> ReadResult<Loaded> {
@@ -52,21 +68,25 @@ pub(in crate::format) fn read(text: &mut Text<'_>, options: &ReadOptions) -> Rea
         }
     }
     let index = options.index.unwrap_or(1);
-    let mut has_prose = false;
+    let mut between = Between::default();
     for seen in 1..index {
         skip_data(text)?;
-        let next = next_preamble(text, options, &mut has_prose)?;
+        let next = next_preamble(text, options, &mut between)?;
         preamble = next.ok_or_else(|| ReadError::no_such_pattern(index, seen))??;
     }
-    let mut loaded = read_pattern(text, preamble, options)?;
+    let (mut metadata, cells) = read_pattern(text, preamble, options)?;
 
     // Reading to the end also checks a gzip stream's length and sum.
     let mut count = index;
-    while next_preamble(text, options, &mut has_prose)?.is_some() {
+    while next_preamble(text, options, &mut between)?.is_some() {
         skip_data(text)?;
         count += 1;
     }
-    if has_prose {
+    if let Some((rules, line)) = between.rules.found() {
+        metadata.rule.look_in(rules, line)?;
+    }
+    let mut loaded = metadata.finish(Format::Rle, cells)?;
+    if between.has_prose {
         loaded.omissions.push(Warning::TextAround);
     }
     if count > 1 && options.index.is_none() {
@@ -79,7 +99,7 @@ fn read_pattern(
     text: &mut Text<'_>,
     preamble: Preamble,
     options: &ReadOptions,
-) -> ReadResult<Loaded> {
+) -> ReadResult<(Metadata, States)> {
     let Preamble {
         mut metadata,
         position,
@@ -96,28 +116,37 @@ fn read_pattern(
         text.consume(header.length);
     }
     if let Some((rule, line)) = &rule {
-        metadata.set_rule(rule).map_err(|error| error.at(*line))?;
+        metadata
+            .set_rule(rule, Some(*line))
+            .map_err(|error| error.at(*line))?;
     }
-    let dialect = match rule {
-        _ if size.is_none() => Dialect::Bare,
-        Some((rule, _)) if has_history(&rule) => Dialect::Unmarked,
-        _ => Dialect::TwoState,
+    let dialect = match size {
+        None => Dialect::Bare,
+        Some(_) if metadata.rule.is_history() || metadata.rule.may_have_states() => {
+            Dialect::Unmarked
+        }
+        Some(_) => Dialect::TwoState,
     };
     let corner = position
-        .unwrap_or_else(|| preamble::default_corner(&metadata.rule, size.unwrap_or_default()));
+        .unwrap_or_else(|| preamble::default_corner(metadata.rule.own(), size.unwrap_or_default()));
 
     let mut runs = RunReader::new(corner, options)?;
     let mut workers = Workers::new(text, ONE_THREAD_BYTES, options);
-    let is_ended = read_data(text, dialect, &mut runs, &mut metadata, &mut workers);
-    if !is_ended.map_err(|error| locate(error, text))? {
+    let stop = read_data(text, dialect, &mut runs, &mut metadata, &mut workers);
+    let mut stop = stop.map_err(|error| locate(error, text))?;
+    let mut runs = StateReader::new(runs, options);
+    if stop == Stop::AtState {
+        stop = read_states(text, &mut runs, &mut metadata).map_err(|error| locate(error, text))?;
+    }
+    if stop == Stop::Unended {
         let last_line = text.line_number() - u64::from(text.is_at_line_start());
-        check_complete(&runs, size).map_err(|error| match error.kind() {
+        check_complete(&runs.occupied, size).map_err(|error| match error.kind() {
             ReadErrorKind::CutOff => error.at(last_line),
             _ => error,
         })?;
     }
     let cells = runs.finish().map_err(|error| locate(error, text))?;
-    Ok(metadata.finish(Format::Rle, cells))
+    Ok((metadata, cells))
 }
 
 fn locate(error: ReadError, text: &mut Text<'_>) -> ReadError {
@@ -127,25 +156,19 @@ fn locate(error: ReadError, text: &mut Text<'_>) -> ReadError {
     }
 }
 
-fn has_history(rule: &[u8]) -> bool {
-    let rule = String::from_utf8_lossy(rule).to_ascii_lowercase();
-    !rule.starts_with("map") && (rule.contains("history") || rule.contains("super"))
-}
-
-/// Reads up to the `!`, the next header or the end, and says whether it was the `!`.
+/// Reads cells in states 0 and 1.
 fn read_data(
     text: &mut Text<'_>,
-    mut dialect: Dialect,
+    dialect: Dialect,
     runs: &mut RunReader,
     metadata: &mut Metadata,
     workers: &mut Workers,
-) -> ReadResult<bool> {
+) -> ReadResult<Stop> {
     loop {
         let alphabet = match dialect {
             Dialect::Bare => &BARE,
             Dialect::TwoState => &TWO_STATE,
             Dialect::Unmarked => &UNMARKED,
-            Dialect::History => &HISTORY,
         };
         // Threads can take over only at a `$`.
         let stops_at_rows = workers.are_due(text);
@@ -162,12 +185,10 @@ fn read_data(
             continue;
         }
         let (byte, next) = match *text.peek(2)? {
-            [] => return Ok(false),
+            [] => return Ok(Stop::Unended),
             [byte] => (byte, b'\n'),
             [byte, next, ..] => (byte, next),
         };
-        // Stands for a cell that the alphabet lacks.
-        let mut read_as = |mut cell: &[u8]| runs.read(&mut cell, alphabet);
         match (byte, dialect) {
             (b'$', _) => {
                 runs.end_row()?;
@@ -180,50 +201,99 @@ fn read_data(
                 }
                 continue;
             }
-            (b'!', _) => {
-                text.consume(1);
-                return Ok(true);
+            (_, Dialect::Bare) if byte != b'!' && [byte, next] != NO_BREAK_SPACE => {
+                return Err(ReadError::unrecognised());
             }
-            _ if [byte, next] == NO_BREAK_SPACE => text.consume(1),
-            (_, Dialect::Bare) => return Err(ReadError::unrecognised()),
-            (b'#', _) if text.is_at_line_start() => {
-                metadata.add_hash_line(text.line()?.text)?;
-                continue;
-            }
-            (b'>', _) if text.is_at_line_start() => {
-                text.skip_to(|bytes| bytes.iter().position(|byte| !b"> ".contains(byte)))?;
-                continue;
-            }
-            (b'x' | b'X', _) if text.is_at_line_start() && starts_header(&text.peek_line()?) => {
-                return Ok(false);
-            }
-            (b'B'..=b'X' | b'p'..=b'y', Dialect::Unmarked)
-                if byte <= b'X' || next.is_ascii_uppercase() =>
-            {
-                metadata.omissions.push(Warning::Markings);
-                dialect = Dialect::History;
-                continue;
-            }
-            // A prefix adds a multiple of 24 to the state, which leaves it odd or even.
-            (b'p'..=b'y', Dialect::History) if matches!(next, b'A'..=b'X') => {
-                read_as(if next % 2 == b'A' % 2 { b"o" } else { b"b" })?;
+            (b'B'..=b'X' | b'p'..=b'z', Dialect::Unmarked) => return Ok(Stop::AtState),
+            (b'p'..=b'z', _) if next != b'A' && !is_at_next_header(text)? => {
+                runs.read(&mut &b"o"[..], alphabet)?;
                 text.consume(1);
             }
-            (b'F', Dialect::History) => {
-                read_as(b"b")?;
-                if metadata.warnings.is_empty() {
-                    metadata.warnings.push(Warning::Walls);
-                }
-            }
-            (b'p'..=b'z', _) if next != b'A' => read_as(b"o")?,
-            (b'p'..=b'y' | b'C'..=b'X', _) => {
+            (b'p'..=b'y' | b'C'..=b'X', _) if !is_at_next_header(text)? => {
                 let context = "in the RLE data: it is a cell state that a two-state rule lacks";
                 return Err(ReadError::unexpected(&[byte], context));
             }
-            _ => return Err(ReadError::unexpected(text.peek(4)?, "in the RLE data")),
+            _ => {
+                if let Some(stop) = read_other(text, metadata)? {
+                    return Ok(stop);
+                }
+            }
         }
-        text.consume(1);
     }
+}
+
+/// Reads cells in any state.
+fn read_states(
+    text: &mut Text<'_>,
+    runs: &mut StateReader,
+    metadata: &mut Metadata,
+) -> ReadResult<Stop> {
+    loop {
+        // `X` is a state too.
+        if is_at_next_header(text)? {
+            return Ok(Stop::Unended);
+        }
+        let mut ahead = text.peek(2)?;
+        if let Some(header) = memchr(b'=', ahead).and_then(|at| memrchr(b'\n', &ahead[..at])) {
+            ahead = &ahead[..=header];
+        }
+        let length = ahead.len();
+        let outcome = runs.read(&mut ahead, Letters::Rle);
+        let consumed = length - ahead.len();
+        text.consume(consumed);
+        let new_state = match (outcome?, text.peek(1)?.first()) {
+            (state, _) if consumed > 0 => state,
+            (_, None) => return Ok(Stop::Unended),
+            // A line may be wrapped after a prefix. Without its letter, a prefix is a live cell.
+            (_, Some(&prefix @ b'p'..=b'z')) => {
+                text.consume(1);
+                let next = text.skip_space()?;
+                match next.filter(|next| matches!(next, b'A'..=b'X') && prefix != b'z') {
+                    Some(letter) => {
+                        text.consume(1);
+                        runs.read(&mut &[prefix, letter][..], Letters::Rle)?
+                    }
+                    None => runs.read(&mut &b"o"[..], Letters::Rle)?,
+                }
+            }
+            _ => match read_other(text, metadata)? {
+                Some(stop) => return Ok(stop),
+                None => None,
+            },
+        };
+        if let Some(state) = new_state {
+            metadata.rule.note_state(state, Some(text.line_number()));
+        }
+    }
+}
+
+fn is_at_next_header(text: &mut Text<'_>) -> ReadResult<bool> {
+    Ok(matches!(text.peek(1)?, [b'x' | b'X', ..])
+        && text.is_at_line_start()
+        && starts_header(&text.peek_line()?))
+}
+
+/// Takes what stands among the data and is no cell.
+fn read_other(text: &mut Text<'_>, metadata: &mut Metadata) -> ReadResult<Option<Stop>> {
+    let starts_line = text.is_at_line_start();
+    match *text.peek(2)? {
+        [b'!', ..] => {
+            text.consume(1);
+            return Ok(Some(Stop::AtFinalMark));
+        }
+        [first, second, ..] if [first, second] == NO_BREAK_SPACE => text.consume(2),
+        [b'#', ..] if starts_line => metadata.add_hash_line(text.line()?.text)?,
+        [b'>', ..] if starts_line => {
+            text.skip_to(|bytes| bytes.iter().position(|byte| !b"> ".contains(byte)))?;
+        }
+        _ => {
+            return match is_at_next_header(text)? {
+                true => Ok(Some(Stop::Unended)),
+                false => Err(ReadError::unexpected(text.peek(4)?, "in the RLE data")),
+            };
+        }
+    }
+    Ok(None)
 }
 
 /// Judges data that has no final `!`.
@@ -259,16 +329,28 @@ fn skip_data(text: &mut Text<'_>) -> ReadResult<()> {
 fn next_preamble(
     text: &mut Text<'_>,
     options: &ReadOptions,
-    has_prose: &mut bool,
+    Between { has_prose, rules }: &mut Between,
 ) -> ReadResult<Option<ReadResult<Preamble>>> {
     let fresh = || Ok(Preamble::new(Metadata::new(options)));
     let mut preamble = None;
     while let Some(first) = text.skip_space()? {
         if first == b'#' {
             let line = text.line()?;
+            if rules.is_open {
+                rules.add(line)?;
+            }
             let so_far = preamble.unwrap_or_else(fresh);
             preamble = Some(so_far.and_then(|mut so_far| so_far.add(line).map(|()| so_far)));
             continue;
+        }
+        if (rules.is_open || first == b'@') && rules.takes(&text.peek_line()?) {
+            rules.is_open = !(matches!(first, b'x' | b'X') && is_at_header(text)?)
+                && markup::tag(&text.peek_line()?).is_none();
+            if rules.is_open {
+                rules.add(text.line()?)?;
+                preamble = None;
+                continue;
+            }
         }
         // Old editors end a file with Ctrl-Z.
         if matches!(first, b'!' | b'>' | 0x1a) {
@@ -289,7 +371,7 @@ fn next_preamble(
         }
         (preamble, *has_prose) = (None, true);
     }
-    *has_prose |= preamble.is_some();
+    *has_prose |= preamble.is_some() && !rules.is_open;
     Ok(None)
 }
 

@@ -1,6 +1,6 @@
 //! Writes RLE as Golly and LifeWiki do.
 
-use std::io::{self, Write};
+use std::io::Write;
 
 use num_bigint::{BigInt, BigUint};
 
@@ -12,11 +12,12 @@ use crate::{
         limits::{self, MAX_DIGITS},
         live_runs::LiveCells,
         metadata,
+        run_reader::Letters,
+        run_writer::RunWriter,
+        state_runs::StateRuns,
     },
     pattern::Pattern,
 };
-
-const LINE_WIDTH: usize = 70;
 
 pub(in crate::format) fn write(pattern: &Pattern, to: &mut Sink<'_>) -> Result<(), WriteError> {
     let bounds = pattern.bounds();
@@ -41,6 +42,9 @@ pub(in crate::format) fn write(pattern: &Pattern, to: &mut Sink<'_>) -> Result<(
         fields += &format!(" Gen={}", pattern.generation());
     }
     let cells = LiveCells::shape(pattern, bounds.as_ref())?;
+    let states = (pattern.rule().states() > 2)
+        .then(|| StateRuns::new(pattern))
+        .transpose()?;
 
     // Golly looks for this line only at the very top.
     if !fields.is_empty() {
@@ -48,39 +52,15 @@ pub(in crate::format) fn write(pattern: &Pattern, to: &mut Sink<'_>) -> Result<(
     }
     metadata::write_hash_lines(pattern, to)?;
     writeln!(to, "x = {width}, y = {height}, rule = {}", pattern.rule())?;
-    let mut data = Data {
-        to: &mut *to,
-        column: 0,
-    };
-    cells.for_each_run(|run| {
-        data.item(run.down, b'$')?;
-        data.item(run.gap, b'b')?;
-        data.item(run.length, b'o')
-    })?;
-    data.item(1, b'!')?;
-    Ok(writeln!(to)?)
-}
-
-/// Wraps lines between items.
-struct Data<W> {
-    to: W,
-    column: usize,
-}
-
-impl<W: Write> Data<W> {
-    fn item(&mut self, count: u64, tag: u8) -> io::Result<()> {
-        let mut digits = itoa::Buffer::new();
-        let digits = match count {
-            0 => return Ok(()),
-            1 => "",
-            _ => digits.format(count),
-        };
-        self.column += digits.len() + 1;
-        if self.column > LINE_WIDTH {
-            self.column = digits.len() + 1;
-            self.to.write_all(b"\n")?;
-        }
-        self.to.write_all(digits.as_bytes())?;
-        self.to.write_all(&[tag])
+    let mut data = RunWriter::new(to, b"\n");
+    match states {
+        Some(states) => data.states(&states, Letters::Rle)?,
+        None => cells.for_each_run(|run| {
+            data.item(run.down, *b"$")?;
+            data.item(run.gap, *b"b")?;
+            data.item(run.length, *b"o")
+        })?,
     }
+    data.item(1, *b"!")?;
+    Ok(writeln!(to)?)
 }

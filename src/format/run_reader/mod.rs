@@ -4,9 +4,13 @@
 //! through the same arithmetic, with operands from a table ([`Triplet`]), and the loop branches only
 //! once in 64 cells and at bytes that the format must act on.
 
+mod states;
+
 use std::mem;
 
 use num_bigint::BigInt;
+
+pub(super) use states::{Letters, StateReader};
 
 use super::{
     ReadError, ReadErrorKind, ReadOptions,
