@@ -146,7 +146,7 @@ fn each_fault_has_its_kind_line_and_cause() {
         ("[M2]\n*$\n4 1 0 0", Malformed, Some(3), "four children"),
         ("[M2]\n*$\n5 1 0 0 0", Malformed, Some(3), "level 3"),
         ("[M2]\n3 0 0 0 0", Malformed, Some(2), "level 4 or more"),
-        ("[M2]\n1 0 1 2 0", Rule, Some(2), "multi-state"),
+        ("[M2]\n1 0 1 2 0", Malformed, Some(2), "state 2"),
         (
             "[M2]\n99999999999 0 0 0 0",
             TooLarge,

@@ -2,10 +2,7 @@
 
 use std::{fs, process::Command};
 
-use sparselife::{
-    Engine,
-    format::{self, ReadErrorKind},
-};
+use sparselife::{Engine, format};
 use tempfile::{TempDir, tempdir};
 
 use crate::{advanced, common::shared};
@@ -38,7 +35,7 @@ fn lifewiki_patterns_have_their_populations_at_generations_0_and_256() {
 
 #[test]
 #[ignore = "needs LifeWiki's collection in $SPARSELIFE_SHARED"]
-fn lifewiki_patterns_that_bgolly_cannot_run_load_unless_they_are_multi_state() {
+fn lifewiki_patterns_that_bgolly_cannot_run_load_too() {
     let directory = unpacked();
     let load = |file| format::load(directory.path().join(file));
     for file in [
@@ -50,7 +47,7 @@ fn lifewiki_patterns_that_bgolly_cannot_run_load_unless_they_are_multi_state() {
         assert!(!load(file).unwrap().pattern.is_empty(), "{file}");
     }
     assert_eq!(
-        load("briansbrainp3.rle").unwrap_err().kind(),
-        ReadErrorKind::Rule
+        load("briansbrainp3.rle").unwrap().pattern.rule().states(),
+        3
     );
 }

@@ -1,16 +1,12 @@
-//! Agreement with Golly: its collection, the files that we write, its rules and its grids.
+//! Agreement with Golly: the files that we write, its rules and its grids.
 
-use std::{
-    fs,
-    path::{Path, PathBuf},
-    process::Command,
-};
+use std::{path::Path, process::Command};
 
 use base64::prelude::{BASE64_STANDARD_NO_PAD, Engine as _};
 use proptest::prelude::*;
 use sparselife::{
     Engine, Pattern, Rect, Rule,
-    format::{self, Format, ReadErrorKind},
+    format::{self, Format},
 };
 use tempfile::tempdir;
 
@@ -25,56 +21,6 @@ fn bgolly(file: &Path, args: &[&str]) -> Option<String> {
         .unwrap();
     let printed = String::from_utf8_lossy(&output.stdout).into_owned();
     output.status.success().then_some(printed)
-}
-
-fn files_under(directory: &Path) -> Vec<PathBuf> {
-    let entries = fs::read_dir(directory)
-        .unwrap()
-        .map(|entry| entry.unwrap().path());
-    entries
-        .flat_map(|path| {
-            if path.is_dir() {
-                files_under(&path)
-            } else {
-                vec![path]
-            }
-        })
-        .collect()
-}
-
-#[test]
-#[ignore = "needs bgolly and Golly's patterns, in $GOLLY_PATTERNS or /usr/share/golly/Patterns"]
-fn gollys_two_state_patterns_load_with_its_populations() {
-    let root = crate::common::golly_patterns();
-    let folders = ["Life", "Life-Like", "Non-Totalistic", "HashLife"];
-    let files = folders
-        .iter()
-        .flat_map(|folder| files_under(&root.join(folder)));
-    let mut compared = 0;
-    for file in files.filter(|file| Format::from_path(file).is_some()) {
-        let printed = bgolly(&file, &["-m", "0"]).or_else(|| bgolly(&file, &["-m", "0", "-h"]));
-        match (format::load(&file), printed) {
-            (Ok(loaded), Some(printed)) => {
-                let population = printed.rsplit(": ").next().unwrap().trim().replace(',', "");
-                assert_eq!(
-                    loaded.pattern.population().to_string(),
-                    population,
-                    "{file:?}"
-                );
-                assert_eq!(loaded.pattern.check_grid(), Ok(()), "{file:?}");
-                compared += 1;
-            }
-            // Golly runs LifeHistory and LifeSuper with more states.
-            (Ok(_), None) => {}
-            (Err(error), printed) => {
-                assert!(
-                    error.kind() == ReadErrorKind::Rule && printed.is_none(),
-                    "{error}"
-                );
-            }
-        }
-    }
-    assert!(compared >= 150, "only {compared} patterns");
 }
 
 /// The pattern as Golly has it at that generation. Only its macrocell output keeps the position.

@@ -91,13 +91,16 @@ fn a_size_that_is_zero_or_too_big_starts_at_the_grids_corner() {
 }
 
 #[test]
-fn odd_states_of_life_history_are_live_and_walls_are_reported() {
+fn odd_states_of_life_history_are_live_and_a_wall_keeps_the_states() {
     let plain = read("x = 6, y = 1, rule = LifeSuper\n2pApBpFOB!");
     assert_eq!(cells(&plain.pattern), [(0, 0), (1, 0), (4, 0)]);
     assert_eq!(plain.warnings, []);
     let walled = read("x = 4, y = 1, rule = LifeHistory\n2FAF!");
-    assert_eq!(cells(&walled.pattern), [(2, 0)]);
-    assert_eq!(walled.warnings, [Warning::Walls]);
+    assert_eq!(
+        walled.pattern.to_string(),
+        "x = 4, y = 1, rule = LifeHistory\n2FAF!\n"
+    );
+    assert_eq!(walled.warnings, []);
 }
 
 #[test]

@@ -1,16 +1,46 @@
 //! Rules with more states or a longer range, and rule files.
 
 mod analysis;
+#[cfg(feature = "cli")]
 mod cases;
+mod checkpoints;
+mod collection;
+#[cfg(feature = "picture")]
+mod colours;
 #[path = "../common/mod.rs"]
 mod common;
 mod files;
 mod finding;
 mod notations;
+mod patterns;
 
-use sparselife::{Pattern, Rule};
+use sparselife::{
+    Pattern, Rule, Universe,
+    format::{ReadOptions, RuleFinder},
+};
 
-/// The pattern that a multi-state RLE body draws from the origin.
+/// A wire that burns: state 2 spreads along state 1.
+const FUSE: &str =
+    "@RULE Fuse\n@TABLE\nn_states:3\nneighborhood:oneDimensional\nsymmetries:reflect\n1,2,1,2\n";
+
+fn keeping_states() -> ReadOptions {
+    ReadOptions::new().rules(RuleFinder::new().keep_states(true))
+}
+
+fn at_origin(pattern: Pattern) -> Pattern {
+    match pattern.bounds() {
+        Some(bounds) => pattern.shifted(-bounds.x, -bounds.y),
+        None => pattern,
+    }
+}
+
+fn advanced(pattern: &Pattern, generations: u64) -> Pattern {
+    let mut universe = Universe::new(pattern).unwrap();
+    universe.advance(generations).unwrap();
+    universe.snapshot()
+}
+
+/// The pattern that a multi-state RLE body draws from the origin, decoded without the library.
 fn pattern(rule: Rule, body: &str) -> Pattern {
     let (mut cells, mut x, mut y, mut count, mut base) = (Vec::new(), 0, 0, 0, 1);
     for byte in body.bytes().take_while(|&byte| byte != b'!') {
