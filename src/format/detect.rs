@@ -4,7 +4,7 @@ use super::{
     Format, ReadError, ReadErrorKind, dblife,
     error::ReadResult,
     grid, life, rle,
-    text::{Sample, starts_like},
+    text::{Sample, starts_like, words},
 };
 
 /// The format of a text that starts with its pattern. A message, or prose alone, has none.
@@ -38,13 +38,19 @@ pub(super) fn format(sample: &Sample) -> ReadResult<Option<Format>> {
     let has_hash_row = top.iter().any(|line| !grid::is_comment(line));
     // `![` starts a picture in Markdown.
     let has_bang_comment = first.starts_with(b"!") && !first.starts_with(b"![");
+    // Words under a bare grid make it a message, as words above it do.
+    let ends_in_words = top.is_empty()
+        && !sample.is_cut
+        && body.last().is_some_and(|line| {
+            words(line).count() > 1 && !grid::resembles_row(line) && !grid::is_comment(line)
+        });
     let format = if is_rle {
         Format::Rle
     } else if top.iter().all(is_hash_comment) && is_pair_list(body)? {
         Format::Life106
     } else if is_drawn && top.iter().any(|line| life::is_105_line(line)) {
         Format::Life105
-    } else if starts_with_row || has_bang_comment || is_drawn && has_hash_row {
+    } else if starts_with_row && !ends_in_words || has_bang_comment || is_drawn && has_hash_row {
         Format::Plaintext
     } else if next.is_none() && sample.is_cut {
         // So many comments leave the rest unseen, and RLE is by far the likeliest.

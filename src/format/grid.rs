@@ -42,6 +42,9 @@ impl Style {
         if !spells_dead && holds(b"Xx") && holds(b"Oo") {
             return Err("either X or O could be the live cells; write dead cells as '.'");
         }
+        if holds(b"1") && holds(b"Oo") {
+            return Err("beside 1, the letter O could be a live cell or a mistyped 0");
+        }
         if let Some(separator) = separator.filter(|&separator| separator != b' ') {
             let columns = |row: &[u8]| row.split(|&byte| byte == separator).count();
             style.empty_is_dead = !spells_dead
@@ -128,7 +131,7 @@ fn separator(row: &[u8]) -> Option<u8> {
 }
 
 fn is_padding(byte: &u8) -> bool {
-    byte.is_ascii_whitespace() || b",;".contains(byte)
+    byte.is_ascii_whitespace() || b",;|".contains(byte)
 }
 
 /// Whether a line holds nothing but separators.
@@ -199,7 +202,24 @@ pub(crate) fn resembles_row(line: &[u8]) -> bool {
         || cells > 0 && cells >= if is_word { 3 } else { 2 } * others
         || b",;\t".iter().copied().any(has_a_number)
         || is_mostly_numbers()
+        || words(line).next().is_some_and(is_drawn_row)
         || row(line).is_some()
+}
+
+/// Whether a word is a row, though its dead cells may be dashes or an ellipsis, or a remark may follow.
+fn is_drawn_row(word: &[u8]) -> bool {
+    let word = String::from_utf8_lossy(word)
+        .replace('…', "...")
+        .replace(['-', '_'], ".");
+    let is_live = |byte: u8| LIVE.contains(&byte);
+    // `***` and `###` are markup, and `xo...` is not drawn in one letter.
+    let mut live = word.bytes().filter(|&byte| byte != b'.');
+    word.len() >= 3
+        && live.next().is_some_and(|first| {
+            is_live(first)
+                && live.all(|byte| byte == first)
+                && (first == b'O' || word.contains('.'))
+        })
 }
 
 /// A `!` line, or a `#` line that is not a row of cells.

@@ -44,7 +44,7 @@ impl Excerpt {
 pub(super) fn patterns(message: &[u8], first_line: u64) -> Vec<Excerpt> {
     let mut found = Vec::new();
     let (mut section, mut is_code) = (Vec::new(), false);
-    let mut line_end = 0;
+    let (mut line_end, mut before) = (0, None);
     for (whole, line) in message.split(|&byte| byte == b'\n').zip(first_line..) {
         line_end += whole.len();
         let mut rest = markup::unquoted(whole);
@@ -56,7 +56,13 @@ pub(super) fn patterns(message: &[u8], first_line: u64) -> Vec<Excerpt> {
             }
             rest = &rest[length..];
             if let Some((tag, length)) = tag {
-                search(&std::mem::take(&mut section), is_code, &mut found);
+                search(&section, before, is_code, &mut found);
+                before = section
+                    .last()
+                    .map(|piece| piece.text)
+                    .filter(|text| !text.contains(&b'!'))
+                    .or(before.filter(|_| section.is_empty()));
+                section.clear();
                 is_code = match tag {
                     Tag::OpensCode => true,
                     Tag::ClosesCode => false,
@@ -68,7 +74,7 @@ pub(super) fn patterns(message: &[u8], first_line: u64) -> Vec<Excerpt> {
         }
         line_end += 1;
     }
-    search(&section, is_code, &mut found);
+    search(&section, before, is_code, &mut found);
     found
 }
 
@@ -84,12 +90,22 @@ fn next_cut(line: &[u8]) -> (usize, Option<(Tag, usize)>) {
     let cut = (0..line.len()).find_map(|at| match markup::tag(&line[at..]) {
         Some((Tag::Other | Tag::OpensCode, _)) if is_comment => None,
         Some(tag) => Some((at, Some(tag))),
-        None => (at > 0 && !is_comment && rle::has_sizes_at(line, at)).then_some((at, None)),
+        None => {
+            (at > 0 && !is_comment && (rle::has_sizes_at(line, at) || is_introduced_rle(line, at)))
+                .then_some((at, None))
+        }
     });
     cut.unwrap_or((line.len(), None))
 }
 
-fn search(section: &[Piece<'_>], is_code: bool, found: &mut Vec<Excerpt>) {
+/// Whether RLE without a header starts at this place, after a colon as in `Try this: bo$2bo$3o!`.
+fn is_introduced_rle(line: &[u8], at: usize) -> bool {
+    line[..at].ends_with(b": ")
+        && rle::bare_data(&[&line[at..]]).is_some_and(|data| data.has_row_end)
+}
+
+/// `before` is the last line of the section above, which may have named the rule.
+fn search(section: &[Piece<'_>], before: Option<&[u8]>, is_code: bool, found: &mut Vec<Excerpt>) {
     let lines: Vec<_> = section
         .iter()
         .map(|piece| piece.text.trim_ascii())
@@ -101,11 +117,11 @@ fn search(section: &[Piece<'_>], is_code: bool, found: &mut Vec<Excerpt>) {
         let Some(first) = lines.get(body) else { return };
         let previous = body
             .checked_sub(1)
-            .filter(|_| body == start)
-            .map(|at| lines[at]);
+            .map_or(before, |at| Some(lines[at]))
+            .filter(|_| body == start);
         let ahead = &lines[body..];
         let (length, is_pattern) = if rle::is_header(ahead) {
-            (rle_length(ahead), true)
+            (rle_length(&section[body..]), true)
         } else if let Some(verdict) = bare_rle(ahead, previous) {
             verdict
         } else if let Some(verdict) = json(ahead) {
@@ -126,14 +142,25 @@ fn search(section: &[Piece<'_>], is_code: bool, found: &mut Vec<Excerpt>) {
     }
 }
 
-/// The lines from a header to its `!`, the next header or the end.
-fn rle_length(lines: &[&[u8]]) -> usize {
-    let end = lines.iter().enumerate().find_map(|(at, line)| match line {
-        [b'#', ..] => None,
-        _ if at > 0 && rle::starts_header(line) => Some(at),
-        _ => line.contains(&b'!').then_some(at + 1),
-    });
-    end.unwrap_or(lines.len())
+/// The lines from a header to its `!`, the next header, words after a blank line, or the end.
+fn rle_length(pieces: &[Piece<'_>]) -> usize {
+    let is_words = |at: usize| {
+        let Piece { line, text, .. } = pieces[at];
+        line > pieces[at - 1].line + 1
+            && !text.contains(&b'$')
+            && text
+                .iter()
+                .any(|byte| byte.is_ascii_lowercase() && !b"bo".contains(byte))
+    };
+    let end = pieces
+        .iter()
+        .enumerate()
+        .find_map(|(at, piece)| match piece.text.trim_ascii() {
+            [b'#', ..] => None,
+            line if at > 0 && rle::starts_header(line) || at > 1 && is_words(at) => Some(at),
+            line => line.contains(&b'!').then_some(at + 1),
+        });
+    end.unwrap_or(pieces.len())
 }
 
 /// The length of some RLE without a header, and whether it is a pattern. It is not if it could be a
@@ -245,5 +272,14 @@ fn is_drawing(lines: &[&[u8]], is_code: bool) -> bool {
         }
         _ => false,
     };
-    has_life && (is_grid || is_declared) || pairs > 1 || is_declared && dblife::is_recognised(&body)
+    // Among prose, a row in other letters than the rest may be an underline or a signature.
+    let letters = [&b"Oo"[..], b"*", b"Xx", b"#"]
+        .into_iter()
+        .filter(|letters| {
+            let mut rows = body.iter().filter(|line| grid::row(line).is_some());
+            rows.any(|row| row.iter().any(|byte| letters.contains(byte)))
+        });
+    has_life && (is_grid && letters.count() < 2 || is_declared)
+        || pairs > 1
+        || is_declared && dblife::is_recognised(&body)
 }

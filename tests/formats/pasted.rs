@@ -180,3 +180,36 @@ fn a_fault_in_a_zip_names_the_member_and_its_line() {
         "{error}"
     );
 }
+
+#[test]
+fn words_and_bars_beside_a_glider_add_no_cells() {
+    for text in [
+        "Hi\nx = 3, y = 3\nbo$2bo$3o\n\nsorry\n",
+        "Hi\nx = 3, y = 3\nbo$2bo$3o\n\nsorry!\n",
+        "Try this: bo$2bo$3o!",
+        ".O.\n..O\nOOO\n\nThanks, Bob\n",
+        "|0|1|0|\n|0|0|1|\n|1|1|1|\n",
+        "| . | O | . |\n| . | . | O |\n| O | O | O |\n",
+    ] {
+        assert_eq!(cells(&read(text).pattern), GLIDER, "{text}");
+    }
+}
+
+#[test]
+fn a_doubtful_row_or_rule_is_refused_and_never_dropped() {
+    for text in [
+        "-O-\n--O\nOOO\n",
+        ".O.  <- top\n..O\nOOO\n",
+        "Glider\n.O.\n..O\nOOO <- base\n",
+        "…O\nOO..O\nOO...\n",
+        "Glider\n******\n.O.\n..O\nOOO\n",
+        "Hi,\n\n.O.\n..O\nOOO\n\nxoxo\n",
+        "1o1\no1o\n",
+        "x = 3, y = 3, rules = B36/S23\nbo$2bo$3o!",
+        "x = 3, y = 3, law = B36/S23\nbo$2bo$3o!",
+        "rule = B36/S23\n[code]\nbo$2bo$3o!\n[/code]\n",
+    ] {
+        assert!(format::read(text.as_bytes()).is_err(), "{text}");
+    }
+    assert!("_X_\n__X\nXXX".parse::<sparselife::board::Board>().is_err());
+}

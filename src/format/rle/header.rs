@@ -25,7 +25,7 @@ impl<'a> Header<'a> {
             ReadError::expected(expected, line)
         })?;
         let has_data = |text: &[u8]| is_cut || text.iter().any(|byte| b"$!".contains(byte));
-        let mut rule = None;
+        let (mut rule, mut misnamed) = (None, None);
         while let Some((name, value)) = field(rest) {
             let is_rule = is_rule_field(name);
             if is_rule && rule.is_some() {
@@ -39,8 +39,19 @@ impl<'a> Header<'a> {
             };
             if is_rule {
                 rule = Some(trim_separators(&value[..length]));
+            } else if name.to_ascii_lowercase().starts_with(b"rul")
+                || is_rule_string(&value[..length])
+            {
+                misnamed = Some(name);
             }
             rest = skip_separators(&value[length..]);
+        }
+        if let Some(name) = misnamed.filter(|_| rule.is_none()) {
+            let message = format!(
+                "the header's field {} may be its rule; write 'rule ='",
+                quoted(name)
+            );
+            return Err(ReadError::malformed(message));
         }
         if !rest.is_empty() && (!has_data(rest) || is_prose(rest)) {
             let text = quoted(rest.trim_ascii());
@@ -108,6 +119,11 @@ fn field(text: &[u8]) -> Option<(&[u8], &[u8])> {
 
 fn is_rule_field(name: &[u8]) -> bool {
     name.eq_ignore_ascii_case(b"rule") || name.eq_ignore_ascii_case(b"r")
+}
+
+fn is_rule_string(value: &[u8]) -> bool {
+    let value = String::from_utf8_lossy(trim_separators(value));
+    value.starts_with(['B', 'b']) && value.contains('/') && value.parse::<Rule>().is_ok()
 }
 
 /// Where the field after a value starts, or the end. What follows a `$` or a `!` is no field.
