@@ -11,7 +11,7 @@ use num_bigint::BigUint;
 use super::focus::{STREAM_LENGTH, core};
 use crate::{
     analysis::{self, Budget, Fate, Kind, MachineKind},
-    engine::Options,
+    engine::{Engine, Options},
     geometry::Bounds,
     interrupt::CancelToken,
     pattern::Pattern,
@@ -20,9 +20,11 @@ use crate::{
 };
 
 /// A pattern is studied for this many generations, or fewer if that many would be over
-/// `MAX_CELL_GENERATIONS`, and never for longer than `MAX_TIME`.
+/// `MAX_CELL_GENERATIONS`.
 pub(super) const MAX_GENERATIONS: u64 = 1 << 15;
 const MAX_CELL_GENERATIONS: u64 = 1 << 25;
+
+/// The limit on a study whose generations may be slow.
 const MAX_TIME: Duration = Duration::from_secs(2);
 
 /// A pattern that passes this many cells is too large to study.
@@ -74,7 +76,12 @@ impl Behaviour {
             0 => return Self::Unknown,
             generations => Budget::new().max_generations(generations),
         };
-        let budget = budget.max_population(MAX_POPULATION).time_limit(MAX_TIME);
+        // Where the other limits keep it short, the clock is left out, so that load changes no picture.
+        let rule = pattern.rule();
+        let is_fast = rule.is_plain() && !rule.is_bounded() && options.engine == Engine::Auto;
+        let budget = budget
+            .max_population(MAX_POPULATION)
+            .time_limit((!is_fast).then_some(MAX_TIME));
         let fate = analysis::analyze_within(pattern, &budget.options(options).cancel_on(cancel));
         fate.ok().and_then(Self::from_fate).unwrap_or(Self::Unknown)
     }

@@ -74,7 +74,9 @@ impl Puffer {
 
     /// Where the active cells and their escort would be at the first frame, had they always repeated.
     fn source(&self, frames: &Frames) -> Result<Option<Bounds>, Error> {
+        // The study has bounded the population by these ages, and with it the work.
         let budget = Budget::new()
+            .time_limit(None)
             .options(frames.options)
             .cancel_on(&frames.cancel);
         let mut universe = Universe::with_options(&frames.start, frames.options)?;

@@ -96,19 +96,26 @@ fn a_gun_loops_with_its_stream_across_the_picture() {
 
 #[test]
 fn a_puffer_loops_with_the_camera_on_its_source() {
-    let puffer = builtin("block-layer");
-    let (once, rendered) = gif(small(), &puffer);
-    assert_eq!(once.frames.len(), 288);
-    let (twice, _) = gif(small().follow(true).frames(2 * 288), &puffer);
-    assert!(twice.frames == [&once.frames[..], &once.frames[..]].concat());
-    let start = after(&puffer, rendered.generation.clone().try_into().unwrap());
-    let window = rendered.region.to_rect().unwrap();
-    assert_eq!(
-        once.frames[0].cells(&rendered),
-        start.cells_in(window).unwrap()
-    );
-    // Ash alone would be back in place after two generations.
-    assert_ne!(after(&start, 2).cells_in(window), start.cells_in(window));
+    for (name, period) in [("block-layer", 288), ("puffer-train", 140)] {
+        let (once, rendered) = gif(small(), &builtin(name));
+        assert_eq!(once.frames.len(), period as usize, "{name}");
+        let (twice, _) = gif(small().follow(true).frames(2 * period), &builtin(name));
+        assert!(
+            twice.frames == [&once.frames[..], &once.frames[..]].concat(),
+            "{name}"
+        );
+        // Ash alone would be back in place after two generations.
+        let start = after(
+            &builtin(name),
+            rendered.generation.clone().try_into().unwrap(),
+        );
+        let window = rendered.region.to_rect().unwrap();
+        assert_eq!(
+            once.frames[0].cells(&rendered),
+            start.cells_in(window).unwrap()
+        );
+        assert_ne!(after(&start, 2).cells_in(window), start.cells_in(window));
+    }
 }
 
 #[test]
