@@ -21,8 +21,7 @@ use num_traits::ToPrimitive;
 use serde::{Deserialize, Serialize};
 
 use self::{
-    auto::Auto, hash::Hash, resources::Resources, set::Set, setup::Setup, state_map::StateMap,
-    tuning::Tuning,
+    auto::Auto, resources::Resources, set::Set, setup::Setup, state_map::StateMap, tuning::Tuning,
 };
 use crate::{
     error::{Error, Result},
@@ -191,30 +190,6 @@ trait Metered: Simulator {
         Err(Error::Unsupported {
             reason: "tiles have no cache to keep".into(),
         })
-    }
-}
-
-impl Metered for Hash {
-    fn advance_within(
-        &mut self,
-        generation: &mut BigUint,
-        target: &BigUint,
-        interrupt: &Interrupt,
-        work_limit: u64,
-    ) -> Result<()> {
-        self.advance_within(generation, target, interrupt, work_limit)
-    }
-
-    fn work(&self) -> u64 {
-        self.work()
-    }
-
-    fn block_count(&self) -> u64 {
-        self.block_count()
-    }
-
-    fn reload(&mut self, states: &States) -> Result<()> {
-        self.reload(states.occupied())
     }
 }
 

@@ -66,13 +66,13 @@ use self::{
     work::Limits,
     worker::StepLength,
 };
-use super::{Engine, Simulator, resources::Resources, step_size::StepSize};
+use super::{Engine, Metered, Simulator, resources::Resources, step_size::StepSize};
 use crate::{
     error::{Error, Result},
     geometry::{Bounds, Cell, Extent},
     interrupt::Interrupt,
     kernel::Kernel,
-    pattern::{Blocks, Cells, MAX_LEVEL},
+    pattern::{Blocks, Cells, MAX_LEVEL, States},
     sys::AllocError,
 };
 
@@ -110,84 +110,6 @@ impl Hash {
         };
         hash.keep_room_for_the_pattern()?;
         Ok(hash)
-    }
-
-    /// Replaces the cells, and keeps all that has been worked out.
-    pub fn reload(&mut self, cells: &Cells) -> Result<()> {
-        self.with_room(&|hash| Root::load(cells, &mut hash.store).map(|root| hash.root = root))?;
-        (self.step_size, self.cost, self.work_in_hand) = (StepSize::new(), f64::INFINITY, 0);
-        // Its squares may all be old ones.
-        self.counted.1 = 0;
-        self.keep_room_for_the_pattern()
-    }
-
-    /// The [work] done so far, by all threads.
-    pub fn work(&self) -> u64 {
-        self.store.work
-    }
-
-    /// How many blocks the cells would fill.
-    pub fn block_count(&self) -> u64 {
-        self.root.block_count(&self.store)
-    }
-
-    /// As [`Simulator::advance`], but also stops once [`work`](Self::work) reaches `work_limit`,
-    /// even inside a step. The next call carries that step on.
-    pub fn advance_within(
-        &mut self,
-        generation: &mut BigUint,
-        target: &BigUint,
-        interrupt: &Interrupt,
-        work_limit: u64,
-    ) -> Result<()> {
-        while *generation < *target && !interrupt.is_urgent() && self.work() < work_limit {
-            // Full-speed results start from even generations only.
-            let odd = generation.bit(0) && self.store.kernel.alternates();
-            let generations = if odd {
-                1u8.into()
-            } else {
-                self.next_step(target - &*generation)
-            };
-            let length = StepLength::new(generations, odd);
-            let (start, generations) = (self.work(), length.generations());
-            let too_long =
-                start.saturating_add(self.step_size.allowance().saturating_sub(self.work_in_hand));
-            self.prepare(&length)?;
-            let outcome = self.step(
-                generations,
-                Limits {
-                    interrupt,
-                    work: work_limit.min(too_long),
-                },
-            );
-            let work = mem::take(&mut self.work_in_hand) + self.work() - start;
-            match outcome {
-                Ok(()) => {
-                    self.cost = work as f64 / super::approximate(generations);
-                    if *generations == self.step_size.step() {
-                        self.step_size.finished(work);
-                    }
-                    self.review_streams(work);
-                    *generation += generations;
-                    if interrupt.is_due() {
-                        break;
-                    }
-                }
-                Err(Halt::Interrupted) if self.work() < too_long => self.work_in_hand = work,
-                Err(Halt::Interrupted) => drop(self.step_size.back_off(generations)),
-                Err(Halt::OutOfMemory) => {
-                    // A long step holds several generations at once, so a shorter one may still fit.
-                    let pattern = self.keep_only_the_pattern()?;
-                    let is_small = self.store.budget.resources.allows(16 * pattern);
-                    let is_shorter = is_small && self.step_size.back_off(generations);
-                    // StreamLife collects nothing, so plain HashLife may fit where it does not.
-                    if !is_shorter && self.streams.take().is_none() {
-                        return Err(self.exhausted());
-                    }
-                }
-            }
-        }
-        Ok(())
     }
 
     /// The next step towards a target that is `remaining` generations away.
@@ -329,6 +251,84 @@ impl Hash {
 
     fn exhausted(&self) -> Error {
         self.store.budget.resources.exhausted()
+    }
+}
+
+impl Metered for Hash {
+    fn reload(&mut self, states: &States) -> Result<()> {
+        let cells = states.occupied();
+        self.with_room(&|hash| Root::load(cells, &mut hash.store).map(|root| hash.root = root))?;
+        (self.step_size, self.cost, self.work_in_hand) = (StepSize::new(), f64::INFINITY, 0);
+        // Its squares may all be old ones.
+        self.counted.1 = 0;
+        self.keep_room_for_the_pattern()
+    }
+
+    /// The [work] done so far, by all threads.
+    fn work(&self) -> u64 {
+        self.store.work
+    }
+
+    fn block_count(&self) -> u64 {
+        self.root.block_count(&self.store)
+    }
+
+    /// It stops even inside a step. The next call carries that step on.
+    fn advance_within(
+        &mut self,
+        generation: &mut BigUint,
+        target: &BigUint,
+        interrupt: &Interrupt,
+        work_limit: u64,
+    ) -> Result<()> {
+        while *generation < *target && !interrupt.is_urgent() && self.work() < work_limit {
+            // Full-speed results start from even generations only.
+            let odd = generation.bit(0) && self.store.kernel.alternates();
+            let generations = if odd {
+                1u8.into()
+            } else {
+                self.next_step(target - &*generation)
+            };
+            let length = StepLength::new(generations, odd);
+            let (start, generations) = (self.work(), length.generations());
+            let too_long =
+                start.saturating_add(self.step_size.allowance().saturating_sub(self.work_in_hand));
+            self.prepare(&length)?;
+            let outcome = self.step(
+                generations,
+                Limits {
+                    interrupt,
+                    work: work_limit.min(too_long),
+                },
+            );
+            let work = mem::take(&mut self.work_in_hand) + self.work() - start;
+            match outcome {
+                Ok(()) => {
+                    self.cost = work as f64 / super::approximate(generations);
+                    if *generations == self.step_size.step() {
+                        self.step_size.finished(work);
+                    }
+                    self.review_streams(work);
+                    *generation += generations;
+                    if interrupt.is_due() {
+                        break;
+                    }
+                }
+                Err(Halt::Interrupted) if self.work() < too_long => self.work_in_hand = work,
+                Err(Halt::Interrupted) => drop(self.step_size.back_off(generations)),
+                Err(Halt::OutOfMemory) => {
+                    // A long step holds several generations at once, so a shorter one may still fit.
+                    let pattern = self.keep_only_the_pattern()?;
+                    let is_small = self.store.budget.resources.allows(16 * pattern);
+                    let is_shorter = is_small && self.step_size.back_off(generations);
+                    // StreamLife collects nothing, so plain HashLife may fit where it does not.
+                    if !is_shorter && self.streams.take().is_none() {
+                        return Err(self.exhausted());
+                    }
+                }
+            }
+        }
+        Ok(())
     }
 }
 
