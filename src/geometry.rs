@@ -179,6 +179,23 @@ impl Extent {
         (self.left..=self.right).contains(&cell.x) && (self.top..=self.bottom).contains(&cell.y)
     }
 
+    /// The columns and the rows, which must be fewer than 2^64.
+    pub fn size(&self) -> (u64, u64) {
+        (
+            self.right.abs_diff(self.left) + 1,
+            self.bottom.abs_diff(self.top) + 1,
+        )
+    }
+
+    pub fn shifted(self, (dx, dy): (i64, i64)) -> Self {
+        Self {
+            left: self.left + dx,
+            top: self.top + dy,
+            right: self.right + dx,
+            bottom: self.bottom + dy,
+        }
+    }
+
     pub fn covers(&self, other: &Self) -> bool {
         self.union(*other) == *self
     }

@@ -25,8 +25,8 @@ use super::{
     tally::Tally,
 };
 use crate::{
-    analysis::general::check_apgcodes, error::Error, geometry::Extent, interrupt::CancelToken,
-    kernel::Kernel, rule::Rule, sys,
+    analysis::general::check_apgcodes, error::Error, interrupt::CancelToken, kernel::Kernel,
+    rule::Rule, sys,
 };
 
 /// A worker doubles its batches until one takes this long.
@@ -98,14 +98,8 @@ impl Search {
     pub fn kind(mut self, kind: SoupKind) -> Self {
         self.settings.kind = kind;
         if !self.has_own_max_population {
-            let Extent {
-                left,
-                top,
-                right,
-                bottom,
-            } = kind.extent();
-            let area = (right.abs_diff(left) + 1) * (bottom.abs_diff(top) + 1);
-            self.settings.max_population = LEAST_DEFAULT_POPULATION.max(2 * area);
+            let (width, height) = kind.extent().size();
+            self.settings.max_population = LEAST_DEFAULT_POPULATION.max(2 * width * height);
         }
         self
     }
@@ -241,11 +235,7 @@ impl Search {
         let Settings { rule, kind, .. } = &self.settings;
         check_apgcodes(rule)?;
         if kind.shift_onto(rule).is_none() {
-            let extent = kind.extent();
-            let (width, height) = (
-                extent.right - extent.left + 1,
-                extent.bottom - extent.top + 1,
-            );
+            let (width, height) = kind.extent().size();
             let reason =
                 format!("soups of {width}x{height} cells do not fit on the grid of {rule}");
             return Err(Error::Unsupported { reason }.into());

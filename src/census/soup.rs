@@ -190,34 +190,19 @@ impl SoupKind {
 
     /// The shift that puts the middle of the extent at (0, 0).
     pub(super) fn shift_to_centre(self) -> (i64, i64) {
-        let Extent {
-            left,
-            top,
-            right,
-            bottom,
-        } = self.extent();
-        let shift = |first: i64, last: i64| -first - (last - first + 1) / 2;
-        (shift(left, right), shift(top, bottom))
+        let extent = self.extent();
+        let (width, height) = extent.size();
+        (
+            -extent.left - width as i64 / 2,
+            -extent.top - height as i64 / 2,
+        )
     }
 
     /// The shift that puts every soup on the rule's grid, if there is one.
     pub(super) fn shift_onto(self, rule: &Rule) -> Option<(i64, i64)> {
-        let Extent {
-            left,
-            top,
-            right,
-            bottom,
-        } = self.extent();
-        [(0, 0), self.shift_to_centre()]
-            .into_iter()
-            .find(|&(dx, dy)| {
-                let corners = [
-                    Cell::new(left + dx, top + dy),
-                    Cell::new(right + dx, bottom + dy),
-                ];
-                (rule.grid())
-                    .is_none_or(|grid| corners.iter().all(|&at| grid.extent().contains(at)))
-            })
+        let grid = rule.grid().map_or(Extent::EVERYWHERE, |grid| grid.extent());
+        let fits = |&shift: &(i64, i64)| grid.covers(&self.extent().shifted(shift));
+        [(0, 0), self.shift_to_centre()].into_iter().find(fits)
     }
 
     /// Visits the soup's live cells, some more than once.
