@@ -138,6 +138,7 @@ impl Jit {
         let Some((its_pitch, code)) = code.0.get_or_init(generate) else {
             return false;
         };
+        assert!(pitch >= 2, "a row has a word of margin at each end");
         assert!(
             *its_pitch == pitch && now.len() == (STRIP + 2) * pitch && next.len() == STRIP * pitch
         );
