@@ -153,6 +153,7 @@ fn settled_fate(ending: &Ending, start: &Pattern, generations: u64, runner: &Run
         if let Some(cycle) = cycle.filter(|cycle| lifespan == 0 && cycle.period <= MAX_PHASES) {
             let code = general::apgcode::of_pattern(start, cycle.period, &ending.space, runner);
             fate.apgcode = if_affordable(code)?;
+            fate.figures = if_affordable(Figures::of(start, cycle.period, moves, runner))?;
         }
     } else if let Some(Recurrence { period, .. }) = cycle.filter(|_| lifespan == 0) {
         let class = Class::of(population, period, moves);

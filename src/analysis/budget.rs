@@ -11,6 +11,7 @@ use crate::{
     interrupt::{CancelToken, Interrupt},
     kernel::Kernel,
     pattern::{Block, Cells, Pattern},
+    sys::thread_count,
     universe::Universe,
 };
 
@@ -91,6 +92,18 @@ impl Budget {
         self
     }
 
+    /// For many analyses side by side: how many threads the options allow, and the budget of each,
+    /// which has one thread and an equal part of the memory.
+    pub fn per_thread(self) -> (usize, Self) {
+        let count = thread_count(self.options.threads);
+        let options = self.options.threads(1).memory(self.memory() / count);
+        (count, self.options(options))
+    }
+
+    fn memory(&self) -> usize {
+        self.options.memory.unwrap_or(DEFAULT_MEMORY)
+    }
+
     /// The same budget, with the default time limit if it has none.
     pub(super) fn never_unlimited(self) -> Self {
         let limit = self.time_limit.or(Self::new().time_limit);
@@ -102,7 +115,7 @@ impl Budget {
         work(&self.start()).map_err(|halt| match halt {
             Halt::Error(error) => error,
             Halt::Limit(Limit::Memory) => Error::OutOfMemory {
-                limit: self.options.memory.unwrap_or(DEFAULT_MEMORY),
+                limit: self.memory(),
             },
             Halt::Limit(_) => Error::Stopped,
         })
@@ -113,9 +126,7 @@ impl Budget {
         let deadline = |limit| Instant::now().checked_add(limit);
         Runner {
             kernel: None,
-            options: self
-                .options
-                .memory(self.options.memory.unwrap_or(DEFAULT_MEMORY)),
+            options: self.options.memory(self.memory()),
             interrupt: Interrupt {
                 cancel: self.cancel.as_ref(),
                 deadline: self.time_limit.and_then(deadline),

@@ -5,19 +5,19 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     budget::{Runner, Work},
+    general::Alone,
     orbit::ClockCheck,
-    space::{Space, listed, sorted, visit_neighbourhoods},
+    space::{Orientation, Space, listed, sorted, visit_neighbourhoods},
     split::BYTES_PER_CELL,
     survey::from_first_cell,
-    transform::Transform,
 };
 use crate::{
     geometry::Cell,
     pattern::Pattern,
-    rule::{CENTRE, Neighbourhood, Rule, UsedTransitions},
+    rule::{Neighbourhood, Rule, UsedTransitions},
 };
 
-/// The most cells, over all phases, that figures are worked out for.
+/// Figures are worked out if the first phase's population times the period is at most this.
 const MAX_CYCLE_CELLS: u64 = 1 << 23;
 
 /// Measures of a still life, oscillator or ship, over one period.
@@ -44,8 +44,8 @@ pub struct Figures {
     /// The rotor's share of the rotor and stator together.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub volatility: Option<f64>,
-    /// The least number of generations after which it is itself again, turned, reflected or moved in
-    /// any way. In JSON it is `mod`.
+    /// The least number of generations after which it is itself again, moved, or turned or reflected
+    /// in a way that the rule keeps. In JSON it is `mod`.
     #[serde(rename = "mod")]
     pub modulus: u64,
     /// The population of its smallest phase.
@@ -68,7 +68,7 @@ pub struct Figures {
 
 impl Figures {
     /// The figures of a pattern that has this period, unless its cycle is too large or its rule has more
-    /// states or a longer range.
+    /// than two states. A rule with a longer range has no range of rules.
     pub(super) fn of(
         pattern: &Pattern,
         period: u64,
@@ -76,7 +76,7 @@ impl Figures {
         runner: &Runner,
     ) -> Work<Option<Self>> {
         let is_small = pattern.population() * period <= MAX_CYCLE_CELLS.into();
-        let Some(mut cells) = (is_small && pattern.rule().is_plain())
+        let Some(mut cells) = (is_small && pattern.rule().states() == 2)
             .then(|| listed(pattern))
             .flatten()
         else {
@@ -84,8 +84,10 @@ impl Figures {
         };
         let (space, mut clock) = (Space::of(pattern), ClockCheck::new(runner));
         runner.has_room_for(2 * cells.len() * BYTES_PER_CELL)?;
-        let image = |turn: Transform| sorted(cells.iter().map(|&cell| turn.apply(cell)));
-        let images = Transform::ALL.map(|turn| from_first_cell(image(turn)).0);
+        let image = |turn: Orientation| sorted(cells.iter().map(|&cell| turn.apply(cell)));
+        let turns = space.symmetries().into_iter();
+        let images: Vec<_> = turns.map(|turn| from_first_cell(image(turn)).0).collect();
+        let mut long_range = Alone::unless_plain(&cells, &space, runner)?;
         let mut used = UsedTransitions::new(pattern.rule());
         let mut lives = HashMap::<Cell, u64>::new();
         let (mut changes, mut modulus, mut least, mut most) = (0, period, u64::MAX, 0);
@@ -104,14 +106,20 @@ impl Figures {
                 (cells.iter()).for_each(|&cell| *lives.entry(cell).or_default() += 1);
             }
             let is_odd = pattern.generation().bit(0) ^ (time % 2 == 1);
-            let (next, changed) = step(&cells, &space, time, |around| used.note(around, is_odd));
-            changes += changed;
+            let next = match &mut long_range {
+                Some(run) => run.step()?,
+                None => step(&cells, &space, time, |around| used.note(around, is_odd)),
+            };
+            let survivors = next.iter().filter(|cell| cells.binary_search(cell).is_ok());
+            changes += cells.len() + next.len() - 2 * survivors.count();
             cells = next;
         }
         let stator = lives.values().filter(|&&phases| phases == period).count() as u64;
         let rotor = lives.len() as u64 - stator;
-        let (min_rule, max_rule) = used.totalistic_range().unzip();
-        let (min_isotropic_rule, max_isotropic_rule) = used.isotropic_range().unzip();
+        let used = long_range.is_none().then_some(&used);
+        let (min_rule, max_rule) = used.and_then(|used| used.totalistic_range()).unzip();
+        let (min_isotropic_rule, max_isotropic_rule) =
+            used.and_then(|used| used.isotropic_range()).unzip();
         Ok(Some(Self {
             heat: changes as f64 / period as f64,
             rotor: (!moves).then_some(rotor),
@@ -128,29 +136,27 @@ impl Figures {
     }
 }
 
-/// The next generation and the number of cells that change, showing `note` each neighbourhood.
+/// The next generation, showing `note` each neighbourhood.
 fn step(
     cells: &[Cell],
     space: &Space,
     time: u64,
     mut note: impl FnMut(Neighbourhood),
-) -> (Vec<Cell>, u64) {
+) -> Vec<Cell> {
     let with_images = space.grid.map(|grid| {
         let images = cells.iter().flat_map(|&cell| grid.images(cell));
         sorted(cells.iter().copied().chain(images))
     });
     let (grid, rule) = (space.grid.map(|it| it.extent()), space.transition(time));
-    let (mut next, mut changes) = (Vec::with_capacity(cells.len()), 0);
+    let mut next = Vec::with_capacity(cells.len());
     visit_neighbourhoods(
         with_images.as_deref().unwrap_or(cells),
         |centre, around, _| {
             if grid.is_none_or(|grid| grid.contains(centre)) {
                 note(around);
-                let lives = rule.is_alive_next(around);
-                changes += u64::from(lives != (around & CENTRE != 0));
-                next.extend(lives.then_some(centre));
+                next.extend(rule.is_alive_next(around).then_some(centre));
             }
         },
     );
-    (next, changes)
+    next
 }

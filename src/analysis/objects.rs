@@ -160,22 +160,12 @@ fn too_large() -> Error {
     Error::too_large("objects are listed only among 2^22 cells, within 2^60 of the origin")
 }
 
-/// Objects are told apart, and their phases run, cell by cell on the 3×3 neighbourhood.
-pub(super) fn check_two_states(pattern: &Pattern) -> Result<()> {
-    match pattern.rule() {
-        rule if rule.is_plain() => Ok(()),
-        rule => Err(Error::Unsupported {
-            reason: format!("this needs a two-state rule on the 3×3 neighbourhood, not {rule}"),
-        }),
-    }
-}
-
 /// The pattern's objects and its active cells, with the surveyor that knows their shapes.
 pub(super) fn survey(
     pattern: &Pattern,
     budget: &Budget,
 ) -> Result<(Surveyor, Vec<Placed>, Vec<Cell>)> {
-    check_two_states(pattern)?;
+    general::check_plain(pattern.rule())?;
     pattern.check_grid()?;
     let cells = listed(pattern).ok_or_else(too_large)?;
     let effort = LEAST_EFFORT + EFFORT_PER_CELL * cells.len() as u64;
@@ -233,8 +223,8 @@ impl PlacedObject {
 
 fn rect(cells: &[Cell]) -> Rect {
     extent(cells).map_or_else(Rect::default, |at| {
-        let (width, height) = (at.right.abs_diff(at.left), at.bottom.abs_diff(at.top));
-        Rect::new(at.left, at.top, width + 1, height + 1)
+        let (width, height) = at.size();
+        Rect::new(at.left, at.top, width, height)
     })
 }
 

@@ -27,11 +27,21 @@ const HEXAGONAL_GAPS: Neighbourhood = 0b001_000_100;
 pub(crate) struct Orientation(u8);
 
 impl Orientation {
-    pub fn apply(self, Cell { x, y }: Cell) -> Cell {
+    /// Swaps x and y if asked to, and then negates each that is asked for.
+    pub const fn square(swap: bool, negate_x: bool, negate_y: bool) -> Self {
+        Self((swap as u8) << 2 | (negate_y as u8) << 1 | negate_x as u8)
+    }
+
+    pub const fn apply(self, Cell { x, y }: Cell) -> Cell {
         let (x, y) = if self.0 & 4 == 0 { (x, y) } else { (y, x) };
-        let sign = |bit: u8| if self.0 & bit == 0 { 1 } else { -1 };
-        let flipped = Cell::new(x * sign(1), y * sign(2));
-        (0..self.0 / 8).fold(flipped, |Cell { x, y }, _| Cell::new(x - y, x))
+        let x = if self.0 & 1 == 0 { x } else { x.wrapping_neg() };
+        let y = if self.0 & 2 == 0 { y } else { y.wrapping_neg() };
+        // A half turn is among the square's, so two sixths are the most that are needed.
+        match self.0 / 8 {
+            0 => Cell::new(x, y),
+            1 => Cell::new(x - y, x),
+            _ => Cell::new(-y, x - y),
+        }
     }
 
     fn keeps(self, rule: &Transition) -> bool {
@@ -116,7 +126,8 @@ impl Space {
         }
     }
 
-    fn is_kept(&self, turn: Orientation) -> bool {
+    /// Whether every pattern behaves the same in that orientation.
+    pub fn is_kept(&self, turn: Orientation) -> bool {
         match self.general().map(Rule::family) {
             Some(Family::LongRange(rule)) => rule.neighbours().all(|(dx, dy, weight)| {
                 let Cell { x, y } = turn.apply(Cell::new(dx, dy));

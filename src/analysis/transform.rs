@@ -4,8 +4,8 @@ use std::{fmt, str::FromStr};
 
 use serde::{Deserialize, Serialize};
 
-use super::space::{Space, bit};
-use crate::{error::Error, geometry::Cell, pattern::Pattern, quote::quoted, rule::OFFSETS};
+use super::space::Orientation;
+use crate::{error::Error, geometry::Cell, pattern::Pattern, quote::quoted};
 
 /// A turn or a flip, about the cell (0, 0). It parses from and prints as its name.
 ///
@@ -66,18 +66,22 @@ impl Transform {
     }
 
     /// Where the cell goes. The lowest coordinate, which has no opposite, stays as it is.
-    pub const fn apply(self, Cell { x, y }: Cell) -> Cell {
-        let (minus_x, minus_y) = (x.wrapping_neg(), y.wrapping_neg());
-        match self {
-            Self::Identity => Cell::new(x, y),
-            Self::Cw => Cell::new(minus_y, x),
-            Self::Half => Cell::new(minus_x, minus_y),
-            Self::Ccw => Cell::new(y, minus_x),
-            Self::FlipX => Cell::new(minus_x, y),
-            Self::FlipY => Cell::new(x, minus_y),
-            Self::SwapXy => Cell::new(y, x),
-            Self::SwapXyFlip => Cell::new(minus_y, minus_x),
-        }
+    pub const fn apply(self, cell: Cell) -> Cell {
+        self.orientation().apply(cell)
+    }
+
+    pub(super) const fn orientation(self) -> Orientation {
+        let (swap, negate_x, negate_y) = match self {
+            Self::Identity => (false, false, false),
+            Self::Cw => (true, true, false),
+            Self::Half => (false, true, true),
+            Self::Ccw => (true, false, true),
+            Self::FlipX => (false, true, false),
+            Self::FlipY => (false, false, true),
+            Self::SwapXy => (true, false, false),
+            Self::SwapXyFlip => (true, true, true),
+        };
+        Orientation::square(swap, negate_x, negate_y)
     }
 
     /// The whole pattern, turned or flipped.
@@ -92,16 +96,6 @@ impl Transform {
             Self::SwapXy => pattern.rotated_clockwise().reflected_left_right(),
             Self::SwapXyFlip => pattern.reflected_left_right().rotated_clockwise(),
         }
-    }
-
-    /// Whether every pattern behaves the same after it.
-    pub(super) fn is_kept_by(self, space: &Space) -> bool {
-        let turned = OFFSETS.map(|offset| bit(self.apply(offset.into()), Cell::default()));
-        (0..512).all(|around: u16| {
-            let image = (0..9).map(|at| (around >> at & 1) * turned[at]).sum();
-            let rules = [0, 1].map(|time| space.transition(time));
-            (rules.iter()).all(|rule| rule.is_alive_next(around) == rule.is_alive_next(image))
-        })
     }
 }
 

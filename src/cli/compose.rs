@@ -19,7 +19,7 @@ use sparselife::{
 use super::{
     engine_args::EngineArgs,
     exit::{self, Status},
-    input::InputFlags,
+    input::{CommonFlags, InputFlags},
     output::{FormatName, Output},
     progress::Progress,
     values,
@@ -61,9 +61,8 @@ pub struct Args {
     #[arg(long, allow_hyphen_values = true)]
     name: Option<String>,
 
-    /// Use this rule in place of the patterns' own
-    #[arg(long)]
-    rule: Option<String>,
+    #[command(flatten)]
+    input: CommonFlags,
 
     /// Describe the result and its overlaps as JSON; on standard error if the pattern goes to standard output
     #[arg(long)]
@@ -128,8 +127,8 @@ pub fn main(args: &Args) -> anyhow::Result<Status> {
 /// Reads each source once. Names and apgcodes, which have no rule, take the first that is not Life.
 fn load(args: &Args) -> anyhow::Result<Vec<Placement>> {
     let flags = InputFlags {
-        rule: args.rule.clone(),
-        ..InputFlags::default()
+        common: args.input.clone(),
+        index: None,
     };
     let (mut inputs, mut rule) = (HashMap::new(), Rule::LIFE);
     for Request { source, .. } in &args.placements {

@@ -52,25 +52,53 @@ impl InputArgs {
 /// The flags alone, for a command that takes several patterns.
 #[derive(Clone, Debug, Default, clap::Args)]
 pub struct InputFlags {
+    #[command(flatten)]
+    pub common: CommonFlags,
+
+    /// Read the Kth pattern of an RLE file, a message or a zip that holds several, from 1
+    #[arg(long, value_name = "K", value_parser = clap::value_parser!(u32).range(1..))]
+    pub index: Option<u32>,
+}
+
+/// Those of the flags that mean the same for every file of a command.
+#[derive(Clone, Debug, Default, clap::Args)]
+pub struct CommonFlags {
     /// Use this rule in place of the pattern's own, such as B36/S23, HighLife, B3/S23:T64,64 or a .rule file
     #[arg(long)]
     pub rule: Option<String>,
 
-    /// Look for .rule files in this folder too; may be repeated
-    #[arg(long, value_name = "DIR", value_parser = folder)]
-    pub rule_dir: Vec<PathBuf>,
+    #[command(flatten)]
+    pub folders: RuleFolders,
 
     /// Keep the states of a History or Super pattern, instead of reading it under the plain rule
     #[arg(long)]
     pub keep_states: bool,
 
-    /// Read the Kth pattern of an RLE file, a message or a zip that holds several, from 1
-    #[arg(long, value_name = "K", value_parser = clap::value_parser!(u32).range(1..))]
-    pub index: Option<u32>,
-
     /// Drop the cells that lie outside a bounded grid, instead of failing
     #[arg(long)]
     pub clip: bool,
+}
+
+/// Where rule files are looked for, beside the usual places.
+#[derive(Clone, Debug, Default, clap::Args)]
+pub struct RuleFolders {
+    /// Look for .rule files in this folder too; may be repeated
+    #[arg(long, value_name = "DIR", value_parser = folder)]
+    rule_dir: Vec<PathBuf>,
+}
+
+impl RuleFolders {
+    pub fn finder(&self) -> RuleFinder {
+        (self.rule_dir.iter()).fold(RuleFinder::new(), RuleFinder::folder)
+    }
+}
+
+/// A `--rule` that names no rule is a usage error; a fault in a rule's file is not.
+pub fn rule_flag_error(error: ReadError) -> anyhow::Error {
+    match error.kind() {
+        ReadErrorKind::Rule => Usage(format!("invalid value for '--rule <RULE>': {error}")).into(),
+        _ => error.into(),
+    }
 }
 
 fn folder(text: &str) -> Result<PathBuf, &'static str> {
@@ -183,7 +211,7 @@ impl InputFlags {
                 _ => warning.to_string(),
             });
         }
-        if self.clip {
+        if self.common.clip {
             input.pattern = input.pattern.clipped_to_grid().context(name)?;
         } else if let Err(outside) = input.pattern.check_grid() {
             input.pattern = self.centred(&input).ok_or_else(|| {
@@ -204,21 +232,14 @@ impl InputFlags {
         if let Some(index) = self.index {
             options = options.index(index as usize);
         }
-        let finder = RuleFinder::new().keep_states(self.keep_states);
-        let finder = self.rule_dir.iter().fold(finder, RuleFinder::folder);
-        if let Some(rule) = &self.rule {
+        let common = &self.common;
+        let finder = common.folders.finder().keep_states(common.keep_states);
+        if let Some(rule) = &common.rule {
             let finder = match source.is_file() {
                 true => finder.clone().beside(source),
                 false => finder.clone(),
             };
-            options = options
-                .rule_named(rule, &finder)
-                .map_err(|error| match error.kind() {
-                    ReadErrorKind::Rule => anyhow::Error::new(Usage(format!(
-                        "invalid value for '--rule <RULE>': {error}"
-                    ))),
-                    _ => error.into(),
-                })?;
+            options = options.rule_named(rule, &finder).map_err(rule_flag_error)?;
         }
         Ok(options.rules(finder))
     }
@@ -230,7 +251,7 @@ impl InputFlags {
             pattern, format, ..
         }: &Input,
     ) -> Option<Pattern> {
-        self.rule.as_ref()?;
+        self.common.rule.as_ref()?;
         let bounds = pattern.bounds()?;
         let is_unplaced = matches!(
             format,

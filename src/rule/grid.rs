@@ -222,7 +222,7 @@ impl Grid {
         (width > 0 && height > 0).then_some(Rect::new(left, top, width, height))
     }
 
-    /// The cell whose state shows at `place`, which is on the grid or just outside it.
+    /// The cell whose state shows at `place`, which is on the grid or within the rule's range of it.
     pub fn source(&self, place: Cell) -> Option<Cell> {
         let Extent {
             left,

@@ -63,7 +63,7 @@ impl<'a> UsedTransitions<'a> {
         let with_others = |live| Rule {
             transition: Transition::from_fn(|at| needs[usize::from(class(at))].unwrap_or(live)),
             notation,
-            ..self.rule.clone()
+            ..self.rule.two_state()
         };
         Some((with_others(false), with_others(true)))
     }

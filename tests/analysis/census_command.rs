@@ -4,7 +4,7 @@ use std::fs;
 
 use tempfile::TempDir;
 
-use crate::common::{Ran, run};
+use crate::common::{LIFE_AS_A_TABLE, Ran, run};
 
 fn census(soups: &str, more: &[&str]) -> Ran {
     run(&[
@@ -131,6 +131,26 @@ fn a_foreign_or_damaged_checkpoint_is_refused_and_left_alone() {
         );
         assert_eq!(fs::read_to_string(&file).unwrap(), text);
     }
+}
+
+#[test]
+fn life_from_a_rule_file_has_lifes_objects() {
+    let directory = TempDir::new().unwrap();
+    let (folder, file) = (path(&directory, ""), path(&directory, "Tabled.rule"));
+    fs::write(&file, LIFE_AS_A_TABLE).unwrap();
+    let life = census("5", &[]).json();
+    assert!(!life["objects"].is_null());
+    for flags in [
+        &["--rule", &file][..],
+        &["--rule", "Tabled", "--rule-dir", &folder],
+    ] {
+        assert_eq!(census("5", flags).json()["objects"], life["objects"]);
+    }
+    assert!(
+        census("5", &["--rule", "Tabled"])
+            .failure(2)
+            .contains("Tabled")
+    );
 }
 
 #[test]

@@ -17,32 +17,7 @@ mod soups;
 
 use std::collections::BTreeMap;
 
-use sparselife::{
-    Pattern,
-    analysis::{Budget, Fate, analyze_within},
-};
-
-/// A budget that does not depend on how busy the machine is.
-fn untimed() -> Budget {
-    Budget::new().time_limit(None)
-}
-
-fn fate(pattern: &Pattern) -> Fate {
-    analyze_within(pattern, &untimed()).unwrap()
-}
-
-fn builtin(name: &str) -> Pattern {
-    Pattern::builtin(name).unwrap()
-}
-
-/// The pattern in the body of an RLE file.
-fn rle(body: &str) -> Pattern {
-    body.parse().unwrap()
-}
-
-fn under(rule: &str, pattern: Pattern) -> Pattern {
-    pattern.with_rule(rule.parse().unwrap())
-}
+use self::common::shorthand::{builtin, fate, rle, under, untimed};
 
 fn counts<const N: usize>(objects: [(&str, u64); N]) -> Option<BTreeMap<String, u64>> {
     Some(objects.map(|(code, count)| (code.into(), count)).into())

@@ -4,13 +4,35 @@
 #![allow(dead_code)]
 
 pub mod resave;
+pub mod shorthand;
 
 use std::{
     env,
     path::{Path, PathBuf},
+    process::Command,
 };
 
 use proptest::test_runner::{Config, RngSeed};
+use tempfile::{TempDir, tempdir};
+
+/// A rule file with two states, which does what B3/S23 does.
+pub const LIFE_AS_A_TABLE: &str = "@RULE Tabled
+@TABLE
+n_states:2
+neighborhood:Moore
+symmetries:permute
+var a={0,1}
+var b={a}
+var c={a}
+var d={a}
+var e={a}
+var f={a}
+var g={a}
+var h={a}
+a,1,1,1,0,0,0,0,0,1
+1,1,1,0,0,0,0,0,0,1
+1,a,b,c,d,e,f,g,h,0
+";
 
 /// A property test of that many cases, which are the same in every run.
 pub fn seeded(cases: u32) -> Config {
@@ -35,6 +57,17 @@ pub fn shared(path: &str) -> PathBuf {
     env::var_os("SPARSELIFE_SHARED")
         .map_or(default, PathBuf::from)
         .join(path)
+}
+
+/// LifeWiki's pattern collection, unpacked.
+pub fn lifewiki() -> TempDir {
+    let directory = tempdir().unwrap();
+    let mut tar = Command::new("tar");
+    tar.arg("xzf").arg(shared("lifewiki/lifewiki.tar.gz"));
+    tar.args(["--strip-components=1", "-C"])
+        .arg(directory.path());
+    assert!(tar.status().unwrap().success());
+    directory
 }
 
 /// Golly's pattern collection, where Debian's package puts it unless `$GOLLY_PATTERNS` says otherwise.

@@ -1,26 +1,18 @@
 //! LifeWiki's pattern collection, against the populations that `bgolly` gives it.
 
-use std::{fs, process::Command};
+use std::fs;
 
 use sparselife::{Engine, format};
-use tempfile::{TempDir, tempdir};
 
-use crate::{advanced, common::shared};
-
-fn unpacked() -> TempDir {
-    let directory = tempdir().unwrap();
-    let mut tar = Command::new("tar");
-    tar.arg("xzf").arg(shared("lifewiki/lifewiki.tar.gz"));
-    tar.args(["--strip-components=1", "-C"])
-        .arg(directory.path());
-    assert!(tar.status().unwrap().success());
-    directory
-}
+use crate::{
+    advanced,
+    common::{lifewiki, shared},
+};
 
 #[test]
 #[ignore = "needs LifeWiki's collection in $SPARSELIFE_SHARED"]
 fn lifewiki_patterns_have_their_populations_at_generations_0_and_256() {
-    let directory = unpacked();
+    let directory = lifewiki();
     let table = fs::read_to_string(shared("lifewiki/populations.csv")).unwrap();
     assert_eq!(table.lines().count(), 1 + 3535);
     let is_right = |row: &&str| {
@@ -36,7 +28,7 @@ fn lifewiki_patterns_have_their_populations_at_generations_0_and_256() {
 #[test]
 #[ignore = "needs LifeWiki's collection in $SPARSELIFE_SHARED"]
 fn lifewiki_patterns_that_bgolly_cannot_run_load_too() {
-    let directory = unpacked();
+    let directory = lifewiki();
     let load = |file| format::load(directory.path().join(file));
     for file in [
         "figure8on22p36.rle",

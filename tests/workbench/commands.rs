@@ -8,7 +8,7 @@ use std::{
 
 use serde_json::{Value, json};
 
-use crate::common::{run, run_with_stdin};
+use crate::common::{LIFE_AS_A_TABLE, run, run_with_stdin};
 
 fn words(line: &str) -> Vec<&str> {
     line.split(' ').collect()
@@ -94,6 +94,34 @@ fn a_name_takes_the_rule_of_the_files_and_a_file_may_have_any_name() {
 }
 
 #[test]
+fn parts_are_read_with_the_flags_of_other_commands() {
+    let directory = tempfile::tempdir().unwrap();
+    fs::write(directory.path().join("Tabled.rule"), LIFE_AS_A_TABLE).unwrap();
+    let folder = directory.path().to_str().unwrap();
+    for (part, flags, ending) in [
+        (
+            "x = 3, y = 1, rule = Tabled\n3o!",
+            &["--rule-dir", folder][..],
+            "Tabled\n3o!\n",
+        ),
+        (
+            "x = 3, y = 1, rule = LifeHistory\nABC!",
+            &["--keep-states"],
+            "LifeHistory\nABC!\n",
+        ),
+        (
+            "#CXRLE Pos=0,0\nx = 5, y = 1, rule = B3/S23:P4,4\n5o!",
+            &["--clip"],
+            "P4,4\n2o!\n",
+        ),
+    ] {
+        let built =
+            run_with_stdin(&[&["compose"], flags, &["--", "-@0,0"]].concat(), part).success();
+        assert!(built.ends_with(ending), "{built}");
+    }
+}
+
+#[test]
 fn a_region_crops_whatever_is_written() {
     for command in ["convert block -", "run block -o -", "compose block@0,0"] {
         let written = run(&words(&format!(
@@ -155,6 +183,7 @@ fn each_answer_comes_before_the_next_pattern_is_sent() {
     let mut input = child.stdin.take().unwrap();
     let mut answers = BufReader::new(child.stdout.take().unwrap()).lines();
     for (pattern, kind) in [
+        ("x = 1, y = 1\n?!", "error"),
         ("bo$2bo$3o!", "spaceship"),
         ("2o$2o!", "still-life"),
         ("3o!", "oscillator"),
@@ -163,7 +192,15 @@ fn each_answer_comes_before_the_next_pattern_is_sent() {
         assert!(answers.next().unwrap().unwrap().contains(kind));
     }
     drop(input);
-    assert!(child.wait().unwrap().success());
+    assert_eq!(child.wait().unwrap().code(), Some(1));
+}
+
+#[test]
+fn a_bad_pattern_gets_its_line_even_if_it_is_the_only_one() {
+    let ran = run_with_stdin(&words("analyze - --json"), "x = 1, y = 1\n?!\n");
+    let answer: Value = serde_json::from_str(&ran.stdout).unwrap();
+    assert_eq!((ran.status, &answer["index"]), (Some(1), &json!(1)));
+    assert!(answer["error"].is_string());
 }
 
 #[test]

@@ -2,12 +2,16 @@
 
 use proptest::prelude::*;
 use sparselife::{
-    Pattern, Rule,
+    Cell, Pattern, Rule,
     analysis::{Figures, Transform, analyze_within, from_apgcode},
+    census::Search,
+    format::read_rule,
 };
 
 use crate::{
-    Cells, after, at, builtin, cells, common::seeded, fate, scatter, turned, under, untimed,
+    Cells, after, at, builtin, cells,
+    common::{LIFE_AS_A_TABLE, seeded},
+    fate, scatter, turned, under, untimed,
 };
 
 /// Hensel's letters for each count of neighbours.
@@ -191,6 +195,65 @@ fn both_ends_of_a_range_run_the_same_under_b0_and_on_other_grids() {
         }
     }
     assert!(checked > 50);
+}
+
+#[test]
+fn the_range_of_rules_under_a_table_is_spelt_out() {
+    let table = read_rule(LIFE_AS_A_TABLE.as_bytes()).unwrap();
+    let found = figures(&builtin("blinker").with_rule(table));
+    // Its middle has two opposite neighbours, and each birth has three in a row.
+    assert_eq!(found.min_rule.unwrap().to_string(), "B3/S2");
+    assert_eq!(found.min_isotropic_rule.unwrap().to_string(), "B3i/S2i");
+}
+
+/// The six turns of the hexagonal grid, each followed by its mirror image.
+fn hexagonal_images(cells: &Cells) -> Vec<Cells> {
+    let (mut images, mut cells) = (Vec::new(), cells.clone());
+    for _ in 0..6 {
+        let mirrored = turned(&cells, Transform::SwapXy);
+        images.extend([at(&cells, 0, 0), at(&mirrored, 0, 0)]);
+        // East goes to south-east, and south to west.
+        cells = cells
+            .iter()
+            .map(|at| Cell::new(at.x - at.y, at.x))
+            .collect();
+    }
+    images
+}
+
+#[test]
+fn a_hexagonal_oscillator_is_itself_again_after_a_sixth_or_a_third_of_a_turn() {
+    let mut only_when_turned = 0;
+    for rule in ["B2/S34H", "B2o/S2m34H", "B245/S3H"] {
+        let search = Search::new("hex", 100).rule(rule.parse().unwrap());
+        let census = search.max_generations(2000).threads(1).run().unwrap();
+        for object in census.objects() {
+            let pattern = under(rule, from_apgcode(&object.apgcode).unwrap());
+            let phases = phases(&pattern, fate(&pattern).period.unwrap());
+            let first_among = |images: &[Cells]| {
+                (1..).find(|&time| images.contains(&at(&phases[time as usize], 0, 0)))
+            };
+            let expected = first_among(&hexagonal_images(&phases[0]));
+            assert_eq!(
+                Some(figures(&pattern).modulus),
+                expected,
+                "{rule} {}",
+                object.apgcode
+            );
+            let square = Transform::ALL.map(|turn| at(&turned(&phases[0], turn), 0, 0));
+            only_when_turned += usize::from(expected < first_among(&square));
+        }
+    }
+    assert!(only_when_turned > 0);
+}
+
+#[test]
+fn life_written_with_a_range_has_the_published_figures_and_no_range_of_rules() {
+    let glider = figures(&under("R1,C2,S2-3,B3", builtin("glider")));
+    assert_eq!((glider.heat, glider.modulus, glider.rotor), (4.0, 2, None));
+    assert_eq!((glider.min_rule, glider.max_isotropic_rule), (None, None));
+    let pulsar = figures(&under("R1,C2,S2-3,B3", builtin("pulsar")));
+    assert_eq!((pulsar.rotor, pulsar.stator), (Some(64), Some(24)));
 }
 
 proptest! {

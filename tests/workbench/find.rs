@@ -37,10 +37,8 @@ fn naive(shapes: &[Cells], pattern: &Cells) -> BTreeSet<Cells> {
 
 fn check(part: &Pattern, period: u64, pattern: &Pattern) {
     let shape = |turn, phase| {
-        cells(&after(
-            &turned(&cells(part), turn).into_iter().collect(),
-            phase,
-        ))
+        let turned: Pattern = turned(&cells(part), turn).into_iter().collect();
+        cells(&after(&turned.with_rule(pattern.rule().clone()), phase))
     };
     let shapes = Transform::ALL
         .iter()
@@ -105,6 +103,30 @@ fn only_the_orientations_that_the_rule_keeps_are_sought() {
     assert_eq!(find(&rle("o$bo!"), &both, 0).unwrap().count, 2u8.into());
     let bent = under("B/S012H", rle("2o7b2o$o9bo!"));
     assert_eq!(find(&rle("2o$o!"), &bent, 0).unwrap().count, 1u8.into());
+}
+
+#[test]
+fn a_part_is_run_under_larger_than_life() {
+    // Life on every other cell of every other row, by the weights of its neighbours.
+    let rule = "R2,C2,S2-3,B3,NW1010100000100010000010101";
+    let spread = |cells: Cells| cells.into_iter().map(|at| (2 * at.x, 2 * at.y));
+    let glider = builtin("glider");
+    let copies = (0..4).zip(Transform::ALL).flat_map(|(phase, turn)| {
+        let copy = turned(&cells(&after(&glider, phase)), turn);
+        spread(at(&copy, 20 * phase as i64, 0))
+    });
+    let (part, pattern) = (
+        spread(cells(&glider)).collect(),
+        under(rule, copies.collect()),
+    );
+    assert_eq!(find(&part, &pattern, 0).unwrap().count, 4u8.into());
+    check(&part, 4, &pattern);
+}
+
+#[test]
+fn a_rule_with_more_states_is_refused() {
+    let error = find(&builtin("block"), &under("23/3/3", builtin("block")), 1).unwrap_err();
+    assert!(error.to_string().contains("two-state"), "{error}");
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! Guns, puffers, rakes and breeders.
 
-use std::{collections::BTreeMap, fs, process::Command};
+use std::{collections::BTreeMap, fs};
 
 use proptest::prelude::*;
 use serde_json::{Value, json};
@@ -9,11 +9,10 @@ use sparselife::{
     analysis::{Fate, Kind, Machine, MachineKind, analyze_within},
     format,
 };
-use tempfile::{TempDir, tempdir};
 
 use crate::{
     after, after_in, builtin,
-    common::{seeded, shared},
+    common::{lifewiki, seeded, shared},
     fate, rle, scatter, transform, under, untimed,
 };
 
@@ -185,16 +184,6 @@ proptest! {
             check_growth(&pattern, &fate);
         }
     }
-}
-
-fn lifewiki() -> TempDir {
-    let directory = tempdir().unwrap();
-    let mut tar = Command::new("tar");
-    tar.arg("xzf").arg(shared("lifewiki/lifewiki.tar.gz"));
-    tar.args(["--strip-components=1", "-C"])
-        .arg(directory.path());
-    assert!(tar.status().unwrap().success());
-    directory
 }
 
 #[test]

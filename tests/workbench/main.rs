@@ -16,33 +16,11 @@ mod stream;
 use std::{collections::BTreeSet, ops::Range};
 
 use proptest::prelude::*;
-use sparselife::{
-    Cell, Engine, Options, Pattern, Universe,
-    analysis::{Budget, Fate, Transform, analyze_within},
-};
+use sparselife::{Cell, Engine, Options, Pattern, Universe, analysis::Transform};
+
+use self::common::shorthand::{builtin, fate, rle, under, untimed};
 
 type Cells = BTreeSet<Cell>;
-
-/// A budget that does not depend on how busy the machine is.
-fn untimed() -> Budget {
-    Budget::new().time_limit(None)
-}
-
-fn fate(pattern: &Pattern) -> Fate {
-    analyze_within(pattern, &untimed()).unwrap()
-}
-
-fn builtin(name: &str) -> Pattern {
-    Pattern::builtin(name).unwrap()
-}
-
-fn rle(body: &str) -> Pattern {
-    body.parse().unwrap()
-}
-
-fn under(rule: &str, pattern: Pattern) -> Pattern {
-    pattern.with_rule(rule.parse().unwrap())
-}
 
 fn after_in(engine: Engine, pattern: &Pattern, generations: u64) -> Pattern {
     let mut universe = Universe::with_options(pattern, Options::new().engine(engine)).unwrap();

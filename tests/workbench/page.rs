@@ -7,11 +7,11 @@ use crate::common::Ran;
 const PAGE: &str = include_str!("../../docs/workbench.md");
 
 #[test]
-fn every_session_on_the_page_runs_as_shown() {
+fn every_example_on_the_page_runs_as_shown() {
     let here = tempfile::tempdir().unwrap();
-    let sessions = PAGE.split("```console").skip(1);
-    let sessions = sessions.map(|rest| rest.split_once("\n```").unwrap().0);
-    let exchanges: Vec<_> = sessions.flat_map(|it| it.split("\n$ ").skip(1)).collect();
+    let examples = PAGE.split("```console").skip(1);
+    let examples = examples.map(|rest| rest.split_once("\n```").unwrap().0);
+    let exchanges: Vec<_> = examples.flat_map(|it| it.split("\n$ ").skip(1)).collect();
     for exchange in &exchanges {
         // A command goes on in the lines that start with `>`.
         let mut lines = exchange.lines().peekable();

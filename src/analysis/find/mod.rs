@@ -12,10 +12,12 @@ use serde::{Deserialize, Serialize};
 use self::{variants::Variants, walk::MatchTree};
 use super::{
     budget::{Budget, bytes},
-    objects::check_two_states,
     transform::Transform,
 };
-use crate::{error::Result, pattern::Pattern};
+use crate::{
+    error::{Error, Result},
+    pattern::Pattern,
+};
 
 /// What [`find`] found.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -47,6 +49,8 @@ pub struct Match {
 /// Counts the matches of `part` in `pattern`, and lists the first `limit`. There is no time limit.
 ///
 /// The part is run under the pattern's rule. If it does not repeat, only its own phase is sought.
+/// It is turned by each [`Transform`] that the rule keeps: under a hexagonal rule, that is four of
+/// the twelve orientations.
 ///
 /// ```
 /// use sparselife::{Pattern, Universe, analysis::find};
@@ -67,14 +71,18 @@ pub fn find(part: &Pattern, pattern: &Pattern, limit: usize) -> Result<Matches> 
 /// The same, within the time and memory of a budget.
 ///
 /// # Errors
-/// The part is empty, or over 4,000 cells wide or high, or the budget ends.
+/// The pattern's rule has more than two states, the part is empty or over 4,000 cells wide or high, or
+/// the budget ends.
 pub fn find_within(
     part: &Pattern,
     pattern: &Pattern,
     limit: usize,
     budget: &Budget,
 ) -> Result<Matches> {
-    check_two_states(pattern)?;
+    if pattern.rule().states() > 2 {
+        let reason = format!("this needs a two-state rule, not {}", pattern.rule());
+        return Err(Error::Unsupported { reason });
+    }
     budget.run(|runner| {
         let runner = runner.beside(bytes(pattern))?;
         let variants = Variants::of(part, pattern, &runner)?;

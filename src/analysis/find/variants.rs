@@ -7,6 +7,7 @@ use hashbrown::HashSet;
 use crate::{
     analysis::{
         budget::{Runner, Work},
+        general::Alone,
         orbit::ClockCheck,
         space::{Space, extent, moved, sorted},
         transform::Transform,
@@ -78,7 +79,8 @@ impl Variants {
             side: 0,
         };
         let mut seen = HashSet::new();
-        for transform in (Transform::ALL.into_iter()).filter(|turn| turn.is_kept_by(&space)) {
+        let is_kept = |turn: &Transform| space.is_kept(turn.orientation());
+        for transform in Transform::ALL.into_iter().filter(is_kept) {
             for (phase, cells) in (0u64..).zip(&phases) {
                 runner.check()?;
                 // Against a flashing background, only every other phase can occur.
@@ -156,8 +158,12 @@ impl Variants {
 fn phases(first: Vec<Cell>, space: &Space, runner: &Runner) -> Work<Vec<Vec<Cell>>> {
     let (mut held, mut phases) = (first.len(), vec![first]);
     let mut clock = ClockCheck::new(runner);
+    let mut long_range = Alone::unless_plain(&phases[0], space, runner)?;
     for time in 0..MAX_PERIOD {
-        let next = space.step(&phases[time as usize], time);
+        let next = match &mut long_range {
+            Some(run) => run.step()?,
+            None => space.step(&phases[time as usize], time),
+        };
         clock.spend(next.len())?;
         held += next.len();
         if (time + 1).is_multiple_of(space.background_period())

@@ -44,6 +44,15 @@ pub(crate) fn check_apgcodes(rule: &Rule) -> Result<()> {
     Err(Error::Unsupported { reason })
 }
 
+/// For what steps cells one by one, on the 3×3 neighbourhood.
+pub(super) fn check_plain(rule: &Rule) -> Result<()> {
+    if rule.is_plain() {
+        return Ok(());
+    }
+    let reason = format!("this needs a two-state rule on the 3×3 neighbourhood, not {rule}");
+    Err(Error::Unsupported { reason })
+}
+
 fn shifted(shape: &[(Cell, u8)], by: Shift) -> impl Iterator<Item = (Cell, u8)> {
     shape
         .iter()
@@ -55,7 +64,7 @@ fn places(shape: &[(Cell, u8)]) -> Vec<Cell> {
 }
 
 /// A shape that is run by itself.
-struct Alone<'a> {
+pub(super) struct Alone<'a> {
     universe: Universe,
     runner: Runner<'a>,
 }
@@ -68,6 +77,20 @@ impl<'a> Alone<'a> {
         let pattern = space.empty_at(time).with_cell_states(shape.iter().copied());
         let universe = runner.load(&pattern)?;
         Ok(Self { universe, runner })
+    }
+
+    /// The run of these live cells from time 0, unless the rule is plain and needs no engine.
+    pub fn unless_plain(cells: &[Cell], space: &Space, runner: &Runner<'a>) -> Work<Option<Self>> {
+        let start = |_| {
+            let shape: Shape = cells.iter().map(|&cell| (cell, 1)).collect();
+            Self::new(&shape, 0, space, runner)
+        };
+        space.general().map(start).transpose()
+    }
+
+    /// Advances one generation, and gives its cells.
+    pub fn step(&mut self) -> Work<Vec<Cell>> {
+        Ok(places(&self.advance(1)?.shape()?))
     }
 
     fn advance(&mut self, generations: u64) -> Work<&mut Self> {

@@ -24,8 +24,6 @@ use super::{Analyst, Subject};
 const READ_AHEAD: usize = 256;
 /// How often a wait for input looks for a signal.
 const PATIENCE: Duration = Duration::from_millis(100);
-/// The memory of an analysis, unless `--memory` says otherwise.
-const DEFAULT_MEMORY: usize = 2 << 30;
 
 type Answer = anyhow::Result<Fate>;
 
@@ -42,8 +40,8 @@ pub(super) fn answer_all(analyst: &mut Analyst) -> anyhow::Result<()> {
         return Ok(());
     };
     let fate = (first.pattern).and_then(|pattern| analyst.fate(&pattern, &first.name));
-    // Any other answer looks different in a stream, and must wait to see if this is one.
-    let is_printed = analyst.args.json && fate.is_ok();
+    // An answer in words looks different in a stream, and must wait to see if this is one.
+    let is_printed = analyst.args.json;
     if is_printed {
         analyst.print(&subject, &fate, true)?;
     }
@@ -110,15 +108,8 @@ fn start_reading(analyst: &Analyst) -> anyhow::Result<(Receiver<Job>, Receiver<T
 }
 
 fn start_workers(jobs: Receiver<Job>, analyst: &mut Analyst) -> anyhow::Result<()> {
-    let engine = &analyst.args.engine;
-    let cores = thread::available_parallelism().map_or(1, usize::from);
-    let count = engine.threads.map_or(cores, |most| cores.min(most.into()));
-    let memory = engine.memory.limit.unwrap_or(DEFAULT_MEMORY) / count;
-    let options = engine.options().threads(1).memory(memory);
-    let (budget, jobs) = (
-        analyst.budget()?.options(options),
-        Arc::new(Mutex::new(jobs)),
-    );
+    let (count, budget) = analyst.budget()?.per_thread();
+    let jobs = Arc::new(Mutex::new(jobs));
     for _ in 0..count {
         let (budget, jobs) = (budget.clone(), jobs.clone());
         let work = move || {

@@ -11,7 +11,6 @@ use std::{
 
 use anyhow::Context;
 use sparselife::{
-    Rule,
     census::{Census, CensusError, Search, Shard, SoupKind, Symmetry},
     format::AtomicFile,
     sys::FileLock,
@@ -19,6 +18,7 @@ use sparselife::{
 
 use super::{
     exit::{self, Status, Usage},
+    input::{RuleFolders, rule_flag_error},
     progress::{Progress, REFRESH},
     signals::Signals,
     values,
@@ -51,9 +51,12 @@ pub struct Args {
     #[arg(long, value_name = "N", required = true, value_parser = values::small_count)]
     soups: Option<u64>,
 
-    /// The rule, such as B36/S23, HighLife or B3/S23:T64,64
+    /// The rule, such as B36/S23, HighLife, B3/S23:T64,64 or a .rule file
     #[arg(long, default_value = "B3/S23")]
-    rule: Rule,
+    rule: String,
+
+    #[command(flatten)]
+    folders: RuleFolders,
 
     /// One of Catagolue's symmetries: C1, C2_1, C2_2, C2_4, C4_1, C4_4, D2_+1, D2_+2, D2_x, D4_+1, D4_+2, D4_+4, D4_x1, D4_x4, D8_1 or D8_4
     #[arg(long, value_name = "NAME", default_value = "C1")]
@@ -120,10 +123,11 @@ pub fn main(args: &Args) -> anyhow::Result<Status> {
     if let Some(Command::Merge(args)) = &args.command {
         return merge::main(args);
     }
+    let rule = args.folders.finder().find_or_load(&args.rule);
     let (shard, soups) = (args.shard.unwrap_or_default(), args.soups.unwrap_or(0));
     let (kind, (width, height)) = (SoupKind::new().with_symmetry(args.symmetry), args.size);
     let mut search = Search::new(args.seed.clone().unwrap_or_default(), soups)
-        .rule(args.rule.clone())
+        .rule(rule.map_err(rule_flag_error)?)
         .shard(shard)
         .max_generations(args.max_generations)
         .kind(kind.with_size(width, height)?.with_density(args.density)?)
