@@ -7,14 +7,14 @@ use num_bigint::BigInt;
 use super::{
     apgcode::{Canonical, Class, fits},
     budget::{Budget, FAR, Halt, Limit, Runner, Work, bytes},
-    classify::{Classifier, Diagnosis, Verdict},
+    classify::{Classification, Classifier, Verdict},
     ending::Ending,
     fate::{Fate, Kind, speed},
     figures::Figures,
-    general::{self, history::Unmarked},
     growth::{Growth, exponent},
     lifespan::lifespan,
     machine::Machine,
+    multistate::{self, history::Unmarked},
     recurrence::Recurrence,
     space::Space,
     split::Splitter,
@@ -54,22 +54,22 @@ pub fn analyze_within(pattern: &Pattern, budget: &Budget) -> Result<Fate> {
     let (mut history, mut population) = (Vec::new(), None);
     let fate = runner.beside(bytes(&pattern)).and_then(|runner| {
         let mut classifier = Classifier::new(&pattern, budget, runner)?;
-        let diagnosis = classifier.diagnosis();
+        let classification = classifier.classification();
         population = Some(classifier.population());
         history = classifier.into_history();
         let generations = history.last().map_or(0, |&(time, _)| time);
-        Ok(match diagnosis? {
-            Diagnosis::Verdict(Verdict::Ends(ending), _) => {
+        Ok(match classification? {
+            Classification::Verdict(Verdict::Ends(ending), _) => {
                 settled_fate(&ending, &pattern, generations, &runner)?
             }
-            Diagnosis::Verdict(Verdict::Grows(growth), machine) => {
+            Classification::Verdict(Verdict::Grows(growth), machine) => {
                 growing_fate(&growth, machine, &pattern, generations)
             }
-            Diagnosis::Machine(machine, growth) => Fate {
+            Classification::Machine(machine, growth) => Fate {
                 proved: true,
                 ..growing_fate(&growth, Some(machine), &pattern, generations)
             },
-            Diagnosis::Quadratic(checked) => Fate {
+            Classification::Quadratic(checked) => Fate {
                 growth_exponent: Some(2.0),
                 ..Fate::new(&pattern, Kind::Grows, checked)
             },
@@ -149,9 +149,9 @@ fn settled_fate(ending: &Ending, start: &Pattern, generations: u64, runner: &Run
     });
     if start.is_empty() {
         fate.apgcode = Some("xs0_0".into());
-    } else if ending.space.general().is_some() {
+    } else if ending.space.multistate().is_some() {
         if let Some(cycle) = cycle.filter(|cycle| lifespan == 0 && cycle.period <= MAX_PHASES) {
-            let code = general::apgcode::of_pattern(start, cycle.period, &ending.space, runner);
+            let code = multistate::apgcode::of_pattern(start, cycle.period, &ending.space, runner);
             fate.apgcode = if_affordable(code)?;
             fate.figures = if_affordable(Figures::of(start, cycle.period, moves, runner))?;
         }

@@ -13,7 +13,7 @@ use num_integer::Integer;
 use super::{
     budget::{Runner, Work, bytes},
     cluster::{REACH, Sweep},
-    general::{self, Shape},
+    multistate::{self, StateCells},
     orbit::{ClockCheck, Orbit},
     space::{Shift, Space, can_list, moved},
     split::BYTES_PER_CELL,
@@ -64,7 +64,7 @@ pub(crate) struct OrbitCache {
     pub space: Space,
     orbits: HashMap<Vec<Cell>, Arc<Orbit>>,
     /// The same under a rule that is not plain.
-    pub(super) shapes: HashMap<Shape, Arc<Orbit>>,
+    pub(super) shapes: HashMap<StateCells, Arc<Orbit>>,
     pub bytes: usize,
 }
 
@@ -115,8 +115,8 @@ impl OrbitCache {
         let Some(mut envelope) = envelope(pattern, window, &runner.beside(self.bytes)?)? else {
             return Ok(Err(ProofFailure::Aperiodic));
         };
-        if self.space.general().is_some() {
-            return general::proof::prove(self, pattern, &envelope, window, runner);
+        if self.space.multistate().is_some() {
+            return multistate::proof::prove(self, pattern, &envelope, window, runner);
         } else if self.space.grid.is_some() {
             envelope = gathered(envelope.cells().map(|cell| self.space.projected(cell)))?;
         }
@@ -256,24 +256,24 @@ impl Ash {
 /// The times, past or future, outside which two parts are certainly out of each other's reach.
 fn encounter(a: &Part, b: &Part, space: &Space) -> Option<Range<i128>> {
     const ALWAYS: i128 = 1 << 80;
-    // In one lap each part comes back to its shape, or has stayed in its box.
-    let [lap_a, lap_b] = [a, b].map(|part| {
+    // In one cycle each part comes back to its shape, or has stayed in its box.
+    let [cycle_a, cycle_b] = [a, b].map(|part| {
         if part.orbit.moves() {
             part.orbit.period
         } else {
             1
         }
     });
-    let periods = match lap_a.min(lap_b) {
-        1 => [lap_b, lap_a],
-        _ => [lap_b, lap_a].map(|lap| lap / lap_a.gcd(&lap_b)),
+    let periods = match cycle_a.min(cycle_b) {
+        1 => [cycle_b, cycle_a],
+        _ => [cycle_b, cycle_a].map(|cycle| cycle / cycle_a.gcd(&cycle_b)),
     };
-    let lap = lap_a * periods[0];
+    let cycle = cycle_a * periods[0];
     let mut axes = [None; 2];
     for (axis, reached) in axes.iter_mut().enumerate() {
         let axis = |cell: Cell| [cell.x, cell.y][axis];
         let along = |cell: Shift| i128::from(axis(space.projected(cell.into())));
-        // The first and last coordinate that a part covers in a lap, and how far it goes.
+        // The first and last coordinate that a part covers in a cycle, and how far it goes.
         let sweep = |Part { orbit, origin }: &Part, periods: u64| {
             let (extent, step) = (orbit.extent, along(orbit.shift));
             let drift = step * i128::from(periods - 1);
@@ -283,7 +283,7 @@ fn encounter(a: &Part, b: &Part, space: &Space) -> Option<Range<i128>> {
         };
         let (low_a, high_a, step_a) = sweep(a, periods[0]);
         let (low_b, high_b, step_b) = sweep(b, periods[1]);
-        // They are in reach in lap k if least <= k·step <= most.
+        // They are in reach in cycle k if least <= k·step <= most.
         let reach = i128::from(REACH * space.range());
         let (least, most) = (low_b - reach - high_a, high_b + reach - low_a);
         *reached = Some(match step_a - step_b {
@@ -307,6 +307,6 @@ fn encounter(a: &Part, b: &Part, space: &Space) -> Option<Range<i128>> {
         first = first.max(Integer::div_ceil(&least, &step));
         last = last.min(most.div_euclid(step));
     }
-    let time = |laps: i128| laps.saturating_mul(lap.into());
+    let time = |cycles: i128| cycles.saturating_mul(cycle.into());
     (first <= last).then(|| time(first)..time(last + 1))
 }

@@ -10,7 +10,7 @@ use super::{
     budget::{Budget, FAR, Halt, Limit, Runner, Work, bytes, population},
     ending::{Ending, Form},
     growth::{Growth, exponent, rising_periods, steady_period, trend},
-    machine::{self, Finding, Machine},
+    machine::{self, Machine, MachineResult},
     quadratic,
     recurrence::{Recurrence, Snapshot},
     space::Space,
@@ -49,7 +49,7 @@ pub(crate) enum Verdict {
 
 /// A verdict, with what is known of the cause of growth.
 #[expect(clippy::large_enum_variant, reason = "one is made for a pattern")]
-pub(super) enum Diagnosis {
+pub(super) enum Classification {
     /// With the machine that was seen at work, which may yet be stopped.
     Verdict(Verdict, Option<Machine>),
     /// It is proved to run for ever.
@@ -116,21 +116,21 @@ impl<'a> Classifier<'a> {
     }
 
     /// The verdict, at the price of finding out what makes a pattern grow.
-    pub(super) fn diagnosis(&mut self) -> Work<Diagnosis> {
+    pub(super) fn classification(&mut self) -> Work<Classification> {
         let mut seen = None;
         loop {
             if let Some(ending) = self.next_epoch()? {
-                return Ok(Diagnosis::Verdict(Verdict::Ends(ending), None));
+                return Ok(Classification::Verdict(Verdict::Ends(ending), None));
             }
             match self.try_machine(&mut seen)? {
-                Some((machine, growth)) => return Ok(Diagnosis::Machine(machine, growth)),
+                Some((machine, growth)) => return Ok(Classification::Machine(machine, growth)),
                 None if self.time < self.growth_refuted_until => seen = None,
                 None => {}
             }
             if let Some(growth) = self.try_growth()? {
-                return Ok(Diagnosis::Verdict(Verdict::Grows(growth), seen));
+                return Ok(Classification::Verdict(Verdict::Grows(growth), seen));
             } else if let Some(checked) = self.try_quadratic()? {
-                return Ok(Diagnosis::Quadratic(checked));
+                return Ok(Classification::Quadratic(checked));
             }
             self.carry_on()?;
         }
@@ -319,7 +319,7 @@ impl<'a> Classifier<'a> {
         self.machine_sought.insert(period, self.time);
         let spare = self.spare()?;
         let now = spare.copy(&self.universe)?;
-        let clue = machine::Clue {
+        let limits = machine::SearchLimits {
             period: period as u64 * STRIDE,
             age: self.time,
             left: self.last() - self.time,
@@ -327,13 +327,13 @@ impl<'a> Classifier<'a> {
                 + EFFORT_PER_UNIT * self.time.saturating_add(self.population).min(1 << 20),
         };
         // The rate of growth can be found in less memory than its cause.
-        let found = match machine::find(&now, clue, &spare.beside(bytes(&now))?) {
+        let found = match machine::find(&now, limits, &spare.beside(bytes(&now))?) {
             Err(Halt::Limit(Limit::Memory)) => None,
             found => found?,
         };
         *seen = match found {
-            Some(Finding::Proved(machine, growth)) => return Ok(Some((machine, growth))),
-            Some(Finding::Seen(machine)) => Some(machine),
+            Some(MachineResult::Proved(machine, growth)) => return Ok(Some((machine, growth))),
+            Some(MachineResult::Unproved(machine)) => Some(machine),
             None => seen.take(),
         };
         Ok(None)

@@ -237,10 +237,10 @@ fn rewound(pattern: &Pattern, generations: &BigUint, budget: &Budget) -> Result<
             (None, None) => format!("it cannot be rewound, since it does not repeat: it {fate}"),
         }));
     };
-    let laps = generations.div_ceil(&period.into());
-    let later = advanced(pattern, &(&laps * period - generations), budget)?;
-    let laps = BigInt::from(laps);
-    Ok(later.shifted(&laps * -dx, &laps * -dy))
+    let periods = generations.div_ceil(&period.into());
+    let later = advanced(pattern, &(&periods * period - generations), budget)?;
+    let periods = BigInt::from(periods);
+    Ok(later.shifted(&periods * -dx, &periods * -dy))
 }
 
 /// Each object that many generations ago, if the pattern is nothing but objects on the plane.
@@ -259,9 +259,9 @@ fn objects_rewound(
     {
         return Ok(None);
     }
-    let (surveyor, objects, active) = survey(pattern, budget)?;
+    let (finder, objects, active) = survey(pattern, budget)?;
     let time = -i64::try_from(generations).unwrap_or_default();
-    let cells = objects.iter().flat_map(|it| it.at(time, &surveyor.plane));
+    let cells = objects.iter().flat_map(|it| it.at(time, &finder.plane));
     let earlier = || Pattern::from_iter(sorted(cells)).with_rule(pattern.rule().clone());
     Ok(active.is_empty().then(earlier))
 }

@@ -7,7 +7,7 @@ use num_integer::Integer;
 use super::{
     ash::{Ash, Part},
     budget::{Runner, Work, bytes},
-    general,
+    multistate,
     orbit::Orbit,
     recurrence::{Recurrence, Snapshot},
     space::{Space, listed},
@@ -38,9 +38,9 @@ impl Ending {
     /// Whether `pattern`, which is generation `time`, is already the final objects and no more.
     pub fn is_reached(&self, pattern: &Pattern, time: u64, runner: &Runner) -> Work<bool> {
         Ok(match &self.form {
-            Form::Parts(ash) if self.space.general().is_some() => {
+            Form::Parts(ash) if self.space.multistate().is_some() => {
                 let time = time as i64 - self.time as i64;
-                general::proof::is_reached(ash, time, pattern, &self.space, runner)?
+                multistate::proof::is_reached(ash, time, pattern, &self.space, runner)?
             }
             Form::Parts(ash) => {
                 let wound_back = ash.at(time as i64 - self.time as i64, &self.space, runner)?;
@@ -104,8 +104,8 @@ impl Ending {
 
     /// The apgcode of each object, if they can be named.
     pub fn objects(&self, splitter: &Splitter, runner: &Runner) -> Work<Option<Vec<Arc<str>>>> {
-        if self.space.general().is_some() {
-            return general::split::objects(self, splitter, runner);
+        if self.space.multistate().is_some() {
+            return multistate::split::objects(self, splitter, runner);
         }
         let whole;
         let orbits: Vec<&Orbit> = match &self.form {

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     budget::{Runner, Work},
-    general::Alone,
+    multistate::IsolatedRun,
     orbit::ClockCheck,
     space::{Orientation, Space, listed, sorted, visit_neighbourhoods},
     split::BYTES_PER_CELL,
@@ -87,7 +87,7 @@ impl Figures {
         let image = |turn: Orientation| sorted(cells.iter().map(|&cell| turn.apply(cell)));
         let turns = space.symmetries().into_iter();
         let images: Vec<_> = turns.map(|turn| from_first_cell(image(turn)).0).collect();
-        let mut long_range = Alone::unless_plain(&cells, &space, runner)?;
+        let mut long_range = IsolatedRun::unless_plain(&cells, &space, runner)?;
         let mut used = UsedTransitions::new(pattern.rule());
         let mut lives = HashMap::<Cell, u64>::new();
         let (mut changes, mut modulus, mut least, mut most) = (0, period, u64::MAX, 0);

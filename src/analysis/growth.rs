@@ -78,11 +78,11 @@ impl Growth {
             runner.advance(&mut universe, 1)?;
             populations.push(population(&universe));
         }
-        Ok(Self::of_three_laps(&populations, 3 * multiple))
+        Ok(Self::of_three_periods(&populations, 3 * multiple))
     }
 
     /// The growth that populations show, which span three of a multiple of its period.
-    pub fn of_three_laps(populations: &[u64], checked: u64) -> Option<Self> {
+    pub fn of_three_periods(populations: &[u64], checked: u64) -> Option<Self> {
         let period = steady_period(populations, populations.len() / 3);
         let rising = period.filter(|&q| trend(populations, q).is_some_and(|trend| trend.is_gt()));
         rising.map(|q| Self {

@@ -18,6 +18,7 @@
 
 mod analyze;
 mod apgcode;
+mod apgcode_orbit;
 pub(crate) mod ash;
 pub(crate) mod budget;
 pub(crate) mod classify;
@@ -27,12 +28,12 @@ pub(crate) mod ending;
 mod fate;
 mod figures;
 mod find;
-pub(crate) mod general;
 pub(crate) mod growth;
 mod influence;
 mod known;
 pub(crate) mod lifespan;
 mod machine;
+pub(crate) mod multistate;
 mod names;
 mod objects;
 pub(crate) mod orbit;
@@ -40,7 +41,6 @@ mod quadratic;
 mod recurrence;
 mod settling;
 pub(crate) mod space;
-mod spelt;
 pub(crate) mod split;
 mod survey;
 mod transform;
@@ -48,6 +48,7 @@ mod unroll;
 
 pub use analyze::{analyze, analyze_within};
 pub use apgcode::{ParseApgcodeError, from_apgcode};
+pub(crate) use apgcode_orbit::{objects_of, speed_of};
 pub use budget::{Budget, Limit};
 pub use compose::{ComposeError, Composition, Overlap, Placement, compose, compose_within};
 pub use fate::{Fate, Kind};
@@ -57,7 +58,6 @@ pub use machine::{Machine, MachineKind};
 pub use names::{common_name, in_words};
 pub use objects::{ActiveRegion, Inventory, PlacedObject, objects, objects_within};
 pub(crate) use settling::SettlingCheck;
-pub(crate) use spelt::{objects_of, speed_of};
 pub use transform::Transform;
 
 // These paths were released; nothing in this module uses them.

@@ -7,11 +7,11 @@ use serde::{Deserialize, Serialize};
 use super::{
     budget::{Budget, bytes},
     cluster::clusters,
-    general::{self, history::unmarked, inventory},
+    multistate::{self, history::unmarked},
     names::common_name,
     orbit::Orbit,
     space::{Shift, Space, can_list, extent, listed, moved},
-    survey::{Placed, Surveyor},
+    survey::{ObjectFinder, Placed},
 };
 use crate::{
     error::{Error, Result},
@@ -104,14 +104,14 @@ pub fn objects_within(pattern: &Pattern, budget: &Budget) -> Result<Inventory> {
     let pattern = &unmarked(pattern.clone())?;
     let (mut objects, active) = match pattern.rule().is_plain() {
         true => {
-            let (surveyor, objects, active) = survey(pattern, budget)?;
-            let describe = |object| PlacedObject::of(object, &surveyor);
+            let (finder, objects, active) = survey(pattern, budget)?;
+            let describe = |object| PlacedObject::of(object, &finder);
             (
                 objects.iter().map(describe).collect(),
                 clusters(&active, &active),
             )
         }
-        false => general_objects(pattern, budget)?,
+        false => multistate_objects(pattern, budget)?,
     };
     objects.sort_by_key(|object| (object.bounds.y, object.bounds.x));
     let region = |cells: Vec<Cell>| ActiveRegion {
@@ -128,18 +128,18 @@ pub fn objects_within(pattern: &Pattern, budget: &Budget) -> Result<Inventory> {
 }
 
 /// The objects, and the clusters of active cells, under a rule that is not plain.
-fn general_objects(
+fn multistate_objects(
     pattern: &Pattern,
     budget: &Budget,
 ) -> Result<(Vec<PlacedObject>, Vec<Vec<Cell>>)> {
-    general::check_apgcodes(pattern.rule())?;
+    multistate::check_apgcodes(pattern.rule())?;
     if !can_list(pattern) {
         return Err(too_large());
     }
-    let survey =
-        budget.run(|runner| inventory::survey(pattern, &runner.beside(bytes(pattern))?))?;
+    let found =
+        budget.run(|runner| multistate::objects::find(pattern, &runner.beside(bytes(pattern))?))?;
     let mut objects = Vec::new();
-    for (cluster, origin) in &survey.objects {
+    for (cluster, origin) in &found.objects {
         let placed = |cells: &[Cell]| {
             cells
                 .iter()
@@ -153,37 +153,37 @@ fn general_objects(
             })
         }));
     }
-    Ok((objects, survey.active))
+    Ok((objects, found.active))
 }
 
 fn too_large() -> Error {
     Error::too_large("objects are listed only among 2^22 cells, within 2^60 of the origin")
 }
 
-/// The pattern's objects and its active cells, with the surveyor that knows their shapes.
+/// The pattern's objects and its active cells, with the finder that knows their shapes.
 pub(super) fn survey(
     pattern: &Pattern,
     budget: &Budget,
-) -> Result<(Surveyor, Vec<Placed>, Vec<Cell>)> {
-    general::check_plain(pattern.rule())?;
+) -> Result<(ObjectFinder, Vec<Placed>, Vec<Cell>)> {
+    multistate::check_plain(pattern.rule())?;
     pattern.check_grid()?;
     let cells = listed(pattern).ok_or_else(too_large)?;
     let effort = LEAST_EFFORT + EFFORT_PER_CELL * cells.len() as u64;
-    let mut surveyor = Surveyor::new(Space::of(pattern));
+    let mut finder = ObjectFinder::new(Space::of(pattern));
     let survey = budget.run(|runner| {
         let runner = runner.beside(bytes(pattern))?;
-        let mut survey = surveyor.survey(&cells, |_| true, effort, &runner)?;
-        surveyor.add_doomed(&mut survey, &runner)?;
+        let mut survey = finder.survey(&cells, |_| true, effort, &runner)?;
+        finder.add_about_to_collide(&mut survey, &runner)?;
         Ok(survey)
     })?;
     let active = survey.active().collect();
-    Ok((surveyor, survey.into_objects().collect(), active))
+    Ok((finder, survey.into_objects().collect(), active))
 }
 
 impl PlacedObject {
-    fn of(object: &Placed, surveyor: &Surveyor) -> Self {
-        let (orbit, (apgcode, phase)) = (&object.shape.orbit, surveyor.name(&object.shape));
-        let spelt = || object.at(-(*phase as i64), &surveyor.plane).collect();
+    fn of(object: &Placed, finder: &ObjectFinder) -> Self {
+        let (orbit, (apgcode, phase)) = (&object.shape.orbit, finder.name(&object.shape));
+        let spelt = || object.at(-(*phase as i64), &finder.plane).collect();
         Self::new(
             orbit,
             apgcode,

@@ -88,9 +88,9 @@ impl Orbit {
     /// The cells at any time, before time 0 or after it.
     pub fn at(&self, time: i64, space: &Space) -> Vec<Cell> {
         let period = self.period as i64;
-        let (laps, phase) = (time.div_euclid(period), time.rem_euclid(period) as u64);
+        let (periods, phase) = (time.div_euclid(period), time.rem_euclid(period) as u64);
         let cells = (0..phase).fold(self.cells.clone(), |cells, time| space.step(&cells, time));
-        let shift = (self.shift.0 * laps, self.shift.1 * laps);
+        let shift = (self.shift.0 * periods, self.shift.1 * periods);
         cells.into_iter().map(|cell| moved(cell, shift)).collect()
     }
 }

@@ -13,8 +13,8 @@ use super::{
     budget::{Budget, FAR, Halt, Limit, Runner, Work, bytes, population},
     classify::{Classifier, Verdict},
     ending::{Ending, Form},
-    general::history::unmarked,
     lifespan::lifespan,
+    multistate::history::unmarked,
     space::Space,
 };
 use crate::{

@@ -63,8 +63,8 @@ impl Orientation {
 #[derive(Clone, Debug)]
 pub(crate) struct Space {
     transitions: [Transition; 2],
-    /// The rule, if it is not plain. Only the [general proofs](super::general) can then step it.
-    general: Option<Rule>,
+    /// The rule, if it is not plain. Only the [multistate proofs](super::multistate) can then step it.
+    multistate: Option<Rule>,
     alternates: bool,
     starts_odd: bool,
     is_hexagonal: bool,
@@ -76,14 +76,14 @@ impl Space {
         let starts_odd = pattern.generation().bit(0);
         let mut transitions = pattern.rule().transitions();
         transitions.rotate_left(starts_odd.into());
-        let general = Some(pattern.rule().clone()).filter(|rule| !rule.is_plain());
+        let multistate = Some(pattern.rule().clone()).filter(|rule| !rule.is_plain());
         let mut space = Self {
-            alternates: general
+            alternates: multistate
                 .as_ref()
                 .map_or(transitions[0] != transitions[1], Rule::alternates),
             is_hexagonal: false,
             transitions,
-            general,
+            multistate,
             starts_odd,
             grid: pattern.rule().grid().copied(),
         };
@@ -95,30 +95,30 @@ impl Space {
     pub fn unbounded(&self) -> Self {
         Self {
             grid: None,
-            general: self.general.clone().map(Rule::unbounded),
+            multistate: self.multistate.clone().map(Rule::unbounded),
             ..self.clone()
         }
     }
 
-    pub fn general(&self) -> Option<&Rule> {
-        self.general.as_ref()
+    pub fn multistate(&self) -> Option<&Rule> {
+        self.multistate.as_ref()
     }
 
     pub fn range(&self) -> i64 {
-        self.general().map_or(1, |rule| rule.range().into())
+        self.multistate().map_or(1, |rule| rule.range().into())
     }
 
-    /// An empty pattern under the general rule, with the background of this time.
+    /// An empty pattern under the multistate rule, with the background of this time.
     pub fn empty_at(&self, time: u64) -> Pattern {
         let pattern =
             Pattern::new().with_generation((time % 2 + u64::from(self.starts_odd)).into());
-        pattern.with_rule(self.general.clone().unwrap_or_default())
+        pattern.with_rule(self.multistate.clone().unwrap_or_default())
     }
 
     /// Whether the cells are the same, or either is in the other's neighbourhood.
     pub fn are_neighbours(&self, a: Cell, b: Cell) -> bool {
         let (dx, dy) = (a.x - b.x, a.y - b.y);
-        match self.general().map(Rule::family) {
+        match self.multistate().map(Rule::family) {
             Some(Family::LongRange(rule)) => {
                 a == b || rule.weight(dx, dy) != 0 || rule.weight(-dx, -dy) != 0
             }
@@ -128,7 +128,7 @@ impl Space {
 
     /// Whether every pattern behaves the same in that orientation.
     pub fn is_kept(&self, turn: Orientation) -> bool {
-        match self.general().map(Rule::family) {
+        match self.multistate().map(Rule::family) {
             Some(Family::LongRange(rule)) => rule.neighbours().all(|(dx, dy, weight)| {
                 let Cell { x, y } = turn.apply(Cell::new(dx, dy));
                 rule.weight(x, y) == weight
@@ -139,7 +139,7 @@ impl Space {
     }
 
     pub fn transition(&self, time: u64) -> &Transition {
-        debug_assert!(self.general.is_none());
+        debug_assert!(self.multistate.is_none());
         &self.transitions[(time % 2) as usize]
     }
 

@@ -35,7 +35,7 @@ pub(super) struct Shape {
     name: OnceCell<(String, u64)>,
 }
 
-/// An object in its place. Those of one [`Surveyor`] are equal if their cells are.
+/// An object in its place. Those of one [`ObjectFinder`] are equal if their cells are.
 #[derive(Clone, Debug)]
 pub(super) struct Placed {
     pub shape: Rc<Shape>,
@@ -71,12 +71,12 @@ impl Placed {
     /// Its cells at any time, before time 0 or after it.
     pub fn at(&self, time: i64, space: &Space) -> impl Iterator<Item = Cell> {
         let Orbit { period, shift, .. } = self.shape.orbit;
-        let (laps, phase) = (
+        let (periods, phase) = (
             time.div_euclid(period as i64),
             time.rem_euclid(period as i64),
         );
         let (x, y) = self.origin;
-        let origin = (x + laps * shift.0, y + laps * shift.1);
+        let origin = (x + periods * shift.0, y + periods * shift.1);
         (self.shape.phases(space)[phase as usize].iter()).map(move |&cell| moved(cell, origin))
     }
 
@@ -106,7 +106,7 @@ struct Constellation {
 }
 
 /// Surveys generations under one rule, and remembers the shapes that it meets.
-pub(super) struct Surveyor {
+pub(super) struct ObjectFinder {
     grid: Space,
     /// The same rule on the unbounded plane, where objects are named.
     pub plane: Space,
@@ -115,7 +115,7 @@ pub(super) struct Surveyor {
     groups: HashMap<Vec<Cell>, Rc<Constellation>>,
 }
 
-impl Surveyor {
+impl ObjectFinder {
     pub fn new(space: Space) -> Self {
         Self {
             plane: space.unbounded(),
@@ -175,7 +175,7 @@ impl Surveyor {
     }
 
     /// Adds the still lifes and ships that are about to be hit, but are left alone for one generation.
-    pub fn add_doomed(&mut self, survey: &mut Survey, runner: &Runner) -> Work<()> {
+    pub fn add_about_to_collide(&mut self, survey: &mut Survey, runner: &Runner) -> Work<()> {
         if survey.active().next().is_none() {
             return Ok(());
         }

@@ -7,7 +7,6 @@ mod error;
 mod escape;
 mod grid;
 mod merge;
-mod plane;
 mod proof;
 mod report;
 mod runner;
@@ -19,6 +18,7 @@ mod soup;
 mod stored;
 mod symmetry;
 mod tally;
+mod universe_stage;
 
 pub use self::{
     error::SoupError,

@@ -33,11 +33,11 @@ const RIM_COLUMNS: u32 = !(u32::MAX >> (2 * REACH) << REACH);
 const MAX_SHAPES: usize = 7 << 10;
 
 /// The words of a window.
-type Shape = [[u32; 8]; 4];
+type WindowWords = [[u32; 8]; 4];
 
 pub(super) struct Prover {
     /// Each shape's index in `parts`, whose origins count from the corner of the window.
-    shapes: HashMap<Shape, usize>,
+    shapes: HashMap<WindowWords, usize>,
     parts: Vec<Part>,
     /// The generation of the proof, and the envelope. Both are empty between proofs.
     cells: Box<[Strip; SLOT_STRIPS]>,
@@ -45,7 +45,7 @@ pub(super) struct Prover {
     /// The lanes of the envelope that hold anything.
     lanes: [Lanes; SLOT_STRIPS],
     /// The clusters that the flood has found, each with its window's corner.
-    flooded: Vec<(Shape, Cell)>,
+    flooded: Vec<(WindowWords, Cell)>,
     /// The parts of the last proof, each with the cell that its origin counts from.
     found: Vec<(usize, Cell)>,
     window: u64,
@@ -184,7 +184,7 @@ impl Prover {
             let index = match self.shapes.get(shape) {
                 Some(&index) => index,
                 // The envelope's cluster is of sparks that come later.
-                None if *shape == Shape::default() => continue,
+                None if *shape == WindowWords::default() => continue,
                 None => {
                     let rows = (0..32).map(|y| (y as i64, shape[y % 4][y / 4]));
                     let cells = rows
@@ -229,7 +229,7 @@ impl Prover {
                 else {
                     return false;
                 };
-                let mut shape = Shape::default();
+                let mut shape = WindowWords::default();
                 let cells = cut_out(simd, &self.cells[west..], offset, first);
                 for row in 0..4 {
                     (cells[row] & cluster[row]).store_slice(&mut shape[row]);

@@ -1,6 +1,6 @@
 //! Taking soups to their ends, on one thread.
 //!
-//! A soup starts in one of the [`Slots`], and goes on in the [`Plane`] if it is not proved there.
+//! A soup starts in one of the [`Slots`], and goes on in the [`UniverseStage`] if it is not proved there.
 
 use std::{array, cmp::Reverse, mem, ops::Range, sync::Arc};
 
@@ -8,12 +8,12 @@ use hashbrown::HashMap;
 
 use super::{
     grid::SLOTS,
-    plane::Plane,
     proof::Prover,
     settings::Settings,
     shard::Shard,
     slots::{Exit, Slots, Soup},
     tally::{Count, EXAMPLES, Tally},
+    universe_stage::UniverseStage,
 };
 use crate::{
     analysis::{
@@ -91,7 +91,7 @@ impl SoupRunner {
 
     /// Runs the soups at these positions. If it is cancelled or short of memory, the batch is empty.
     pub fn batch(&mut self, shard: Shard, positions: Range<u64>) -> Result<Batch, Error> {
-        let (budget, kernel) = (self.budget.clone(), self.plane_kernel());
+        let (budget, kernel) = (self.budget.clone(), self.universe_kernel());
         let runner = Runner {
             kernel: kernel.as_ref(),
             ..budget.start()
@@ -113,7 +113,7 @@ impl SoupRunner {
     /// The exact lifespan of a soup that is known to have settled by the end of `range`, unless it is
     /// short of the start. It fails at a limit that stops the search.
     pub fn lifespan(&mut self, soup: u64, range: Range<u64>) -> Work<Option<u64>> {
-        let (budget, kernel) = (self.budget.clone(), self.plane_kernel());
+        let (budget, kernel) = (self.budget.clone(), self.universe_kernel());
         let runner = Runner {
             kernel: kernel.as_ref(),
             ..budget.start()
@@ -179,14 +179,15 @@ impl SoupRunner {
                     if soup.takes_gliders_off {
                         start = (soup.time, slots.pattern(0));
                     }
-                    self.plane(runner).verdict(&slots.pattern(0), soup.time)?
+                    self.universe_stage(runner)
+                        .verdict(&slots.pattern(0), soup.time)?
                 }
             };
             slots.clear(0);
             self.slots = Some(slots);
         } else {
             start = (0, self.settings.soup(number));
-            verdict = self.plane(runner).verdict(&start.1, 0)?;
+            verdict = self.universe_stage(runner).verdict(&start.1, 0)?;
         }
         let (Verdict::Ends(mut ending), (time, pattern)) = (verdict, start) else {
             return Ok(None);
@@ -194,7 +195,13 @@ impl SoupRunner {
         ending.time -= time;
         Ok(Some((
             time,
-            lifespan(&pattern, ending.time, &ending, &Plane::on_tiles(runner))?.0,
+            lifespan(
+                &pattern,
+                ending.time,
+                &ending,
+                &UniverseStage::on_tiles(runner),
+            )?
+            .0,
         )))
     }
 
@@ -211,7 +218,7 @@ impl SoupRunner {
     }
 
     /// On a bounded grid, a kernel that is past its warm-up would generate code at every load.
-    fn plane_kernel(&self) -> Option<Kernel> {
+    fn universe_kernel(&self) -> Option<Kernel> {
         (!self.settings.rule.is_bounded()).then(|| self.kernel.clone())
     }
 
@@ -219,8 +226,8 @@ impl SoupRunner {
         limit == Limit::Cancelled || (limit == Limit::Memory && self.has_memory_limit)
     }
 
-    fn plane<'a>(&'a mut self, runner: &'a Runner) -> Plane<'a> {
-        Plane {
+    fn universe_stage<'a>(&'a mut self, runner: &'a Runner) -> UniverseStage<'a> {
+        UniverseStage {
             settings: &self.settings,
             budget: &self.budget,
             orbits: &mut self.orbits,
@@ -283,7 +290,7 @@ impl SoupRunner {
 
     /// Takes a soup that is now `pattern` to its end on the plane, and counts it.
     fn finish(&mut self, soup: &mut Soup, pattern: &Pattern, runner: &Runner) -> Work<()> {
-        let Verdict::Ends(ending) = self.plane(runner).verdict(pattern, soup.time)? else {
+        let Verdict::Ends(ending) = self.universe_stage(runner).verdict(pattern, soup.time)? else {
             self.batch.tally.growing.note(soup.number);
             return Ok(());
         };

@@ -25,7 +25,7 @@ use super::{
     tally::Tally,
 };
 use crate::{
-    analysis::general::check_apgcodes, error::Error, interrupt::CancelToken, kernel::Kernel,
+    analysis::multistate::check_apgcodes, error::Error, interrupt::CancelToken, kernel::Kernel,
     rule::Rule, sys,
 };
 

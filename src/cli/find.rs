@@ -13,8 +13,8 @@ use super::{
     engine_args::EngineArgs,
     exit::{Status, Usage},
     input::{InputArgs, InputFlags, display_name},
-    moment::MomentArgs,
     progress::Progress,
+    selection::SelectionArgs,
     values,
 };
 
@@ -36,7 +36,7 @@ pub struct Args {
     input: InputArgs,
 
     #[command(flatten)]
-    moment: MomentArgs,
+    selection: SelectionArgs,
 
     /// List at most this many matches; all are counted
     #[arg(long, value_name = "N", value_parser = values::small_count, default_value = "1000")]
@@ -68,7 +68,7 @@ pub fn main(args: &Args) -> anyhow::Result<Status> {
     let [part_name, name] = [&args.part, &args.input.pattern].map(|source| display_name(source));
     let progress = Progress::start(args.quiet);
     progress.update(None, format!("looking for {part_name} in {name}"));
-    let pattern = args.moment.of(pattern, options).context(name.clone())?;
+    let pattern = args.selection.of(pattern, options).context(name.clone())?;
     let limit = args.limit.try_into().unwrap_or(usize::MAX);
     let budget = Budget::new().time_limit(None).options(options);
     let found = find_within(&part, &pattern, limit, &budget)

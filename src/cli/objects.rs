@@ -13,8 +13,8 @@ use super::{
     engine_args::EngineArgs,
     exit::Status,
     input::{InputArgs, display_name},
-    moment::MomentArgs,
     progress::Progress,
+    selection::SelectionArgs,
 };
 
 /// List a pattern's objects, each with its place, period, direction and phase
@@ -30,7 +30,7 @@ pub struct Args {
     input: InputArgs,
 
     #[command(flatten)]
-    moment: MomentArgs,
+    selection: SelectionArgs,
 
     /// Print JSON
     #[arg(long)]
@@ -49,7 +49,7 @@ pub fn main(args: &Args) -> anyhow::Result<Status> {
     let (name, options) = (display_name(&args.input.pattern), args.engine.options());
     let progress = Progress::start(args.quiet);
     progress.update(None, format!("listing the objects of {name}"));
-    let pattern = args.moment.of(pattern, options).context(name.clone())?;
+    let pattern = args.selection.of(pattern, options).context(name.clone())?;
     let budget = Budget::new().time_limit(None).options(options);
     let inventory = objects_within(&pattern, &budget).map_err(|error| match error {
         Error::TooLarge { .. } => {

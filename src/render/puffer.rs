@@ -47,8 +47,8 @@ impl Puffer {
         // What was thrown out at the start must have left the picture, and the trail filled it.
         let mut universe = Universe::with_options(&frames.start, frames.options)?;
         let mut before = None;
-        for laps in 0..=(MAX_GENERATIONS / self.period).max(1) as i64 {
-            let gone = self.shift.map(|by| by * laps);
+        for periods in 0..=(MAX_GENERATIONS / self.period).max(1) as i64 {
+            let gone = self.shift.map(|by| by * periods);
             let Some(window) = moved(&viewport.region(), gone).to_rect() else {
                 break;
             };
@@ -60,10 +60,10 @@ impl Puffer {
                 .collect();
             if !cells.is_empty() && before.as_ref() == Some(&cells) {
                 let mut start = Universe::with_options(&frames.start, frames.options)?;
-                start.advance((laps - 1) as u64 * self.period)?;
-                let gone = self.shift.map(|by| BigInt::from(by * (laps - 1)));
+                start.advance((periods - 1) as u64 * self.period)?;
+                let gone = self.shift.map(|by| BigInt::from(by * (periods - 1)));
                 return Ok(Some((start.snapshot(), viewport.moved(gone, 1))));
-            } else if laps > 0 && timing.no_warm_up || frames.cancel.is_cancelled() {
+            } else if periods > 0 && timing.no_warm_up || frames.cancel.is_cancelled() {
                 break;
             }
             before = Some(cells);

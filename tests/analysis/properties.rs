@@ -54,7 +54,7 @@ fn check(pattern: &Pattern, fate: &Fate) {
         assert!(repeats(&ash, period, fate));
         assert!(lifespan == 0 || !repeats(&after(pattern, lifespan - 1), period, fate));
     }
-    let mut lap = fate.period.unwrap_or(1);
+    let mut common_period = fate.period.unwrap_or(1);
     for code in fate
         .census
         .iter()
@@ -69,11 +69,11 @@ fn check(pattern: &Pattern, fate: &Fate) {
         ));
         assert_eq!(alone.apgcode.as_ref(), Some(code));
         assert_eq!(alone.census, Some([(code.clone(), 1)].into()));
-        lap = lap.lcm(&alone.period.unwrap());
+        common_period = common_period.lcm(&alone.period.unwrap());
     }
     if fate.census.is_some() {
         assert_eq!(
-            after(&ash, 3000u64.next_multiple_of(lap)).population(),
+            after(&ash, 3000u64.next_multiple_of(common_period)).population(),
             ash.population()
         );
     }

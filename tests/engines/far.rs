@@ -74,7 +74,7 @@ fn a_window_on_10_to_the_99_cells_costs_what_it_holds() {
 
 #[test]
 fn a_glider_on_a_torus_comes_home_at_any_generation() {
-    // A lap of 16 cells takes 64 generations, which divides 10^100.
+    // Going round 16 cells takes 64 generations, which divides 10^100.
     let torus = builtin("glider").with_rule("B3/S23:T16,16".parse().unwrap());
     assert_eq!(
         after(&torus, Engine::Auto, &ten_to_the(100)).cells(),
@@ -111,7 +111,7 @@ fn auto_takes_an_edit_at_the_very_corner() {
 
 #[test]
 fn a_large_sparse_grid_skips_its_cycles_too() {
-    // A lap of 1000 cells takes 4000 generations.
+    // Going round 1000 cells takes 4000 generations.
     let torus = builtin("glider").with_rule("B3/S23:T1000,1000".parse().unwrap());
     assert_eq!(
         after(&torus, Engine::Auto, &ten_to_the(100)).cells(),

@@ -79,7 +79,7 @@ fn guns_add_a_glider_each_period() {
 fn puffers_leave_the_same_debris_each_period() {
     // The pulsars in the train's debris have period 3.
     for (name, period) in [("puffer-train", 3 * 140), ("block-layer", 288)] {
-        let [a, b, c] = [0, 1, 2].map(|laps| population(name, 8000 + laps * period));
+        let [a, b, c] = [0, 1, 2].map(|periods| population(name, 8000 + periods * period));
         assert!(a < b && b - a == c - b, "{name}");
     }
 }

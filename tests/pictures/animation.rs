@@ -86,8 +86,8 @@ fn a_gun_loops_with_its_stream_across_the_picture() {
             rendered.generation.clone().try_into().unwrap(),
         );
         let window = rendered.region.to_rect().unwrap();
-        for laps in 0..3 {
-            let cells = after(&start, laps * period).cells_in(window).unwrap();
+        for periods in 0..3 {
+            let cells = after(&start, periods * period).cells_in(window).unwrap();
             assert_eq!(gif.frames[0].cells(&rendered), cells, "{name}");
         }
         assert!(start.population() >= builtin(name).population() + 5u8);

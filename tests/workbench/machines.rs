@@ -29,11 +29,11 @@ fn gun(period: u64, gliders: u64) -> Value {
 /// Far in the future, the population keeps to its rate.
 fn check_growth(pattern: &Pattern, fate: &Fate) {
     let period = fate.growth_period.unwrap();
-    let population = |laps: u64| {
+    let population = |periods: u64| {
         after_in(
             Engine::Hash,
             pattern,
-            2 * (fate.generations_checked + laps * period),
+            2 * (fate.generations_checked + periods * period),
         )
         .population()
     };
@@ -46,14 +46,14 @@ fn check_growth(pattern: &Pattern, fate: &Fate) {
 }
 
 /// The definition: a window that travels with the source repeats with this period and no shorter one.
-fn check_period(pattern: &Pattern, machine: &Machine, reach: i64, laps: i64) {
+fn check_period(pattern: &Pattern, machine: &Machine, reach: i64, periods: i64) {
     let window = |now: &Pattern, x: i64, y: i64| {
         let side = 2 * reach as u64;
         let cells = now.cells_in(Rect::new(x - reach, y - reach, side, side));
         Pattern::from_iter(cells.unwrap()).shifted(-x, -y)
     };
-    let start = after_in(Engine::Auto, pattern, laps as u64 * machine.period);
-    let (x, y) = (laps * machine.dx, laps * machine.dy);
+    let start = after_in(Engine::Auto, pattern, periods as u64 * machine.period);
+    let (x, y) = (periods * machine.dx, periods * machine.dy);
     assert!(!window(&start, x, y).is_empty());
     let period = machine.period as i64;
     for parts in (1..=period).filter(|parts| period % parts == 0) {
@@ -79,13 +79,13 @@ fn guns_and_puffers_have_their_published_periods_and_output() {
 
 #[test]
 fn the_period_is_that_of_a_window_that_travels_with_the_source() {
-    for (name, laps) in [
+    for (name, periods) in [
         ("gosper-gun", 100),
         ("block-layer", 100),
         ("puffer-train", 100),
     ] {
         let (pattern, fate) = (builtin(name), fate(&builtin(name)));
-        check_period(&pattern, fate.machine.as_ref().unwrap(), 300, laps);
+        check_period(&pattern, fate.machine.as_ref().unwrap(), 300, periods);
         check_growth(&pattern, &fate);
     }
 }

@@ -7,7 +7,7 @@ use hashbrown::HashSet;
 use crate::{
     analysis::{
         budget::{Runner, Work},
-        general::Alone,
+        multistate::IsolatedRun,
         orbit::ClockCheck,
         space::{Space, extent, moved, sorted},
         transform::Transform,
@@ -158,7 +158,7 @@ impl Variants {
 fn phases(first: Vec<Cell>, space: &Space, runner: &Runner) -> Work<Vec<Vec<Cell>>> {
     let (mut held, mut phases) = (first.len(), vec![first]);
     let mut clock = ClockCheck::new(runner);
-    let mut long_range = Alone::unless_plain(&phases[0], space, runner)?;
+    let mut long_range = IsolatedRun::unless_plain(&phases[0], space, runner)?;
     for time in 0..MAX_PERIOD {
         let next = match &mut long_range {
             Some(run) => run.step()?,

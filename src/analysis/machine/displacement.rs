@@ -20,12 +20,12 @@ const RARE: usize = 6;
 const GUESSES: usize = 2;
 
 /// Where the islands of each shape are.
-pub(super) struct Landmarks {
+pub(super) struct IslandPositions {
     hasher: DefaultHashBuilder,
     places: HashMap<u64, Vec<Cell>>,
 }
 
-impl Landmarks {
+impl IslandPositions {
     pub fn of(cells: &[Cell]) -> Self {
         let hasher = DefaultHashBuilder::default();
         let places = places(cells, &hasher);

@@ -1,10 +1,10 @@
 //! Guns, puffers and rakes: one source that repeats, and adds the same objects in each period.
 //!
-//! Seen from the source, a machine looks the same after a lap of some periods, but for the far ends
+//! Seen from the source, a machine looks the same after a cycle of some periods, but for the far ends
 //! of its streams and for what it threw out before it settled. So:
-//! 1. The population suggests a lap, and [`displacement`] where the source goes in it.
+//! 1. The population suggests a cycle, and [`displacement`] where the source goes in it.
 //! 2. The two generations may differ only in free objects, which [`outflow`] sorts into lanes.
-//! 3. The [`proof`] shows that the next lap, and so every lap, goes the same way.
+//! 3. The [`proof`] shows that the next cycle, and so every cycle, goes the same way.
 
 mod displacement;
 mod outflow;
@@ -21,11 +21,11 @@ use super::{
     recurrence::Recurrence,
     space::{Shift, Space, listed, moved},
     split::BYTES_PER_CELL,
-    survey::Surveyor,
+    survey::ObjectFinder,
 };
 use crate::{geometry::Cell, pattern::Pattern, universe::Universe};
 
-/// A lap is at most this many of the population's periods: symmetry hides up to eight.
+/// A cycle is at most this many of the population's periods: symmetry hides up to eight.
 const MOST_MULTIPLES: u64 = 8;
 /// The proof is put off this many times, to twice the generation, for streams to get clear.
 const MOST_DELAYS: u32 = 7;
@@ -79,15 +79,15 @@ pub struct Machine {
     pub leaves: BTreeMap<String, u64>,
 }
 
-pub(super) enum Finding {
+pub(super) enum MachineResult {
     /// It runs for ever. The growth was checked that far from the generation given.
     Proved(Machine, Growth),
-    /// It ran for a lap, and something may yet get in its way.
-    Seen(Machine),
+    /// It ran for a cycle, and something may yet get in its way.
+    Unproved(Machine),
 }
 
-/// What a search starts from.
-pub(super) struct Clue {
+/// Where a search starts, and how far it may go.
+pub(super) struct SearchLimits {
     /// The period that the population has lately had: a multiple of 4.
     pub period: u64,
     /// The generations that have been run, and those that still may be.
@@ -97,51 +97,55 @@ pub(super) struct Clue {
     pub effort: u64,
 }
 
-pub(super) fn find(start: &Pattern, clue: Clue, runner: &Runner) -> Work<Option<Finding>> {
+pub(super) fn find(
+    start: &Pattern,
+    limits: SearchLimits,
+    runner: &Runner,
+) -> Work<Option<MachineResult>> {
     let mut search = Search {
         universe: runner.load(start)?,
-        surveyor: Surveyor::new(Space::of(start)),
+        finder: ObjectFinder::new(Space::of(start)),
         time: 0,
-        left: clue.left,
-        effort: clue.effort,
+        left: limits.left,
+        effort: limits.effort,
         runner,
     };
-    let Some(mut lap) = search.first_lap(start, clue.period)? else {
+    let Some(mut cycle) = search.first_cycle(start, limits.period)? else {
         return Ok(None);
     };
     for delays in 0.. {
-        let spare = search.spare(&lap.start)?;
-        let space = &search.surveyor.plane;
-        if proof::holds(&lap.start, &lap.outflow, space, &spare)? {
-            let machine = lap.machine(&search.surveyor, &spare)?;
-            let growth = lap.growth(search.time, space, &spare)?;
-            return Ok(growth.map(|growth| Finding::Proved(machine, growth)));
+        let spare = search.spare(&cycle.start)?;
+        let space = &search.finder.plane;
+        if proof::holds(&cycle.start, &cycle.outflow, space, &spare)? {
+            let machine = cycle.machine(&search.finder, &spare)?;
+            let growth = cycle.growth(search.time, space, &spare)?;
+            return Ok(growth.map(|growth| MachineResult::Proved(machine, growth)));
         }
-        let cycle = lap.outflow.lap;
-        let delay = (clue.age + search.time).next_multiple_of(4);
-        if delays == MOST_DELAYS || !search.advance(delay)? || search.left < cycle.period {
+        let recurrence = cycle.outflow.cycle;
+        let delay = (limits.age + search.time).next_multiple_of(4);
+        if delays == MOST_DELAYS || !search.advance(delay)? || search.left < recurrence.period {
             break;
         }
-        match search.later_lap(cycle)? {
-            Some(later) => lap = later,
+        match search.later_cycle(recurrence)? {
+            Some(later) => cycle = later,
             None => return Ok(None),
         }
     }
-    let machine = lap.machine(&search.surveyor, &search.spare(&lap.start)?)?;
-    Ok(Some(Finding::Seen(machine)))
+    let machine = cycle.machine(&search.finder, &search.spare(&cycle.start)?)?;
+    Ok(Some(MachineResult::Unproved(machine)))
 }
 
 struct Search<'a> {
     universe: Universe,
-    surveyor: Surveyor,
+    finder: ObjectFinder,
     time: u64,
     left: u64,
     effort: u64,
     runner: &'a Runner<'a>,
 }
 
-/// A generation, and what a lap from it changes.
-struct Lap {
+/// A generation, and what a cycle from it changes.
+struct SourceCycle {
     start: Pattern,
     cells: Vec<Cell>,
     outflow: Outflow,
@@ -174,18 +178,18 @@ impl<'a> Search<'a> {
         Ok(listed(&now).map(|cells| (now, cells)))
     }
 
-    fn first_lap(&mut self, start: &Pattern, period: u64) -> Work<Option<Lap>> {
+    fn first_cycle(&mut self, start: &Pattern, period: u64) -> Work<Option<SourceCycle>> {
         let Some((_, cells)) = self.now()? else {
             return Ok(None);
         };
-        let landmarks = displacement::Landmarks::of(&cells);
+        let islands = displacement::IslandPositions::of(&cells);
         while self.time < MOST_MULTIPLES * period && self.advance(period)? {
             let Some((_, later)) = self.now()? else { break };
-            for shift in landmarks.likely_shifts(&later, self.time) {
+            for shift in islands.likely_shifts(&later, self.time) {
                 let period = self.time;
                 if let Some(outflow) = self.outflow(&cells, &later, Recurrence { period, shift })? {
                     let start = start.clone();
-                    return Ok(Some(Lap {
+                    return Ok(Some(SourceCycle {
                         start,
                         cells,
                         outflow,
@@ -196,60 +200,62 @@ impl<'a> Search<'a> {
         Ok(None)
     }
 
-    fn later_lap(&mut self, lap: Recurrence) -> Work<Option<Lap>> {
+    fn later_cycle(&mut self, cycle: Recurrence) -> Work<Option<SourceCycle>> {
         let Some((start, cells)) = self.now()? else {
             return Ok(None);
         };
-        self.advance(lap.period)?;
+        self.advance(cycle.period)?;
         let Some((_, later)) = self.now()? else {
             return Ok(None);
         };
-        Ok(self.outflow(&cells, &later, lap)?.map(|outflow| Lap {
-            start,
-            cells,
-            outflow,
-        }))
+        Ok(self
+            .outflow(&cells, &later, cycle)?
+            .map(|outflow| SourceCycle {
+                start,
+                cells,
+                outflow,
+            }))
     }
 
     fn outflow(
         &mut self,
         cells: &[Cell],
         later: &[Cell],
-        lap: Recurrence,
+        cycle: Recurrence,
     ) -> Work<Option<Outflow>> {
-        let later = moved_back(later, lap.shift);
+        let later = moved_back(later, cycle.shift);
         let spare = self.runner.beside(self.universe.memory_used())?;
-        Outflow::between(cells, &later, lap, &mut self.surveyor, self.effort, &spare)
+        Outflow::between(cells, &later, cycle, &mut self.finder, self.effort, &spare)
     }
 }
 
-impl Lap {
-    fn machine(&self, surveyor: &Surveyor, runner: &Runner) -> Work<Machine> {
+impl SourceCycle {
+    fn machine(&self, finder: &ObjectFinder, runner: &Runner) -> Work<Machine> {
         let (mut emits, mut leaves) = (BTreeMap::new(), BTreeMap::new());
         for object in self.outflow.streams() {
             let moves = object.shape.orbit.moves();
             let counts = if moves { &mut emits } else { &mut leaves };
-            let (code, _) = surveyor.name(&object.shape);
+            let (code, _) = finder.name(&object.shape);
             *counts.entry(code.clone()).or_insert(0u64) += 1;
         }
         (emits.values_mut().chain(leaves.values_mut()))
-            .for_each(|count| *count /= self.outflow.laps);
-        // A period divides the lap, the way gone in it, and the number of each object made.
-        let (lap, space) = (self.outflow.lap, &surveyor.plane);
-        let parts = [lap.shift.0, lap.shift.1].map(i64::unsigned_abs);
+            .for_each(|count| *count /= self.outflow.cycles);
+        // A period divides the cycle, the way gone in it, and the number of each object made.
+        let (cycle, space) = (self.outflow.cycle, &finder.plane);
+        let parts = [cycle.shift.0, cycle.shift.1].map(i64::unsigned_abs);
         let parts = (parts.iter().chain(emits.values()).chain(leaves.values()))
-            .fold(lap.period / space.background_period(), |common, part| {
+            .fold(cycle.period / space.background_period(), |common, part| {
                 num_integer::gcd(common, *part)
             });
         let mut periods = 1;
         for count in (2..=parts).rev().filter(|count| parts % count == 0) {
-            if self.repeats_in(divided(lap, count), space, runner)? {
+            if self.repeats_in(divided(cycle, count), space, runner)? {
                 periods = count;
                 break;
             }
         }
         (emits.values_mut().chain(leaves.values_mut())).for_each(|count| *count /= periods);
-        let Recurrence { period, shift } = divided(lap, periods);
+        let Recurrence { period, shift } = divided(cycle, periods);
         Ok(Machine {
             kind: match shift {
                 (0, 0) => MachineKind::Gun,
@@ -264,7 +270,7 @@ impl Lap {
         })
     }
 
-    /// Whether all but the outflow is back in place after this part of a lap.
+    /// Whether all but the outflow is back in place after this part of a cycle.
     fn repeats_in(&self, part: Recurrence, space: &Space, runner: &Runner) -> Work<bool> {
         let later = runner.after(&self.start, part.period)?.cells()?;
         let changed = outflow::difference(&self.cells, &moved_back(&later, part.shift));
@@ -274,13 +280,13 @@ impl Lap {
         Ok((changed.iter()).all(|cell| is_in(&flowing, cell) || is_in(&flowed, cell)))
     }
 
-    /// Each lap changes only the outflow, so one lap's populations give all the later ones.
+    /// Each cycle changes only the outflow, so one cycle's populations give all the later ones.
     fn growth(&self, checked: u64, space: &Space, runner: &Runner) -> Work<Option<Growth>> {
-        let (lap, round) = (self.outflow.lap.period, self.outflow.round() as usize);
+        let (cycle, round) = (self.outflow.cycle.period, self.outflow.round() as usize);
         let runner = runner.beside(6 * round * size_of::<u64>())?;
         let mut universe = runner.load(&self.start)?;
         let mut populations = vec![population(&universe)];
-        for _ in 1..lap {
+        for _ in 1..cycle {
             runner.advance(&mut universe, 1)?;
             populations.push(population(&universe));
         }
@@ -290,10 +296,10 @@ impl Lap {
             let phases = object.shape.phases(space).iter().cycle();
             (gains.iter_mut().zip(phases)).for_each(|(gain, at)| *gain += count * at.len() as i64);
         }
-        for time in 0..=3 * round - lap as usize {
+        for time in 0..=3 * round - cycle as usize {
             populations.push(populations[time].saturating_add_signed(gains[time % round]));
         }
-        Ok(Growth::of_three_laps(&populations, checked))
+        Ok(Growth::of_three_periods(&populations, checked))
     }
 }
 

@@ -1,6 +1,6 @@
 //! The objects that drift away from a source, as seen from it.
 //!
-//! A *round* is as many laps as bring every such object back to its phase. In a round an object drifts
+//! A *round* is as many cycles as bring every such object back to its phase. In a round an object drifts
 //! by a fixed step, so its copies a whole number of steps apart make a lane.
 //! A lane that is full shows no change. One that gains an object is a stream; any other holds strays,
 //! which were thrown out before the source settled.
@@ -15,7 +15,7 @@ use crate::{
         budget::{Runner, Work},
         recurrence::Recurrence,
         space::{Shift, Space, sorted},
-        survey::{Placed, Surveyor},
+        survey::{ObjectFinder, Placed},
     },
     geometry::Cell,
 };
@@ -25,8 +25,8 @@ const SQUARE: i64 = 32;
 /// The most objects in a lane from its first change to its last.
 const LONGEST_LANE: i64 = 1 << 16;
 
-/// The most laps in a round, and the most objects that may come or go in it.
-const MOST_LAPS: u64 = 1 << 10;
+/// The most cycles in a round, and the most objects that may come or go in it.
+const MOST_CYCLES: u64 = 1 << 10;
 const MOST_CHANGES: u64 = 1 << 18;
 
 /// Copies of one object, a step apart.
@@ -37,7 +37,7 @@ pub(super) struct Lane {
     pub step: Shift,
     /// Whether every place before 0 is filled, as far back as the source.
     pub is_stream: bool,
-    /// The places from 0 on that are filled at the start of the lap, in order.
+    /// The places from 0 on that are filled at the start of the cycle, in order.
     pub places: Vec<i64>,
 }
 
@@ -46,7 +46,7 @@ impl Lane {
         self.object.moved(times(self.step, place))
     }
 
-    /// The filled places at the start of the lap, from `first` on.
+    /// The filled places at the start of the cycle, from `first` on.
     pub fn filled(&self, first: i64) -> impl Iterator<Item = i64> {
         (first..0)
             .filter(|_| self.is_stream)
@@ -56,22 +56,22 @@ impl Lane {
 
 #[derive(Debug)]
 pub(super) struct Outflow {
-    pub lap: Recurrence,
-    /// The laps in a round.
-    pub laps: u64,
+    pub cycle: Recurrence,
+    /// The cycles in a round.
+    pub cycles: u64,
     pub lanes: Vec<Lane>,
-    /// The objects that come (1) and go (-1) in the first lap.
+    /// The objects that come (1) and go (-1) in the first cycle.
     pub gains: HashMap<Placed, i64>,
 }
 
 impl Outflow {
-    /// The outflow that accounts for every change from `before` to `after`, which is a lap later and
+    /// The outflow that accounts for every change from `before` to `after`, which is a cycle later and
     /// has been moved back with the source. There is none unless some lane is a stream.
     pub fn between(
         before: &[Cell],
         after: &[Cell],
-        lap: Recurrence,
-        surveyor: &mut Surveyor,
+        cycle: Recurrence,
+        finder: &mut ObjectFinder,
         effort: u64,
         runner: &Runner,
     ) -> Work<Option<Self>> {
@@ -94,7 +94,7 @@ impl Outflow {
             if 4 * cells.len() as u64 > effort {
                 return Ok(None);
             }
-            let survey = surveyor.survey(&cells, has_changed, effort, runner)?;
+            let survey = finder.survey(&cells, has_changed, effort, runner)?;
             if survey.active().any(has_changed) {
                 return Ok(None);
             }
@@ -112,43 +112,43 @@ impl Outflow {
         if difference(&cells_with(1), &cells_with(-1)) != changed {
             return Ok(None);
         }
-        let outflow = Self::of_round(gains, lap, surveyor, runner)?;
+        let outflow = Self::of_round(gains, cycle, finder, runner)?;
         Ok(outflow.filter(|found| found.streams().next().is_some()))
     }
 
-    /// Each lap makes the changes of the first, to objects that are a lap older.
+    /// Each cycle makes the changes of the first, to objects that are a cycle older.
     fn of_round(
         gains: HashMap<Placed, i64>,
-        lap: Recurrence,
-        surveyor: &mut Surveyor,
+        cycle: Recurrence,
+        finder: &mut ObjectFinder,
         runner: &Runner,
     ) -> Work<Option<Self>> {
-        let mut laps = 1;
+        let mut cycles = 1;
         for orbit in gains.keys().map(|object| &object.shape.orbit) {
-            laps = laps.lcm(&(orbit.period / orbit.period.gcd(&lap.period)));
+            cycles = cycles.lcm(&(orbit.period / orbit.period.gcd(&cycle.period)));
             let keeps_pace =
-                times(orbit.shift, lap.period as i64) == times(lap.shift, orbit.period as i64);
-            if keeps_pace || laps > MOST_LAPS || laps * gains.len() as u64 > MOST_CHANGES {
+                times(orbit.shift, cycle.period as i64) == times(cycle.shift, orbit.period as i64);
+            if keeps_pace || cycles > MOST_CYCLES || cycles * gains.len() as u64 > MOST_CHANGES {
                 return Ok(None);
             }
         }
         let mut in_round = HashMap::<Placed, i64>::new();
         for (object, gain) in &gains {
             runner.check()?;
-            for age in 0..laps {
-                let older = surveyor.later(object, age * lap.period, runner)?;
-                let older = older.moved(times(lap.shift, -(age as i64)));
+            for age in 0..cycles {
+                let older = finder.later(object, age * cycle.period, runner)?;
+                let older = older.moved(times(cycle.shift, -(age as i64)));
                 *in_round.entry(older).or_default() += gain;
             }
         }
         in_round.retain(|_, gain| *gain != 0);
         let round = Recurrence {
-            period: lap.period * laps,
-            shift: times(lap.shift, laps as i64),
+            period: cycle.period * cycles,
+            shift: times(cycle.shift, cycles as i64),
         };
         Ok(lanes(in_round, round).map(|lanes| Self {
-            lap,
-            laps,
+            cycle,
+            cycles,
             lanes,
             gains,
         }))
@@ -156,7 +156,7 @@ impl Outflow {
 
     /// The generations in a round.
     pub fn round(&self) -> u64 {
-        self.lap.period * self.laps
+        self.cycle.period * self.cycles
     }
 
     /// One object of each stream: all that a round adds.
@@ -165,7 +165,7 @@ impl Outflow {
         streams.map(|lane| &lane.object)
     }
 
-    /// The strays and the last object of each stream, at a time in the lap.
+    /// The strays and the last object of each stream, at a time in the cycle.
     pub fn cells_at(&self, time: u64, space: &Space) -> Vec<Cell> {
         let mut cells = Vec::new();
         for lane in &self.lanes {

@@ -1,12 +1,12 @@
 //! The proof that a machine runs for ever.
 //!
 //! Cut each stream some way behind its end. The *flow* is the strays, and the streams from their cuts
-//! on; the *rest* is all else. Seen from the source, a lap brings the rest back as it was, and changes
-//! the flow only at its ends. The next lap then goes as this one did, and so does every later one, if:
+//! on; the *rest* is all else. Seen from the source, a cycle brings the rest back as it was, and changes
+//! the flow only at its ends. The next cycle then goes as this one did, and so does every later one, if:
 //!
 //! 1. objects of different velocities in the flow never come within reach of each other;
 //! 2. those of one velocity do together what each does alone;
-//! 3. the ends, wherever they drift, stay out of reach of all that the rest covers in a lap.
+//! 3. the ends, wherever they drift, stay out of reach of all that the rest covers in a cycle.
 
 use hashbrown::HashMap;
 use num_integer::Integer;
@@ -24,23 +24,23 @@ use crate::{
     pattern::{Block, Blocks, Pattern},
 };
 
-/// The rest is looked at this often in a lap. Between looks it can spread only at the speed of light.
+/// The rest is looked at this often in a cycle. Between looks it can spread only at the speed of light.
 const LOOKS: u64 = 16;
 /// The rest is bounded a block at a time.
 const BLOCK_SIDE: i64 = 8;
 /// The most objects in a flow.
 const LARGEST_FLOW: i64 = 1 << 18;
 
-/// Whether the pattern, which has this outflow in its first lap, has it in every lap.
+/// Whether the pattern, which has this outflow in its first cycle, has it in every cycle.
 pub(super) fn holds(
     start: &Pattern,
     outflow: &Outflow,
     space: &Space,
     runner: &Runner,
 ) -> Work<bool> {
-    let (lap, lanes) = (outflow.lap, &outflow.lanes);
-    let stride = lap.period.div_ceil(LOOKS);
-    let drift = lap.shift.0.abs().max(lap.shift.1.abs()) as u64;
+    let (cycle, lanes) = (outflow.cycle, &outflow.lanes);
+    let stride = cycle.period.div_ceil(LOOKS);
+    let drift = cycle.shift.0.abs().max(cycle.shift.1.abs()) as u64;
     // Light, the source's own motion, and rounding.
     let spread = (stride + drift.div_ceil(LOOKS) + 2) as i64;
     let cuts = cuts(outflow, spread);
@@ -75,12 +75,12 @@ pub(super) fn holds(
         each.push(end);
     }
     let mut universe = runner.load(start)?;
-    for time in (0..lap.period).step_by(stride as usize) {
+    for time in (0..cycle.period).step_by(stride as usize) {
         runner.advance(&mut universe, stride.min(time))?;
         let now = runner.beside(universe.memory_used())?.copy(&universe)?;
         let flowing = cells_at(&first, time, space).collect();
-        let gone = |by: i64| (i128::from(by) * i128::from(time) / i128::from(lap.period)) as i64;
-        let (dx, dy) = (gone(lap.shift.0), gone(lap.shift.1));
+        let gone = |by: i64| (i128::from(by) * i128::from(time) / i128::from(cycle.period)) as i64;
+        let (dx, dy) = (gone(cycle.shift.0), gone(cycle.shift.1));
         for block in differing(&*now.live().to_blocks()?, &flowing) {
             let at = block.extent();
             let rest = Track::at_rest(Extent {
@@ -104,7 +104,7 @@ pub(super) fn holds(
 ///
 /// Lanes that drift the same way are cut along one line, so that no end has the rest of another
 /// beside it. The line is far enough back that no object feels both the cut and an end.
-fn cuts(Outflow { lanes, laps, .. }: &Outflow, spread: i64) -> Vec<i64> {
+fn cuts(Outflow { lanes, cycles, .. }: &Outflow, spread: i64) -> Vec<i64> {
     let heading = |&Lane { step: (x, y), .. }: &Lane| (x / x.gcd(&y), y / x.gcd(&y));
     let mut lines = HashMap::<Shift, (i128, u64, i128)>::new();
     for lane in lanes {
@@ -120,8 +120,8 @@ fn cuts(Outflow { lanes, laps, .. }: &Outflow, spread: i64) -> Vec<i64> {
         let (x, y) = heading(lane);
         let (line, size, step) = lines[&(x, y)];
         let margin = i128::from(3 * (size as i64 + REACH + 1) + spread + BLOCK_SIDE);
-        // What is behind the line drifts over it in a lap.
-        let line = line - margin * i128::from(x.abs() + y.abs()) - step / i128::from(*laps);
+        // What is behind the line drifts over it in a cycle.
+        let line = line - margin * i128::from(x.abs() + y.abs()) - step / i128::from(*cycles);
         let distance = span(covered(&lane.object), (x, y)).0 - line;
         let places = distance / along(lane.step, (x, y));
         -(places.min(i128::from(LARGEST_FLOW) + 1) as i64)

@@ -93,7 +93,7 @@ struct Report<'a> {
     subject: &'a Subject,
 }
 
-struct Analyst<'a> {
+struct Reporter<'a> {
     args: &'a Args,
     out: BufWriter<StdoutLock<'static>>,
     /// Until there is something to report, Ctrl-C may simply end the program.
@@ -102,7 +102,7 @@ struct Analyst<'a> {
 }
 
 pub fn main(args: &Args) -> anyhow::Result<Status> {
-    let mut analyst = Analyst {
+    let mut reporter = Reporter {
         args,
         out: BufWriter::new(io::stdout().lock()),
         signals: None,
@@ -110,26 +110,26 @@ pub fn main(args: &Args) -> anyhow::Result<Status> {
     };
     for source in &args.patterns {
         if source == Path::new("-") && args.input.index.is_none() {
-            stream::answer_all(&mut analyst)?;
+            stream::answer_all(&mut reporter)?;
         } else {
             let input = args.input.load(source, (&args.engine).into(), args.quiet);
-            let fate = input.and_then(|input| analyst.fate(&input.pattern, &display_name(source)));
+            let fate = input.and_then(|input| reporter.fate(&input.pattern, &display_name(source)));
             let subject = Subject {
                 pattern: source.to_string_lossy().into(),
                 index: None,
                 name: None,
             };
-            analyst.print(&subject, &fate, false)?;
+            reporter.print(&subject, &fate, false)?;
         }
-        analyst.out.flush()?;
-        if let Some(signalled) = analyst.signalled() {
+        reporter.out.flush()?;
+        if let Some(signalled) = reporter.signalled() {
             return Ok(signalled);
         }
     }
-    Ok(analyst.status)
+    Ok(reporter.status)
 }
 
-impl Analyst<'_> {
+impl Reporter<'_> {
     fn budget(&mut self) -> io::Result<Budget> {
         let (args, signals) = (self.args, self.signals.insert(Signals::catch()?));
         Ok(Budget::new()

@@ -18,12 +18,12 @@ use sparselife::{
     analysis::{Fate, analyze_within},
 };
 
-use super::{Analyst, Subject};
+use super::{Reporter, Subject};
 
 /// How many patterns may be read and not yet answered.
 const READ_AHEAD: usize = 256;
 /// How often a wait for input looks for a signal.
-const PATIENCE: Duration = Duration::from_millis(100);
+const SIGNAL_POLL: Duration = Duration::from_millis(100);
 
 type Answer = anyhow::Result<Fate>;
 
@@ -33,55 +33,55 @@ struct Job {
     answer: Sender<Answer>,
 }
 
-pub(super) fn answer_all(analyst: &mut Analyst) -> anyhow::Result<()> {
-    let (jobs, turns) = start_reading(analyst)?;
+pub(super) fn answer_all(reporter: &mut Reporter) -> anyhow::Result<()> {
+    let (jobs, pending) = start_reading(reporter)?;
     // The first pattern may be the only one, so it has the whole machine.
-    let Some((first, (subject, _))) = next(&jobs, analyst)?.zip(turns.recv().ok()) else {
+    let Some((first, (subject, _))) = next(&jobs, reporter)?.zip(pending.recv().ok()) else {
         return Ok(());
     };
-    let fate = (first.pattern).and_then(|pattern| analyst.fate(&pattern, &first.name));
+    let fate = (first.pattern).and_then(|pattern| reporter.fate(&pattern, &first.name));
     // An answer in words looks different in a stream, and must wait to see if this is one.
-    let is_printed = analyst.args.json;
+    let is_printed = reporter.args.json;
     if is_printed {
-        analyst.print(&subject, &fate, true)?;
+        reporter.print(&subject, &fate, true)?;
     }
-    let mut turn = next(&turns, analyst)?;
+    let mut oldest = next(&pending, reporter)?;
     if !is_printed {
-        analyst.print(&subject, &fate, turn.is_some())?;
+        reporter.print(&subject, &fate, oldest.is_some())?;
     }
-    if turn.is_some() {
-        start_workers(jobs, analyst)?;
+    if oldest.is_some() {
+        start_workers(jobs, reporter)?;
     }
-    while let Some((subject, answer)) = turn {
-        let Some(fate) = next(&answer, analyst)? else {
+    while let Some((subject, answer)) = oldest {
+        let Some(fate) = next(&answer, reporter)? else {
             break;
         };
-        analyst.print(&subject, &fate, true)?;
-        turn = next(&turns, analyst)?;
+        reporter.print(&subject, &fate, true)?;
+        oldest = next(&pending, reporter)?;
     }
     Ok(())
 }
 
 /// The next message, unless there are no more or a signal comes. Output is not held back meanwhile.
-fn next<T>(from: &Receiver<T>, analyst: &mut Analyst) -> anyhow::Result<Option<T>> {
-    let mut patience = Duration::ZERO;
-    while analyst.signalled().is_none() {
-        match from.recv_timeout(patience) {
+fn next<T>(from: &Receiver<T>, reporter: &mut Reporter) -> anyhow::Result<Option<T>> {
+    let mut timeout = Duration::ZERO;
+    while reporter.signalled().is_none() {
+        match from.recv_timeout(timeout) {
             Ok(message) => return Ok(Some(message)),
             Err(RecvTimeoutError::Disconnected) => break,
-            Err(RecvTimeoutError::Timeout) => analyst.out.flush()?,
+            Err(RecvTimeoutError::Timeout) => reporter.out.flush()?,
         }
-        patience = PATIENCE;
+        timeout = SIGNAL_POLL;
     }
     Ok(None)
 }
 
-type Turn = (Subject, Receiver<Answer>);
+type PendingAnswer = (Subject, Receiver<Answer>);
 
 /// The patterns to analyse and, in the same order, where their answers will come.
-fn start_reading(analyst: &Analyst) -> anyhow::Result<(Receiver<Job>, Receiver<Turn>)> {
-    let ((to_jobs, jobs), (to_turns, turns)) = (channel(), sync_channel(READ_AHEAD));
-    let args = analyst.args;
+fn start_reading(reporter: &Reporter) -> anyhow::Result<(Receiver<Job>, Receiver<PendingAnswer>)> {
+    let ((to_jobs, jobs), (to_pending, pending)) = (channel(), sync_channel(READ_AHEAD));
+    let args = reporter.args;
     let (flags, resources, quiet) = (args.input.clone(), (&args.engine).into(), args.quiet);
     let read = move || {
         for (index, (name, input)) in (1..).zip(flags.load_stream(resources, quiet)) {
@@ -97,18 +97,18 @@ fn start_reading(analyst: &Analyst) -> anyhow::Result<(Receiver<Job>, Receiver<T
                 name,
                 answer,
             };
-            if to_jobs.send(job).is_err() || to_turns.send((subject, answered)).is_err() {
+            if to_jobs.send(job).is_err() || to_pending.send((subject, answered)).is_err() {
                 break;
             }
         }
     };
     let started = thread::Builder::new().spawn(read);
     started.context("cannot start a thread")?;
-    Ok((jobs, turns))
+    Ok((jobs, pending))
 }
 
-fn start_workers(jobs: Receiver<Job>, analyst: &mut Analyst) -> anyhow::Result<()> {
-    let (count, budget) = analyst.budget()?.per_thread();
+fn start_workers(jobs: Receiver<Job>, reporter: &mut Reporter) -> anyhow::Result<()> {
+    let (count, budget) = reporter.budget()?.per_thread();
     let jobs = Arc::new(Mutex::new(jobs));
     for _ in 0..count {
         let (budget, jobs) = (budget.clone(), jobs.clone());

@@ -8,7 +8,7 @@ use sparselife::{
     picture::{Render, Theme},
 };
 
-use crate::cli::{engine_args::EngineArgs, exit::Usage, input::InputArgs, moment, values};
+use crate::cli::{engine_args::EngineArgs, exit::Usage, input::InputArgs, selection, values};
 
 /// Draw a pattern: a PNG, an SVG or a looping GIF
 #[derive(Debug, clap::Args)]
@@ -157,7 +157,7 @@ impl Args {
 
     /// The pattern at the generation to be drawn.
     pub fn advanced(&self, pattern: Pattern) -> anyhow::Result<Pattern> {
-        moment::advanced(pattern, &self.generations, &self.to, self.engine.options())
+        selection::advanced(pattern, &self.generations, &self.to, self.engine.options())
     }
 
     /// Whether the part to show is left to the pattern.

@@ -26,7 +26,7 @@ const CYCLE_INTERVAL: u64 = 64;
 pub(super) struct Rows {
     kernel: RowKernel,
     resources: Resources,
-    shape: Shape,
+    geometry: RowGeometry,
     now: HugeVec<u32>,
     next: HugeVec<u32>,
     seams: Vec<Seam>,
@@ -36,7 +36,7 @@ pub(super) struct Rows {
 
 /// How cells map to bits. Rows and words line up with the plane's blocks.
 #[derive(Clone, Copy)]
-struct Shape {
+struct RowGeometry {
     grid: Extent,
     /// The cell of the first bit.
     origin: Cell,
@@ -46,7 +46,7 @@ struct Shape {
     rows: usize,
 }
 
-impl Shape {
+impl RowGeometry {
     fn new(grid: Extent, kernel: &Kernel) -> Self {
         let origin = Cell::new((grid.left & !31) - 32, grid.top - 1);
         let words = ((grid.right - origin.x) / 32) as usize;
@@ -80,7 +80,7 @@ struct Seam {
 impl Rows {
     /// The bytes that a finite grid takes, with room for a snapshot.
     pub fn bytes_for(grid: &Grid, kernel: &Kernel) -> usize {
-        let Shape { pitch, rows, .. } = Shape::new(grid.extent(), kernel);
+        let RowGeometry { pitch, rows, .. } = RowGeometry::new(grid.extent(), kernel);
         let (words, rim) = (pitch.saturating_mul(rows), 2 * (32 * pitch + rows));
         words
             .saturating_mul(6 * size_of::<u32>())
@@ -94,26 +94,26 @@ impl Rows {
         blocks: &Blocks,
         odd: bool,
     ) -> Result<Self> {
-        let shape = Shape::new(grid.extent(), &kernel);
+        let geometry = RowGeometry::new(grid.extent(), &kernel);
         let buffer =
-            || HugeVec::zeroed(shape.pitch * shape.rows).map_err(|_| resources.exhausted());
+            || HugeVec::zeroed(geometry.pitch * geometry.rows).map_err(|_| resources.exhausted());
         let (mut now, next): (HugeVec<u32>, _) = (buffer()?, buffer()?);
         for block in blocks.as_slice() {
             for row in (0..8).filter(|&row| block.row(row) != 0) {
-                let (word, bit) = shape.locate(Cell::new(block.x * 8, block.y * 8 + row as i64));
+                let (word, bit) = geometry.locate(Cell::new(block.x * 8, block.y * 8 + row as i64));
                 now[word] |= u32::from(block.row(row)) << bit;
             }
         }
-        let mut columns = vec![0; shape.pitch];
-        for x in shape.grid.left..=shape.grid.right {
-            let (word, bit) = shape.locate(Cell::new(x, shape.origin.y));
+        let mut columns = vec![0; geometry.pitch];
+        for x in geometry.grid.left..=geometry.grid.right {
+            let (word, bit) = geometry.locate(Cell::new(x, geometry.origin.y));
             columns[word] |= 1 << bit;
         }
-        let seams = seams(grid, &shape);
+        let seams = seams(grid, &geometry);
         Ok(Self {
             kernel: RowKernel::new(kernel, columns),
             resources,
-            shape,
+            geometry,
             now,
             next,
             seams,
@@ -128,9 +128,9 @@ impl Rows {
             now[seam.to] =
                 now[seam.to] & !seam.mask | now[seam.from].rotate_left(seam.rotation) & seam.mask;
         }
-        let Shape {
+        let RowGeometry {
             grid, pitch, rows, ..
-        } = self.shape;
+        } = self.geometry;
         let (kernel, now, odd) = (&self.kernel, &*now, self.odd);
         let step = |(strip, next): (usize, &mut [u32])| {
             let now = &now[strip * STRIP * pitch..][..(STRIP + 2) * pitch];
@@ -159,9 +159,9 @@ impl Rows {
 
     /// The cells of the grid in one word; the margin may hold old copies.
     fn cells_of(&self, word: usize, y: i64) -> u32 {
-        let on_grid = (self.shape.grid.top..=self.shape.grid.bottom).contains(&y);
+        let on_grid = (self.geometry.grid.top..=self.geometry.grid.bottom).contains(&y);
         if on_grid {
-            self.now[(y - self.shape.origin.y) as usize * self.shape.pitch + word]
+            self.now[(y - self.geometry.origin.y) as usize * self.geometry.pitch + word]
                 & self.kernel.columns()[word]
         } else {
             0
@@ -169,7 +169,7 @@ impl Rows {
     }
 
     fn blocks(&self, window: Extent) -> impl Iterator<Item = Block> {
-        let Shape { grid, origin, .. } = self.shape;
+        let RowGeometry { grid, origin, .. } = self.geometry;
         let columns = window.left.max(grid.left) >> 3..=window.right.min(grid.right) >> 3;
         let rows = window.top.max(grid.top) >> 3..=window.bottom.min(grid.bottom) >> 3;
         let places = rows.flat_map(move |y| columns.clone().map(move |x| (x, y)));
@@ -189,13 +189,13 @@ impl Rows {
 }
 
 /// Where each cell of the margin comes from, with neighbouring cells that move together merged.
-fn seams(grid: &Grid, shape: &Shape) -> Vec<Seam> {
+fn seams(grid: &Grid, geometry: &RowGeometry) -> Vec<Seam> {
     let Extent {
         left,
         top,
         right,
         bottom,
-    } = shape.grid;
+    } = geometry.grid;
     let across = |y| (left - 1..=right + 1).map(move |x| Cell::new(x, y));
     let down = (top..=bottom).flat_map(|y| [Cell::new(left - 1, y), Cell::new(right + 1, y)]);
     let mut seams = Vec::<Seam>::new();
@@ -203,7 +203,7 @@ fn seams(grid: &Grid, shape: &Shape) -> Vec<Seam> {
         let Some(source) = grid.source(place) else {
             continue;
         };
-        let ((from, from_bit), (to, to_bit)) = (shape.locate(source), shape.locate(place));
+        let ((from, from_bit), (to, to_bit)) = (geometry.locate(source), geometry.locate(place));
         let rotation = to_bit.wrapping_sub(from_bit) % 32;
         match seams.last_mut() {
             Some(last) if (last.from, last.to, last.rotation) == (from, to, rotation) => {
@@ -244,22 +244,22 @@ impl Storage for Rows {
 
     fn state(&self, cell: Cell) -> u8 {
         let place = self
-            .shape
+            .geometry
             .grid
             .contains(cell)
-            .then(|| self.shape.locate(cell));
+            .then(|| self.geometry.locate(cell));
         place.map_or(0, |(word, bit)| (self.now[word] >> bit & 1) as u8)
     }
 
     fn change(&mut self, cell: Cell, _: u8, _: u8) -> Result<()> {
-        let (word, bit) = self.shape.locate(cell);
+        let (word, bit) = self.geometry.locate(cell);
         self.now[word] ^= 1 << bit;
         self.cycle = Cycle::new(CYCLE_INTERVAL);
         Ok(())
     }
 
     fn population(&self) -> u64 {
-        let Shape { grid, pitch, .. } = self.shape;
+        let RowGeometry { grid, pitch, .. } = self.geometry;
         let words = (grid.top..=grid.bottom)
             .flat_map(|y| (0..pitch).map(move |word| self.cells_of(word, y)));
         words.map(|cells| u64::from(cells.count_ones())).sum()

@@ -19,7 +19,7 @@ pub(super) fn assemble(program: &Program, slots: usize) -> Option<Vec<u8>> {
             reads[operand].push(time);
         }
     }
-    let mut machine = Machine {
+    let mut allocator = Allocator {
         assembler: Assembler::new(program.lanes),
         registers: vec![None; 2 * program.lanes],
         slots: vec![None; reads.len()],
@@ -27,12 +27,12 @@ pub(super) fn assemble(program: &Program, slots: usize) -> Option<Vec<u8>> {
         reads,
     };
     for &value in &program.order {
-        machine.run(value, program.instructions[value])?;
+        allocator.run(value, program.instructions[value])?;
     }
-    Some(machine.assembler.into_loop(program.stride))
+    Some(allocator.assembler.into_loop(program.stride))
 }
 
-struct Machine {
+struct Allocator {
     assembler: Assembler,
     registers: Vec<Option<Value>>,
     /// By value: the slot that holds it, and the times at which it has yet to be read, last first.
@@ -41,7 +41,7 @@ struct Machine {
     free_slots: Vec<usize>,
 }
 
-impl Machine {
+impl Allocator {
     fn run(&mut self, value: Value, instruction: Instruction) -> Option<()> {
         use Operand::Register;
         if let Instruction::Permutation(slot) = instruction {

@@ -6,7 +6,7 @@ use sparselife::{BigUint, Bounds, Options, Pattern, Universe};
 use super::values;
 
 #[derive(Debug, clap::Args)]
-pub struct MomentArgs {
+pub struct SelectionArgs {
     /// Advance this many generations first [default: 0]
     #[arg(short = 'n', long, value_name = "N", value_parser = values::count)]
     generations: Option<BigUint>,
@@ -20,7 +20,7 @@ pub struct MomentArgs {
     region: Option<Bounds>,
 }
 
-impl MomentArgs {
+impl SelectionArgs {
     pub fn of(&self, pattern: Pattern, options: Options) -> anyhow::Result<Pattern> {
         let pattern = advanced(pattern, &self.generations, &self.to, options)?;
         Ok(self.region.iter().fold(pattern, Pattern::cropped))

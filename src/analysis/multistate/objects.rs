@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, rc::Rc};
 
 use hashbrown::{HashMap, HashSet, hash_map::Entry};
 
-use super::{Shape, apgcode, orbit, places, proof::clusters, shifted, split::pieces};
+use super::{StateCells, apgcode, orbit, places, proof::clusters, shifted, split::pieces};
 use crate::{
     analysis::{
         ash::envelope,
@@ -29,7 +29,7 @@ pub struct Object {
     pub spelt: Vec<Cell>,
 }
 
-pub struct Survey {
+pub struct Found {
     /// The objects of each cluster, and where their origin is.
     pub objects: Vec<(Rc<[Object]>, Shift)>,
     /// All other cells, in clusters.
@@ -37,11 +37,11 @@ pub struct Survey {
 }
 
 /// The pattern is on the unbounded plane, and its rule has apgcodes.
-pub fn survey(pattern: &Pattern, runner: &Runner) -> Work<Survey> {
+pub fn find(pattern: &Pattern, runner: &Runner) -> Work<Found> {
     let (space, cells) = (Space::of(pattern), pattern.cell_states()?);
     let mut active: HashSet<_> = places(&cells).into_iter().collect();
     // Each cluster is filed under its first cell.
-    let (mut found, mut known) = (BTreeMap::new(), HashMap::<Shape, Rc<[Object]>>::new());
+    let (mut found, mut known) = (BTreeMap::new(), HashMap::<StateCells, Rc<[Object]>>::new());
     let mut covered = 0;
     for window in WINDOWS {
         if active.is_empty() || window * covered > MAX_EFFORT {
@@ -77,14 +77,14 @@ pub fn survey(pattern: &Pattern, runner: &Runner) -> Work<Survey> {
     let mut rest = cells;
     rest.retain(|(cell, _)| active.contains(cell));
     let active = clusters(&rest, active.into_iter(), &space);
-    Ok(Survey {
+    Ok(Found {
         objects: found.into_values().collect(),
         active: active.iter().map(|cluster| places(cluster)).collect(),
     })
 }
 
 fn objects_of(
-    shape: &Shape,
+    shape: &StateCells,
     window: u64,
     space: &Space,
     runner: &Runner,

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use hashbrown::{HashMap, hash_map::Entry};
 
-use super::{Shape, orbit, shifted};
+use super::{StateCells, orbit, shifted};
 use crate::{
     analysis::{
         ash::{Ash, OrbitCache, Part, Proof, ProofFailure},
@@ -22,7 +22,7 @@ pub fn clusters(
     shape: &[(Cell, u8)],
     envelope: impl Iterator<Item = Cell>,
     space: &Space,
-) -> Vec<Shape> {
+) -> Vec<StateCells> {
     // Squares as wide as the range are to this rule what cells are to a plain one.
     let square = |cell| {
         let Cell { x, y } = space.projected(cell);

@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use super::{Alone, Shape, places, shifted};
+use super::{IsolatedRun, StateCells, places, shifted};
 use crate::analysis::{
     budget::{Runner, Work, population},
     orbit::Orbit,
@@ -25,7 +25,7 @@ pub fn find(
     let Some(mut covered) = extent(&cells) else {
         return Ok(None);
     };
-    let mut alone = Alone::new(shape, 0, space, runner)?;
+    let mut alone = IsolatedRun::new(shape, 0, space, runner)?;
     for period in 1..=longest {
         let universe = &alone.advance(1)?.universe;
         let Some(now) = universe.bounds().and_then(|bounds| bounds.extent()) else {
@@ -54,7 +54,7 @@ pub fn find(
 }
 
 /// The cells at time 0.
-pub fn shape(orbit: &Orbit) -> Shape {
+pub fn shape(orbit: &Orbit) -> StateCells {
     orbit
         .cells
         .iter()
@@ -64,22 +64,22 @@ pub fn shape(orbit: &Orbit) -> Shape {
 }
 
 /// The cells at any time, before time 0 or after it.
-pub fn at(orbit: &Orbit, time: i64, space: &Space, runner: &Runner) -> Work<Shape> {
+pub fn at(orbit: &Orbit, time: i64, space: &Space, runner: &Runner) -> Work<StateCells> {
     let period = orbit.period as i64;
-    let (laps, phase) = (time.div_euclid(period), time.rem_euclid(period) as u64);
+    let (periods, phase) = (time.div_euclid(period), time.rem_euclid(period) as u64);
     let cells = match phase {
         0 => shape(orbit),
-        _ => Alone::new(&shape(orbit), 0, space, runner)?
+        _ => IsolatedRun::new(&shape(orbit), 0, space, runner)?
             .advance(phase)?
             .shape()?,
     };
-    Ok(shifted(&cells, (orbit.shift.0 * laps, orbit.shift.1 * laps)).collect())
+    Ok(shifted(&cells, (orbit.shift.0 * periods, orbit.shift.1 * periods)).collect())
 }
 
 /// The cells at each time from 0 to the period, both included, unless they are too many.
-pub fn phases(orbit: &Orbit, space: &Space, runner: &Runner) -> Work<Option<Vec<Shape>>> {
+pub fn phases(orbit: &Orbit, space: &Space, runner: &Runner) -> Work<Option<Vec<StateCells>>> {
     let (mut phases, mut held) = (vec![shape(orbit)], orbit.cells.len());
-    let mut alone = Alone::new(&phases[0], 0, space, runner)?;
+    let mut alone = IsolatedRun::new(&phases[0], 0, space, runner)?;
     for _ in 0..orbit.period {
         let phase = alone.advance(1)?.shape()?;
         held += phase.len();

@@ -5,7 +5,7 @@
 
 use std::{collections::BTreeMap, sync::Arc};
 
-use super::{Alone, Shape, apgcode, has_apgcodes, orbit, places};
+use super::{IsolatedRun, StateCells, apgcode, has_apgcodes, orbit, places};
 use crate::{
     analysis::{
         budget::{Runner, Work},
@@ -28,7 +28,7 @@ pub fn objects(
     let whole;
     let orbits: Vec<&Orbit> = match &ending.form {
         Form::Parts(ash) if ash.parts.is_empty() => Vec::new(),
-        _ if !space.general().is_some_and(has_apgcodes) => return Ok(None),
+        _ if !space.multistate().is_some_and(has_apgcodes) => return Ok(None),
         Form::Parts(ash) => ash.parts.iter().map(|part| &*part.orbit).collect(),
         Form::Whole(pattern, _) if !can_list(pattern) => return Ok(None),
         Form::Whole(pattern, cycle) => {
@@ -73,7 +73,7 @@ pub fn pieces(orbit: &Orbit, space: &Space, runner: &Runner) -> Work<Option<Vec<
         }
         if joins.is_empty() {
             let find =
-                |(_, own): &(_, Vec<Shape>)| orbit::find(&own[0], orbit.period, space, runner);
+                |(_, own): &(_, Vec<StateCells>)| orbit::find(&own[0], orbit.period, space, runner);
             return members.iter().map(find).collect::<Work<_>>();
         }
         joins.into_iter().for_each(|(a, b)| groups.sets.join(a, b));
@@ -82,7 +82,7 @@ pub fn pieces(orbit: &Orbit, space: &Space, runner: &Runner) -> Work<Option<Vec<
 
 /// Sets of the cells of all phases, which are numbered in turn.
 struct Groups<'a> {
-    phases: &'a [Shape],
+    phases: &'a [StateCells],
     /// The number of each phase's first cell, and then how many there are.
     starts: Vec<usize>,
     sets: Sets,
@@ -90,7 +90,7 @@ struct Groups<'a> {
 }
 
 impl<'a> Groups<'a> {
-    fn of_islands(phases: &'a [Shape], space: &'a Space, runner: &Runner) -> Work<Self> {
+    fn of_islands(phases: &'a [StateCells], space: &'a Space, runner: &Runner) -> Work<Self> {
         let mut starts = vec![0];
         for phase in phases {
             starts.push(starts[starts.len() - 1] + phase.len());
@@ -135,7 +135,7 @@ impl<'a> Groups<'a> {
     }
 
     /// Each group's least number, and its cells in each phase.
-    fn members(&mut self) -> Vec<(usize, Vec<Shape>)> {
+    fn members(&mut self) -> Vec<(usize, Vec<StateCells>)> {
         let mut members = BTreeMap::new();
         for (time, phase) in self.phases.iter().enumerate() {
             for (number, &cell) in (self.starts[time]..).zip(phase) {
@@ -150,11 +150,11 @@ impl<'a> Groups<'a> {
     fn needed_by(
         &mut self,
         group: usize,
-        own: &[Shape],
+        own: &[StateCells],
         joins: &mut Vec<(usize, usize)>,
         runner: &Runner,
     ) -> Work<()> {
-        let mut alone = Alone::new(&own[0], 0, self.space, runner)?;
+        let mut alone = IsolatedRun::new(&own[0], 0, self.space, runner)?;
         for (time, expected) in own[1..].iter().enumerate() {
             let next = alone.advance(1)?.shape()?;
             if next == *expected {
@@ -174,7 +174,7 @@ impl<'a> Groups<'a> {
                 }
                 joins.dedup();
             }
-            alone = Alone::new(expected, time as u64 + 1, self.space, runner)?;
+            alone = IsolatedRun::new(expected, time as u64 + 1, self.space, runner)?;
         }
         Ok(())
     }

@@ -4,7 +4,7 @@ use super::{
     apgcode::from_apgcode,
     budget::Runner,
     fate::speed,
-    general,
+    multistate,
     orbit::Orbit,
     space::{Space, listed},
     split::Splitter,
@@ -32,7 +32,7 @@ pub(crate) fn objects_of(code: &str, rule: &Rule) -> Option<Vec<String>> {
 fn orbit_of(code: &str, rule: &Rule) -> Option<(Orbit, Space)> {
     let pattern = match rule.is_plain() {
         true => from_apgcode(code).ok()?.with_rule(rule.clone()),
-        false => general::apgcode::read(code, rule)?,
+        false => multistate::apgcode::read(code, rule)?,
     };
     let (space, cells) = (Space::of(&pattern).unbounded(), listed(&pattern)?);
     let period: u64 = match code.split_once('_')?.0.split_at_checked(2)? {
@@ -43,7 +43,7 @@ fn orbit_of(code: &str, rule: &Rule) -> Option<(Orbit, Space)> {
     let runner = Runner::default();
     let orbit = match rule.is_plain() {
         true => Orbit::find(&cells, longest, &space, &runner),
-        false => general::orbit::find(&pattern.cell_states().ok()?, longest, &space, &runner),
+        false => multistate::orbit::find(&pattern.cell_states().ok()?, longest, &space, &runner),
     };
     Some((orbit.ok()??, space))
 }

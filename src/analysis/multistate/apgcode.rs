@@ -4,7 +4,7 @@
 
 use hashbrown::HashMap;
 
-use super::{Shape, has_apgcodes, orbit, places, shifted};
+use super::{StateCells, has_apgcodes, orbit, places, shifted};
 use crate::{
     analysis::{
         apgcode::{Class, MAX_BODY, body_within, read_body},
@@ -49,7 +49,7 @@ pub(in crate::analysis) fn of(
     space: &Space,
     runner: &Runner,
 ) -> Work<(String, u64)> {
-    let states = space.general().map_or(2, Rule::states);
+    let states = space.multistate().map_or(2, Rule::states);
     let phases = orbit::phases(orbit, space, runner)?.unwrap_or_default();
     let mut best = None;
     for (time, phase) in (0..orbit.period).zip(phases) {
@@ -58,12 +58,12 @@ pub(in crate::analysis) fn of(
             .iter()
             .filter(|_| space.has_first_background(time))
         {
-            let turned: Shape = phase
+            let turned: StateCells = phase
                 .iter()
                 .map(|&(cell, state)| (turn.apply(cell), state))
                 .collect();
             // Mirror images tie, and their cells then decide.
-            let cells = || shifted(&phase, (-phase[0].0.x, -phase[0].0.y)).collect::<Shape>();
+            let cells = || shifted(&phase, (-phase[0].0.x, -phase[0].0.y)).collect::<StateCells>();
             let body = body(&turned, states).map(|body| (body.len(), body, cells(), time));
             best = best.into_iter().chain(body).min();
         }
@@ -106,7 +106,7 @@ pub(crate) fn read(code: &str, rule: &Rule) -> Option<Pattern> {
     let all = (1..rule.states()).map(|state| (bits_of(state as u8, rule.states()), state as u8));
     let states: HashMap<_, _> = all.collect();
     let cell = |(cell, bits)| Some((cell, *states.get(&bits)?));
-    let cells: Shape = cells.into_iter().map(cell).collect::<Option<_>>()?;
+    let cells: StateCells = cells.into_iter().map(cell).collect::<Option<_>>()?;
     let pattern = Pattern::new().with_rule(rule.clone()).with_name(code);
     Some(pattern.with_cell_states(cells)).filter(|pattern| !pattern.is_empty())
 }

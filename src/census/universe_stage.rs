@@ -26,14 +26,14 @@ const RECENT: usize = 12;
 /// How many counts are searched for a longer period.
 const HISTORY: usize = 48;
 
-pub(super) struct Plane<'a> {
+pub(super) struct UniverseStage<'a> {
     pub settings: &'a Settings,
     pub budget: &'a Budget,
     pub orbits: &'a mut OrbitCache,
     pub runner: &'a Runner<'a>,
 }
 
-impl Plane<'_> {
+impl UniverseStage<'_> {
     /// What becomes of a soup that is `pattern` at generation `time`.
     pub fn verdict(&mut self, pattern: &Pattern, mut time: u64) -> Work<Verdict> {
         if pattern.rule().is_bounded() {

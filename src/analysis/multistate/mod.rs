@@ -1,11 +1,12 @@
-//! The proofs under rules that are not plain: those with more states, or a longer range.
+//! The proofs under rules that are not plain: those with more states and, though they may have
+//! only two, those with a longer range.
 //!
 //! The argument is [the same](super::ash), with twice the range as the reach. But a cell here has a
 //! state, and an engine does the stepping. History is first reduced to what decides the live cells.
 
 pub(crate) mod apgcode;
 pub(super) mod history;
-pub(super) mod inventory;
+pub(super) mod objects;
 pub(super) mod orbit;
 pub(super) mod proof;
 pub(super) mod split;
@@ -23,7 +24,7 @@ use crate::{
 };
 
 /// Cells with their states, in reading order.
-pub(super) type Shape = Vec<(Cell, u8)>;
+pub(super) type StateCells = Vec<(Cell, u8)>;
 
 /// Whether Catagolue has codes for this rule's objects.
 fn has_apgcodes(rule: &Rule) -> bool {
@@ -64,12 +65,12 @@ fn places(shape: &[(Cell, u8)]) -> Vec<Cell> {
 }
 
 /// A shape that is run by itself.
-pub(super) struct Alone<'a> {
+pub(super) struct IsolatedRun<'a> {
     universe: Universe,
     runner: Runner<'a>,
 }
 
-impl<'a> Alone<'a> {
+impl<'a> IsolatedRun<'a> {
     /// The shape's cells are those at `time`.
     fn new(shape: &[(Cell, u8)], time: u64, space: &Space, runner: &Runner<'a>) -> Work<Self> {
         let options = runner.options.engine(Engine::Tiles).threads(1);
@@ -82,10 +83,10 @@ impl<'a> Alone<'a> {
     /// The run of these live cells from time 0, unless the rule is plain and needs no engine.
     pub fn unless_plain(cells: &[Cell], space: &Space, runner: &Runner<'a>) -> Work<Option<Self>> {
         let start = |_| {
-            let shape: Shape = cells.iter().map(|&cell| (cell, 1)).collect();
+            let shape: StateCells = cells.iter().map(|&cell| (cell, 1)).collect();
             Self::new(&shape, 0, space, runner)
         };
-        space.general().map(start).transpose()
+        space.multistate().map(start).transpose()
     }
 
     /// Advances one generation, and gives its cells.
@@ -98,7 +99,7 @@ impl<'a> Alone<'a> {
         Ok(self)
     }
 
-    fn shape(&self) -> Work<Shape> {
+    fn shape(&self) -> Work<StateCells> {
         Ok(self.universe.snapshot().cell_states()?)
     }
 }
