@@ -1,17 +1,19 @@
 //! HashLife for rules of range 1 with more than two states.
 //!
 //! Leaves are 4×4 bytes, and the rule is a decision diagram. Such rules make small, regular patterns,
-//! whose time goes on the table rather than on the rule, so this is the plain recursion on one thread.
+//! whose time goes on the table rather than on the rule, so the recursion takes squares in batches,
+//! on one thread.
 
 mod root;
 mod step;
 mod store;
+mod table;
 
 use num_bigint::BigUint;
 
 use self::{
     root::{Root, level_for},
-    step::{Halt, LeafRule, Step},
+    step::{Buffers, Halt, LeafRule, Step},
     store::Store,
 };
 use super::{Engine, Metered, Simulator, resources::Resources, step_size::StepSize};
@@ -31,6 +33,7 @@ pub(super) struct StateHash {
     store: Store,
     root: Root,
     rule: LeafRule,
+    buffers: Buffers,
     live_mask: u8,
     step_size: StepSize,
     work: u64,
@@ -63,6 +66,7 @@ impl StateHash {
                 level: level_for(None),
             },
             rule: LeafRule::new(diagram),
+            buffers: Buffers::default(),
             live_mask,
             step_size: StepSize::new(),
             work: 0,
@@ -95,13 +99,16 @@ impl StateHash {
         let mut step = Step {
             store,
             rule,
+            buffers: &mut self.buffers,
             exponent,
             work,
             work_limit,
             interrupt,
         };
+        let mut root = [id];
+        step.advance(&mut root, level)?;
         self.root = Root {
-            id: step.result(id, level)?,
+            id: root[0],
             level: level - 1,
         };
         Ok(())

@@ -1,13 +1,19 @@
 //! HashLife's recursion: the future of a square's middle, from those of nine smaller squares.
+//!
+//! Taken a square at a time, it would spend most of its time waiting for memory. Squares of one level
+//! never depend on each other, so each stage is done for a batch of them, and their waits overlap.
 
-use std::array;
+use std::{array, hint::select_unpredictable, mem};
 
 use super::store::{LEAF, Quad, Store, UNKNOWN, hash};
 use crate::{interrupt::Interrupt, pattern::NodeId, rule::Diagram, sys::AllocError};
 
 /// About the nanoseconds that one new result takes.
 const RESULT_WORK: u64 = 150;
-const RESULTS_BETWEEN_INTERRUPTS: u64 = 1024;
+const WORK_BETWEEN_INTERRUPTS: u64 = 1024 * RESULT_WORK;
+
+/// The most squares that are worked out together.
+const BATCH: usize = 32;
 
 /// The 4×4 squares whose futures are remembered.
 const REMEMBERED: usize = 1 << 13;
@@ -40,7 +46,7 @@ impl LeafRule {
 
     #[inline(always)]
     fn middle(&mut self, rows: Quad) -> [u16; 2] {
-        let entry = &mut self.recent[hash(rows) as usize % REMEMBERED];
+        let entry = &mut self.recent[(hash(rows) >> 1) as usize % REMEMBERED];
         if entry.0 != rows {
             let (cells, mut next) = (rows.map(u32::to_le_bytes), [[0; 2]; 2]);
             for (y, next) in next.iter_mut().enumerate() {
@@ -78,10 +84,30 @@ impl LeafRule {
     }
 }
 
+/// The lists that the recursion uses. They are kept from step to step, and off the stack.
+#[derive(Default)]
+pub(super) struct Buffers {
+    /// The squares that are about to be looked up.
+    quads: Vec<Quad>,
+    spare: Vec<Vec<NodeId>>,
+}
+
+impl Buffers {
+    fn take(&mut self) -> Vec<NodeId> {
+        self.spare.pop().unwrap_or_default()
+    }
+
+    fn give_back(&mut self, mut ids: Vec<NodeId>) {
+        ids.clear();
+        self.spare.push(ids);
+    }
+}
+
 /// One step of 2 to the power `exponent` generations.
 pub(super) struct Step<'a> {
     pub store: &'a mut Store,
     pub rule: &'a mut LeafRule,
+    pub buffers: &'a mut Buffers,
     pub exponent: u32,
     pub work: &'a mut u64,
     pub work_limit: u64,
@@ -89,75 +115,165 @@ pub(super) struct Step<'a> {
 }
 
 impl Step<'_> {
-    /// The middle half of a square after the step, or after as much of it as its side allows.
+    /// Replaces each square with its middle half after the step, or after as much of the step as
+    /// its side allows.
+    pub fn advance(&mut self, squares: &mut [NodeId], level: u32) -> Result<(), Halt> {
+        // Whether a result is known is a toss-up, so they are sorted out without a branch.
+        let (mut places, mut unknown) = (self.buffers.take(), 0);
+        places.resize(squares.len(), 0);
+        let result_of = self.results(level);
+        for (id, at) in squares.iter_mut().zip(0..) {
+            let result = result_of(*id);
+            *id = select_unpredictable(result == UNKNOWN, *id, result);
+            places[unknown] = at;
+            unknown += usize::from(result == UNKNOWN);
+        }
+        for places in places[..unknown].chunks(BATCH) {
+            let (mut batch, mut len) = ([0; BATCH], 0);
+            for &at in places {
+                let id = squares[at as usize];
+                let is_listed = batch
+                    .iter()
+                    .fold(false, |found, &other| found | (other == id));
+                if !is_listed && self.results(level)(id) == UNKNOWN {
+                    for child in self.store.quad(id) {
+                        self.store.prefetch(child);
+                    }
+                    batch[len] = id;
+                    len += 1;
+                }
+            }
+            if len > 0 {
+                self.work_out(&batch[..len], level)?;
+            }
+            let result_of = self.results(level);
+            for &at in places {
+                squares[at as usize] = result_of(squares[at as usize]);
+            }
+        }
+        self.buffers.give_back(places);
+        Ok(())
+    }
+
+    /// Whether squares of that level go as far in time as they can.
+    fn is_full(&self, level: u32) -> bool {
+        self.exponent + 2 >= level
+    }
+
+    /// What is known of the result of each square of that level.
     #[inline(always)]
-    pub fn result(&mut self, id: NodeId, level: u32) -> Result<NodeId, Halt> {
-        let node = &self.store.nodes[id as usize];
-        match self.exponent + 2 >= level {
-            true if node.result != UNKNOWN => Ok(node.result),
-            false if id == 0 || node.slow_exponent == self.exponent => Ok(node.slow_result),
-            _ => self.work_out(id, level),
+    fn results(&self, level: u32) -> impl Fn(NodeId) -> NodeId + Copy {
+        let (nodes, is_full, exponent) =
+            (&self.store.nodes[..], self.is_full(level), self.exponent);
+        move |id| {
+            let node = &nodes[id as usize];
+            match is_full {
+                true => node.result,
+                false if id == 0 || node.slow_exponent == exponent => node.slow_result,
+                false => UNKNOWN,
+            }
         }
     }
 
-    fn work_out(&mut self, id: NodeId, level: u32) -> Result<NodeId, Halt> {
-        *self.work += RESULT_WORK;
-        if (*self.work / RESULT_WORK).is_multiple_of(RESULTS_BETWEEN_INTERRUPTS)
-            && (*self.work >= self.work_limit || self.interrupt.is_urgent())
-        {
-            return Err(Halt::Interrupted);
+    /// Finds and records the results of some squares.
+    fn work_out(&mut self, batch: &[NodeId], level: u32) -> Result<(), Halt> {
+        let (is_full, mut ids) = (self.is_full(level), self.buffers.take());
+        if level == LEAF + 1 {
+            let rows = |&id: &NodeId| self.store.rows(self.store.quad(id));
+            let leaves = batch.iter().map(|id| self.rule.advance(rows(id), is_full));
+            self.buffers.quads.extend(leaves);
+        } else {
+            self.first_half(batch, level - 1, &mut ids)?;
+            self.second_half(level - 1, is_full, &mut ids)?;
+            self.buffers.quads.extend(ids.as_chunks::<4>().0);
         }
-        let (children, is_full) = (self.store.quad(id), self.exponent + 2 >= level);
-        let quarters = match level == LEAF + 1 {
-            true => self.rule.advance(self.store.rows(children), is_full),
-            false => self.quarters(children, level - 1, is_full)?,
-        };
-        let result = self.store.find(level - 1, quarters)?;
-        let node = &mut self.store.nodes[id as usize];
-        match is_full {
-            true => node.result = result,
-            false => (node.slow_result, node.slow_exponent) = (result, self.exponent),
+        self.look_up(level - 1, &mut ids)?;
+        for (&id, &result) in batch.iter().zip(&ids) {
+            let node = &mut self.store.nodes[id as usize];
+            match is_full {
+                true => node.result = result,
+                false => (node.slow_result, node.slow_exponent) = (result, self.exponent),
+            }
         }
-        Ok(result)
+        self.buffers.give_back(ids);
+        self.count(batch.len())
     }
 
-    /// The quarters of the result of the square with these children, of that `level`.
-    #[inline(always)]
-    fn quarters(
+    /// Fills `ids` with the results of the nine squares of that `level` in each of the batch: first
+    /// the five that lie between the children of each, and then the children of each.
+    fn first_half(
         &mut self,
-        children @ [nw, ne, sw, se]: Quad,
+        batch: &[NodeId],
+        level: u32,
+        ids: &mut Vec<NodeId>,
+    ) -> Result<(), Halt> {
+        for &id in batch {
+            let children = self.store.quad(id);
+            let [a, b, c, d]: [Quad; 4] = array::from_fn(|at| self.store.quad(children[at]));
+            self.buffers.quads.extend_from_slice(&[
+                [a[1], b[0], a[3], b[2]],
+                [a[2], a[3], c[0], c[1]],
+                [a[3], b[2], c[1], d[0]],
+                [b[2], b[3], d[0], d[1]],
+                [c[1], d[0], c[3], d[2]],
+            ]);
+        }
+        self.look_up(level, ids)?;
+        for &id in batch {
+            ids.extend_from_slice(&self.store.quad(id));
+        }
+        self.advance(ids, level)
+    }
+
+    /// Replaces what the first half found with the four quarters of each result.
+    fn second_half(
+        &mut self,
         level: u32,
         is_full: bool,
-    ) -> Result<Quad, Halt> {
-        let [a, b, c, d] = children.map(|id| self.store.quad(id));
-        let between = [
-            [a[1], b[0], a[3], b[2]],
-            [a[2], a[3], c[0], c[1]],
-            [a[3], b[2], c[1], d[0]],
-            [b[2], b[3], d[0], d[1]],
-            [c[1], d[0], c[3], d[2]],
-        ];
-        let [north, west, middle, east, south] = self.store.find_all(level, between)?;
-        let mut nine = [nw, north, ne, west, middle, east, sw, south, se];
-        for id in &mut nine {
-            *id = self.result(*id, level)?;
+        ids: &mut Vec<NodeId>,
+    ) -> Result<(), Halt> {
+        let (between, corners) = ids.split_at(ids.len() / 9 * 5);
+        let nines = between.as_chunks().0.iter().zip(corners.as_chunks().0);
+        for (&[north, west, middle, east, south], &[nw, ne, sw, se]) in nines {
+            self.buffers.quads.extend_from_slice(&[
+                [nw, north, west, middle],
+                [north, ne, middle, east],
+                [west, middle, sw, south],
+                [middle, east, south, se],
+            ]);
         }
-        let quads = [0, 1, 3, 4].map(|at| [nine[at], nine[at + 1], nine[at + 3], nine[at + 4]]);
-        if !is_full {
-            let middle = |quad| match level - 1 == LEAF {
+        if is_full {
+            self.look_up(level, ids)?;
+            return self.advance(ids, level);
+        }
+        for quad in &mut self.buffers.quads {
+            *quad = match level - 1 == LEAF {
                 true => {
-                    let rows = self.store.rows(quad);
+                    let rows = self.store.rows(*quad);
                     array::from_fn(|y| (rows[y + 2] >> 16) as u32)
                 }
-                false => self.store.inner(quad),
+                false => self.store.inner(*quad),
             };
-            let middles = quads.map(middle);
-            return Ok(self.store.find_all(level - 1, middles)?);
         }
-        let mut four = self.store.find_all(level, quads)?;
-        for id in &mut four {
-            *id = self.result(*id, level)?;
+        self.look_up(level - 1, ids)
+    }
+
+    /// Empties the list of quads into `ids`.
+    fn look_up(&mut self, level: u32, ids: &mut Vec<NodeId>) -> Result<(), Halt> {
+        ids.resize(self.buffers.quads.len(), 0);
+        let found = self.store.find_each(level, &self.buffers.quads, ids);
+        self.buffers.quads.clear();
+        Ok(found?)
+    }
+
+    /// Counts results that have been recorded, so a step that is given up has always made progress.
+    fn count(&mut self, results: usize) -> Result<(), Halt> {
+        let work = *self.work + results as u64 * RESULT_WORK;
+        let before = mem::replace(self.work, work);
+        let is_time = before / WORK_BETWEEN_INTERRUPTS < work / WORK_BETWEEN_INTERRUPTS;
+        match is_time && (work >= self.work_limit || self.interrupt.is_urgent()) {
+            true => Err(Halt::Interrupted),
+            false => Ok(()),
         }
-        Ok(four)
     }
 }

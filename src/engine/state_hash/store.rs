@@ -2,6 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
+use super::table::{self, Table};
 use crate::{
     engine::resources::Resources,
     pattern::{NodeId, Square},
@@ -32,23 +33,22 @@ pub(super) struct Node {
 /// Id 0 is the empty square of every level, and a node's children come before it.
 pub(super) struct Store {
     pub nodes: HugeVec<Node>,
-    /// An open-addressed table. A slot holds a node's hash above its id, so that it is passed over,
-    /// and moved when the table grows, without reading the node.
-    slots: HugeVec<u64>,
+    table: Table,
     pub resources: Resources,
 }
 
+/// It is never 0.
 pub(super) fn hash(quad: Quad) -> u32 {
     let [a, b]: [u64; 2] = bytemuck::cast(quad);
     let product = u128::from(a ^ 0x9e37_79b9_7f4a_7c15) * u128::from(b ^ 0xd1b5_4a32_d192_ed03);
-    ((product as u64 ^ (product >> 64) as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32) as u32
+    ((product as u64 ^ (product >> 64) as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32) as u32 | 1
 }
 
 impl Store {
     pub fn new(resources: Resources) -> Result<Self, AllocError> {
         let mut store = Self {
             nodes: HugeVec::zeroed(1)?,
-            slots: HugeVec::new(),
+            table: Table::with_room(0)?,
             resources,
         };
         store.grow()?;
@@ -56,7 +56,7 @@ impl Store {
     }
 
     pub fn bytes(&self) -> usize {
-        self.nodes.bytes() + self.slots.bytes()
+        self.nodes.bytes() + self.table.bytes()
     }
 
     pub fn quad(&self, id: NodeId) -> Quad {
@@ -86,77 +86,82 @@ impl Store {
         self.find_all(level, [quad]).map(|[id]| id)
     }
 
-    /// The ids of some squares, which are made if need be. Their cache misses overlap.
-    #[inline(always)]
     pub fn find_all<const N: usize>(
         &mut self,
         level: u32,
         quads: [Quad; N],
     ) -> Result<[NodeId; N], AllocError> {
-        if self.nodes.len() + N > self.room() {
+        let mut ids = [0; N];
+        self.find_each(level, &quads, &mut ids)?;
+        Ok(ids)
+    }
+
+    /// Writes the ids of some squares, which are made if need be.
+    ///
+    /// A look-up misses the cache twice, on its bucket and on its node. All the buckets are asked for
+    /// first and then all the nodes, so that those misses overlap.
+    pub fn find_each(
+        &mut self,
+        level: u32,
+        quads: &[Quad],
+        ids: &mut [NodeId],
+    ) -> Result<(), AllocError> {
+        while self.nodes.len() + quads.len() > self.room() {
             self.grow()?;
         }
-        let (mut ids, is_leaf) = (quads.map(hash), u32::from(level == LEAF));
-        ids.iter()
-            .for_each(|&hash| prefetch(&self.slots, home(hash, self.slots.len())));
-        for (id, quad) in ids.iter_mut().zip(quads) {
-            *id = if quad == [0; 4] {
-                0
-            } else {
-                self.find_hashed(quad, is_leaf, *id)
+        // The hashes wait where the ids will go.
+        for (id, &quad) in ids.iter_mut().zip(quads) {
+            *id = hash(quad);
+            self.table.prefetch(*id);
+        }
+        for &hash in &*ids {
+            self.prefetch(self.table.guess(hash));
+        }
+        for (id, &quad) in ids.iter_mut().zip(quads) {
+            *id = match quad == [0; 4] {
+                true => 0,
+                false => self.find_hashed(quad, u32::from(level == LEAF), *id),
             };
         }
-        Ok(ids)
+        Ok(())
+    }
+
+    pub fn prefetch(&self, id: NodeId) {
+        prefetch(&self.nodes, id as usize);
     }
 
     #[inline(always)]
     fn find_hashed(&mut self, quad: Quad, is_leaf: u32, hash: u32) -> NodeId {
-        let mut at = home(hash, self.slots.len());
-        while let slot @ 1.. = self.slots[at] {
-            if (slot >> 32) as u32 == hash {
-                let node = &self.nodes[slot as NodeId as usize];
-                if node.quad == quad && node.is_leaf == is_leaf {
-                    return slot as NodeId;
-                }
-            }
-            at = if at + 1 == self.slots.len() {
-                0
-            } else {
-                at + 1
-            };
+        let (nodes, new_id) = (&self.nodes, self.nodes.len() as NodeId);
+        let is_it = |id| nodes[id as usize].quad == quad && nodes[id as usize].is_leaf == is_leaf;
+        let id = self.table.find(hash, is_it, new_id);
+        if id == new_id {
+            self.nodes.push(Node {
+                quad,
+                is_leaf,
+                result: UNKNOWN,
+                slow_result: 0,
+                slow_exponent: u32::MAX,
+            });
         }
-        let id = self.nodes.len() as NodeId;
-        self.slots[at] = u64::from(hash) << 32 | u64::from(id);
-        self.nodes.push(Node {
-            quad,
-            is_leaf,
-            result: UNKNOWN,
-            slow_result: 0,
-            slow_exponent: u32::MAX,
-        });
         id
     }
 
     /// The nodes that the table has slots for. Their storage is rounded up, and may hold far more.
     fn room(&self) -> usize {
-        self.nodes.capacity().min(self.slots.len() / 2)
+        self.nodes.capacity().min(self.table.room())
     }
 
     /// Doubles the room, or takes what the memory limit leaves.
     #[cold]
     fn grow(&mut self) -> Result<(), AllocError> {
-        /// A node, two slots, and its share of a collection, a query or the old table.
-        const BYTES_A_NODE: usize = size_of::<Node>() + 3 * size_of::<u64>();
+        /// A node, its slots, and its share of a collection, a query or the old table.
+        const BYTES_A_NODE: usize = size_of::<Node>() + table::BYTES_A_NODE + size_of::<u64>();
         let now = self.room();
         let sizes = [2 * now, now + now / 2, now + now / 8].map(|nodes| nodes.max(now + 256));
         let fits = |&nodes: &usize| nodes < 1 << 31 && self.resources.allows(nodes * BYTES_A_NODE);
         let nodes = sizes.into_iter().find(fits).ok_or(AllocError)?;
-        let mut slots = HugeVec::zeroed(2 * nodes)?;
-        self.slots
-            .iter()
-            .filter(|&&slot| slot != 0)
-            .for_each(|&slot| insert(&mut slots, slot));
-        self.slots = slots;
+        self.table.grow(nodes)?;
         self.nodes.set_capacity(nodes)
     }
 
@@ -172,7 +177,7 @@ impl Store {
             }
         }
         new_ids[0] = 0;
-        self.slots.fill(0);
+        self.table.clear();
         let mut len = 1;
         for id in 1..self.nodes.len() {
             if new_ids[id] == 1 {
@@ -184,10 +189,7 @@ impl Store {
                 if node.is_leaf == 0 {
                     node.quad = node.quad.map(|child| new_ids[child as usize]);
                 }
-                insert(
-                    &mut self.slots,
-                    u64::from(hash(node.quad)) << 32 | len as u64,
-                );
+                self.table.find(hash(node.quad), |_| false, len as NodeId);
                 (self.nodes[len], new_ids[id]) = (node, len as NodeId);
                 len += 1;
             }
@@ -205,16 +207,4 @@ impl Store {
             self.quad(se)[0],
         ]
     }
-}
-
-fn home(hash: u32, slots: usize) -> usize {
-    ((u64::from(hash) * slots as u64) >> 32) as usize
-}
-
-fn insert(slots: &mut [u64], slot: u64) {
-    let mut at = home((slot >> 32) as u32, slots.len());
-    while slots[at] != 0 {
-        at = (at + 1) % slots.len();
-    }
-    slots[at] = slot;
 }
