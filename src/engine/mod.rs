@@ -1,8 +1,8 @@
 //! The engines that advance a pattern. All give the same cells; they differ in speed.
 
 mod auto;
-mod byte_tiles;
 mod hash;
+mod large_tiles;
 mod resources;
 mod set;
 mod setup;

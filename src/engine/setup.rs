@@ -1,8 +1,7 @@
 //! Which engine runs which family of rules.
 
 use super::{
-    Metered, byte_tiles::ByteTiles, hash::Hash, resources::Resources, state_hash::StateHash,
-    tiles::Tiles,
+    Metered, hash::Hash, large_tiles, resources::Resources, state_hash::StateHash, tiles::Tiles,
 };
 use crate::{
     error::{Error, Result},
@@ -19,7 +18,7 @@ pub(super) struct Setup {
 }
 
 impl Setup {
-    /// Whether tiles keep the cells as planes of bits, rather than as bytes.
+    /// Whether tiles keep the cells as small planes of bits, rather than in large tiles.
     pub fn has_bit_planes(&self) -> bool {
         self.rule.is_plain()
             || (matches!(self.rule.family(), Family::Generations { .. }) && !self.rule.is_bounded())
@@ -30,7 +29,7 @@ impl Setup {
         let (kernel, resources) = (self.kernel.clone(), self.resources.clone());
         Ok(match self.has_bit_planes() {
             true => Box::new(Tiles::new(states, odd, &self.rule, kernel, resources)?),
-            false => Box::new(ByteTiles::new(states, &self.rule, kernel.level, resources)?),
+            false => large_tiles::start(states, &self.rule, kernel.level, resources)?,
         })
     }
 

@@ -240,6 +240,20 @@ fn long_ranges() -> impl Strategy<Value = String> {
     prop_oneof![3 => lists, 1 => "R1,C[03],S[0-3],[4-5],B[1-2],[3-5],NW[0-3][0-39a]{3}[0-3][0-39a]{3}5", 1 => "R5,C0,M1,S9\\.\\.28,B12\\.\\.19,NM"]
 }
 
+/// Two-state squares of every range that is kept as bits, and of the first that is not.
+fn squares() -> impl Strategy<Value = String> {
+    let interval = || (0..70u32, 0..50u32);
+    (1..=8u32, 0..2, interval(), interval()).prop_map(|(range, centre, survival, birth)| {
+        let neighbours = (2 * range + 1).pow(2) - 1;
+        let [survival, birth] = [survival, birth].map(|(first, more)| {
+            let [first, last] =
+                [first, first + more].map(|share| neighbours * share.min(100) / 100);
+            format!("{first}..{last}")
+        });
+        format!("R{range},C0,M{centre},S{survival},B{birth},NM")
+    })
+}
+
 /// Rules of range 1 with more than two states.
 fn many_states() -> impl Strategy<Value = Rule> {
     let history = |rule: String| Rule::parse_keeping_states(&(rule + "History")).ok();
@@ -267,6 +281,32 @@ proptest! {
     fn long_ranges_equal_the_map(rule in long_ranges(), grid in "(:[PT](1[0-9]|[67][0-9]),(1[0-9]|[67][0-9]))?", cells in soups(), seed: u64, start in 0..2u8, threads in 1..3usize, script in scripts(3)) {
         let pattern = with_states((rule + &grid).parse().unwrap(), &cells, seed, start);
         assert_matches_set(&pattern, Options::new().threads(threads), &script[..script.len().min(3)]);
+    }
+
+    #[test]
+    fn squares_equal_the_map(rule in squares(), grid in "(:[PT](1[6-9]|[67][0-9]),(1[6-9]|[67][0-9]))?", cells in soups(), start in 0..2u8, threads in 1..3usize, script in scripts(6)) {
+        assert_matches_set(&pattern(&(rule + &grid), &cells, start), Options::new().threads(threads), &script[..script.len().min(3)]);
+    }
+}
+
+/// Bosco's rule leaves still lifes beside moving bugs, so rows sleep and wake, also across a seam.
+#[test]
+fn a_soup_that_settles_equals_the_map_as_bits_and_as_bytes() {
+    let cell = |noise: u32| Cell::new(i64::from(noise % 44) - 22, i64::from(noise / 44 % 44) - 22);
+    let cells: Vec<_> = noise(3, 1200).into_iter().map(cell).collect();
+    let script = [
+        Action::Advance(25),
+        Action::Set(Cell::new(0, 0), 1),
+        Action::Advance(15),
+    ];
+    for rule in [
+        "R5,C0,M1,S34..58,B34..45,NM",
+        "R5,C0,M1,S34..58,B34..45,NM:T70,67",
+        "R4,C0,M1,S41..81,B41..81,NM",
+        "R5,C3,M1,S34..58,B34..45,NM",
+        "R8,C0,M1,S110..289,B135..289,NM:T70,67",
+    ] {
+        assert_matches_set(&pattern(rule, &cells, 0), Options::new(), &script);
     }
 }
 

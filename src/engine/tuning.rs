@@ -7,7 +7,7 @@
 pub(crate) struct Tuning {
     /// Whether to start more threads than there are cores, when asked. They would only queue.
     pub threads_past_cores: bool,
-    /// Tiles of bytes use threads from this much work a generation.
+    /// Large tiles use threads from this much work a generation.
     pub least_work_for_threads: u64,
     pub auto: super::auto::Tuning,
     pub tiles: super::tiles::Tuning,

@@ -14,6 +14,7 @@ mod level;
 mod line;
 mod lookup;
 mod rows;
+mod squares;
 mod sums;
 #[cfg(test)]
 pub(crate) mod tests;
@@ -36,6 +37,7 @@ use self::{
 pub(crate) use self::{
     level::{Level, dispatch},
     rows::{RowKernel, STRIP},
+    squares::{SquareKernel, SquareWindow},
     sums::{LANES, SumKernel, SumScratch},
 };
 use crate::rule::{Rule, Transition};

@@ -2,9 +2,10 @@
 //!
 //! Entry (x, y) of the table counts the live cells above and to the left of it. Any neighbourhood's
 //! sum is then a few entries added and subtracted, one at each corner of its outline, so a square of
-//! any range takes four. The arithmetic wraps, which the differences undo.
+//! any range takes four. The arithmetic wraps, which the differences undo, so an entry need only be
+//! wide enough to tell the rule's sums apart: one byte for a square of range up to 7.
 
-use std::{array, ops::RangeInclusive};
+use std::{array, ops::RangeInclusive, slice};
 
 use bytemuck::{Pod, cast_slice, cast_slice_mut};
 use num_traits::{WrappingAdd, WrappingMul, WrappingSub};
@@ -15,17 +16,22 @@ use crate::rule::{LongRange, Sums};
 /// The cells that are stepped together. A tile's side is a multiple of this.
 pub(crate) const LANES: usize = 64;
 
+/// An entry that a cell's sum takes: how far it lies after the first of the cell's square, and its factor.
+type Corner = (usize, i32);
+
 /// A long-range rule, prepared for square tiles.
 #[derive(Debug)]
 pub(crate) struct SumKernel {
     level: Level,
     range: usize,
     states: u16,
-    /// The column and row of each entry that a cell's sum takes, and its factor.
-    corners: Vec<(usize, usize, i32)>,
+    side: usize,
+    pitch: usize,
+    corners: Vec<Corner>,
     /// Birth and survival, from even and from odd generations.
     conditions: [[Sums; 2]; 2],
-    fits_16_bits: bool,
+    /// The largest sum less the smallest.
+    spread: u32,
 }
 
 /// One thread's buffers.
@@ -37,6 +43,13 @@ pub(crate) struct SumScratch {
 
 trait Count: Pod + Ord + WrappingAdd + WrappingSub + WrappingMul + From<u8> {
     fn wrapped(value: i32) -> Self;
+}
+
+impl Count for u8 {
+    #[inline(always)]
+    fn wrapped(value: i32) -> Self {
+        value as Self
+    }
 }
 
 impl Count for u16 {
@@ -54,7 +67,9 @@ impl Count for u32 {
 }
 
 impl SumKernel {
-    pub fn new(rule: &LongRange, level: Level) -> Self {
+    /// A window has `range` more cells on every side than its tile, whose side is `tile_side`. Its
+    /// rows are `pitch` apart, which is a multiple of 16.
+    pub fn new(rule: &LongRange, tile_side: usize, pitch: usize, level: Level) -> Self {
         let (range, side) = (rule.range as usize, 2 * rule.range as usize + 1);
         // A centre like its neighbour spares four corners, and merely moves the sums for survival.
         let centre = range * side + range;
@@ -67,8 +82,7 @@ impl SumKernel {
         let corner = |(x, y): (usize, usize)| {
             let (left, up) = (x.wrapping_sub(1), y.wrapping_sub(1));
             (
-                x,
-                y,
+                y * pitch + x,
                 weight(x, y) - weight(left, y) - weight(x, up) + weight(left, up),
             )
         };
@@ -87,15 +101,17 @@ impl SumKernel {
             level,
             range,
             states: rule.states,
+            side: tile_side,
+            pitch,
             corners: places
                 .map(corner)
-                .filter(|&(.., factor)| factor != 0)
+                .filter(|&(_, factor)| factor != 0)
                 .collect(),
             conditions: [false, true].map(|odd| {
                 let [birth, survival] = rule.conditions(odd);
                 [possible(birth, 0), possible(survival, moved)]
             }),
-            fits_16_bits: all.end() - all.start() <= u16::MAX.into(),
+            spread: all.end().abs_diff(*all.start()),
         }
     }
 
@@ -109,33 +125,47 @@ impl SumKernel {
         self.conditions[0] != self.conditions[1]
     }
 
-    /// Steps rows of `side` cells into `next`. The `window` has `range` more cells on every side, in
-    /// rows of `pitch`, which is a multiple of 8 with at least one to spare.
-    pub fn step(
-        &self,
-        window: &[u8],
-        pitch: usize,
-        next: &mut [u8],
-        side: usize,
-        odd: bool,
-        scratch: &mut SumScratch,
-    ) {
+    /// Steps some rows of a tile into `next`.
+    pub fn step(&self, window: &[u8], next: &mut [u8], odd: bool, scratch: &mut SumScratch) {
         let SumScratch { groups, table } = scratch;
-        groups.resize(window.len() / 8, 0);
-        table.resize(table.len().max(window.len() + 2 * pitch), 0);
+        groups.resize(groups.len().max(window.len() / 8), 0);
+        table.resize(table.len().max(window.len() + 2 * self.pitch), 0);
+        let groups = &mut groups[..window.len() / 8];
         self.level.vectorize(
             #[inline(always)]
             || {
                 count_in_groups(window, groups);
-                if self.fits_16_bits {
-                    let table = fill_table::<u16>(groups, pitch, cast_slice_mut(table));
-                    self.step_rows(window, table, pitch, next, side, odd);
+                if self.spread <= u8::MAX.into() {
+                    self.step_with::<u8>(window, groups, cast_slice_mut(table), next, odd);
+                } else if self.spread <= u16::MAX.into() {
+                    self.step_with::<u16>(window, groups, cast_slice_mut(table), next, odd);
                 } else {
-                    let table = fill_table(groups, pitch, table);
-                    self.step_rows(window, table, pitch, next, side, odd);
+                    self.step_with(window, groups, table, next, odd);
                 }
             },
         );
+    }
+
+    #[inline(always)]
+    fn step_with<T: Count>(
+        &self,
+        window: &[u8],
+        groups: &[u64],
+        table: &mut [T],
+        next: &mut [u8],
+        odd: bool,
+    ) {
+        let table = fill_table(groups, self.pitch, table);
+        let [birth, survival] = &self.conditions[usize::from(odd)];
+        match (&self.corners[..], &birth[..], &survival[..]) {
+            // The usual kind of rule gets a copy of the code in which these lists are unrolled.
+            (&[(a, 1), (b, -1), (c, -1), (d, 1)], [birth], [survival]) => {
+                let corners = [(a, 1), (b, -1), (c, -1), (d, 1)];
+                let conditions = [slice::from_ref(birth), slice::from_ref(survival)];
+                self.step_rows(window, table, &corners, conditions, next);
+            }
+            _ => self.step_rows(window, table, &self.corners, [birth, survival], next),
+        }
     }
 
     #[inline(always)]
@@ -143,40 +173,47 @@ impl SumKernel {
         &self,
         window: &[u8],
         table: &[T],
-        pitch: usize,
+        corners: &[Corner],
+        [birth, survival]: [&[RangeInclusive<i32>]; 2],
         next: &mut [u8],
-        side: usize,
-        odd: bool,
     ) {
-        let [birth, survival] = &self.conditions[usize::from(odd)];
-        let last_state = (self.states - 1) as u8;
-        for (y, row) in next.chunks_exact_mut(side).enumerate() {
-            for (next, first) in row
-                .as_chunks_mut::<LANES>()
-                .0
-                .iter_mut()
-                .zip((y * pitch..).step_by(LANES))
-            {
-                let mut sums = [T::zeroed(); LANES];
-                for &(column, row, factor) in &self.corners {
-                    let entries = &table[first + row * pitch + column..][..LANES];
-                    for (sum, entry) in sums.iter_mut().zip(entries) {
-                        *sum = sum.wrapping_add(&entry.wrapping_mul(&T::wrapped(factor)));
-                    }
-                }
+        let (last_state, centre) = ((self.states - 1) as u8, self.range * (self.pitch + 1));
+        let (next, across) = (next.as_chunks_mut::<LANES>().0, self.side / LANES);
+        let rows = next.len() / across;
+        for strip in 0..across {
+            for y in 0..rows {
+                let first = y * self.pitch + strip * LANES;
+                let sums = add_corners(&table[first..], corners);
                 let (is_born, survives) = (are_in(&sums, birth), are_in(&sums, survival));
                 let mut cells = [0; LANES];
-                cells.copy_from_slice(&window[first + self.range * (pitch + 1)..][..LANES]);
+                cells.copy_from_slice(&window[first + centre..][..LANES]);
                 // Masks in place of branches, so that this becomes vector code.
                 for (at, state) in cells.iter_mut().enumerate() {
                     let lives = is_born[at] & mask(*state == 0) | survives[at] & mask(*state == 1);
                     let ages = !(lives | mask(*state == 0) | mask(*state == last_state));
                     *state = lives & 1 | ages & state.wrapping_add(1);
                 }
-                *next = cells;
+                next[y * across + strip] = cells;
             }
         }
     }
+}
+
+#[inline(always)]
+fn add_corners<T: Count>(table: &[T], corners: &[Corner]) -> [T; LANES] {
+    let mut sums = [T::zeroed(); LANES];
+    for &(offset, factor) in corners {
+        let pairs = sums.iter_mut().zip(&table[offset..][..LANES]);
+        // Most outlines have no other factors, and vectors cannot multiply bytes.
+        match factor {
+            1 => pairs.for_each(|(sum, entry)| *sum = sum.wrapping_add(entry)),
+            -1 => pairs.for_each(|(sum, entry)| *sum = sum.wrapping_sub(entry)),
+            _ => pairs.for_each(|(sum, entry)| {
+                *sum = sum.wrapping_add(&entry.wrapping_mul(&T::wrapped(factor)));
+            }),
+        }
+    }
+    sums
 }
 
 #[inline(always)]
@@ -185,7 +222,7 @@ fn mask(holds: bool) -> u8 {
 }
 
 #[inline(always)]
-fn are_in<T: Count>(sums: &[T; LANES], intervals: &Sums) -> [u8; LANES] {
+fn are_in<T: Count>(sums: &[T; LANES], intervals: &[RangeInclusive<i32>]) -> [u8; LANES] {
     let mut found = [0; LANES];
     for interval in intervals {
         let (first, span) = (
@@ -214,34 +251,31 @@ fn count_in_groups(window: &[u8], groups: &mut [u64]) {
 }
 
 /// Returns the table from its entry (0, 0).
+///
+/// The count along a row carries on from the row before, whose last entry is this one's first. That
+/// adds the same to each entry of a row, which the differences undo as well.
 #[inline(always)]
 fn fill_table<'a, T: Count>(groups: &[u64], pitch: usize, table: &'a mut [T]) -> &'a [T] {
-    let mut rows = table[8..]
-        .as_chunks_mut::<8>()
+    let (margin, entries) = table.split_at_mut(16 + pitch);
+    margin.fill(T::zeroed());
+    let mut before = T::zeroed();
+    for (entries, group) in entries.as_chunks_mut::<8>().0.iter_mut().zip(groups) {
+        *entries = [before; 8];
+        before = before.wrapping_add(&group.to_ne_bytes()[7].into());
+    }
+    let mut rows = table[16..]
+        .as_chunks_mut::<16>()
         .0
-        .chunks_exact_mut(pitch / 8);
+        .chunks_exact_mut(pitch / 16);
     let mut above = rows.next().unwrap_or_default();
-    above.fill([T::zeroed(); 8]);
-    for (counts, row) in cast_slice::<_, [u8; 8]>(groups)
-        .chunks_exact(pitch / 8)
-        .zip(rows)
-    {
-        let mut before = 0;
+    let counts = cast_slice::<_, [u8; 16]>(groups).chunks_exact(pitch / 16);
+    for (counts, row) in counts.zip(rows) {
         for ((entries, above), counts) in row.iter_mut().zip(&*above).zip(counts) {
             *entries = array::from_fn(|at| {
-                T::wrapped(before)
-                    .wrapping_add(&counts[at].into())
-                    .wrapping_add(&above[at])
+                (entries[at].wrapping_add(&counts[at].into())).wrapping_add(&above[at])
             });
-            before += i32::from(counts[7]);
         }
         above = row;
     }
-    // The last entry of each row, which no sum reads, is the first of the next.
-    table[7..]
-        .iter_mut()
-        .step_by(pitch)
-        .take(groups.len() * 8 / pitch + 1)
-        .for_each(|first| *first = T::zeroed());
-    &table[7..]
+    &table[15..]
 }

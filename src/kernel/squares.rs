@@ -1,0 +1,283 @@
+//! Two-state rules that count the cells of a small square, on a bit a cell.
+//!
+//! A word is a row of 64 cells, and their sums are several words, one for each binary digit. Adders
+//! count along each row, and then add up those counts down the square. A vector holds a row in each lane.
+
+use std::array;
+
+use fearless_simd::{Simd, prelude::*};
+
+use super::{LANES, Level, dispatch};
+use crate::rule::LongRange;
+
+/// Up to this range, a row's count has four digits and a square's has eight.
+const LONGEST_RANGE: usize = 7;
+const LONGEST_SIDE: usize = 2 * LONGEST_RANGE + 1;
+const ROW_DIGITS: usize = 4;
+const DIGITS: usize = 8;
+
+/// With room to end on a whole vector of the widest kind.
+const WINDOW_ROWS: usize = (LANES + 2 * LONGEST_RANGE).next_multiple_of(8);
+
+/// Some rows of a 64×64 tile with `range` more cells on every side. Each is split into its first 64
+/// cells and the rest, with the leftmost in the lowest bit.
+pub(crate) type SquareWindow = [[u64; WINDOW_ROWS]; 2];
+
+/// A bit for each cell of some rows.
+type Rows<S> = <S as Simd>::u64s;
+
+/// Binary numbers, one for each cell of some rows, from the lowest digit up.
+type Numbers<S, const N: usize> = [Rows<S>; N];
+
+/// A rule, prepared for tiles of bits.
+#[derive(Debug)]
+pub(crate) struct SquareKernel {
+    level: Level,
+    range: usize,
+    /// From even and from odd generations. A cell lives if it reaches an odd number of them.
+    thresholds: [Vec<Threshold>; 2],
+}
+
+/// The first sum of an interval for birth or survival, or the first sum after one.
+#[derive(Debug, PartialEq)]
+struct Threshold {
+    /// Each digit of the sum, inverted, in every bit.
+    complement: [u64; DIGITS],
+    /// All ones for birth, and none for survival.
+    for_dead: u64,
+}
+
+impl Threshold {
+    fn new(sum: i64, is_birth: bool) -> Self {
+        // No square holds 255 cells, so that is as far out of reach as any larger sum.
+        let sum = sum.clamp(0, u8::MAX.into());
+        let all = |holds: bool| u64::from(holds).wrapping_neg();
+        Self {
+            complement: array::from_fn(|digit| all(sum >> digit & 1 == 0)),
+            for_dead: all(is_birth),
+        }
+    }
+}
+
+impl SquareKernel {
+    /// `None` unless the rule is of this kind.
+    pub fn new(rule: &LongRange, level: Level) -> Option<Self> {
+        let (range, centre) = (rule.range as usize, rule.weights.len() / 2);
+        let is_square = || (0..rule.weights.len()).all(|at| at == centre || rule.weights[at] == 1);
+        let thresholds = |odd| {
+            // Here a live cell counts itself once, whatever it does in the rule.
+            let moved = [0, 1 - i64::from(rule.weights[centre])];
+            let mut thresholds = Vec::new();
+            for (state, intervals) in rule.conditions(odd).into_iter().enumerate() {
+                for sums in intervals {
+                    let ends = [i64::from(*sums.start()), i64::from(*sums.end()) + 1];
+                    thresholds
+                        .extend(ends.map(|sum| Threshold::new(sum + moved[state], state == 0)));
+                }
+            }
+            thresholds
+        };
+        (rule.states == 2 && range <= LONGEST_RANGE && is_square()).then(|| Self {
+            level,
+            range,
+            thresholds: [false, true].map(thresholds),
+        })
+    }
+
+    /// Whether even and odd generations follow different rules.
+    pub fn alternates(&self) -> bool {
+        self.thresholds[0] != self.thresholds[1]
+    }
+
+    /// Steps the first rows of the window into `next`.
+    pub fn step(&self, window: &SquareWindow, next: &mut [u64], odd: bool) {
+        let thresholds = &self.thresholds[usize::from(odd)];
+        // Portable vectors have 512 bits from Ice Lake on.
+        #[cfg(target_arch = "x86_64")]
+        if let (Level::Avx512(..), Some(simd)) =
+            (self.level, fearless_simd::Level::new().as_avx512())
+        {
+            return simd.vectorize(
+                #[inline(always)]
+                || self.step_with(simd, window, thresholds, next),
+            );
+        }
+        dispatch!(self.level, simd => self.step_with(simd, window, thresholds, next));
+    }
+
+    /// Each range has its own code, with only the adders that it needs.
+    #[inline(always)]
+    fn step_with<S: Simd>(
+        &self,
+        simd: S,
+        window: &SquareWindow,
+        thresholds: &[Threshold],
+        next: &mut [u64],
+    ) {
+        match self.range {
+            1 => step::<S, 3>(simd, window, thresholds, next),
+            2 => step::<S, 5>(simd, window, thresholds, next),
+            3 => step::<S, 7>(simd, window, thresholds, next),
+            4 => step::<S, 9>(simd, window, thresholds, next),
+            5 => step::<S, 11>(simd, window, thresholds, next),
+            6 => step::<S, 13>(simd, window, thresholds, next),
+            _ => step::<S, 15>(simd, window, thresholds, next),
+        }
+    }
+}
+
+#[inline(always)]
+fn step<S: Simd, const SIDE: usize>(
+    simd: S,
+    window: &SquareWindow,
+    thresholds: &[Threshold],
+    next: &mut [u64],
+) {
+    assert!(next.len() <= LANES);
+    let none = S::u64s::splat(simd, 0);
+    let mut counts = [[0; WINDOW_ROWS]; ROW_DIGITS];
+    for y in (0..next.len() + SIDE - 1).step_by(S::u64s::LEN) {
+        let mut cells = [none; LONGEST_SIDE];
+        for (x, cells) in cells[..SIDE].iter_mut().enumerate() {
+            *cells = cells_from(simd, window, x, y);
+        }
+        for (counts, digit) in counts.iter_mut().zip(count::<S>(cells)) {
+            digit.store_slice(&mut counts[y..][..S::u64s::LEN]);
+        }
+    }
+    let mut lives = [0; LANES];
+    for y in (0..next.len()).step_by(S::u64s::LEN) {
+        let mut sums = add_digit::<S, SIDE, 0>(simd, [none; DIGITS], &counts, y);
+        sums = add_digit::<S, SIDE, 1>(simd, sums, &counts, y);
+        sums = add_digit::<S, SIDE, 2>(simd, sums, &counts, y);
+        sums = add_digit::<S, SIDE, 3>(simd, sums, &counts, y);
+        let cells = cells_from(simd, window, SIDE / 2, y + SIDE / 2);
+        apply(simd, thresholds, sums, cells).store_slice(&mut lives[y..][..S::u64s::LEN]);
+    }
+    next.copy_from_slice(&lives[..next.len()]);
+}
+
+/// The cells of the window from (x, y) on.
+#[inline(always)]
+fn cells_from<S: Simd>(simd: S, [first, rest]: &SquareWindow, x: usize, y: usize) -> Rows<S> {
+    let first = S::u64s::from_slice(simd, &first[y..][..S::u64s::LEN]);
+    match x as u32 {
+        0 => first,
+        x => first >> x | S::u64s::from_slice(simd, &rest[y..][..S::u64s::LEN]) << (64 - x),
+    }
+}
+
+/// Adds one digit of the counts of `SIDE` rows, from `y` on.
+#[inline(always)]
+fn add_digit<S: Simd, const SIDE: usize, const DIGIT: usize>(
+    simd: S,
+    mut sums: Numbers<S, DIGITS>,
+    counts: &[[u64; WINDOW_ROWS]; ROW_DIGITS],
+    y: usize,
+) -> Numbers<S, DIGITS> {
+    let column = &counts[DIGIT][y..][..SIDE - 1 + S::u64s::LEN];
+    let none = S::u64s::splat(simd, 0);
+    let mut rows = [none; LONGEST_SIDE];
+    for (at, row) in rows[..SIDE].iter_mut().enumerate() {
+        *row = S::u64s::from_slice(simd, &column[at..][..S::u64s::LEN]);
+    }
+    let mut carry = none;
+    for (sum, digit) in sums[DIGIT..].iter_mut().zip(count::<S>(rows)) {
+        [*sum, carry] = full_adder::<S>(*sum, digit, carry);
+    }
+    // Lower digits cannot have added up to this one.
+    sums[DIGIT + ROW_DIGITS] = carry;
+    sums
+}
+
+/// Which `cells` live next, given their sums.
+#[inline(always)]
+fn apply<S: Simd>(
+    simd: S,
+    thresholds: &[Threshold],
+    sums: Numbers<S, DIGITS>,
+    cells: Rows<S>,
+) -> Rows<S> {
+    let mut lives = S::u64s::splat(simd, 0);
+    for threshold in thresholds {
+        // Subtracting adds the complement and one, which carries out if the sum is large enough.
+        let mut reaches = S::u64s::splat(simd, u64::MAX);
+        for (&sum, &complement) in sums.iter().zip(&threshold.complement) {
+            [_, reaches] = full_adder::<S>(sum, S::u64s::splat(simd, complement), reaches);
+        }
+        lives ^= reaches & (cells ^ threshold.for_dead);
+    }
+    lives
+}
+
+/// How many of the inputs are set. The adders of those that are known to be empty compile to nothing.
+#[inline(always)]
+fn count<S: Simd>(inputs: [Rows<S>; LONGEST_SIDE]) -> Numbers<S, ROW_DIGITS> {
+    let [a, b, c, d, e, f, g, h, i, j, k, l, m, n, o] = inputs;
+    let (first, second) = (
+        count_7::<S>([a, b, c, d, e, f, g]),
+        count_7::<S>([i, j, k, l, m, n, o]),
+    );
+    let [ones, carry] = full_adder::<S>(first[0], second[0], h);
+    let [twos, carry] = full_adder::<S>(first[1], second[1], carry);
+    let [fours, eights] = full_adder::<S>(first[2], second[2], carry);
+    [ones, twos, fours, eights]
+}
+
+#[inline(always)]
+fn count_7<S: Simd>([a, b, c, d, e, f, g]: [Rows<S>; 7]) -> Numbers<S, 3> {
+    let (first, second) = (full_adder::<S>(a, b, c), full_adder::<S>(e, f, g));
+    let [ones, carry] = full_adder::<S>(first[0], second[0], d);
+    let [twos, fours] = full_adder::<S>(first[1], second[1], carry);
+    [ones, twos, fours]
+}
+
+#[inline(always)]
+fn full_adder<S: Simd>(a: Rows<S>, b: Rows<S>, c: Rows<S>) -> Numbers<S, 2> {
+    [a ^ b ^ c, a & b | (a | b) & c]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::kernel::tests::noise;
+
+    /// The window goes from empty at the top left to full at the bottom right, so all sums occur.
+    #[test]
+    fn adders_agree_with_counting_one_cell_at_a_time() {
+        let noise = noise(1, 128 * WINDOW_ROWS);
+        let is_live = |x: usize, y: usize| noise[128 * y + x] as usize % 90 + 32 < x + y;
+        let word = |half: usize, y| {
+            (0..64)
+                .map(|x| u64::from(is_live(64 * half + x, y)) << x)
+                .sum()
+        };
+        let window = array::from_fn(|half| array::from_fn(|y| word(half, y)));
+        for range in 1..=LONGEST_RANGE {
+            let side = 2 * range + 1;
+            let every = |gap: usize| (1..=(side * side) as i32).step_by(gap).map(|sum| sum..=sum);
+            let rule = LongRange {
+                text: String::new(),
+                range: range as u32,
+                states: 2,
+                weights: vec![1; side * side],
+                birth: every(3).collect(),
+                survival: every(5).collect(),
+            };
+            let lives = |x: usize, y: usize| {
+                let sum = (0..side * side).filter(|at| is_live(x + at % side, y + at / side));
+                sum.count() % if is_live(x + range, y + range) { 5 } else { 3 } == 1
+            };
+            let row = |y| (0..64).map(|x| u64::from(lives(x, y)) << x).sum();
+            let expected: [u64; LANES] = array::from_fn(row);
+            for level in Level::all() {
+                let kernel = SquareKernel::new(&rule, level).unwrap();
+                for rows in [1, 8, 13, 64] {
+                    let mut next = vec![0; rows];
+                    kernel.step(&window, &mut next, false);
+                    assert_eq!(next, expected[..rows], "range {range} on {level:?}");
+                }
+            }
+        }
+    }
+}
