@@ -68,10 +68,16 @@ fn agrees(file: &Path, rules: &Path, generations: u64, ours: &Pattern) -> bool {
     theirs.is_some_and(|theirs| {
         let cells = theirs.pattern.with_generation(ours.generation().clone());
         match theirs.format {
-            Format::Macrocell => cells == *ours,
-            _ => cells == at_origin(ours.clone()),
+            Format::Macrocell if !has_late_position(file) => cells == *ours,
+            _ => at_origin(cells) == at_origin(ours.clone()),
         }
     })
+}
+
+/// Whether a `#CXRLE` line comes under other comments, where Golly does not look for it.
+fn has_late_position(file: &Path) -> bool {
+    let text = fs::read(file).unwrap();
+    !text.starts_with(b"#CXRLE") && text.windows(7).any(|start| start == b"\n#CXRLE")
 }
 
 fn runs_as_in_golly(file: &Path, rules: &Path) -> bool {
@@ -116,7 +122,8 @@ fn every_pattern_of_gollys_has_its_cells_and_states_before_and_after_a_run() {
             }
         }
     }
-    assert_eq!(wrong, [Path::new(""); 0]);
+    assert!(wrong.is_empty(), "{wrong:#?}");
+    println!("{compared} patterns agree");
     assert!(compared >= 340, "only {compared} patterns");
 }
 
