@@ -2,6 +2,7 @@
 
 use std::{fmt::Display, time::Duration};
 
+use bytesize::ByteSize;
 use sparselife::{BigInt, BigUint, Bounds, parse_count};
 
 /// An exact count, such as `1e6` or `2^40`.
@@ -39,11 +40,18 @@ pub fn region(text: &str) -> Result<Bounds, String> {
 
 /// Bytes: `512M`, `4GiB` or `1.5G`. Every unit is a power of 1024.
 pub fn size(text: &str) -> Result<usize, String> {
-    let bytes = parse_size::Config::new()
-        .with_binary()
-        .parse_size(text.trim());
-    match bytes {
-        Ok(bytes @ 1..) => Ok(bytes.try_into().unwrap_or(usize::MAX)),
+    // `bytesize` takes only `MiB` and its like for such a power.
+    let stem = text
+        .trim()
+        .trim_start_matches('+')
+        .trim_end_matches(['b', 'B', 'i', 'I']);
+    let unit = if stem.ends_with(char::is_alphabetic) {
+        "iB"
+    } else {
+        "B"
+    };
+    match format!("{stem}{unit}").parse() {
+        Ok(ByteSize(bytes @ 1..)) => Ok(bytes.try_into().unwrap_or(usize::MAX)),
         _ => Err("expected a size such as 512M or 4GiB".into()),
     }
 }
@@ -94,6 +102,10 @@ mod tests {
         assert_eq!(size("512M"), Ok(512 << 20));
         assert_eq!(size("4GiB"), Ok(4 << 30));
         assert_eq!(size("1.5 kb"), Ok(1536));
+        assert_eq!(size("512MB"), Ok(512 << 20));
+        assert_eq!(size(".5g"), Ok(512 << 20));
+        assert_eq!(size("+2K"), Ok(2048));
+        assert_eq!([size("100"), size("100 B")], [Ok(100), Ok(100)]);
         assert!(size("0").is_err() && size("4X").is_err() && size("M").is_err());
     }
 
