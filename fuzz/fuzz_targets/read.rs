@@ -5,7 +5,7 @@
 use sparselife::format::{self, Format, ReadOptions};
 
 /// The first byte can choose one of these beginnings, so that every reader gets its share.
-const STARTS: [&str; 16] = [
+const STARTS: [&str; 20] = [
     "x = 3, y = 3\n",
     "x = 3, y = 3, rule = LifeHistory\n",
     "!\n",
@@ -22,11 +22,15 @@ const STARTS: [&str; 16] = [
     "A title\n",
     "See:\n> ```\n> ",
     "o! and [code]x = 3, y = 3, rule = ",
+    "board = np.array([[",
+    "x = 3, y = 3, rule = 23/3/256\n",
+    "[M2]\n#R 23/3/256\n1 ",
+    "#MCell\n#GAME Generations\n#RULE 23/3/256\n#L ",
 ];
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let file = match bytes {
-        [choice @ 0..16, rest @ ..] => [STARTS[usize::from(*choice)].as_bytes(), rest].concat(),
+        [choice @ 0..20, rest @ ..] => [STARTS[usize::from(*choice)].as_bytes(), rest].concat(),
         _ => bytes.to_vec(),
     };
     let Ok(loaded) = format::read(&file[..]) else {

@@ -72,6 +72,9 @@ pub enum Error {
         /// The two readings, and how to choose.
         reason: &'static str,
     },
+    /// The board needs more than [`Board::parse_within`](super::Board::parse_within) was allowed.
+    #[error("the board does not fit in the memory limit")]
+    OutOfMemory,
 }
 
 /// Finds the first fault in reading order. A sound board costs no allocation.
@@ -98,10 +101,10 @@ pub(super) fn check(board: &[impl AsRef<[i32]>]) -> Result<(), Error> {
     Ok(())
 }
 
-/// Some text, as a message shows it.
-pub(super) fn found(text: &str) -> String {
-    match text.lines().next() {
-        Some(line) => quoted(line),
-        None => "nothing".into(),
+/// A word or a line, as a message shows it.
+pub(super) fn found(text: &[u8]) -> String {
+    match text {
+        [] => "nothing".into(),
+        _ => quoted(text),
     }
 }

@@ -19,6 +19,7 @@ mod marks;
 mod parse;
 mod plain_rows;
 mod plane;
+mod rows;
 mod visit;
 
 use std::fmt;

@@ -4,7 +4,7 @@ use super::{
     Format, ReadError, ReadErrorKind, dblife,
     error::ReadResult,
     grid, life, rle,
-    text::{Sample, starts_like, words},
+    text::{Sample, starts_like},
 };
 
 /// The format of a text that starts with its pattern. A message, or prose alone, has none.
@@ -39,11 +39,8 @@ pub(super) fn format(sample: &Sample) -> ReadResult<Option<Format>> {
     // `![` starts a picture in Markdown.
     let has_bang_comment = first.starts_with(b"!") && !first.starts_with(b"![");
     // Words under a bare grid make it a message, as words above it do.
-    let ends_in_words = top.is_empty()
-        && !sample.is_cut
-        && body.last().is_some_and(|line| {
-            words(line).count() > 1 && !grid::resembles_row(line) && !grid::is_comment(line)
-        });
+    let ends_in_words =
+        top.is_empty() && !sample.is_cut && grid::postscript(&sample.bytes).is_some();
     let format = if is_rle {
         Format::Rle
     } else if top.iter().all(is_hash_comment) && is_pair_list(body)? {
@@ -80,8 +77,8 @@ pub(super) fn json_kind(lines: &[&[u8]]) -> Option<Format> {
         .flatten()
         .filter(|byte| !byte.is_ascii_whitespace());
     match (bytes.next()?, bytes.next()) {
+        (b'[', Some(b'[' | b']')) | (b'{', Some(b'{')) => Some(Format::Matrix),
         (b'{', _) => Some(Format::Json),
-        (b'[', Some(b'[' | b']')) => Some(Format::Matrix),
         _ => None,
     }
 }

@@ -4,7 +4,7 @@ use super::{
     Format, Loaded, ReadError, ReadErrorKind, ReadOptions, Warning, dblife, detect,
     embedded::RuleSections,
     error::ReadResult,
-    json, life, macrocell, mcell, message, plaintext, rle,
+    json, life, literal, macrocell, matrix, mcell, message, plaintext, rle,
     text::{self, Text},
 };
 
@@ -31,7 +31,8 @@ fn read_as(format: Format, text: &mut Text<'_>, options: &ReadOptions) -> ReadRe
         (Format::Life106, _) => life::read_106(text, options),
         (Format::Macrocell, _) => macrocell::read(text, options),
         (Format::MCell, _) => mcell::read(text, options),
-        (Format::Json | Format::Matrix, _) => json::read(text, format, options),
+        (Format::Json, _) => json::read(text, options),
+        (Format::Matrix, _) => matrix::read(text, options),
     }
 }
 
@@ -41,6 +42,18 @@ fn read_message(text: &mut Text<'_>, options: &ReadOptions) -> ReadResult<Loaded
     let is_cut = ahead.len() > MESSAGE_BYTES;
     let start = text::with_plain_spaces(&ahead[..ahead.len().min(MESSAGE_BYTES)]);
     let patterns = message::patterns(&start, first_line);
+    // Prose about a pattern may hold a matrix, so one in a program's notation counts only alone.
+    if let Some(matrix) = literal::find(&start)
+        && (patterns.iter()).all(|it| (matrix.start + 1..matrix.end).contains(&it.offset))
+    {
+        let has_title = start[..matrix.start].contains(&b'\n');
+        text.consume(matrix.start);
+        let mut loaded = read_as(Format::Matrix, text, options)?;
+        if has_title {
+            loaded.omissions = vec![Warning::TextAround];
+        }
+        return Ok(loaded);
+    }
     let (index, count) = (options.index.unwrap_or(1), patterns.len());
     let mut within = options.clone();
     if let Some((rules, line)) = RuleSections::of_message(&start, first_line)?.found() {

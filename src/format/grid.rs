@@ -17,6 +17,8 @@ pub(crate) struct Style {
     empty_is_dead: bool,
     has_decimal_commas: bool,
     has_digits: bool,
+    /// Its empty lines only set the rows apart, though its style could have made them rows.
+    is_spaced_out: bool,
 }
 
 impl Style {
@@ -61,14 +63,47 @@ impl Style {
         Ok(style)
     }
 
+    /// Judges the empty lines among these, which start at the first row. They are spacing where a
+    /// dead row would have been spelled out, but never in a drawing that a `!` comment has
+    /// declared to be plaintext.
+    pub fn spaced_as(mut self, lines: &[&[u8]], is_declared: bool) -> Self {
+        let is_empty = |line: &[u8]| line.trim_ascii().is_empty();
+        let rows = || {
+            lines
+                .iter()
+                .map(|line| line.trim_ascii())
+                .filter(|row| !row.is_empty())
+        };
+        self.is_spaced_out = if self.is_drawing() {
+            let width = rows().next().map(<[u8]>::len);
+            let is_rectangle =
+                rows().all(|row| Some(row.len()) == width) && rows().any(|row| row.ends_with(b"."));
+            // In plaintext's own letters an empty line is a row, unless every row has one.
+            let is_plaintext = rows().flatten().any(|byte| b"Oo*".contains(byte));
+            let is_double_spaced = rows().count() > 2
+                && lines
+                    .windows(2)
+                    .all(|pair| is_empty(pair[0]) || is_empty(pair[1]));
+            is_rectangle && !is_declared && (is_double_spaced || !is_plaintext)
+        } else {
+            // A dead row of a table with tabs is white space too.
+            self.separator != Some(b'\t')
+                || lines.iter().any(|line| line.is_empty())
+                    && !lines
+                        .iter()
+                        .any(|line| is_empty(line) && line.contains(&b'\t'))
+        };
+        self
+    }
+
     /// Whether the cells are drawn side by side, and not numbers or fields.
     pub fn is_drawing(&self) -> bool {
         self.separator.is_none() && !self.has_digits
     }
 
-    /// Whether an empty line is a row of dead cells. A table spells those out.
+    /// Whether an empty line is a row of dead cells.
     pub fn has_blank_rows(&self) -> bool {
-        self.empty_is_dead || self.is_drawing()
+        (self.empty_is_dead || self.is_drawing()) && !self.is_spaced_out
     }
 
     pub fn is_separated(&self) -> bool {
@@ -204,6 +239,26 @@ pub(crate) fn resembles_row(line: &[u8]) -> bool {
         || is_mostly_numbers()
         || words(line).next().is_some_and(is_drawn_row)
         || row(line).is_some()
+}
+
+/// Where the words under the last row of a text start. One word straight below may be a bad row.
+pub(crate) fn postscript(text: &[u8]) -> Option<usize> {
+    let is_missing_value = |word: &[u8]| word.is_empty() || word.eq_ignore_ascii_case(b"nan");
+    let (mut end, mut first_words, mut is_prose) = (text.len(), None, false);
+    for line in text.rsplit(|&byte| byte == b'\n') {
+        let start = end - line.len();
+        if is_blank(line) {
+            is_prose |= first_words.is_some() && line.trim_ascii().is_empty();
+        } else if !is_comment(line) {
+            if resembles_row(line) || line.split(is_padding).all(is_missing_value) {
+                return first_words.filter(|_| is_prose);
+            }
+            first_words = Some(start);
+            is_prose |= words(line).count() > 1;
+        }
+        end = start.saturating_sub(1);
+    }
+    None
 }
 
 /// Whether a word is a row, though its dead cells may be dashes or an ellipsis, or a remark may follow.

@@ -11,7 +11,7 @@ use hashbrown::HashMap;
 use num_bigint::BigUint;
 use serde::{
     Deserialize, Deserializer, Serialize, Serializer,
-    de::{self, DeserializeSeed, IgnoredAny, MapAccess, SeqAccess, Visitor},
+    de::{self, DeserializeSeed, IgnoredAny, MapAccess, SeqAccess, Unexpected::Signed, Visitor},
     ser::{self, SerializeSeq},
 };
 use serde_json::{error::Category, ser::Formatter, value::RawValue};
@@ -28,6 +28,7 @@ use super::{
     printable,
     state_runs::StateRuns,
     text::Text,
+    whole::Whole,
 };
 use crate::{
     error::{Error, Result},
@@ -127,12 +128,7 @@ impl<'de> Deserialize<'de> for Pattern {
     }
 }
 
-/// Reads an object, or a bare matrix if that is the `format`.
-pub(super) fn read(
-    text: &mut Text<'_>,
-    format: Format,
-    options: &ReadOptions,
-) -> ReadResult<Loaded> {
+pub(super) fn read(text: &mut Text<'_>, options: &ReadOptions) -> ReadResult<Loaded> {
     let lines_before = text.line_number() - 1;
     let metadata = Metadata::new(options);
     let state = &ReadState {
@@ -141,16 +137,11 @@ pub(super) fn read(
     };
     let mut json =
         serde_json::Deserializer::from_reader(BufReader::new(LimitedText { text, state }));
-    let loaded = match format {
-        Format::Matrix => state
-            .matrix(|matrix| matrix.deserialize(&mut json))
-            .and_then(|cells| state.check(metadata.finish(format, cells))),
-        _ => json.deserialize_map(Fields {
-            metadata,
-            state,
-            is_value: false,
-        }),
-    };
+    let loaded = json.deserialize_map(Fields {
+        metadata,
+        state,
+        is_value: false,
+    });
     let loaded = loaded
         .and_then(|loaded| json.end().map(|()| loaded))
         .map_err(|error| {
@@ -341,23 +332,25 @@ impl<'de> Visitor<'de> for CellList<'_> {
         // Only the cells in states above 1.
         let mut squares = HashMap::<_, Square>::new();
         let mut is_seen = [false; 256];
-        while let Some(Entry(x, y, state)) = list.next_element()? {
+        let mut add = |cell @ Cell { x, y }, state: Option<u8>| {
             *has_triples |= state.is_some();
-            let (cell, state) = (Cell::new(x, y), state.unwrap_or(1));
+            let state = state.unwrap_or(1);
             if state > 0 {
-                reading.check(occupied.add_cell(cell))?;
+                occupied.add_cell(cell)?;
             }
             if state > 1 {
                 if !mem::replace(&mut is_seen[usize::from(state)], true) {
-                    reading.check(rule.check_state(state))?;
+                    rule.check_state(state)?;
                     rule.note_state(state, None);
                 }
                 squares.entry((x >> 3, y >> 3)).or_insert([0; 64])[StateBlock::index_of(cell)] =
                     state;
-                reading.check(check_room(squares.capacity(), reading.memory))?;
+                check_room(squares.capacity(), reading.memory)?;
             }
             reading.bytes_since_cell.set(0);
-        }
+            Ok(())
+        };
+        while list.next_element_seed(Entry(reading, &mut add))?.is_some() {}
         let higher = squares
             .into_iter()
             .map(|((x, y), states)| StateBlock { x, y, states });
@@ -366,10 +359,41 @@ impl<'de> Visitor<'de> for CellList<'_> {
     }
 }
 
-/// `[x, y]` or `[x, y, state]`.
-#[derive(Deserialize)]
-#[serde(expecting = "[x, y] or [x, y, state]")]
-struct Entry(i64, i64, #[serde(default)] Option<u8>);
+/// `[x, y]` or `[x, y, state]`. It is handed on before it closes, so that a fault has its line.
+struct Entry<'a, F>(&'a ReadState, F);
+
+impl<'de, F: FnOnce(Cell, Option<u8>) -> ReadResult<()>> DeserializeSeed<'de> for Entry<'_, F> {
+    type Value = ();
+
+    fn deserialize<D: Deserializer<'de>>(self, from: D) -> Result<(), D::Error> {
+        from.deserialize_seq(self)
+    }
+}
+
+impl<'de, F: FnOnce(Cell, Option<u8>) -> ReadResult<()>> Visitor<'de> for Entry<'_, F> {
+    type Value = ();
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("[x, y] or [x, y, state]")
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut numbers: A) -> Result<(), A::Error> {
+        let mut coordinate = |index| match numbers.next_element()? {
+            Some(Whole(coordinate)) => Ok(coordinate),
+            None => Err(de::Error::invalid_length(index, &self)),
+        };
+        let cell = Cell::new(coordinate(0)?, coordinate(1)?);
+        let state = numbers.next_element()?.flatten().map(|Whole(state)| {
+            let expected = "a state from 0 to 255";
+            u8::try_from(state).map_err(|_| de::Error::invalid_value(Signed(state), &expected))
+        });
+        let state = state.transpose()?;
+        if state.is_some() && numbers.next_element::<IgnoredAny>()?.is_some() {
+            return Err(de::Error::invalid_length(4, &self));
+        }
+        self.0.check(self.1(cell, state))
+    }
+}
 
 /// A square of states takes the room of four blocks of bits.
 fn check_room(squares: usize, memory: Option<usize>) -> Result<()> {

@@ -50,12 +50,18 @@ pub(crate) fn unquoted(mut line: &[u8]) -> &[u8] {
     line
 }
 
-/// A line without its quote marks, and without the tags at its ends.
-pub(crate) fn bare(line: &[u8]) -> &[u8] {
+/// A line without its quote marks, and without the tags at its start.
+pub(super) fn after_tags(line: &[u8]) -> &[u8] {
     let mut line = unquoted(line);
     while let Some((_, length)) = tag(line.trim_ascii_start()) {
         line = &line.trim_ascii_start()[length..];
     }
+    line
+}
+
+/// A line without its quote marks, and without the tags at its ends.
+pub(crate) fn bare(line: &[u8]) -> &[u8] {
+    let line = after_tags(line);
     let end = (line.len().saturating_sub(LONGEST)..line.len()).find(|&at| {
         tag(&line[at..]).is_some_and(|(_, length)| line[at + length..].trim_ascii().is_empty())
     });

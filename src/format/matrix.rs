@@ -1,4 +1,4 @@
-//! A JSON matrix of 0s and 1s, as a board prints. Its cells are packed as they come.
+//! A matrix of 0s and 1s, alone or in a JSON object. Its cells are packed as they come.
 
 use std::fmt;
 
@@ -7,7 +7,62 @@ use serde::{
     de::{self, DeserializeSeed, SeqAccess, Unexpected, Visitor},
 };
 
-use crate::geometry::Cell;
+use super::{
+    Format, Loaded, ReadError, ReadOptions, Warning,
+    error::ReadResult,
+    literal::{Fault, Literal},
+    metadata::Metadata,
+    text::Text,
+};
+use crate::{geometry::Cell, pattern::BlocksBuilder};
+
+pub(super) fn read(text: &mut Text<'_>, options: &ReadOptions) -> ReadResult<Loaded> {
+    let mut blocks = BlocksBuilder::within(options.memory);
+    let has_words = read_cells(text, &mut blocks).map_err(|fault| {
+        let error = match fault {
+            Fault::Expected(_, found) if found.is_empty() => {
+                ReadError::cut_off("the matrix is not closed")
+            }
+            Fault::Expected(expected, found) => ReadError::expected(expected, &found),
+            Fault::Cell(word) => ReadError::expected("0 or 1", &word),
+            Fault::Read(error) => return error,
+        };
+        error.at(text.line_number())
+    })?;
+    let mut loaded = Metadata::new(options).finish(Format::Matrix, blocks.finish())?;
+    loaded
+        .omissions
+        .extend(has_words.then_some(Warning::TextAround));
+    Ok(loaded)
+}
+
+/// Says whether words follow the matrix.
+fn read_cells(text: &mut Text<'_>, blocks: &mut BlocksBuilder) -> Result<bool, Fault> {
+    let mut literal = Literal::open(text)?;
+    let (mut y, mut width) = (0, None);
+    while literal.next_row()? {
+        let (line, mut x) = (literal.line_number(), 0);
+        while let Some(is_live) = literal.next_cell()? {
+            if is_live {
+                blocks.add_cell(Cell::new(x, y)).map_err(ReadError::from)?;
+            }
+            x += 1;
+        }
+        check_length(y, x, &mut width).map_err(|fault| ReadError::malformed(fault).at(line))?;
+        y += 1;
+    }
+    literal.finish()
+}
+
+/// Every row is as long as the first, which sets the `width`.
+fn check_length(y: i64, length: i64, width: &mut Option<i64>) -> Result<(), String> {
+    match *width.get_or_insert(length) {
+        width if width == length => Ok(()),
+        width => Err(format!(
+            "row {y} has length {length} and row 0 has length {width}"
+        )),
+    }
+}
 
 /// Hands on each cell of a matrix, and whether it is live. The callee says whether to go on.
 pub(super) struct Matrix<'a>(pub &'a mut dyn FnMut(Cell, bool) -> bool);
@@ -30,11 +85,7 @@ impl<'de> Visitor<'de> for Matrix<'_> {
     fn visit_seq<A: SeqAccess<'de>>(self, mut rows: A) -> Result<(), A::Error> {
         let (mut y, mut width) = (0, None);
         while let Some(length) = rows.next_element_seed(Row(y, self.0))? {
-            let width = *width.get_or_insert(length);
-            if length != width {
-                let fault = format!("row {y} has length {length} and row 0 has length {width}");
-                return Err(de::Error::custom(fault));
-            }
+            check_length(y, length, &mut width).map_err(de::Error::custom)?;
             y += 1;
         }
         Ok(())

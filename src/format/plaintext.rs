@@ -20,7 +20,7 @@ static CELLS: Alphabet = Alphabet::new(grid::DEAD, grid::LIVE);
 pub(super) fn read(text: &mut Text<'_>, options: &ReadOptions) -> ReadResult<Loaded> {
     let mut metadata = Metadata::new(options);
     let mut runs = RunReader::new(Default::default(), options)?;
-    let mut rows = None;
+    let (mut rows, mut is_declared) = (None, false);
     // Blank lines are counted without being visited.
     let (mut next_line, mut blank_lines) = (text.line_number(), 0);
     while text.skip_blank_lines()? {
@@ -28,13 +28,14 @@ pub(super) fn read(text: &mut Text<'_>, options: &ReadOptions) -> ReadResult<Loa
         blank_lines += number - next_line;
         next_line = number + 1;
         if rows.is_none() && !grid::is_comment(&text.peek_line()?) {
-            rows = Some(RowReader::new(text).map_err(|error| error.at(number))?);
+            rows = Some(RowReader::new(text, is_declared).map_err(|error| error.at(number))?);
         }
         let line = text.line()?.text;
         let plain = text::with_plain_spaces(line);
         let indent = plain.len() - plain.trim_ascii_start().len();
         // An empty line under a `#` heading only sets it off, but under a `!` comment it is a row.
         let is_heading = rows.is_none() && line[indent..].starts_with(b"#");
+        is_declared |= line[indent..].starts_with(b"!");
         let outcome = match (&mut rows, &line[indent..]) {
             (_, [b'!', comment @ ..]) => metadata.add_titled(comment, b""),
             (Some(rows), _) if !grid::is_comment(&plain) => {
@@ -60,7 +61,7 @@ struct RowReader {
 }
 
 impl RowReader {
-    fn new(text: &mut Text<'_>) -> ReadResult<Self> {
+    fn new(text: &mut Text<'_>, is_declared: bool) -> ReadResult<Self> {
         let sample = text.sample()?;
         let rows: Vec<_> = sample
             .lines()
@@ -77,8 +78,14 @@ impl RowReader {
                 format!("ambiguous grid: {reason}"),
             )
         })?;
+        // The last line of a sample may be cut short.
+        let lines = sample.bytes.split_inclusive(|&byte| byte == b'\n');
+        let lines: Vec<_> = lines
+            .filter(|line| !grid::is_comment(line) && (line.ends_with(b"\n") || !sample.is_cut))
+            .map(|line| line.strip_suffix(b"\n").unwrap_or(line))
+            .collect();
         Ok(Self {
-            style,
+            style: style.spaced_as(&lines, is_declared),
             indent: None,
             cells: Vec::new(),
         })

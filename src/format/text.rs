@@ -27,7 +27,7 @@ const SAMPLE: usize = 1 << 16;
 /// Text copied from a web page has these among its spaces.
 pub(super) const NO_BREAK_SPACE: [u8; 2] = [0xc2, 0xa0];
 
-pub(super) struct Text<'a> {
+pub(crate) struct Text<'a> {
     source: Box<dyn Read + 'a>,
     buffer: Vec<u8>,
     /// The part of the buffer that has not been consumed.
@@ -48,14 +48,14 @@ pub(super) struct Text<'a> {
 
 /// A line without its line end.
 #[derive(Clone, Copy)]
-pub(super) struct Line<'a> {
+pub(crate) struct Line<'a> {
     pub number: u64,
     pub text: &'a [u8],
 }
 
 /// The start of a text, with only plain spaces.
-pub(super) struct Sample {
-    bytes: Vec<u8>,
+pub(crate) struct Sample {
+    pub bytes: Vec<u8>,
     /// Whether more follows.
     pub is_cut: bool,
 }
@@ -286,7 +286,7 @@ fn to_line_feeds(bytes: &mut [u8], after_cr: &mut bool) -> usize {
 }
 
 /// The text with two spaces for the two bytes of each no-break space.
-pub(super) fn with_plain_spaces(text: &[u8]) -> Cow<'_, [u8]> {
+pub(crate) fn with_plain_spaces(text: &[u8]) -> Cow<'_, [u8]> {
     let mut plain = Cow::Borrowed(text);
     if !text.is_ascii() {
         for at in memmem::find_iter(text, &NO_BREAK_SPACE) {

@@ -111,6 +111,25 @@ fn bad_input_is_named() {
 }
 
 #[test]
+fn a_board_past_the_memory_limit_stops_with_status_3() {
+    let board = format!("{}\n", "01".repeat(250)).repeat(500);
+    let limited = |flags: &[&str]| run_with_stdin(&[&["board"], flags].concat(), &*board);
+    assert_eq!(limited(&["--memory=2M"]).success(), limited(&[]).success());
+    assert!(limited(&["--memory=1M"]).failure(3).contains("--memory"));
+    for flag in ["--infinite", "--engine=set"] {
+        assert!(
+            limited(&["--memory=2M", flag])
+                .failure(3)
+                .contains("--memory")
+        );
+    }
+    assert_eq!(
+        output(&[GLIDER, "--memory=1K", "--engine=hash"]),
+        CASES[0].1
+    );
+}
+
+#[test]
 fn every_case_gives_its_board_or_is_refused() {
     let cases = std::fs::read(fixture("cases/boards.json")).unwrap();
     let cases: Vec<serde_json::Value> = serde_json::from_slice(&cases).unwrap();

@@ -1,12 +1,12 @@
 //! Boards as text.
 
 use proptest::prelude::*;
-use sparselife::board::Board;
+use sparselife::{Pattern, board::Board};
 
 use crate::common::{resave, seeded};
 
 #[test]
-fn a_matrix_is_read_however_it_was_pasted() {
+fn a_matrix_is_read_as_a_board_and_as_a_pattern_however_it_was_pasted() {
     for text in [
         "[[0,1,0],[1,1,0]]",
         "board = [[0,1,0],[1,1,0]]",
@@ -24,7 +24,6 @@ fn a_matrix_is_read_however_it_was_pasted() {
         "[[0. 1. 0.]\n [1.0 1.0 0.0]]",
         "\u{feff}0 1 0\r\n1\t1\t0\r\n\r\n",
         "0,1,0,\n1, 1, 0",
-        "board = 0 1 0\n1 1 0",
         "Board (2x3)\n\n[[0,1,0],[1,1,0]]",
         "a,b,c\n0,1,0\n,,\n1,1,0",
         "array([[0, 1, 0],\n       [1, 1, 0]], dtype=uint8)",
@@ -33,12 +32,80 @@ fn a_matrix_is_read_however_it_was_pasted() {
         "> 0 1 0\n> 1 1 0",
         "!Name: Ragged\n.O.\nOO",
         ",X,\nX,X,",
+        ",X,\n\nX,X,\n\n",
+        "\tX\t\n\nX\tX\t\n",
+        "grid = np.array([[0., 1., 0.],\n                 [1., 1., 0.]])",
+        "# my board\nboard = [\n [\n  0,\n  1,\n  0\n ],\n [\n  1,\n  1,\n  0\n ]\n]",
+        "{{0, 1, 0}, {1, 1, 0}}",
+        "Try:\n```python\nboard = [[0,1,0],\n         [1,1,0]]\n```\nThanks",
+        "> board = [[0,1,0],\n>          [1,1,0]]",
+        "[[0,1,0],[1,1,0]]\n\nWhat comes next?",
+        "board = [[0,1,0],[1,1,0]]; // a corner\nprint(board)",
+        "010\n110\nWhat comes next?\n",
+        "0,1,0\n1,1,0\n\nThanks\n",
     ] {
         let board: Board = text
             .parse()
             .unwrap_or_else(|error| panic!("{text}: {error}"));
         assert_eq!(board.rows(), [[0, 1, 0], [1, 1, 0]], "{text}");
+        assert_is_the_same_pattern(text, &board);
     }
+    let declared: Board = "board = 0 1 0\n1 1 0".parse().unwrap();
+    assert_eq!(declared.rows(), [[0, 1, 0], [1, 1, 0]]);
+}
+
+#[track_caller]
+fn assert_is_the_same_pattern(text: &str, board: &Board) {
+    let pattern: Pattern = (text.parse()).unwrap_or_else(|error| panic!("{text}: {error}"));
+    assert_eq!(pattern.cells(), board.placed_at((0, 0)).cells(), "{text}");
+}
+
+#[test]
+fn an_empty_line_is_a_dead_row_unless_a_dead_row_would_be_spelled_out() {
+    for (text, rows) in [
+        ("OO\n\nOO\n", "11\n00\n11"),
+        ("##\n\n##\n", "11\n00\n11"),
+        ("O\n\n.O\n", "10\n00\n01"),
+        ("O.\n\n.O\n", "10\n00\n01"),
+        ("O.\n.O\n\nOO\n", "10\n01\n00\n11"),
+        ("!Name: Far\nO.\n\n.O\n\nOO\n", "10\n00\n01\n00\n11"),
+        ("X\t\tX\n\t\t\n\tX\t\n", "101\n000\n010"),
+        ("X,\n\n,\n\n,X\n", "10\n00\n01"),
+        ("O.\n\n.O\n\nOO\n", "10\n01\n11"),
+        ("#.\n.#\n\n##\n", "10\n01\n11"),
+        ("101\n\n011\n110\n", "101\n011\n110"),
+    ] {
+        let board: Board = rows.parse().unwrap();
+        assert_eq!(text.parse().as_ref(), Ok(&board), "{text}");
+        assert_is_the_same_pattern(text, &board);
+    }
+}
+
+#[test]
+fn what_may_be_more_cells_is_never_passed_over_as_words() {
+    for text in [
+        "[[0,1,0]],[1,1,0]]",
+        "[[0,1,0]]\n1 1 0",
+        "Input: [[0,1,0]]\nOutput: [[0,0,0]]",
+        "array([[0, 1, ..., 1],\n [1, 1, ..., 0]])",
+        "0 1 0\n1 1 0\nnan nan nan",
+        "010\n110\nabc",
+        "(1) First, draw a glider.",
+    ] {
+        assert!(text.parse::<Board>().is_err(), "{text}");
+        assert!(text.parse::<Pattern>().is_err(), "{text}");
+    }
+}
+
+#[test]
+fn brackets_in_prose_are_no_pattern() {
+    for text in ["cells = [(0,1),(1,1)]", "Start at: (0, 1)", "See\n[1]\n"] {
+        assert!(text.parse::<Pattern>().is_err(), "{text}");
+    }
+    let post: Pattern = "Flip by m = [[0,1],[1,0]]\nx = 3, y = 1\n3o!"
+        .parse()
+        .unwrap();
+    assert_eq!(post.population(), 3u32.into());
 }
 
 #[test]

@@ -101,6 +101,21 @@ fn a_state_that_the_rule_lacks_is_refused_with_its_line() {
 }
 
 #[test]
+fn numbers_and_names_are_read_however_they_are_spelled() {
+    let expected: Pattern = "x = 2, y = 1, rule = R2,C3,M0,S5..11,B6..9,NM\nAB!"
+        .parse()
+        .unwrap();
+    for text in [
+        r#"{"cells":[[0.0,0.0,1.0],[1e0,0,2.0]],"rule":"@"}"#,
+        r#"{"cells":[["0","0","1"],["1","0","2"]],"rule":"@"}"#,
+        "#MCell\n#GAME larger\u{a0}than\tlife \n#RULE @ \n#L AB ",
+    ] {
+        let text = text.replace('@', &expected.rule().to_string());
+        assert_eq!(text.parse::<Pattern>().unwrap(), expected, "{text}");
+    }
+}
+
+#[test]
 fn huge_runs_of_states_are_refused_at_once() {
     let error = "x = 1, y = 1, rule = /2/3\n99999999999B!".parse::<Pattern>();
     assert_eq!(error.unwrap_err().kind(), ReadErrorKind::TooLarge);

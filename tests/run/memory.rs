@@ -87,6 +87,28 @@ fn work_that_can_be_streamed_finishes_within_the_limit() {
 
 #[test]
 #[ignore = "slow, and needs GNU time"]
+fn a_board_finishes_or_stops_within_the_limit() {
+    let here = Scratch::new();
+    let row = format!("[{}1]", "0,1,1,".repeat(500));
+    here.write("wide.json", &format!("[{}]", vec![row; 1500].join(",")));
+    here.write("tall.txt", &"011\n".repeat(1_000_000));
+    here.write("ragged.txt", &("O".repeat(5000) + &"\nO".repeat(5000)));
+    for (mebibytes, words, status) in [
+        (20, "board wide.json -n 3", 0),
+        (4, "board wide.json", 3),
+        (20, "board wide.json --infinite", 3),
+        (20, "board wide.json --engine tiles", 3),
+        (40, "board wide.json --engine tiles", 0),
+        (20, "board tall.txt", 3),
+        (76, "board tall.txt", 0),
+        (20, "board ragged.txt", 3),
+    ] {
+        assert_eq!(within(&here, mebibytes, words), status, "{words}");
+    }
+}
+
+#[test]
+#[ignore = "slow, and needs GNU time"]
 fn work_that_cannot_fit_stops_within_the_limit() {
     let here = with_soups();
     for words in [

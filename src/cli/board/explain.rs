@@ -33,7 +33,7 @@ pub fn write(out: &mut impl Write, mut board: Board, generations: &BigUint) -> i
         let heading = format!("{SECOND_PASS}\n\nGeneration {generation}:");
         write_matrix(out, &heading, board.rows())?;
     }
-    write!(out, "{board}")
+    Ok(serde_json::to_writer(out, &board)?)
 }
 
 pub fn state(visit: Visit) -> &'static str {

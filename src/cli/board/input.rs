@@ -13,6 +13,7 @@ use sparselife::{
     format,
 };
 
+use super::room::Room;
 use crate::cli::exit::Usage;
 
 /// The most text that is read: room for the largest matrix that `--infinite` prints.
@@ -24,7 +25,7 @@ pub enum Matrix {
     Empty(usize),
 }
 
-pub fn read(matrix: Option<&str>) -> anyhow::Result<Matrix> {
+pub fn read(matrix: Option<&str>, room: Room) -> anyhow::Result<Matrix> {
     let looks_like_a_matrix = |text: &str| {
         text.contains(['[', '{', '(', '=', '\n'])
             || text
@@ -37,51 +38,48 @@ pub fn read(matrix: Option<&str>) -> anyhow::Result<Matrix> {
              A file name or a pipe will do too; to type the rows, use: sparselife board -"
                 .into()
         )),
-        None | Some("-") => read_from(io::stdin()).context("standard input"),
-        Some(text) if looks_like_a_matrix(text) && !Path::new(text).exists() => parse(text),
+        None | Some("-") => read_from(io::stdin(), room).context("standard input"),
+        Some(text) if looks_like_a_matrix(text) && !Path::new(text).exists() => {
+            parse(text.as_bytes(), room)
+        }
         Some(path) => File::open(path)
             .map_err(anyhow::Error::from)
-            .and_then(read_from)
+            .and_then(|file| read_from(file, room))
             .with_context(|| format::printable(path).into_owned()),
     }
 }
 
-fn read_from(source: impl Read) -> anyhow::Result<Matrix> {
-    let mut bytes = Vec::new();
-    if format::decode(source)?
-        .take(MAX_TEXT_BYTES)
-        .read_to_end(&mut bytes)? as u64
-        == MAX_TEXT_BYTES
-    {
+fn read_from(source: impl Read, room: Room) -> anyhow::Result<Matrix> {
+    let (mut bytes, most) = (Vec::new(), MAX_TEXT_BYTES.min(room.bytes() as u64));
+    if format::decode(source)?.take(most).read_to_end(&mut bytes)? as u64 == MAX_TEXT_BYTES {
         bail!("a matrix must be under {} MiB", MAX_TEXT_BYTES >> 20);
     }
-    parse(&String::from_utf8_lossy(&bytes))
+    // Text that was cut short leaves no room.
+    parse(&bytes, room.beside(bytes.len() + 1)?)
 }
 
 /// Reads a matrix, or the `board` of an object such as `--infinite` prints.
-fn parse(text: &str) -> anyhow::Result<Matrix> {
+fn parse(text: &[u8], room: Room) -> anyhow::Result<Matrix> {
     #[derive(Deserialize)]
     struct Wrapped<'a> {
         #[serde(borrow)]
         board: &'a serde_json::value::RawValue,
     }
     let wrapped = text
-        .trim_start()
-        .starts_with('{')
-        .then(|| serde_json::from_str(text));
+        .trim_ascii_start()
+        .starts_with(b"{")
+        .then(|| serde_json::from_slice(text));
     let text = match wrapped {
-        Some(Ok(Wrapped { board })) => board.get(),
+        Some(Ok(Wrapped { board })) => board.get().as_bytes(),
         _ => text,
     };
-    match text.parse() {
+    match Board::parse_within(text, room.bytes()) {
+        Err(Error::OutOfMemory) => Err(Room::exhausted().into()),
         Err(Error::Empty) => {
-            let list = text
-                .rsplit(['=', ':'])
-                .next()
-                .unwrap_or(text)
-                .trim()
-                .trim_end_matches(';');
-            let rows = serde_json::from_str::<Vec<[u8; 0]>>(list).or(Err(Error::Empty))?;
+            let list = text.rsplit(|byte| b"=:".contains(byte)).next();
+            let list = list.unwrap_or(text).trim_ascii();
+            let list = list.strip_suffix(b";").unwrap_or(list);
+            let rows = serde_json::from_slice::<Vec<[u8; 0]>>(list).or(Err(Error::Empty))?;
             Ok(Matrix::Empty(rows.len()))
         }
         board => Ok(Matrix::Cells(board?)),

@@ -3,6 +3,7 @@
 mod explain;
 mod input;
 mod interactive;
+mod room;
 
 use std::io::{self, BufWriter, Write};
 
@@ -10,12 +11,13 @@ use anyhow::{Context, bail};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use serde::Serialize;
 use sparselife::{
-    BigUint, Engine, Options, Rect, Rule, Universe,
-    board::{Board, Edges},
+    BigUint, Cell, Engine, Error, Rect, Rule, Universe,
+    board::{Board, Edges, Visit},
 };
 
-use self::input::Matrix;
+use self::{input::Matrix, room::Room};
 use super::{
+    engine_args::MemoryArgs,
     exit::{Status, Usage},
     screen::Screen,
     values,
@@ -68,6 +70,9 @@ pub struct Args {
     #[arg(long, value_parser = PossibleValuesParser::new(["auto", "set", "tiles", "hash"]).try_map(|name| name.parse::<Engine>()))]
     engine: Option<Engine>,
 
+    #[command(flatten)]
+    memory: MemoryArgs,
+
     /// Changes nothing: the output is JSON already
     #[arg(long, hide = true)]
     json: bool,
@@ -88,6 +93,14 @@ struct Origin {
 }
 
 pub fn main(args: &Args) -> anyhow::Result<Status> {
+    // An engine would name its own share of the limit.
+    run(args).map_err(|error| match error.downcast_ref() {
+        Some(Error::OutOfMemory { .. }) => Room::exhausted().into(),
+        _ => error,
+    })
+}
+
+fn run(args: &Args) -> anyhow::Result<Status> {
     let rule = &args.rule.clone().unwrap_or_default();
     let is_on_the_plane = args.infinite || args.engine.is_some_and(|engine| engine != Engine::Auto);
     if is_on_the_plane && fills_empty_space(rule)? {
@@ -95,16 +108,21 @@ pub fn main(args: &Args) -> anyhow::Result<Status> {
             "{rule} brings the whole plane to life, so it goes with neither --infinite nor --engine"
         )));
     }
-    let mut board = match input::read(args.matrix.as_deref())? {
+    let room = Room::new(args.memory.limit);
+    let mut board = match input::read(args.matrix.as_deref(), room)? {
         Matrix::Cells(board) => board,
         Matrix::Empty(rows) => return print_empty(rows, args.infinite),
     };
+    let room = room.beside_copies(1, &board)?;
     if args.interactive {
         Screen::require(
             "--interactive",
             "Without it, --explain prints the same walk as text.",
         )?;
         if args.generations != BigUint::ZERO {
+            // Two steps are recorded at once, each as a board and a visit to every cell.
+            let visits = board.height() * board.width() * size_of::<Visit>();
+            room.beside_copies(2, &board)?.beside(2 * visits)?;
             return interactive::main(board, &args.generations);
         }
     }
@@ -116,15 +134,20 @@ pub fn main(args: &Args) -> anyhow::Result<Status> {
         let engine = args
             .engine
             .unwrap_or(if is_short { Engine::Set } else { Engine::Auto });
-        serde_json::to_writer(&mut out, &grown(&board, rule, &args.generations, engine)?)?;
+        serde_json::to_writer(
+            &mut out,
+            &grown(&board, rule, &args.generations, engine, room)?,
+        )?;
     } else {
         let edges = if args.wrap {
             Edges::Wrapped
         } else {
             Edges::Dead
         };
+        // A cycle is found by comparison with an earlier board.
+        let room = room.beside_copies(usize::from(args.generations.bits() > 1), &board)?;
         board.advance_with(&args.generations, |board| {
-            step(board, rule, edges, args.engine)
+            step(board, rule, edges, args.engine, room)
         })?;
         serde_json::to_writer(&mut out, &board)?;
     }
@@ -167,11 +190,12 @@ fn step(
     rule: &Rule,
     edges: Edges,
     engine: Option<Engine>,
+    room: Room,
 ) -> anyhow::Result<()> {
     match engine {
         None | Some(Engine::Auto) if (rule, edges) == (&Rule::LIFE, Edges::Dead) => board.step(),
         None | Some(Engine::Auto) => board.step_under(rule, edges)?,
-        Some(engine) => *board = stepped_on_the_plane(board, rule, edges, engine)?,
+        Some(engine) => *board = stepped_on_the_plane(board, rule, edges, engine, room)?,
     }
     Ok(())
 }
@@ -181,6 +205,7 @@ fn stepped_on_the_plane(
     rule: &Rule,
     edges: Edges,
     engine: Engine,
+    room: Room,
 ) -> anyhow::Result<Board> {
     let (width, height) = (board.width() as u64, board.height() as u64);
     let rule = match edges {
@@ -189,8 +214,20 @@ fn stepped_on_the_plane(
     };
     let window = rule.finite_grid().unwrap_or(Rect::new(0, 0, width, height));
     let pattern = board.placed_at((window.x, window.y)).with_rule(rule);
-    let mut plane = Universe::with_options(&pattern, Options::new().engine(engine))?;
+    let mut plane = Universe::with_options(&pattern, room.options(engine))?;
     plane.advance(1)?;
+    clipped(&plane, window, room)
+}
+
+fn clipped(plane: &Universe, window: Rect, room: Room) -> anyhow::Result<Board> {
+    // The cells are copied out of the engine, listed, and then put on the board.
+    let population = usize::try_from(plane.population()).unwrap_or(usize::MAX);
+    room.beside(2 * plane.memory_used())?
+        .beside(population.saturating_mul(size_of::<Cell>()))?
+        .beside(Board::memory_for(
+            window.height as usize,
+            window.width as usize,
+        ))?;
     Ok(Board::clipped(&plane.snapshot(), window)?)
 }
 
@@ -199,14 +236,15 @@ fn grown(
     rule: &Rule,
     generations: &BigUint,
     engine: Engine,
+    room: Room,
 ) -> anyhow::Result<Grown<Board>> {
     let pattern = board.placed_at((0, 0)).with_rule(rule.clone());
-    let mut plane = Universe::with_options(&pattern, Options::new().engine(engine))?;
+    let mut plane = Universe::with_options(&pattern, room.options(engine))?;
     loop {
         // Look at doubling intervals: a glider outgrows any matrix long before a large -n is over.
         let next_look = plane.generation() * 2u8 + 4096u16;
         plane.advance_to(generations.min(&next_look))?;
-        let grown = grown_to_hold(board, &plane).with_context(|| {
+        let grown = grown_to_hold(board, &plane, room).with_context(|| {
             format!(
                 "by generation {}, life has spread too far for a matrix (`sparselife run` has no such limit)",
                 plane.generation()
@@ -219,7 +257,7 @@ fn grown(
 }
 
 /// The smallest matrix that covers both the original board and every live cell.
-fn grown_to_hold(board: &Board, plane: &Universe) -> anyhow::Result<Grown<Board>> {
+fn grown_to_hold(board: &Board, plane: &Universe, room: Room) -> anyhow::Result<Grown<Board>> {
     let live = plane.bounds().and_then(|bounds| bounds.to_rect());
     let live = live.unwrap_or_default();
     let span = |start: i64, length: u64, original: usize| {
@@ -229,7 +267,7 @@ fn grown_to_hold(board: &Board, plane: &Universe) -> anyhow::Result<Grown<Board>
     let (x, width) = span(live.x, live.width, board.width());
     let (y, height) = span(live.y, live.height, board.height());
     Ok(Grown {
-        board: Board::clipped(&plane.snapshot(), Rect::new(x, y, width, height))?,
+        board: clipped(plane, Rect::new(x, y, width, height), room)?,
         origin: Origin {
             row: y.unsigned_abs(),
             column: x.unsigned_abs(),

@@ -49,7 +49,7 @@ pub(in crate::format) fn read(text: &mut Text<'_>, options: &ReadOptions) -> Rea
             }
             b"#BOARD" => board = Some((board_size(value)?, line.number)),
             b"#WRAP" => wraps = value == b"1",
-            b"#D" => metadata.add_titled(rest, b" ")?,
+            b"#D" => metadata.add_titled(rest.trim_ascii_end(), b" ")?,
             b"#L" if has_states(&metadata) => {
                 // A line may be wrapped after a prefix.
                 let data = [prefix.take().as_slice(), value].concat();
@@ -101,9 +101,9 @@ pub(in crate::format) fn read(text: &mut Text<'_>, options: &ReadOptions) -> Rea
 }
 
 fn known_game(name: &[u8]) -> ReadResult<&'static str> {
-    let game = GAMES
-        .into_iter()
-        .find(|game| name.eq_ignore_ascii_case(game.as_bytes()));
+    let game = GAMES.into_iter().find(|game| {
+        text::words(&name.to_ascii_lowercase()).eq(text::words(game.to_lowercase().as_bytes()))
+    });
     game.ok_or_else(|| {
         let games = GAMES.join(", ");
         let message = format!(
