@@ -171,12 +171,12 @@ def build_lifelib(rule: str, planes: int) -> Path | None:
     return driver
 
 
-def bgolly_command(
-    peer: str, path: Path, generations: int, options: argparse.Namespace
-) -> Command:
+def bgolly_command(peer: str, path: Path, generations: int, options: argparse.Namespace) -> Command:
     # bgolly counts to an absolute generation, and a few of Golly's patterns do not start at 0.
     start = json.loads(output_of([options.bin, "info", path, "--json"]))["generation"]
-    rules = ["-s", f"{Path(options.golly_patterns).parent}/Rules/"] if options.golly_patterns else []
+    rules = (
+        ["-s", f"{Path(options.golly_patterns).parent}/Rules/"] if options.golly_patterns else []
+    )
     limits = ["-M", PEER_MEGABYTES, "-i", generations, "-m", start + generations]
     return [options.bgolly, "-a", GOLLY_ALGORITHMS[peer], *rules, *limits, path]
 
@@ -298,7 +298,9 @@ def main() -> None:
             results.append(ratios)
     if results:
         threaded, single = map(statistics.geometric_mean, zip(*results, strict=True))
-        print(f"\nGeometric mean of {len(results)}: {threaded:.2f}×, or {single:.2f}× on one thread.")
+        print(
+            f"\nGeometric mean of {len(results)}: {threaded:.2f}×, or {single:.2f}× on one thread."
+        )
 
 
 if __name__ == "__main__":

@@ -62,7 +62,10 @@ use std::{fmt, path::Path};
 
 use serde::{Deserialize, Serialize};
 
-pub use crate::{quote::printable, sys::AtomicFile};
+pub use crate::{
+    quote::printable,
+    sys::{AtomicFile, FileLock},
+};
 pub use encoding::decode;
 pub use error::{ReadError, ReadErrorKind, WriteError};
 pub use loaded::Loaded;

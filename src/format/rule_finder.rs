@@ -166,9 +166,7 @@ impl RuleFinder {
         let is_rule_file = |path: &str| path.to_ascii_lowercase().ends_with(".rule");
         match text.rsplit_once(':') {
             _ if is_rule_file(text) => load_rule(text),
-            Some((path, grid)) if is_rule_file(path) => {
-                Ok(RuleText::new(&format!(":{grid}"), false).with_grid_on(load_rule(path)?)?)
-            }
+            Some((path, grid)) if is_rule_file(path) => Ok(load_rule(path)?.with_grid(grid)?),
             _ => self.find(text).or_else(|error| {
                 let is_file = fs::metadata(text).is_ok_and(|file| !file.is_dir());
                 match error.kind() {

@@ -1,5 +1,6 @@
 //! Patterns: live cells with their rule, generation and comments, as plain values.
 
+mod array;
 mod blocks;
 mod builder;
 mod cells;

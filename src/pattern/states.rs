@@ -65,6 +65,11 @@ type Bits = [u64; 9];
 const LOW_BITS: u64 = 0x0101_0101_0101_0101;
 const GATHER: u64 = 0x0102_0408_1020_4080;
 
+/// The lowest bits of eight bytes, whose other bits are 0.
+pub(super) fn lowest_bits(bytes: u64) -> u8 {
+    (bytes.wrapping_mul(GATHER) >> 56) as u8
+}
+
 fn bits_of(square: &Square) -> Bits {
     let mut bits = Bits::default();
     for (row, shift) in square.as_chunks::<8>().0.iter().zip((0..).step_by(8)) {
@@ -76,7 +81,7 @@ fn bits_of(square: &Square) -> Bits {
             } else {
                 less_one >> (at - 1) & LOW_BITS
             };
-            *bits |= cells.wrapping_mul(GATHER) >> 56 << shift;
+            *bits |= u64::from(lowest_bits(cells)) << shift;
         }
     }
     bits
@@ -106,7 +111,8 @@ impl States {
         &self.planes
     }
 
-    fn layers(&self) -> impl Iterator<Item = &Cells> {
+    /// The occupied cells, and then the planes.
+    pub fn layers(&self) -> impl Iterator<Item = &Cells> {
         iter::once(&self.occupied).chain(&self.planes)
     }
 

@@ -1,6 +1,6 @@
 //! The colours of a rule's states: those of its `@COLORS`, or else much as Golly has them.
 
-use std::{array, collections::BTreeMap, sync::Arc};
+use std::{array, collections::BTreeMap, fmt, sync::Arc};
 
 use super::{Family, Rule};
 
@@ -59,6 +59,17 @@ impl Colours {
             gradient: None,
             listed: states.collect(),
         }
+    }
+}
+
+/// The lines that [`Colours::parse`] reads.
+impl fmt::Display for Colours {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some([[r, g, b], [to_r, to_g, to_b]]) = self.gradient {
+            writeln!(f, "{r} {g} {b} {to_r} {to_g} {to_b}")?;
+        }
+        let mut listed = self.listed.iter();
+        listed.try_for_each(|(state, [r, g, b])| writeln!(f, "{state} {r} {g} {b}"))
     }
 }
 

@@ -1,6 +1,9 @@
 //! Any rule of range 1 as a decision diagram: a walk that reads one cell at each node.
 
-use std::{hash::Hash, sync::Arc};
+use std::{
+    hash::{Hash, Hasher},
+    sync::Arc,
+};
 
 use hashbrown::HashMap;
 
@@ -46,6 +49,21 @@ pub(crate) struct Diagram {
     /// A node has a branch for each state: where the next node starts or, after the last input, the result.
     branches: Arc<[u32]>,
     root: u32,
+    section: Section,
+}
+
+/// The `@TABLE` or `@TREE` that a diagram was read from, if any. It does not count in equality.
+#[derive(Clone, Debug, Default, Eq)]
+struct Section(Arc<str>);
+
+impl PartialEq for Section {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
+impl Hash for Section {
+    fn hash<H: Hasher>(&self, _: &mut H) {}
 }
 
 impl Diagram {
@@ -61,6 +79,7 @@ impl Diagram {
             inputs,
             branches: branches.into(),
             root,
+            section: Section::default(),
         }
     }
 
@@ -121,12 +140,18 @@ impl Diagram {
             };
             starts = layer.chunks(states.into()).map(start).collect();
         }
-        Self {
-            states,
-            inputs,
-            branches: branches.into(),
-            root: starts[0],
-        }
+        Self::new(states, inputs, branches, starts[0])
+    }
+
+    /// Keeps the lines that it was read from.
+    pub(super) fn with_section<'a>(self, lines: impl Iterator<Item = &'a str>) -> Self {
+        let text: String = lines.flat_map(|line| [line, "\n"]).collect();
+        let section = Section(text.into());
+        Self { section, ..self }
+    }
+
+    pub(super) fn section(&self) -> &str {
+        &self.section.0
     }
 
     pub fn states(&self) -> u16 {

@@ -42,11 +42,15 @@ impl LongRange {
         weights().map(|weight| weight.min(0)).sum()..=weights().map(|weight| weight.max(0)).sum()
     }
 
+    pub fn has_b0(&self) -> bool {
+        contains(&self.birth, 0)
+    }
+
     /// Birth and survival as engines apply them from an even or an `odd` generation. Under B0, live
     /// cells are those that differ from the background, as for [`Rule::transitions`](super::Rule::transitions).
     pub fn conditions(&self, odd: bool) -> [Sums; 2] {
         let rule = [self.birth.clone(), self.survival.clone()];
-        if !contains(&self.birth, 0) {
+        if !self.has_b0() {
             return rule;
         }
         let all = self.sums();

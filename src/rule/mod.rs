@@ -103,8 +103,16 @@ impl Rule {
         self.transition
     }
 
+    /// Whether empty space comes to life. A pattern's cells are then those that differ from it.
+    pub fn has_b0(&self) -> bool {
+        match &self.family {
+            Family::LongRange(rule) => rule.has_b0(),
+            _ => self.transition.is_alive_next(0),
+        }
+    }
+
     /// Whether empty space comes to life and dies again in turn.
-    pub(crate) fn alternates(&self) -> bool {
+    pub fn alternates(&self) -> bool {
         if let Family::LongRange(rule) = &self.family {
             return rule.conditions(false) != rule.conditions(true);
         }

@@ -76,6 +76,20 @@ impl<'a> RuleText<'a> {
 }
 
 impl Rule {
+    /// The same rule on another grid, written as it is after a rule's colon.
+    ///
+    /// ```
+    /// assert_eq!(sparselife::Rule::LIFE.with_grid("T30,20")?.to_string(), "B3/S23:T30,20");
+    /// # Ok::<(), sparselife::ParseRuleError>(())
+    /// ```
+    ///
+    /// # Errors
+    /// The text is no grid, or is one that the rule cannot run on.
+    pub fn with_grid(self, grid: &str) -> Result<Self, ParseRuleError> {
+        let text = format!("{}:{grid}", self.clone().unbounded());
+        RuleText::new(&text, false).with_grid_on(self)
+    }
+
     fn parse_body(text: &str) -> Result<Self, Fault> {
         if let Some(rule) = built_in::rule(&names::key(text)) {
             return Ok(rule);

@@ -1,10 +1,11 @@
 //! What a run can wait for.
 
-use std::fmt;
+use std::{fmt, str::FromStr};
 
 use num_bigint::BigUint;
 
 use super::Stopped;
+use crate::{count::parse_count, error::Error};
 
 /// A fact about a pattern that ends a [`Run`](super::Run).
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -35,6 +36,25 @@ impl Condition {
             Self::PopulationAtLeast(least) => (population >= least).then_some(Stopped::Population),
             Self::PopulationAtMost(most) => (population <= most).then_some(Stopped::Population),
         }
+    }
+}
+
+/// Reads `died`, `settled`, `population>=N` or `population<=N`.
+impl FromStr for Condition {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        let text = text.replace(' ', "").to_ascii_lowercase();
+        let count = |text| parse_count(text).map_err(|error| error.to_string());
+        let comparison = text.strip_prefix("population").or(text.strip_prefix("pop"));
+        let condition = match comparison.and_then(|rest| rest.split_at_checked(2)) {
+            Some((">=", text)) => count(text).map(Self::PopulationAtLeast),
+            Some(("<=", text)) => count(text).map(Self::PopulationAtMost),
+            _ if text == "died" => Ok(Self::Died),
+            _ if text == "settled" => Ok(Self::Settled),
+            _ => Err("expected died, settled, 'population>=N' or 'population<=N'".into()),
+        };
+        condition.map_err(|reason| Error::Unsupported { reason })
     }
 }
 

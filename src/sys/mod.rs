@@ -6,7 +6,6 @@ mod atomic_file;
 #[cfg(any(target_os = "linux", test))]
 mod cgroup;
 mod huge_vec;
-#[cfg(feature = "cli")]
 mod lock;
 mod memory;
 mod paths;
@@ -17,11 +16,11 @@ mod threads;
 
 pub use atomic_file::AtomicFile;
 pub(crate) use huge_vec::{AllocError, HugeVec, prefetch, prefetch_for_writing, prefetch_whole};
+pub use lock::FileLock;
 pub(crate) use memory::default_memory_limit;
 pub(crate) use threads::{thread_count, worker_pool};
 #[cfg(feature = "cli")]
 pub use {
-    lock::FileLock,
     memory::release_freed_memory_promptly,
     paths::{is_same_file, resolved},
     signals::{Signal, on_signal, survive_the_file_size_limit},

@@ -41,7 +41,6 @@ pub(super) fn directory(file: &Path) -> &Path {
 }
 
 /// One spelling for all the paths to a place, even if the file or its directories are yet to be made.
-#[cfg(feature = "cli")]
 pub fn resolved(path: &Path) -> PathBuf {
     /// As many as Linux follows.
     const MAX_LINKS: u32 = 40;

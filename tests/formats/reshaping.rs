@@ -115,3 +115,29 @@ proptest! {
         assert_holds(both.difference(&pattern).shifted(-&far, far), cells);
     }
 }
+
+proptest! {
+    #![proptest_config(common::seeded(200))]
+
+    #[test]
+    fn an_array_holds_the_states_of_its_window(
+        (x, y) in (prop_oneof![-20..20i64, Just(i64::MIN), Just(i64::MAX - 29)], -20..20i64),
+        width in 1..=30usize,
+        states in prop::collection::vec(any::<u8>(), 0..400),
+        mask in prop_oneof![Just(1), Just(255u8)],
+    ) {
+        let height = states.len() / width;
+        let states = Vec::from_iter(states[..width * height].iter().map(|state| state & mask));
+        let place = |at: usize| Cell::new(x + (at % width) as i64, y + (at / width) as i64);
+        let listed = states.iter().enumerate().map(|(at, &state)| (place(at), state));
+        let expected = Pattern::new().with_cell_states(listed);
+        let window = Rect::new(x, y, width as u64, height as u64);
+        prop_assert_eq!(&Pattern::new().with_array(window, &states).unwrap(), &expected);
+
+        let without_first_column = Rect::new(x + 1, y, width as u64 - 1, height as u64);
+        let mut filled = vec![7; (width - 1) * height];
+        expected.fill_array(without_first_column, &mut filled).unwrap();
+        let rows = states.chunks(width).flat_map(|row| &row[1..]);
+        prop_assert_eq!(filled, Vec::from_iter(rows.copied()));
+    }
+}

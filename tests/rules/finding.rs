@@ -127,3 +127,18 @@ fn an_error_names_the_places_or_the_faulty_line() {
     let finder = finder.embedded(bad.as_bytes(), 101).unwrap();
     assert!(message(&finder, "Bad").starts_with("line 106: "));
 }
+
+#[test]
+fn a_table_is_found_again_in_its_own_file_text() {
+    let fuse = text("Fuse", 3) + "1,0,0,0,0,0,0,0,0,2 # burns\n@COLORS\n1 2 3 4 5 6\n2 9 9 9\n";
+    let fuse = sparselife::format::read_rule(fuse.as_bytes()).unwrap();
+    for rule in [
+        fuse.with_grid("T9,7").unwrap(),
+        "WireWorld".parse().unwrap(),
+    ] {
+        let text = rule.file_text().unwrap();
+        let finder = finder().embedded(text.as_bytes(), 1).unwrap();
+        assert_eq!(finder.find(&rule.to_string()).unwrap(), rule);
+    }
+    assert_eq!(Rule::LIFE.file_text(), None);
+}

@@ -110,17 +110,13 @@ impl Args {
 }
 
 fn condition(text: &str) -> Result<Condition, String> {
-    let text = text.replace(' ', "").to_ascii_lowercase();
-    let comparison = text.strip_prefix("population").or(text.strip_prefix("pop"));
-    match comparison.and_then(|rest| rest.split_at_checked(2)) {
-        Some((">=", count)) => values::count(count).map(Condition::PopulationAtLeast),
-        Some(("<=", count)) => values::count(count).map(Condition::PopulationAtMost),
-        _ if text == "died" => Ok(Condition::Died),
-        _ if text == "settled" => Ok(Condition::Settled),
-        _ => Err(
-            "expected died, settled, 'population>=N' or 'population<=N', with the quotes".into(),
-        ),
-    }
+    text.parse().map_err(|error| match error {
+        // An unquoted `>` or `<` is the shell's, and leaves only the word before it.
+        sparselife::Error::Unsupported { .. } if !text.contains('=') => {
+            format!("{error}, with the quotes")
+        }
+        error => error.to_string(),
+    })
 }
 
 fn sampling(text: &str) -> Result<Sampling, String> {

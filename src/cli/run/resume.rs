@@ -6,9 +6,8 @@ use anyhow::{Context, anyhow, bail, ensure};
 use serde::{Deserialize, Serialize};
 use sparselife::{
     BigUint, Pattern,
-    format::{AtomicFile, Format},
+    format::{AtomicFile, FileLock, Format},
     run::{Checkpoint, CheckpointError},
-    sys::FileLock,
 };
 
 use super::{

@@ -8,7 +8,7 @@ mod table;
 mod tests;
 mod tree;
 
-use super::{Colours, Diagram, generations::MAX_STATES};
+use super::{Colours, Diagram, Family, Rule, generations::MAX_STATES};
 use crate::quote::quoted;
 
 /// The sections that matter, each of which may be missing.
@@ -64,6 +64,20 @@ pub(crate) fn is_file_name(name: &str) -> bool {
     (1..=250).contains(&name.len()) && !name.starts_with('.') && !name.contains(is_barred)
 }
 
+impl Rule {
+    /// The text of a rule file, if the rule's name alone may not give it back.
+    ///
+    /// It is for [`RuleFinder::embedded`](crate::format::RuleFinder::embedded). A built-in table's
+    /// has only its colours.
+    pub fn file_text(&self) -> Option<String> {
+        let Family::Table(table) = self.family() else {
+            return None;
+        };
+        let (name, section, colours) = (&table.name, table.diagram.section(), &table.colours);
+        Some(format!("@RULE {name}\n{section}@COLORS\n{colours}"))
+    }
+}
+
 impl RuleFile {
     /// Reads the first rule in the text, whose lines are numbered from `first_line`.
     pub fn parse(text: &str, first_line: u64) -> Result<Self, Flaw> {
@@ -83,6 +97,9 @@ impl RuleFile {
         while let Some((number, heading)) = lines.find(|(_, line)| line.starts_with('@')) {
             let is = |section: &str| heading.eq_ignore_ascii_case(section);
             let body = &mut lines.clone().take_while(|(_, line)| !line.starts_with('@'));
+            let section = [heading]
+                .into_iter()
+                .chain(body.clone().map(|(_, line)| line));
             match rule_name(heading) {
                 Some(_) if file.name.is_some() => break,
                 Some(name) if is_file_name(name) => file.name = Some(name.into()),
@@ -94,10 +111,10 @@ impl RuleFile {
                     return Err(Cause::Malformed(message).at(number));
                 }
                 None if is("@TABLE") && file.diagram.is_none() => {
-                    file.diagram = Some(table::parse(number, body)?);
+                    file.diagram = Some(table::parse(number, body)?.with_section(section));
                 }
                 None if is("@TREE") && file.diagram.is_none() => {
-                    file.diagram = Some(tree::parse(number, body)?);
+                    file.diagram = Some(tree::parse(number, body)?.with_section(section));
                 }
                 None if is("@COLORS") && file.colours.is_none() => {
                     file.colours = Some(Colours::parse(body.map(|(_, line)| line)));

@@ -1,0 +1,129 @@
+#!/usr/bin/env python3
+"""Times the Python package beside SciPy and python-lifelib, and checks that they agree."""
+
+import argparse
+import itertools
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from scipy.signal import convolve2d
+
+import sparselife as sl
+
+SIDE, GENERATIONS = 1024, 100
+GLIDER = "bo$2bo$3o!"
+# Long enough for nearly every collision to end.
+SETTLING = 512
+
+# The second glider's turn, as each package names it, then its phase and its shift.
+TURNS: list[tuple[sl.pattern.Transform, str]] = [("cw", "rcw"), ("half", "rot180")]
+Collision = tuple[int, int, int, int]
+
+
+def best_of(runs: int, work: Callable[[], Any]) -> tuple[float, Any]:
+    timed = []
+    for _ in range(runs):
+        start = time.perf_counter()
+        result = work()
+        timed.append(time.perf_counter() - start)
+    return min(timed), result
+
+
+def import_seconds(runs: int) -> float:
+    script = (
+        "import sys, time; start = time.perf_counter(); import sparselife; "
+        "print(time.perf_counter() - start); assert 'numpy' not in sys.modules"
+    )
+    return min(float(subprocess.check_output([sys.executable, "-c", script])) for _ in range(runs))
+
+
+def convolved(board: Any) -> Any:
+    around = np.array([[1, 1, 1], [1, 0, 1], [1, 1, 1]], np.uint8)
+    for _ in range(GENERATIONS):
+        counts = convolve2d(board, around, mode="same")
+        board = ((counts == 3) | (counts == 2) & (board == 1)).astype(np.uint8)
+    return board
+
+
+def stepped(board: Any) -> Any:
+    board = board.copy()
+    sl.step_board(board, GENERATIONS)
+    return board
+
+
+def collisions(count: int) -> list[Collision]:
+    """Gliders that meet at a right angle or head on, on nearby lanes, from ever further apart."""
+    lanes = itertools.product(range(100), range(4), range(-9, 10))
+    pairs = (
+        [(0, phase, 12 + gap, lane // 2), (1, phase, 14 + gap + lane, 14 + gap)]
+        for gap, phase, lane in lanes
+    )
+    return list(itertools.islice(itertools.chain.from_iterable(pairs), count))
+
+
+def named_here(work: list[Collision]) -> list[str | None]:
+    """The apgcode of what each leaves, if that repeats as a whole.
+
+    The loops test that first, since lifelib's `apgcode` searches long before it gives up.
+    """
+    glider, names = sl.Pattern(GLIDER), []
+    for turn, phase, x, y in work:
+        both = glider | glider.advance(phase).transform(TURNS[turn][0]).shift(x, y)
+        ash = both.advance(SETTLING)
+        repeats = ash and ash.advance(4).at(0, 0) == ash.at(0, 0)
+        names.append(ash.apgcode if repeats else None)
+    return names
+
+
+def named_by_lifelib(tree: Any, work: list[Collision]) -> list[str | None]:
+    glider, names = tree.pattern(GLIDER), []
+    for turn, phase, x, y in work:
+        both = glider + glider[phase].transform(TURNS[turn][1]).shift(x, y)
+        ash = both[SETTLING]
+        repeats = ash.nonempty() and ash[4].digest() == ash.digest()
+        names.append(ash.apgcode if repeats else None)
+    return names
+
+
+def row(job: str, ours: float, peer: str, theirs: float) -> None:
+    print(
+        f"| {job} | {ours * 1000:.1f} ms | {peer} | {theirs * 1000:.0f} ms | {theirs / ours:.1f} |"
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--runs", type=int, default=3, help="take the best of this many")
+    parser.add_argument("--collisions", type=int, default=10_000)
+    parser.add_argument("--no-lifelib", action="store_true", help="leave out the collisions")
+    args = parser.parse_args()
+
+    print("| Job | sparselife | Peer | Its time | Ratio |\n|---|--:|---|--:|--:|")
+    print(f"| `import sparselife` | {import_seconds(args.runs) * 1000:.1f} ms | | | |")
+
+    board = np.random.default_rng(1).integers(0, 2, (SIDE, SIDE), np.uint8)
+    ours, result = best_of(args.runs, lambda: stepped(board))
+    theirs, expected = best_of(args.runs, lambda: convolved(board))
+    if not np.array_equal(result, expected):
+        sys.exit("the boards differ")
+    row(f"A {SIDE}×{SIDE} array, {GENERATIONS} generations", ours, "`convolve2d`", theirs)
+
+    if not args.no_lifelib:
+        import lifelib
+
+        work, session = collisions(args.collisions), lifelib.load_rules("b3s23")
+        ours, names = best_of(args.runs, lambda: named_here(work))
+        theirs, expected = best_of(
+            args.runs, lambda: named_by_lifelib(session.lifetree(n_layers=1), work)
+        )
+        if names != expected:
+            sys.exit("the names differ")
+        row(f"{len(work):,} two-glider collisions", ours, "python-lifelib", theirs)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,202 @@
+"""A pattern's fate, its objects, and where a part of it lies.
+
+The results have the fields of the command line's JSON. One that does not apply is None.
+"""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass, fields
+from typing import Literal
+
+from . import _native
+from ._types import Count
+from .pattern import Engine, Pattern, Source, Transform
+
+
+@dataclass(frozen=True, slots=True)
+class Machine:
+    """A gun, puffer or rake, and what it makes in each period, by apgcode."""
+
+    kind: Literal["gun", "puffer", "rake"]
+    period: int
+    dx: int
+    dy: int
+    emits: dict[str, int]
+    leaves: dict[str, int]
+
+
+@dataclass(frozen=True, repr=False)
+class Fate:
+    """What a pattern does in the end. A list of these makes a `pandas.DataFrame`."""
+
+    kind: Literal["dies", "still-life", "oscillator", "spaceship", "stabilizes", "grows", "unknown"]
+    proved: bool
+    summary: str
+    rule: str
+    generations_checked: int
+    lifespan: int | None = None
+    final_population: int | None = None
+    period: int | None = None
+    dx: int | None = None
+    dy: int | None = None
+    speed: str | None = None
+    apgcode: str | None = None
+    census: dict[str, int] | None = None
+    growth_period: int | None = None
+    growth_per_period: int | None = None
+    growth_exponent: float | None = None
+    machine: Machine | None = None
+    heat: float | None = None
+    rotor: int | None = None
+    stator: int | None = None
+    volatility: float | None = None
+    mod: int | None = None
+    min_population: int | None = None
+    max_population: int | None = None
+    min_rule: str | None = None
+    max_rule: str | None = None
+    min_isotropic_rule: str | None = None
+    max_isotropic_rule: str | None = None
+    limit: Literal["generations", "population", "time-limit", "memory"] | None = None
+    population: int | None = None
+
+    def __str__(self) -> str:
+        return self.summary
+
+    def __repr__(self) -> str:
+        values = ((field.name, getattr(self, field.name)) for field in fields(self))
+        return f"Fate({', '.join(f'{name}={it!r}' for name, it in values if it is not None)})"
+
+
+@dataclass(frozen=True, slots=True)
+class PlacedObject:
+    """A still life, oscillator or ship that nothing has yet disturbed."""
+
+    apgcode: str
+    name: str | None
+    x: int
+    y: int
+    width: int
+    height: int
+    population: int
+    period: int
+    dx: int
+    dy: int
+    phase: int
+    direction: str | None = None
+    lane: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class ActiveRegion:
+    """A cluster of cells that is not yet an object."""
+
+    x: int
+    y: int
+    width: int
+    height: int
+    population: int
+
+
+@dataclass(frozen=True, slots=True)
+class Inventory:
+    """What `objects` found. It iterates over the objects, and so makes a `pandas.DataFrame`."""
+
+    generation: int
+    objects: list[PlacedObject]
+    active: list[ActiveRegion]
+
+    def __iter__(self) -> Iterator[PlacedObject]:
+        return iter(self.objects)
+
+    def __len__(self) -> int:
+        return len(self.objects)
+
+    def __getitem__(self, index: int) -> PlacedObject:
+        return self.objects[index]
+
+
+@dataclass(frozen=True, slots=True)
+class Match:
+    """The corner of the part's cells, once it is transformed and advanced by `phase`."""
+
+    x: int
+    y: int
+    transform: Transform
+    phase: int
+
+
+@dataclass(frozen=True, slots=True)
+class Matches:
+    """What `find` found. It iterates over those listed, and so makes a `pandas.DataFrame`."""
+
+    count: int
+    matches: list[Match]
+
+    def __iter__(self) -> Iterator[Match]:
+        return iter(self.matches)
+
+    def __len__(self) -> int:
+        return len(self.matches)
+
+    def __bool__(self) -> bool:
+        return self.count > 0
+
+    def __getitem__(self, index: int) -> Match:
+        return self.matches[index]
+
+
+def analyze(
+    pattern: Source,
+    *,
+    max_generations: Count = 10**9,
+    max_population: Count | None = None,
+    time_limit: float | None = 10.0,
+    engine: Engine = "auto",
+    threads: int | None = None,
+    memory: Count | None = None,
+    progress: bool | None = None,
+) -> Fate:
+    """The fate of a pattern. Its kind is "unknown" if one of the limits comes first.
+
+    >>> fate = analyze("r-pentomino")
+    >>> fate.kind, fate.lifespan, fate.census["xq4_153"]
+    ('stabilizes', 1103, 6)
+    >>> print(analyze("glider"))
+    spaceship, period 4, c/4 diagonal: glider (xq4_153)
+    """
+    limits, resources = (max_generations, max_population, time_limit), (engine, threads, memory)
+    text, summary = _native.analyze(Pattern(pattern)._native, limits, resources, progress)
+    report = json.loads(text)
+    if "machine" in report:
+        report["machine"] = Machine(**report["machine"])
+    return Fate(summary=summary, **report)
+
+
+def objects(pattern: Source, *, progress: bool | None = None) -> Inventory:
+    """The objects of a pattern as it is now, settled or not, sorted by y, then x.
+
+    >>> [(it.name, it.direction) for it in objects(Pattern("gosper-gun").advance(60))]
+    [('block', None), ('block', None), ('glider', 'SE'), ('glider', 'SE')]
+    """
+    pattern = Pattern(pattern)
+    placed, active = json.loads(_native.objects(pattern._native, progress))
+    return Inventory(
+        pattern.generation,
+        [PlacedObject(**report) for report in placed],
+        [ActiveRegion(**report) for report in active],
+    )
+
+
+def find(
+    part: Source, pattern: Source, *, limit: Count = 10_000, progress: bool | None = None
+) -> Matches:
+    """Counts the copies of `part`, in any orientation and phase, and lists the first `limit`.
+
+    >>> find("glider", Pattern("gosper-gun").advance(30 * 10**20), limit=2).count == 10**20
+    True
+    """
+    count, listed = _native.find(Pattern(part)._native, Pattern(pattern)._native, limit, progress)
+    return Matches(count, [Match(*match) for match in listed])

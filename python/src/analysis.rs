@@ -1,0 +1,112 @@
+//! Fates, objects and matches. Reports cross as JSON, so their fields are the command line's.
+
+use std::time::Duration;
+
+use pyo3::prelude::*;
+use serde::Serialize;
+use sparselife::{
+    BigInt,
+    analysis::{self, Budget, Placement},
+};
+
+use crate::{
+    error::{Failure, Result},
+    numbers::{self, Count, Int, Resources, Seconds},
+    pattern::Pattern,
+    task::{self, Bar, SHORT},
+};
+
+pub fn to_json(report: &impl Serialize) -> Result<String> {
+    serde_json::to_string(report).map_err(Failure::new)
+}
+
+/// Does `work` within the budget and a time limit, and stops it at Ctrl-C.
+fn within<T: Send>(
+    py: Python<'_>,
+    budget: Budget,
+    time_limit: Option<Duration>,
+    progress: Option<bool>,
+    work: impl Fn(&Budget) -> Result<T> + Sync,
+) -> Result<T> {
+    task::retried(py, Bar(progress, ""), |task| {
+        work(&match task {
+            Some(task) => budget
+                .clone()
+                .time_limit(time_limit)
+                .cancel_on(&task.cancel),
+            None => budget
+                .clone()
+                .time_limit(time_limit.unwrap_or(SHORT).min(SHORT)),
+        })
+    })
+}
+
+/// The fate as JSON, and in words.
+#[pyfunction]
+pub fn analyze(
+    py: Python<'_>,
+    pattern: &Pattern,
+    limits: (Option<Count>, Option<Count>, Option<Seconds>),
+    resources: Resources,
+    progress: Option<bool>,
+) -> Result<(String, String)> {
+    let (generations, population, time) = limits;
+    let budget = Budget::new().options(numbers::options(resources)?);
+    let budget = generations
+        .iter()
+        .map(Count::saturated)
+        .fold(budget, Budget::max_generations);
+    let budget = population
+        .iter()
+        .map(Count::saturated)
+        .fold(budget, Budget::max_population);
+    within(py, budget, time.map(|time| time.0), progress, |budget| {
+        let fate = analysis::analyze_within(&pattern.0, budget)?;
+        Ok((to_json(&fate)?, fate.to_string()))
+    })
+}
+
+/// The objects and the active regions, as JSON.
+#[pyfunction]
+pub fn objects(py: Python<'_>, pattern: &Pattern, progress: Option<bool>) -> Result<String> {
+    within(py, Budget::new(), None, progress, |budget| {
+        let found = analysis::objects_within(&pattern.0, budget)?;
+        to_json(&(found.objects, found.active))
+    })
+}
+
+type Match = (Int, Int, &'static str, u64);
+
+#[pyfunction]
+pub fn find(
+    py: Python<'_>,
+    part: &Pattern,
+    pattern: &Pattern,
+    limit: Count,
+    progress: Option<bool>,
+) -> Result<(Int, Vec<Match>)> {
+    within(py, Budget::new(), None, progress, |budget| {
+        let found = analysis::find_within(&part.0, &pattern.0, limit.to_usize(), budget)?;
+        let listed = found
+            .matches
+            .into_iter()
+            .map(|it| (Int(it.x), Int(it.y), it.transform.name(), it.phase));
+        Ok((Int::new(found.count), listed.collect()))
+    })
+}
+
+#[pyfunction]
+pub fn rewind(py: Python<'_>, pattern: &Pattern, generations: Count) -> Result<Pattern> {
+    let [x, y] = pattern
+        .0
+        .bounds()
+        .map(|bounds| [bounds.x, bounds.y])
+        .unwrap_or_default();
+    let generation = pattern.0.generation() - pattern.0.generation().min(&generations.0);
+    let placement =
+        [Placement::new(pattern.0.clone(), x, y).advanced(-BigInt::from(generations.0))];
+    within(py, Budget::new(), None, None, |budget| {
+        let built = analysis::compose_within(&placement, budget).map_err(|error| error.source)?;
+        Ok(Pattern(built.pattern.with_generation(generation.clone())))
+    })
+}

@@ -1,0 +1,96 @@
+//! Pictures.
+
+use std::path::PathBuf;
+
+use pyo3::{prelude::*, types::PyBytes};
+use sparselife::picture::Render;
+
+use crate::{
+    error::{Failure, Result},
+    numbers::{Count, Region, bounds_of},
+    pattern::Pattern,
+    task::{self, Bar},
+    text::{named, replace_file},
+};
+
+/// The size in pixels, a cell's, the region, whether to show everything, the theme, and grid lines.
+type Framing = (
+    Option<(Count, Count)>,
+    Option<Count>,
+    Option<Region>,
+    bool,
+    String,
+    bool,
+);
+/// The frames, the generations between two, the frames a second, and whether to follow a ship.
+type Timing = (Option<Count>, Option<Count>, Option<f64>, Option<bool>);
+
+/// A PNG, an SVG or, given its timing, a GIF, with its width, height and frames.
+#[pyfunction]
+pub fn render<'py>(
+    py: Python<'py>,
+    pattern: &Pattern,
+    is_svg: bool,
+    framing: Framing,
+    timing: Option<Timing>,
+    progress: Option<bool>,
+) -> Result<(Bound<'py, PyBytes>, u32, u32, u32)> {
+    let (size, cell_size, region, whole, theme, grid) = framing;
+    let render = Render::new()
+        .whole(whole)
+        .theme(named("theme", &theme)?)
+        .grid(grid);
+    let render = size.iter().fold(render, |render, (width, height)| {
+        render.size(width.to_u32(), height.to_u32())
+    });
+    let render = cell_size
+        .iter()
+        .map(Count::to_u32)
+        .fold(render, Render::cell_size);
+    let render = region
+        .map(bounds_of)
+        .into_iter()
+        .fold(render, Render::region);
+    let mut file = Vec::new();
+    let drawn = task::interruptible(py, Bar(progress, ""), |task| {
+        let render = render.cancel_on(&task.cancel);
+        Ok(match timing {
+            Some(timing) => timed(render, timing).write_gif(&pattern.0, &mut file),
+            None if is_svg => render.write_svg(&pattern.0, &mut file),
+            None => render.write_png(&pattern.0, &mut file),
+        }?)
+    })?;
+    Ok((
+        PyBytes::new(py, &file),
+        drawn.width,
+        drawn.height,
+        drawn.frames,
+    ))
+}
+
+fn timed(render: Render, (frames, step, fps, follow): Timing) -> Render {
+    let render = frames
+        .iter()
+        .map(Count::to_u32)
+        .fold(render, Render::frames);
+    let render = step
+        .map(|step| step.0)
+        .into_iter()
+        .fold(render, Render::step);
+    let render = fps.into_iter().fold(render, Render::fps);
+    follow.into_iter().fold(render, Render::follow)
+}
+
+#[pyfunction]
+pub fn save_picture(py: Python<'_>, path: PathBuf, format: &str, content: &[u8]) -> Result<()> {
+    if path
+        .extension()
+        .is_some_and(|extension| !extension.eq_ignore_ascii_case(format))
+    {
+        let path = path.display();
+        return Err(Failure::new(format!(
+            "{path}: the picture is {format}, so end the name in .{format}"
+        )));
+    }
+    task::detached(py, || replace_file(&path, content))
+}
