@@ -90,9 +90,8 @@ def named_by_lifelib(tree: Any, work: list[Collision]) -> list[str | None]:
 
 
 def row(job: str, ours: float, peer: str, theirs: float) -> None:
-    print(
-        f"| {job} | {ours * 1000:.1f} ms | {peer} | {theirs * 1000:.0f} ms | {theirs / ours:.1f} |"
-    )
+    cells = (job, f"{ours * 1000:.1f} ms", peer, f"{theirs * 1000:.0f} ms", f"{theirs / ours:.1f}")
+    print(f"| {' | '.join(cells)} |")
 
 
 def main() -> None:

@@ -62,9 +62,8 @@ def _check_writable(board: NDArray[Any], states: int) -> None:
         raise TypeError(f"a board is a list of lists or a NumPy array, not {type(board).__name__}")
     if not board.flags.writeable:
         raise Error("the array is read-only, so it cannot be stepped in place")
-    if board.size and any(
-        n > 1 and not step for n, step in zip(board.shape, board.strides, strict=True)
-    ):
+    axes = zip(board.shape, board.strides, strict=True)
+    if board.size and any(length > 1 and stride == 0 for length, stride in axes):
         raise Error("the array's cells share their memory, so it cannot be stepped in place")
     if states > {"b": 2, "i": 128 if board.itemsize == 1 else 256}.get(board.dtype.kind, 256):
         raise Error(f"an array of {board.dtype} cannot hold the rule's {states} states")

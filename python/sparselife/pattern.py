@@ -435,7 +435,7 @@ def wrap(native: _native.Pattern) -> Pattern:
     return pattern
 
 
-def _content(source: object) -> bytes:
+def _content(source: Any) -> bytes:
     """All the bytes of an open file, of standard input, or of bytes themselves."""
     if isinstance(source, str):
         return sys.stdin.buffer.read()

@@ -152,12 +152,13 @@ def _wrap(native: _native.Census) -> Census:
     report = json.loads(native.to_json())
     plain = ("rule", "seed", "symmetry", "density", "soups", "planned_soups", "objects", "examples")
     soup_lists = ("growing", "exploded", "undecided", "unnamed")
+    fields = {name: report[name] for name in plain}
+    fields |= {name: SoupList(**report[name]) for name in soup_lists}
     census = Census(
         size=tuple(report["size"]),
         rows=[CensusRow(**row) for row in json.loads(native.rows())],
         longest_lived=[LongLived(**soup) for soup in report["longest_lived"]],
-        **{name: report[name] for name in plain},
-        **{name: SoupList(**report[name]) for name in soup_lists},
+        **fields,
     )
     census.__dict__["native"] = native
     return census

@@ -51,7 +51,7 @@ pub fn check_state(rule: &sparselife::Rule, state: impl Into<BigInt>) -> Result<
     )))
 }
 
-/// A shift goes through a quadtree, which is not worth building for nothing.
+/// A large pattern's shift goes through a quadtree, which is not worth building for nothing.
 fn shifted(pattern: sparselife::Pattern, dx: BigInt, dy: BigInt) -> sparselife::Pattern {
     match dx == BigInt::ZERO && dy == BigInt::ZERO {
         true => pattern,

@@ -1,6 +1,6 @@
 //! Patterns to and from dense arrays: a byte for each cell's state, row after row.
 
-use super::{Block, Blocks, Pattern, StateBlock, States, states::lowest_bits};
+use super::{Block, Blocks, Pattern, StateBlock, States, blocks::first_column};
 use crate::{
     error::{Error, Result},
     geometry::{Cell, Rect},
@@ -56,8 +56,9 @@ impl Pattern {
                     continue;
                 }
                 if has_two_states {
-                    let bits =
-                        u64::from_le_bytes(lines.map(|line| lowest_bits(u64::from_le_bytes(line))));
+                    let bits = u64::from_le_bytes(
+                        lines.map(|line| first_column(u64::from_le_bytes(line))),
+                    );
                     blocks.push(Block { x, y, bits });
                 } else {
                     let states = bytemuck::cast(lines);

@@ -170,6 +170,23 @@ impl FromIterator<Cell> for Blocks {
     }
 }
 
+/// The lowest bit of each byte: the first column of a block's bits, as a row.
+pub(super) fn first_column(bits: u64) -> u8 {
+    // Multiplying by this moves each to its place in the top byte.
+    const GATHER: u64 = 0x0102_0408_1020_4080;
+    ((bits & FIRST_COLUMN).wrapping_mul(GATHER) >> 56) as u8
+}
+
+/// A block's bits, left for right.
+pub(super) fn mirrored(bits: u64) -> u64 {
+    bits.reverse_bits().swap_bytes()
+}
+
+/// A block's bits, with rows for columns.
+pub(super) fn transposed(bits: u64) -> u64 {
+    u64::from_le_bytes(std::array::from_fn(|x| first_column(bits >> x)))
+}
+
 /// The positions of the set bits, lowest first.
 pub(crate) fn ones(mut bits: u64) -> impl Iterator<Item = u32> {
     iter::from_fn(move || {

@@ -7,6 +7,7 @@ mod cells;
 #[cfg(feature = "picture")]
 mod density;
 mod fold;
+mod rearrange;
 mod reshape;
 mod states;
 mod tree;
@@ -220,25 +221,25 @@ impl Pattern {
     #[must_use]
     pub fn shifted(self, dx: impl Into<BigInt>, dy: impl Into<BigInt>) -> Self {
         let (dx, dy) = (dx.into(), dy.into());
-        self.reshaped(|tree| tree.shifted(&dx, &dy))
+        self.reshaped(|cells| cells.shifted(&dx, &dy))
     }
 
     /// The pattern turned a quarter turn about the cell (0, 0): (x, y) goes to (-y, x).
     #[must_use]
     pub fn rotated_clockwise(self) -> Self {
-        self.reshaped(|tree| tree.transposed().mirrored())
+        self.reshaped(|cells| cells.transposed().mirrored())
     }
 
     /// The pattern's mirror image: (x, y) goes to (-x, y).
     #[must_use]
     pub fn reflected_left_right(self) -> Self {
-        self.reshaped(Tree::mirrored)
+        self.reshaped(Cells::mirrored)
     }
 
     /// The pattern upside down: (x, y) goes to (x, -y).
     #[must_use]
     pub fn reflected_top_bottom(self) -> Self {
-        self.reshaped(|tree| tree.transposed().mirrored().transposed())
+        self.reshaped(|cells| cells.transposed().mirrored().transposed())
     }
 
     /// The cells that live in either pattern, with this one's rule, generation and comments.
@@ -252,13 +253,13 @@ impl Pattern {
     /// The cells that live in both patterns, with this one's rule, generation and comments.
     #[must_use]
     pub fn intersection(self, other: &Self) -> Self {
-        self.reshaped(|tree| tree.combined(&other.live().to_tree(), |a, b| a & b))
+        self.reshaped(|cells| cells.combined(other.live(), |a, b| a & b))
     }
 
     /// This pattern without the cells that live in `other`.
     #[must_use]
     pub fn difference(self, other: &Self) -> Self {
-        self.reshaped(|tree| tree.combined(&other.live().to_tree(), |a, b| a & !b))
+        self.reshaped(|cells| cells.combined(other.live(), |a, b| a & !b))
     }
 
     /// The pattern without the cells that lie outside `region`, which may be of any size.
@@ -310,10 +311,8 @@ impl Pattern {
         (!fits).then_some(grid)
     }
 
-    fn reshaped(self, reshape: impl Fn(Tree) -> Tree) -> Self {
-        let states = self
-            .states
-            .map(|cells| reshape(cells.to_tree().into_owned()).into());
+    fn reshaped(self, reshape: impl Fn(&Cells) -> Cells) -> Self {
+        let states = self.states.map(reshape);
         self.with_cells(states)
     }
 

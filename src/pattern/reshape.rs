@@ -5,7 +5,7 @@ use std::{array, cmp::Ordering};
 use num_bigint::BigInt;
 
 use super::{
-    blocks::FIRST_COLUMN,
+    blocks::{FIRST_COLUMN, mirrored, transposed},
     tree::{LEAF_LEVEL, NodeId, Tree},
 };
 use crate::geometry::Bounds;
@@ -23,19 +23,13 @@ impl Tree {
     /// (x, y) goes to (-x, y).
     pub fn mirrored(mut self) -> Self {
         self.corner[0] = 1 - (&self.corner[0] + (BigInt::from(1) << self.level()));
-        self.rearranged([1, 0, 3, 2], |bits| bits.reverse_bits().swap_bytes())
+        self.rearranged([1, 0, 3, 2], mirrored)
     }
 
     /// (x, y) goes to (y, x).
     pub fn transposed(mut self) -> Self {
         self.corner.swap(0, 1);
-        // Multiplying by this gathers the low bit of each byte in the top byte.
-        const GATHER: u64 = 0x0102_0408_1020_4080;
-        let column =
-            |bits: u64, x: usize| ((bits >> x & FIRST_COLUMN).wrapping_mul(GATHER) >> 56) as u8;
-        self.rearranged([0, 2, 1, 3], |bits| {
-            u64::from_le_bytes(array::from_fn(|x| column(bits, x)))
-        })
+        self.rearranged([0, 2, 1, 3], transposed)
     }
 
     fn rearranged(mut self, order: [usize; 4], leaf: impl Fn(u64) -> u64) -> Self {

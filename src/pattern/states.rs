@@ -6,7 +6,7 @@ use hashbrown::HashMap;
 use num_bigint::{BigInt, BigUint};
 
 use super::{
-    blocks::{Block, Blocks, ones},
+    blocks::{Block, Blocks, first_column, ones},
     cells::Cells,
     tree::{LEAF_LEVEL, NodeId, Tree},
 };
@@ -61,15 +61,6 @@ pub(crate) struct StateTree {
 /// The occupied cells of a square, and then its planes.
 type Bits = [u64; 9];
 
-/// The lowest bit of each byte, and what multiplies those into the top byte.
-const LOW_BITS: u64 = 0x0101_0101_0101_0101;
-const GATHER: u64 = 0x0102_0408_1020_4080;
-
-/// The lowest bits of eight bytes, whose other bits are 0.
-pub(super) fn lowest_bits(bytes: u64) -> u8 {
-    (bytes.wrapping_mul(GATHER) >> 56) as u8
-}
-
 fn bits_of(square: &Square) -> Bits {
     let mut bits = Bits::default();
     for (row, shift) in square.as_chunks::<8>().0.iter().zip((0..).step_by(8)) {
@@ -79,9 +70,9 @@ fn bits_of(square: &Square) -> Bits {
             let cells = if at == 0 {
                 occupied
             } else {
-                less_one >> (at - 1) & LOW_BITS
+                less_one >> (at - 1)
             };
-            *bits |= u64::from(lowest_bits(cells)) << shift;
+            *bits |= u64::from(first_column(cells)) << shift;
         }
     }
     bits
@@ -134,19 +125,17 @@ impl States {
 
     /// These cells, and those of `other` where these are empty.
     pub fn union(&self, other: &Self) -> Self {
-        let (own, none) = (self.occupied.to_tree(), Cells::default());
+        let none = Cells::default();
         let plane = |at: usize| {
-            let [mine, theirs] =
-                [self, other].map(|states| states.planes.get(at).unwrap_or(&none).to_tree());
-            mine.combined(&theirs.combined(&own, |a, b| a & !b), |a, b| a | b)
-                .into()
+            let [mine, theirs] = [self, other].map(|states| states.planes.get(at).unwrap_or(&none));
+            mine.combined(&theirs.combined(&self.occupied, |a, b| a & !b), |a, b| {
+                a | b
+            })
         };
-        let planes = (0..self.planes.len().max(other.planes.len()))
-            .map(plane)
-            .collect();
+        let planes = (0..self.planes.len().max(other.planes.len())).map(plane);
         Self::new(
-            own.combined(&other.occupied.to_tree(), |a, b| a | b).into(),
-            planes,
+            self.occupied.combined(&other.occupied, |a, b| a | b),
+            planes.collect(),
         )
     }
 

@@ -27,7 +27,10 @@ fn cells() -> impl Strategy<Value = Set> {
 /// The cells kept as a list, and as a quadtree whose squares are out of line with the list's blocks.
 fn both_forms(cells: &Set) -> [Pattern; 2] {
     let moved = Pattern::from_iter(cells.iter().map(|cell| (cell.x + 3, cell.y - 5)));
-    [cells.iter().copied().collect(), moved.shifted(-3, 5)]
+    // Only a tree can go this far.
+    let far = 1i128 << 70;
+    let tree = moved.shifted(far, 0).shifted(-far - 3, 5);
+    [cells.iter().copied().collect(), tree]
 }
 
 #[track_caller]
@@ -66,7 +69,8 @@ proptest! {
 
     #[test]
     fn patterns_combine_as_sets_do(a in cells(), b in cells()) {
-        for (first, second) in both_forms(&a).into_iter().zip(both_forms(&b).iter().rev()) {
+        let (firsts, seconds) = (both_forms(&a), both_forms(&b));
+        for (first, second) in [(0, 0), (0, 1), (1, 0)].map(|(i, j)| (firsts[i].clone(), &seconds[j])) {
             assert_holds(first.clone().union(second), &a | &b);
             assert_holds(first.clone().intersection(second), &a & &b);
             assert_holds(first.difference(second), &a - &b);
