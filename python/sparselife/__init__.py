@@ -17,19 +17,10 @@ True
 30
 """
 
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 from . import _native
-from .analysis import (
-    ActiveRegion,
-    Fate,
-    Inventory,
-    Machine,
-    Match,
-    Matches,
-    PlacedObject,
-    analyze,
-    find,
-    objects,
-)
 from .board import step_board
 from .errors import (
     CheckpointError,
@@ -42,10 +33,37 @@ from .errors import (
     TooLargeError,
 )
 from .pattern import TRANSFORMS, Bounds, Pattern, pattern_names
-from .picture import Picture
 from .rule import Rule
-from .soups import Census, CensusRow, LongLived, SoupList, census
-from .universe import Outcome, Sample, Universe
+
+if TYPE_CHECKING:
+    from .analysis import (
+        ActiveRegion,
+        Fate,
+        Inventory,
+        Machine,
+        Match,
+        Matches,
+        PlacedObject,
+        analyze,
+        find,
+        objects,
+    )
+    from .picture import Picture
+    from .soups import Census, CensusRow, LongLived, SoupList, census
+    from .universe import Outcome, Sample, Universe
+else:
+    # These need `dataclasses` and `json`, which would treble the time to import the package.
+    def __getattr__(name: str) -> object:
+        if name in __all__:
+            for part in ("universe", "analysis", "soups", "picture"):
+                found = vars(import_module(f".{part}", __name__))
+                if name in found:
+                    return globals().setdefault(name, found[name])
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *__all__})
+
 
 __version__: str = _native.VERSION
 

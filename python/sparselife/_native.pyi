@@ -92,6 +92,7 @@ class Census:
 def analyze(
     pattern: Pattern, limits: _Group, resources: _Group, progress: bool | None
 ) -> tuple[str, str]: ...
+def apgcode(pattern: Pattern) -> str | None: ...
 def builtin_names() -> list[str]: ...
 def check_array_size(width: int, height: int) -> None: ...
 def find(
@@ -132,6 +133,7 @@ __all__ = [
     "Rule",
     "Universe",
     "analyze",
+    "apgcode",
     "builtin_names",
     "check_array_size",
     "find",

@@ -12,14 +12,16 @@ from . import _arrays, _native
 from . import rule as rules
 from ._types import Count, Path, Region, brief
 from .errors import Error
-from .picture import Picture, Theme
 from .rule import Rule
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike, DTypeLike, NDArray
 
+    from .picture import Picture
+
 Engine = Literal["auto", "set", "tiles", "hash"]
 Format = Literal["rle", "cells", "life105", "life106", "mc", "mcell", "json"]
+Theme = Literal["dark", "light"]
 Transform = Literal["identity", "cw", "half", "ccw", "flip-x", "flip-y", "swap-xy", "swap-xy-flip"]
 
 TRANSFORMS: tuple[Transform, ...] = get_args(Transform)
@@ -147,14 +149,12 @@ class Pattern:
 
     @property
     def apgcode(self) -> str | None:
-        """The code of a still life, oscillator or spaceship, and otherwise None.
+        """The code of a still life, oscillator or spaceship, and otherwise, or after 10 s, None.
 
         >>> Pattern("glider").apgcode
         'xq4_153'
         """
-        from .analysis import analyze
-
-        return analyze(self).apgcode
+        return _native.apgcode(self._native)
 
     def cells(self) -> list[tuple[int, int]]:
         """The `(x, y)` of each cell that is not empty, sorted by y, then x. The limit is 2**26."""
@@ -164,8 +164,8 @@ class Pattern:
     def states(self) -> dict[tuple[int, int], int]:
         """The same cells, with their states.
 
-        >>> Pattern("2A!", rule="Brian's Brain").advance(1).states()[0, 0]
-        2
+        >>> Pattern("x = 3, y = 1, rule = WireWorld\\nBAC!").advance(1).states()
+        {(0, 0): 3, (1, 0): 2, (2, 0): 1}
         """
         (left, top), cells = self._native.cells()
         return {(left + x, top + y): state for x, y, state in cells}
@@ -303,7 +303,7 @@ class Pattern:
         if format not in ("png", "svg"):
             raise Error(f"a picture is png or svg, not {format!r}; animate() makes a GIF")
         framing = _framing(size, cell_size, region, whole, theme, grid)
-        return Picture(format, *_native.render(self._native, format == "svg", framing, None, None))
+        return self._draw(format, framing, None, None)
 
     def animate(
         self,
@@ -326,8 +326,13 @@ class Pattern:
         3
         """
         framing = _framing(size, cell_size, region, whole, theme, grid)
-        timing = (frames, step, fps, follow)
-        return Picture("gif", *_native.render(self._native, False, framing, timing, progress))
+        return self._draw("gif", framing, (frames, step, fps, follow), progress)
+
+    def _draw(self, format: Any, framing: Any, timing: Any, progress: bool | None) -> Picture:
+        from .picture import Picture
+
+        drawn = _native.render(self._native, format == "svg", framing, timing, progress)
+        return Picture(format, *drawn)
 
     def __or__(self, other: Pattern) -> Pattern:
         """The cells of either. The rules must agree; a cell of both keeps the left one's state."""

@@ -8,8 +8,6 @@ from typing import Any, Literal
 from . import _native
 from ._types import Path
 
-Theme = Literal["dark", "light"]
-
 
 @dataclass(frozen=True)
 class Picture:

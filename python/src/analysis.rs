@@ -66,6 +66,14 @@ pub fn analyze(
     })
 }
 
+#[pyfunction]
+pub fn apgcode(py: Python<'_>, pattern: &Pattern) -> Result<Option<String>> {
+    const TIME_LIMIT: Duration = Duration::from_secs(10);
+    within(py, Budget::new(), Some(TIME_LIMIT), None, |budget| {
+        Ok(analysis::apgcode_within(&pattern.0, budget)?)
+    })
+}
+
 /// The objects and the active regions, as JSON.
 #[pyfunction]
 pub fn objects(py: Python<'_>, pattern: &Pattern, progress: Option<bool>) -> Result<String> {

@@ -20,7 +20,7 @@ use pyo3::prelude::*;
 mod _native {
     #[pymodule_export]
     use super::{
-        analysis::{analyze, find, objects, rewind},
+        analysis::{analyze, apgcode, find, objects, rewind},
         board::step_board,
         census::{Census, search},
         pattern::{Pattern, check_array_size},

@@ -27,7 +27,7 @@ def test_a_limit_makes_the_fate_unknown():
 
 
 def test_a_ship_of_brians_brain_moves_at_the_speed_of_light():
-    fate = sl.analyze(sl.Pattern("2A$2B!", rule="Brian's Brain"))
+    fate = sl.analyze(sl.Pattern.from_array([[1, 1], [2, 2]], rule="Brian's Brain"))
     assert (fate.kind, fate.period, fate.dx, fate.dy) == ("spaceship", 1, 0, -1)
 
 

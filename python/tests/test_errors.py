@@ -32,7 +32,10 @@ REFUSALS = {
     "list": (lambda: sl.Pattern([[0, 1]]), TypeError),
     "state": (lambda: sl.Pattern.from_cells([(0, 0, 300)]), sl.Error),
     "four numbers": (lambda: sl.Pattern.from_cells([(0, 0, 1, 1)]), sl.Error),
-    "lost state": (lambda: sl.Pattern("B!", rule="WireWorld").replace(rule="Life"), sl.Error),
+    "lost state": (
+        lambda: sl.Pattern.from_array([[2]], rule="WireWorld").replace(rule="Life"),
+        sl.Error,
+    ),
     "ragged": (lambda: sl.Pattern.from_array([[0, 1], [1]]), sl.Error),
     "text array": (lambda: sl.Pattern.from_array([["o"]]), sl.Error),
     "vast array in": (
@@ -59,8 +62,9 @@ REFUSALS = {
 @pytest.mark.parametrize("case", REFUSALS)
 def test_bad_input_is_refused(case):
     call, kind = REFUSALS[case]
-    with pytest.raises(kind):
+    with pytest.raises(kind) as caught:
         call()
+    assert not isinstance(caught.value, FileNotFoundError)
 
 
 def test_a_bad_file_is_a_value_error_with_its_name_and_line(tmp_path):

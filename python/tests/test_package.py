@@ -27,6 +27,11 @@ def test_the_examples_in_the_manual_run(page, tmp_path, monkeypatch):
     assert result.failed == 0 < result.attempted
 
 
+def test_every_public_name_is_there_with_a_docstring():
+    assert set(sl.__all__) <= set(dir(sl))
+    assert all(getattr(sl, name).__doc__ for name in sl.__all__)
+
+
 def test_numpy_is_not_loaded_until_an_array_is_wanted():
     script = """if True:
         import sys, sparselife as sl

@@ -15,8 +15,9 @@ use super::{
     lifespan::lifespan,
     machine::Machine,
     multistate::{self, history::Unmarked},
+    orbit::Orbit,
     recurrence::Recurrence,
-    space::Space,
+    space::{Space, listed},
     split::Splitter,
 };
 use crate::{error::Result, pattern::Pattern};
@@ -85,6 +86,48 @@ pub fn analyze_within(pattern: &Pattern, budget: &Budget) -> Result<Fate> {
             Ok(fate)
         }
     })
+}
+
+/// The [`Fate::apgcode`] alone, which for a small object takes a fraction of the time.
+///
+/// ```
+/// use sparselife::{Pattern, analysis::{Budget, apgcode_within}};
+///
+/// let code = |name| apgcode_within(&Pattern::builtin(name).unwrap(), &Budget::new());
+/// assert_eq!(code("glider")?.as_deref(), Some("xq4_153"));
+/// assert_eq!(code("r-pentomino")?, None);
+/// # Ok::<(), sparselife::Error>(())
+/// ```
+///
+/// # Errors
+/// As for [`analyze_within`].
+pub fn apgcode_within(pattern: &Pattern, budget: &Budget) -> Result<Option<String>> {
+    match small_apgcode(pattern) {
+        Some(code) => Ok(Some(code)),
+        None => Ok(analyze_within(pattern, budget)?.apgcode),
+    }
+}
+
+/// The code of a few cells that soon repeat, found without an engine.
+fn small_apgcode(pattern: &Pattern) -> Option<String> {
+    const MOST_CELLS: u8 = 100;
+    const LONGEST_PERIOD: u64 = 16;
+    let rule = pattern.rule();
+    if !rule.is_plain()
+        || rule.is_bounded()
+        || rule.has_b0()
+        || pattern.population() > MOST_CELLS.into()
+    {
+        return None;
+    }
+    let (space, cells) = (Space::of(pattern), listed(pattern)?);
+    let orbit = Orbit::find(&cells, LONGEST_PERIOD, &space, &Runner::default()).ok()??;
+    let symmetries = space.symmetries();
+    let mut canonical = Canonical::new(&symmetries);
+    orbit
+        .phases(&space)
+        .for_each(|(_, phase)| canonical.consider(&phase));
+    Some(canonical.code(Class::of(cells.len() as u64, orbit.period, orbit.moves())))
 }
 
 /// A fate is the same anywhere along an infinite axis, and the proofs need room in 64 bits.

@@ -46,7 +46,7 @@ mod survey;
 mod transform;
 mod unroll;
 
-pub use analyze::{analyze, analyze_within};
+pub use analyze::{analyze, analyze_within, apgcode_within};
 pub use apgcode::{ParseApgcodeError, from_apgcode};
 pub(crate) use apgcode_orbit::{objects_of, speed_of};
 pub use budget::{Budget, Limit};

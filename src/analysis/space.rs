@@ -53,9 +53,12 @@ impl Orientation {
             } => bit(self.apply(offset.into()), Cell::default()),
             _ => 0,
         });
-        (0..512).all(|around: Neighbourhood| {
-            let image = (0..9).map(|at| (around >> at & 1) * turned[at]).sum();
-            rule.is_alive_next(around) == rule.is_alive_next(image)
+        // The image of each neighbourhood is that of an earlier one, and one more cell.
+        let mut images = [0; 512];
+        (1..512).all(|around: usize| {
+            let cell = turned[around.trailing_zeros() as usize];
+            images[around] = images[around & (around - 1)] | cell;
+            rule.is_alive_next(around as Neighbourhood) == rule.is_alive_next(images[around])
         })
     }
 }

@@ -2,7 +2,7 @@
 
 use sparselife::{
     Pattern,
-    analysis::{common_name, from_apgcode},
+    analysis::{Budget, analyze, apgcode_within, common_name, from_apgcode},
 };
 
 use crate::{builtin, fate, rle};
@@ -81,5 +81,40 @@ fn a_bad_code_is_refused_with_its_cause() {
         let error = from_apgcode(code).unwrap_err();
         assert!(error.to_string().contains(cause), "{error}");
         assert_eq!(error.has_apgcode_prefix(), has_prefix, "{code}");
+    }
+}
+
+#[test]
+fn the_code_alone_is_the_code_of_the_fate() {
+    let codes = [
+        "xs4_33",
+        "xs7_178c",
+        "xp2_7",
+        "xp15_4r4z4r4",
+        "xq4_153",
+        "xq4_6frc",
+        "xp30_w33z8kqrqk8zzzx33",
+    ];
+    for code in codes {
+        let turned = from_apgcode(code).unwrap().rotated_clockwise();
+        assert_eq!(
+            apgcode_within(&turned, &Budget::new()).unwrap().as_deref(),
+            Some(code)
+        );
+    }
+    let block = from_apgcode("xs4_33").unwrap();
+    let apart = block.clone().union(&block.shifted(500, 0));
+    for pattern in [
+        apart,
+        Pattern::new(),
+        "bo$2bo$3o!"
+            .parse::<Pattern>()
+            .unwrap()
+            .with_rule("B2/S34H".parse().unwrap()),
+    ] {
+        assert_eq!(
+            apgcode_within(&pattern, &Budget::new()).unwrap(),
+            analyze(&pattern).unwrap().apgcode
+        );
     }
 }

@@ -76,7 +76,7 @@ fn a_quadtree_is_written_as_its_cells_wherever_it_lies() {
     let gun = Pattern::builtin("gosper-gun").unwrap().cells().unwrap();
     for (dx, dy) in [(0, 0), (-3, 5), (i64::MAX - 35, i64::MIN), (-61, -1)] {
         let flat: Pattern = gun.iter().map(|cell| (cell.x + dx, cell.y + dy)).collect();
-        let tree = Pattern::from_iter(gun.clone()).shifted(dx, dy);
+        let tree = crate::as_tree(Pattern::from_iter(gun.clone())).shifted(dx, dy);
         for format in [
             Format::Rle,
             Format::Plaintext,

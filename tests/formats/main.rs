@@ -68,6 +68,11 @@ fn gzipped(bytes: impl AsRef<[u8]>) -> Vec<u8> {
     gzip.finish().unwrap()
 }
 
+/// The same cells as a quadtree, which alone can go past 64 bits and back.
+fn as_tree(pattern: Pattern) -> Pattern {
+    pattern.shifted(1i128 << 70, 0).shifted(-1i128 << 70, 0)
+}
+
 /// A macrocell file of a solid square of side 2^`level`.
 fn solid_square(level: u32) -> String {
     let node = |level| format!("{level}{}\n", format!(" {}", level - 3).repeat(4));

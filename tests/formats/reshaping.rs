@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use proptest::prelude::*;
 use sparselife::{BigInt, Cell, Pattern, Rect};
 
-use crate::common;
+use crate::{as_tree, common};
 
 type Set = BTreeSet<Cell>;
 
@@ -27,9 +27,7 @@ fn cells() -> impl Strategy<Value = Set> {
 /// The cells kept as a list, and as a quadtree whose squares are out of line with the list's blocks.
 fn both_forms(cells: &Set) -> [Pattern; 2] {
     let moved = Pattern::from_iter(cells.iter().map(|cell| (cell.x + 3, cell.y - 5)));
-    // Only a tree can go this far.
-    let far = 1i128 << 70;
-    let tree = moved.shifted(far, 0).shifted(-far - 3, 5);
+    let tree = as_tree(moved).shifted(-3, 5);
     [cells.iter().copied().collect(), tree]
 }
 

@@ -92,7 +92,7 @@ proptest! {
 
     #[test]
     fn a_quadtree_and_a_list_of_the_same_cells_give_the_same_file(pattern in pattern()) {
-        let tree = pattern.clone().shifted(3, 5).rotated_clockwise();
+        let tree = crate::as_tree(pattern.clone()).shifted(3, 5).rotated_clockwise();
         let tree = tree.rotated_clockwise().reflected_left_right().reflected_top_bottom().shifted(-3, -5);
         for format in WRITABLE {
             prop_assert_eq!(written(&tree, format), written(&pattern, format));

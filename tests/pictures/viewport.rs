@@ -31,10 +31,10 @@ proptest! {
         ranked.dedup();
         prop_assert!(ranked.is_sorted_by(|a, b| a.0 < b.0 && a.1 <= b.1));
 
-        // A shifted pattern is a quadtree, which is drawn by other code.
+        // A pattern that has been past 64 bits is a quadtree, which is drawn by other code.
         let far = (BigInt::from(1) << remoteness) - 1u8;
         let window = Bounds { x: &window.x + &far, y: &window.y - &far, ..window };
-        let tree = blocks.shifted(far.clone(), -far);
+        let tree = blocks.shifted(1i128 << 70, 0).shifted(&far - (1i128 << 70), -far);
         prop_assert_eq!(Viewport::fitting(&window, width, height, 1).shades(&tree)?, shades);
     }
 }
