@@ -70,7 +70,7 @@ def test_a_stored_census_opens(name):
 
 
 def test_a_census_runs_under_generations():
-    census = sl.census("demo", 5, rule="345/3/4", max_generations=2000)
-    assert (census.rule, census.soups) == ("345/3/4", 5)
+    census = sl.census("demo", 5, rule="23/36/3")
+    assert (census.rule, census.soups) == ("23/36/3", 5)
     ashes = [sl.analyze(census.soup(f"demo{n}")).census or {} for n in range(5)]
     assert census.objects == pd.DataFrame(ashes).sum().to_dict()
