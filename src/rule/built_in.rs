@@ -1,5 +1,7 @@
 //! The rule tables that need no file.
 
+use std::sync::OnceLock;
+
 use super::{
     Rule,
     colours::{Colours, Group},
@@ -17,7 +19,15 @@ pub(super) fn name(key: &str) -> Option<&'static str> {
 }
 
 pub(super) fn rule(key: &str) -> Option<Rule> {
-    let name = name(key)?;
+    // A file's rule is looked up more than once, and von Neumann's take a while to build.
+    static BUILT: [OnceLock<Option<Rule>>; NAMES.len()] = [const { OnceLock::new() }; NAMES.len()];
+    let index = NAMES
+        .iter()
+        .position(|name| name.eq_ignore_ascii_case(key))?;
+    BUILT[index].get_or_init(|| build(NAMES[index])).clone()
+}
+
+fn build(name: &str) -> Option<Rule> {
     let (diagram, colours) = match name {
         "JvN29" => (Variant::Original.diagram(), VON_NEUMANN_COLOURS),
         "Nobili32" => (Variant::Nobili.diagram(), VON_NEUMANN_COLOURS),
