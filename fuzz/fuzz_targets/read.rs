@@ -45,10 +45,15 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         return;
     }
     let _ = pattern.check_grid();
+    // A table that came with the pattern is written only by name.
+    let options = match pattern.rule().table_fingerprint() {
+        Some(_) => ReadOptions::new().rule(pattern.rule().clone()),
+        None => ReadOptions::new(),
+    };
     for format in [Format::Rle, Format::Macrocell, Format::Json] {
         let mut text = Vec::new();
         if format::write(&pattern, format, &mut text).is_ok() {
-            assert_eq!(format::read(&text[..]).unwrap().pattern, pattern);
+            assert_eq!(options.read(&text[..]).unwrap().pattern, pattern);
         }
     }
 });
