@@ -150,7 +150,9 @@ impl SettlingCheck {
             universe.options(),
             universe.memory_used() + bytes(&self.start),
         );
-        options.memory = (options.memory).map(|limit| limit.saturating_sub(held).max(LEAST_MEMORY));
+        // Some is kept back for what the allocator holds on to, after all the copies that a proof makes.
+        let share = |limit: usize| (limit - limit / 8).saturating_sub(held).max(LEAST_MEMORY);
+        options.memory = options.memory.map(share);
         let runner = Runner {
             options,
             interrupt,

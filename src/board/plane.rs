@@ -6,7 +6,7 @@ use super::{
 };
 use crate::{
     geometry::{Cell, Rect},
-    pattern::Pattern,
+    pattern::{Block, Blocks, Pattern},
 };
 
 /// The largest window that is made into a board: a quarter of a gibibyte.
@@ -16,11 +16,23 @@ impl Board {
     /// The board's live cells on the plane, with row 0, column 0 at `corner`.
     pub fn placed_at(&self, corner: impl Into<Cell>) -> Pattern {
         let corner = corner.into();
-        let live = self.rows.iter().zip(0..).flat_map(|(cells, y)| {
-            let columns = cells.iter().zip(0..);
-            columns.filter_map(move |(&cell, x)| (cell == LIVE).then_some(Cell::new(x, y)))
-        });
-        live.collect::<Pattern>().shifted(corner.x, corner.y)
+        // The cells go straight into blocks, since a list of them could be far larger than the board.
+        let mut blocks = Vec::new();
+        for (band, top) in self.rows.chunks(8).zip((0..).step_by(8)) {
+            let start = blocks.len();
+            let lefts = (0..self.width() as i64).step_by(8);
+            blocks.extend(lefts.map(|left| Block {
+                bits: 0,
+                ..Block::of(Cell::new(left, top))
+            }));
+            for (cells, y) in band.iter().zip(top..) {
+                for (x, _) in cells.iter().enumerate().filter(|&(_, &cell)| cell == LIVE) {
+                    blocks[start + x / 8].bits |= Block::of(Cell::new(x as i64, y)).bits;
+                }
+            }
+        }
+        let pattern = Pattern::new().with_cells(Blocks::new(blocks));
+        pattern.shifted(corner.x, corner.y)
     }
 
     /// The part of the plane that lies in `window`. Whatever lives outside it is dropped.

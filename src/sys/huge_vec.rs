@@ -26,6 +26,8 @@ pub(crate) struct HugeVec<T> {
     len: usize,
     capacity: usize,
     storage: Storage<T>,
+    /// Whether to ask for huge pages, of which the last counts whole however little of it is used.
+    pub wants_huge_pages: bool,
 }
 
 enum Storage<T> {
@@ -48,6 +50,7 @@ impl<T: Zeroable> HugeVec<T> {
             len: 0,
             capacity: 0,
             storage: Storage::Heap(heap),
+            wants_huge_pages: true,
         }
     }
 
@@ -106,7 +109,10 @@ impl<T: Zeroable> HugeVec<T> {
                 let mut map = MmapMut::map_anon(bytes).map_err(|_| AllocError)?;
                 // Only a hint: small pages work too.
                 #[cfg(target_os = "linux")]
-                let _ = map.advise(memmap2::Advice::HugePage);
+                let _ = map.advise(match self.wants_huge_pages {
+                    true => memmap2::Advice::HugePage,
+                    false => memmap2::Advice::NoHugePage,
+                });
                 // SAFETY: as above, and a mapping is aligned to a page.
                 unsafe {
                     self.start

@@ -51,8 +51,9 @@ fn within(here: &Scratch, mebibytes: u64, words: &str) -> i32 {
 fn an_explosion_is_saved_within_the_limit() {
     let here = with_soups();
     for engine in ["tiles", "hash", "auto"] {
+        // A checkpoint in mid-run is a documented exception, and a slow machine would reach one.
         let words = format!(
-            "run 16.rle --rule B2/S -n 1e6 --engine {engine} --checkpoint {engine}.mc -o end.rle"
+            "run 16.rle --rule B2/S -n 1e6 --engine {engine} --checkpoint {engine}.mc --checkpoint-every 1h -o end.rle"
         );
         assert_eq!(within(&here, 24, &words), 3);
         let end = here.pattern("end.rle");

@@ -30,6 +30,8 @@ type Links = [TileId; 8];
 const BYTES_A_TILE: usize = 336;
 /// What it must be allowed, so that a snapshot can still be taken and saved when memory has run out.
 const CLAIM_A_TILE: usize = 768;
+/// Under a lower limit, the unused ends of the arrays' huge pages could be over a tenth of it.
+const LEAST_LIMIT_FOR_HUGE_PAGES: usize = 128 << 20;
 
 pub(super) struct Arena {
     now: HugeVec<Tile>,
@@ -200,6 +202,10 @@ impl Arena {
         place.extent().ok_or(Error::CoordinateRange)?;
         resources.claim(self.len() * CLAIM_A_TILE * (1 + self.age_planes()) + self.reserved)?;
         if self.len() == self.capacity() {
+            // A small arena is on the heap, and need not ask the system for its limit.
+            if self.len() > 1024 && !resources.allows(LEAST_LIMIT_FOR_HUGE_PAGES) {
+                self.avoid_huge_pages();
+            }
             self.set_capacity(self.len() * 3 / 2 + 64)
                 .map_err(|_| resources.exhausted())?;
         }
@@ -251,6 +257,18 @@ impl Arena {
                     .checked_div(self.age_planes())
                     .unwrap_or(usize::MAX),
             )
+    }
+
+    fn avoid_huge_pages(&mut self) {
+        for tiles in [
+            &mut self.now,
+            &mut self.next,
+            &mut self.ages,
+            &mut self.next_ages,
+        ] {
+            tiles.wants_huge_pages = false;
+        }
+        (self.links.wants_huge_pages, self.places.wants_huge_pages) = (false, false);
     }
 
     fn set_capacity(&mut self, tiles: usize) -> Result<(), AllocError> {
