@@ -21,7 +21,7 @@ mod von_neumann;
 
 use std::{fmt, str::FromStr};
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, de};
 
 pub(crate) use colours::Colours;
 pub(crate) use diagram::Diagram;
@@ -37,7 +37,9 @@ use crate::geometry::Rect;
 
 /// A rule of any family, with the grid that it runs on.
 ///
-/// It parses from any usual spelling and prints in the canonical one.
+/// It parses from any usual spelling and prints in the canonical one. It is serialized as it prints. So
+/// a rule from a file, which prints as its name, does not read back: that takes a
+/// [`RuleFinder`](crate::format::RuleFinder).
 ///
 /// ```
 /// use sparselife::Rule;
@@ -49,8 +51,8 @@ use crate::geometry::Rect;
 /// assert_eq!("5,34,45,34,58".parse::<Rule>()?.range(), 5);
 /// # Ok::<(), sparselife::ParseRuleError>(())
 /// ```
-#[derive(Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(try_from = "String", into = "String")]
+#[derive(Clone, PartialEq, Eq, Hash, Serialize)]
+#[serde(into = "String")]
 pub struct Rule {
     transition: Transition,
     notation: Notation,
@@ -181,6 +183,13 @@ impl TryFrom<String> for Rule {
 
     fn try_from(text: String) -> Result<Self, Self::Error> {
         text.parse()
+    }
+}
+
+/// History prints as such only if its states were kept, so they are kept again.
+impl<'de> Deserialize<'de> for Rule {
+    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        Self::parse_keeping_states(&String::deserialize(from)?).map_err(de::Error::custom)
     }
 }
 

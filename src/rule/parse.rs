@@ -169,6 +169,10 @@ impl Rule {
                 let cause = "a rule with a range runs on :P, or on :T with no shift";
                 return Err(Fault::Invalid(cause.into()));
             }
+            if width.min(height) == 0 {
+                let cause = "a rule with a range needs a grid that is finite both ways, or none";
+                return Err(Fault::Invalid(cause.into()));
+            }
             if width.min(height) < least {
                 return Err(Fault::Invalid(format!(
                     "each side of the grid must be at least {least}, twice the range"

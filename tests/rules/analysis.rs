@@ -81,6 +81,16 @@ fn history_has_the_fate_of_its_live_cells() {
 }
 
 #[test]
+fn a_fate_under_history_reads_back_with_its_states() {
+    let stored = serde_json::to_string(&fate("LifeHistory", GLIDER)).unwrap();
+    let read: Fate = serde_json::from_str(&stored).unwrap();
+    assert_eq!(
+        (&*read.rule.to_string(), read.rule.states()),
+        ("LifeHistory", 7)
+    );
+}
+
+#[test]
 fn life_with_a_range_of_one_has_lifes_census() {
     let census = |text| {
         Search::new("range", 6)

@@ -104,7 +104,7 @@ fn a_refusal_gives_the_limit_or_the_cause() {
         ("R1,C3,S2,B3,NW111101111,012", "state weights"),
         ("R2,C2,S2", "write it like"),
         ("R5,C2,S2,B3:T9,20", "at least 10"),
-        ("R5,C2,S2,B3:T0,20", "at least 10"),
+        ("R5,C2,S2,B3:T0,20", "finite both ways"),
         ("R5,C2,S2,B3:K20,20", ":P"),
         ("B2o/S1oH", "after 2, 3 or 4"),
         ("345/2/4History", "two-state"),
