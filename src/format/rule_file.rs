@@ -5,7 +5,7 @@ use std::{fs::File, io::Read, path::Path};
 use super::{ReadError, ReadErrorKind, decode, error::ReadResult};
 use crate::rule::{
     Rule,
-    file::{Cause, Flaw, RuleFile},
+    file::{RuleFile, RuleFileError, RuleFileErrorKind},
 };
 
 pub(super) const MAX_BYTES: usize = 64 << 20;
@@ -68,11 +68,13 @@ pub(super) fn text(from: &mut dyn Read) -> ReadResult<String> {
     Ok(String::from_utf8_lossy(&bytes).into_owned())
 }
 
-impl From<Flaw> for ReadError {
-    fn from(Flaw { line, cause }: Flaw) -> Self {
-        match cause {
-            Cause::Malformed(message) => Self::malformed(message).at(line),
-            Cause::TooLarge(message) => Self::new(ReadErrorKind::TooLarge, message).at(line),
+impl From<RuleFileError> for ReadError {
+    fn from(RuleFileError { line, kind }: RuleFileError) -> Self {
+        match kind {
+            RuleFileErrorKind::Malformed(message) => Self::malformed(message).at(line),
+            RuleFileErrorKind::TooLarge(message) => {
+                Self::new(ReadErrorKind::TooLarge, message).at(line)
+            }
         }
     }
 }

@@ -1,11 +1,11 @@
 //! How a Generations rule adds its number of states to a two-state rule string.
 
-use super::notation::{self, Fault};
+use super::notation::{self, NotationError};
 
 pub(super) const MAX_STATES: u16 = 256;
 
 /// The two-state rule string within `text`, and the number of states: 2 if none is written.
-pub(super) fn split(text: &str) -> Result<(String, u16), Fault> {
+pub(super) fn split(text: &str) -> Result<(String, u16), NotationError> {
     let parts = match notation::map_digits(text) {
         Some(_) => after_map(text),
         None => {
@@ -18,7 +18,7 @@ pub(super) fn split(text: &str) -> Result<(String, u16), Fault> {
     };
     match digits.parse() {
         Ok(states @ 2..=MAX_STATES) => Ok((rule, states)),
-        _ => Err(Fault::Invalid(format!(
+        _ => Err(NotationError::Invalid(format!(
             "a Generations rule has 2 to {MAX_STATES} states"
         ))),
     }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{notation::Fault, transition::OFFSETS};
+use super::{notation::NotationError, transition::OFFSETS};
 use crate::geometry::{Cell, Extent, Rect};
 
 /// Golly's longest side.
@@ -92,8 +92,8 @@ impl fmt::Display for Side {
 
 impl Grid {
     /// Reads what follows the colon. A grid that is infinite both ways is no grid.
-    pub(super) fn parse(suffix: &str) -> Result<Option<Self>, Fault> {
-        let invalid = |cause: &str| Fault::Invalid(cause.into());
+    pub(super) fn parse(suffix: &str) -> Result<Option<Self>, NotationError> {
+        let invalid = |cause: &str| NotationError::Invalid(cause.into());
         let malformed = || invalid("a grid is P, T, K, C or S and its size, as in :T30,20");
         let surface = match suffix
             .bytes()

@@ -5,18 +5,18 @@ use std::ops::RangeInclusive;
 use super::{
     generations::MAX_STATES,
     long_range::{LongRange, Sums},
-    notation::Fault,
+    notation::NotationError,
 };
 use crate::quote::quoted;
 
 const MAX_RANGE: u32 = 500;
 
-fn invalid(cause: impl Into<String>) -> Fault {
-    Fault::Invalid(cause.into())
+fn invalid(cause: impl Into<String>) -> NotationError {
+    NotationError::Invalid(cause.into())
 }
 
 /// `None` if the text is in none of these notations.
-pub(super) fn parse(text: &str) -> Result<Option<LongRange>, Fault> {
+pub(super) fn parse(text: &str) -> Result<Option<LongRange>, NotationError> {
     let text = text.to_ascii_uppercase();
     let text = in_mcell_spelling(&text).unwrap_or(text);
     match text.as_bytes() {
@@ -46,7 +46,7 @@ fn number(digits: &str) -> Option<i32> {
     is_number.then(|| digits.parse().unwrap_or(i32::MAX))
 }
 
-fn parse_fields(text: &str) -> Result<LongRange, Fault> {
+fn parse_fields(text: &str) -> Result<LongRange, NotationError> {
     let malformed =
         || invalid("write it like R5,C0,M1,S34..58,B34..45,NM or R2,C2,S6-9,12,B7-8,NM");
     let (text, shape) = text.split_once(",N").unwrap_or((text, "M"));
@@ -121,8 +121,8 @@ fn parse_fields(text: &str) -> Result<LongRange, Fault> {
 }
 
 /// Reads `6-9,12` or `34..58`.
-fn parse_sums(list: &str, limit: i32) -> Result<Sums, Fault> {
-    let interval = |item: &str| -> Result<RangeInclusive<i32>, Fault> {
+fn parse_sums(list: &str, limit: i32) -> Result<Sums, NotationError> {
+    let interval = |item: &str| -> Result<RangeInclusive<i32>, NotationError> {
         let ends = item.split_once("..").or_else(|| item.split_once('-'));
         let (first, last) = ends.unwrap_or((item, item));
         let fault = |cause| invalid(format!("{} {cause}", quoted(item)));
@@ -161,7 +161,7 @@ fn list(sums: &Sums, own: i32, most: i32) -> String {
 }
 
 /// The weight of each cell of the square, from what follows `N`.
-fn weights(shape: &str, range: i32) -> Result<Vec<i8>, Fault> {
+fn weights(shape: &str, range: i32) -> Result<Vec<i8>, NotationError> {
     let holds: fn(i32, i32, i32) -> bool = match shape {
         "M" => |_, _, _| true,
         "N" => |x, y, r| x.abs() + y.abs() <= r,
@@ -184,8 +184,8 @@ fn weights(shape: &str, range: i32) -> Result<Vec<i8>, Fault> {
 }
 
 /// The same for `@` and `W`, which spell their cells out in hex digits.
-fn listed_weights(shape: &str, range: usize) -> Result<Vec<i8>, Fault> {
-    let unsupported = |kind| Err(Fault::Unsupported(kind));
+fn listed_weights(shape: &str, range: usize) -> Result<Vec<i8>, NotationError> {
+    let unsupported = |kind| Err(NotationError::Unsupported(kind));
     let (kind, digits) = match shape.as_bytes() {
         [b'L'] | [b'@' | b'W', .., b'L'] => return unsupported("a rule on a triangular grid"),
         [b'G'] => return unsupported("a rule with Gaussian weights"),

@@ -203,22 +203,22 @@ impl From<Rule> for String {
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub struct ParseRuleError {
     rule: String,
-    fault: notation::Fault,
+    cause: notation::NotationError,
 }
 
 impl ParseRuleError {
     pub(crate) fn may_name_a_file(&self) -> bool {
         matches!(
-            self.fault,
-            notation::Fault::Unknown | notation::Fault::NeedsFile
+            self.cause,
+            notation::NotationError::Unknown | notation::NotationError::NeedsFile
         )
     }
 
     /// Whether the rule is a real one that cannot run as it is given, rather than a misspelling.
     pub fn is_unsupported(&self) -> bool {
         matches!(
-            self.fault,
-            notation::Fault::Unsupported(_) | notation::Fault::NeedsFile
+            self.cause,
+            notation::NotationError::Unsupported(_) | notation::NotationError::NeedsFile
         )
     }
 }
@@ -226,20 +226,20 @@ impl ParseRuleError {
 impl fmt::Display for ParseRuleError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let rule = &self.rule;
-        match &self.fault {
-            notation::Fault::Unknown => {
+        match &self.cause {
+            notation::NotationError::Unknown => {
                 write!(
                     f,
                     "unknown rule {rule}; write it like B36/S23, or use a name such as HighLife"
                 )
             }
-            notation::Fault::Unsupported(kind) => {
+            notation::NotationError::Unsupported(kind) => {
                 write!(f, "unsupported rule {rule}: it is {kind}")
             }
-            notation::Fault::NeedsFile => {
+            notation::NotationError::NeedsFile => {
                 write!(f, "unsupported rule {rule}: it needs its rule file")
             }
-            notation::Fault::Invalid(cause) => write!(f, "invalid rule {rule}: {cause}"),
+            notation::NotationError::Invalid(cause) => write!(f, "invalid rule {rule}: {cause}"),
         }
     }
 }

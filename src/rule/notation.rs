@@ -49,7 +49,7 @@ impl Notation {
 
 /// What is wrong with a rule string.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) enum Fault {
+pub(super) enum NotationError {
     Unknown,
     /// A well-known name that is not built in.
     NeedsFile,
@@ -76,7 +76,7 @@ pub(super) fn is_whole_map(text: &str) -> bool {
     map_digits(text).is_some_and(|digits| matches!(digits.trim_end_matches('=').len(), 6 | 22 | 86))
 }
 
-pub(super) fn parse(text: &str) -> Result<(Transition, Notation), Fault> {
+pub(super) fn parse(text: &str) -> Result<(Transition, Notation), NotationError> {
     if let Some(digits) = map_digits(text) {
         return Ok((parse_map(digits)?, Notation::Map));
     }
@@ -93,7 +93,7 @@ pub(super) fn parse(text: &str) -> Result<(Transition, Notation), Fault> {
         Some(b'v') => (&text[..text.len() - 1], Notation::VonNeumann),
         _ => (text, Notation::Moore),
     };
-    let (birth, survival) = split_lists(lists).ok_or(Fault::Unknown)?;
+    let (birth, survival) = split_lists(lists).ok_or(NotationError::Unknown)?;
     let (birth, survival) = (
         parse_list(birth, notation)?,
         parse_list(survival, notation)?,
@@ -109,7 +109,7 @@ pub(super) fn parse(text: &str) -> Result<(Transition, Notation), Fault> {
     Ok((transition, notation))
 }
 
-fn parse_map(digits: &str) -> Result<Transition, Fault> {
+fn parse_map(digits: &str) -> Result<Transition, NotationError> {
     let table = BASE64.decode(digits).unwrap_or_default();
     // The short forms list only the cells of a smaller neighbourhood.
     let cells = CENTRE
@@ -118,7 +118,7 @@ fn parse_map(digits: &str) -> Result<Transition, Fault> {
             16 => Notation::Hexagonal.neighbours(),
             4 => Notation::VonNeumann.neighbours(),
             _ => {
-                return Err(Fault::Invalid(
+                return Err(NotationError::Invalid(
                     "MAP takes 86, 22 or 6 base64 characters".into(),
                 ));
             }
@@ -133,9 +133,11 @@ fn parse_map(digits: &str) -> Result<Transition, Fault> {
 /// The three cells above are the top three bits of a neighbourhood.
 const ROW_ABOVE_SHIFT: u32 = 6;
 
-fn parse_wolfram(number: u32) -> Result<Transition, Fault> {
+fn parse_wolfram(number: u32) -> Result<Transition, NotationError> {
     if number > 254 || number % 2 == 1 {
-        return Err(Fault::Invalid("W takes an even number up to 254".into()));
+        return Err(NotationError::Invalid(
+            "W takes an even number up to 254".into(),
+        ));
     }
     Ok(Transition::from_fn(|around| {
         around & CENTRE != 0 || number >> (around >> ROW_ABOVE_SHIFT) & 1 == 1
@@ -169,13 +171,13 @@ fn split_lists(text: &str) -> Option<(&str, &str)> {
 }
 
 /// Which arrangements of neighbours a list such as `2-a34q` names.
-fn parse_list(mut list: &str, notation: Notation) -> Result<[bool; 512], Fault> {
+fn parse_list(mut list: &str, notation: Notation) -> Result<[bool; 512], NotationError> {
     let mut named = [false; 512];
     let mut is_negated = [None; 9];
     while let Some(count) = list.chars().next().and_then(|digit| digit.to_digit(10)) {
         let most = notation.neighbours().count_ones();
         if count > most {
-            return Err(Fault::Invalid(format!(
+            return Err(NotationError::Invalid(format!(
                 "neighbour count {count}, but a cell has only {most} neighbours"
             )));
         }
@@ -187,7 +189,7 @@ fn parse_list(mut list: &str, notation: Notation) -> Result<[bool; 512], Fault> 
         );
         let negated = letters.starts_with('-');
         if *is_negated[count as usize].get_or_insert(negated) != negated {
-            return Err(Fault::Invalid(format!(
+            return Err(NotationError::Invalid(format!(
                 "one list gives the count {count} both with and without '-'; has it lost a '/S'?"
             )));
         }
@@ -206,11 +208,11 @@ fn lettered_arrangements(
     count: u32,
     letters: &str,
     notation: Notation,
-) -> Result<Vec<Neighbourhood>, Fault> {
+) -> Result<Vec<Neighbourhood>, NotationError> {
     let (classes, mut arrangements) = (notation.classes(count), Vec::new());
     for letter in letters.chars() {
         let Some(&(_, around)) = classes.iter().find(|&&(known, _)| known == letter) else {
-            return Err(Fault::Invalid(match notation {
+            return Err(NotationError::Invalid(match notation {
                 Notation::Moore => format!("Hensel notation has no '{letter}' after {count}"),
                 Notation::Hexagonal => "with H, the letters are o, m and p, after 2, 3 or 4".into(),
                 _ => "Hensel letters do not go with V".into(),

@@ -6,7 +6,7 @@ use super::{
     Colours, Diagram, Family, Grid, ParseRuleError, Rule, Transition, built_in,
     family::Table,
     generations, long_notation, names,
-    notation::{self, Fault, Notation},
+    notation::{self, Notation, NotationError},
     transition::OFFSETS,
 };
 use crate::quote::quoted;
@@ -45,7 +45,7 @@ impl<'a> RuleText<'a> {
 
     pub fn parse(&self) -> Result<Rule, ParseRuleError> {
         let plain = Rule::parse_body(self.without_history().unwrap_or(self.body()));
-        self.with_history_on(plain.map_err(|fault| self.error(fault))?)
+        self.with_history_on(plain.map_err(|cause| self.error(cause))?)
     }
 
     /// The whole rule, given the one that precedes any `History` or `Super`.
@@ -56,7 +56,7 @@ impl<'a> RuleText<'a> {
             }
             _ => Ok(plain),
         };
-        self.with_grid_on(rule.map_err(|fault| self.error(fault))?)
+        self.with_grid_on(rule.map_err(|cause| self.error(cause))?)
     }
 
     /// The whole rule, given the one that the body stands for.
@@ -66,12 +66,12 @@ impl<'a> RuleText<'a> {
             .split_once(':')
             .map_or(Ok(None), |(_, suffix)| Grid::parse(suffix));
         grid.and_then(|grid| rule.on(grid))
-            .map_err(|fault| self.error(fault))
+            .map_err(|cause| self.error(cause))
     }
 
-    fn error(&self, fault: Fault) -> ParseRuleError {
+    fn error(&self, cause: NotationError) -> ParseRuleError {
         let rule = quoted(self.written.trim());
-        ParseRuleError { rule, fault }
+        ParseRuleError { rule, cause }
     }
 }
 
@@ -90,12 +90,12 @@ impl Rule {
         RuleText::new(&text, false).with_grid_on(self)
     }
 
-    fn parse_body(text: &str) -> Result<Self, Fault> {
+    fn parse_body(text: &str) -> Result<Self, NotationError> {
         if let Some(rule) = built_in::rule(&names::key(text)) {
             return Ok(rule);
         }
         if names::needs_file(text) {
-            return Err(Fault::NeedsFile);
+            return Err(NotationError::NeedsFile);
         }
         let text = names::spelling(text).unwrap_or(text);
         if let Some(rule) = long_notation::parse(text)? {
@@ -110,7 +110,7 @@ impl Rule {
         let family = match states {
             2 => Family::Plain,
             _ if transition.is_alive_next(0) => {
-                return Err(Fault::Invalid("B0 needs two states".into()));
+                return Err(NotationError::Invalid("B0 needs two states".into()));
             }
             _ => Family::Generations { states },
         };
@@ -146,12 +146,12 @@ impl Rule {
     }
 
     /// This two-state rule with History's states, or Super's.
-    fn with_history(self, is_super: bool) -> Result<Self, Fault> {
-        let invalid = |cause: &str| Err(Fault::Invalid(cause.into()));
+    fn with_history(self, is_super: bool) -> Result<Self, NotationError> {
+        let invalid = |cause: &str| Err(NotationError::Invalid(cause.into()));
         if self.states() > 2 {
             invalid("History and Super go with two-state rules")
         } else if !self.is_plain() {
-            Err(Fault::Unsupported(
+            Err(NotationError::Unsupported(
                 "a Larger than Life rule with History's states",
             ))
         } else if self.transition.is_alive_next(0) {
@@ -162,19 +162,19 @@ impl Rule {
         }
     }
 
-    fn on(self, grid: Option<Grid>) -> Result<Self, Fault> {
+    fn on(self, grid: Option<Grid>) -> Result<Self, NotationError> {
         if let (Family::LongRange(rule), Some(grid)) = (&self.family, &grid) {
             let ((width, height), least) = (grid.size(), 2 * u64::from(rule.range));
             if !grid.is_plane() && !grid.is_plain_torus() {
                 let cause = "a rule with a range runs on :P, or on :T with no shift";
-                return Err(Fault::Invalid(cause.into()));
+                return Err(NotationError::Invalid(cause.into()));
             }
             if width.min(height) == 0 {
                 let cause = "a rule with a range needs a grid that is finite both ways, or none";
-                return Err(Fault::Invalid(cause.into()));
+                return Err(NotationError::Invalid(cause.into()));
             }
             if width.min(height) < least {
-                return Err(Fault::Invalid(format!(
+                return Err(NotationError::Invalid(format!(
                     "each side of the grid must be at least {least}, twice the range"
                 )));
             }

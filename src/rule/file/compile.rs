@@ -9,7 +9,7 @@
 
 use hashbrown::HashMap;
 
-use super::{Cause, state_set::StateSet, symmetry::Symmetry};
+use super::{RuleFileErrorKind, state_set::StateSet, symmetry::Symmetry};
 use crate::rule::{
     Diagram,
     diagram::{MAX_BRANCHES, STAYS},
@@ -65,12 +65,12 @@ struct Effort {
 }
 
 impl Effort {
-    fn spend(&mut self, steps: usize, bytes: usize) -> Result<(), Cause> {
+    fn spend(&mut self, steps: usize, bytes: usize) -> Result<(), RuleFileErrorKind> {
         self.steps += steps;
         self.bytes += bytes;
         if self.steps > MAX_STEPS || self.bytes > MAX_BYTES {
             let message = "the table is too intricate: compiling it passes the limit of 2^29 steps or 512 MiB";
-            return Err(Cause::TooLarge(message.into()));
+            return Err(RuleFileErrorKind::TooLarge(message.into()));
         }
         Ok(())
     }
@@ -114,7 +114,7 @@ impl Transitions {
         &self.sets[id as usize]
     }
 
-    pub fn set_id(&mut self, set: StateSet) -> Result<SetId, Cause> {
+    pub fn set_id(&mut self, set: StateSet) -> Result<SetId, RuleFileErrorKind> {
         self.effort.spend(ENTRY_STEPS, 2 * ENTRY_BYTES)?;
         Ok(*self.set_ids.entry(set).or_insert_with(|| {
             self.sets.push(set);
@@ -123,9 +123,9 @@ impl Transitions {
     }
 
     /// Refuses at once if so many more transitions would pass the limit.
-    pub fn make_room(&self, count: u64) -> Result<(), Cause> {
+    pub fn make_room(&self, count: u64) -> Result<(), RuleFileErrorKind> {
         if self.list.len() as u64 + count > MAX_TRANSITIONS as u64 {
-            return Err(Cause::TooLarge(format!(
+            return Err(RuleFileErrorKind::TooLarge(format!(
                 "the table passes the limit of {MAX_TRANSITIONS} transitions, once its symmetries and repeated variables are written out"
             )));
         }
@@ -133,7 +133,12 @@ impl Transitions {
     }
 
     /// Adds a transition and its images. The `sets` are the centre's, then the neighbours' as listed.
-    pub fn add(&mut self, sets: &[SetId], symmetry: &Symmetry, output: u8) -> Result<(), Cause> {
+    pub fn add(
+        &mut self,
+        sets: &[SetId],
+        symmetry: &Symmetry,
+        output: u8,
+    ) -> Result<(), RuleFileErrorKind> {
         let (centre, neighbours) = (sets[0], &sets[1..]);
         match symmetry {
             Symmetry::Images(images) => images.iter().try_for_each(|image| {
@@ -150,14 +155,19 @@ impl Transitions {
         }
     }
 
-    fn push(&mut self, centre: SetId, neighbours: TestId, output: u8) -> Result<(), Cause> {
+    fn push(
+        &mut self,
+        centre: SetId,
+        neighbours: TestId,
+        output: u8,
+    ) -> Result<(), RuleFileErrorKind> {
         self.make_room(1)?;
         let test = self.followed_by(centre, neighbours)?;
         self.list.push(Candidate::new(test, output.into()));
         Ok(())
     }
 
-    fn new_test(&mut self, ways: &[(SetId, TestId)]) -> Result<TestId, Cause> {
+    fn new_test(&mut self, ways: &[(SetId, TestId)]) -> Result<TestId, RuleFileErrorKind> {
         let steps = ENTRY_STEPS * (1 + ways.len());
         self.effort.spend(steps, ENTRY_BYTES + size_of_val(ways))?;
         self.ways.extend(ways);
@@ -165,7 +175,7 @@ impl Transitions {
         Ok(self.starts.len() as TestId - 2)
     }
 
-    fn followed_by(&mut self, set: SetId, rest: TestId) -> Result<TestId, Cause> {
+    fn followed_by(&mut self, set: SetId, rest: TestId) -> Result<TestId, RuleFileErrorKind> {
         if let Some(&test) = self.in_order.get(&(set, rest)) {
             return Ok(test);
         }
@@ -174,7 +184,7 @@ impl Transitions {
         Ok(test)
     }
 
-    fn multiset(&mut self, sorted: &[SetId]) -> Result<TestId, Cause> {
+    fn multiset(&mut self, sorted: &[SetId]) -> Result<TestId, RuleFileErrorKind> {
         if sorted.iter().all(|&set| set == ANY) {
             return Ok(PASSED);
         }
@@ -191,7 +201,7 @@ impl Transitions {
         Ok(test)
     }
 
-    pub fn into_diagram(mut self) -> Result<Diagram, Cause> {
+    pub fn into_diagram(mut self) -> Result<Diagram, RuleFileErrorKind> {
         self.list.push(Candidate::new(PASSED, STAYS));
         let mut nodes = Nodes {
             effort: std::mem::take(&mut self.effort),
@@ -226,7 +236,7 @@ type Way = (SetId, Candidate);
 
 impl Nodes<'_> {
     /// The node that decides among the candidates or, once all cells are read, the output.
-    fn node(&mut self, read: usize, list: &[Candidate]) -> Result<u32, Cause> {
+    fn node(&mut self, read: usize, list: &[Candidate]) -> Result<u32, RuleFileErrorKind> {
         let table = self.table;
         if read == table.inputs.len() {
             return Ok(list[0].output());
@@ -258,7 +268,7 @@ impl Nodes<'_> {
     }
 
     /// The states, in classes that none of the ways tells apart.
-    fn classes(&mut self, ways: &[Way]) -> Result<Vec<StateSet>, Cause> {
+    fn classes(&mut self, ways: &[Way]) -> Result<Vec<StateSet>, RuleFileErrorKind> {
         self.mark += 1;
         let mut classes = vec![*self.table.set(ANY)];
         for &(set, _) in ways {
@@ -304,14 +314,14 @@ impl Nodes<'_> {
         runs.for_each(<[_]>::sort_unstable);
     }
 
-    fn shared(&mut self, read: usize, branches: Vec<u32>) -> Result<u32, Cause> {
+    fn shared(&mut self, read: usize, branches: Vec<u32>) -> Result<u32, RuleFileErrorKind> {
         if let Some(&node) = self.by_branches[read].get(&branches[..]) {
             return Ok(node);
         }
         let node = self.branches.len() as u32;
         self.branches.extend(&branches);
         if self.branches.len() > MAX_BRANCHES {
-            return Err(Cause::TooLarge(format!(
+            return Err(RuleFileErrorKind::TooLarge(format!(
                 "the table's decision diagram passes the limit of {MAX_BRANCHES} branches"
             )));
         }

@@ -21,25 +21,25 @@ pub(crate) struct RuleFile {
 
 /// Why a rule file is refused.
 #[derive(Debug, PartialEq, Eq)]
-pub(crate) struct Flaw {
+pub(crate) struct RuleFileError {
     pub line: u64,
-    pub cause: Cause,
+    pub kind: RuleFileErrorKind,
 }
 
 #[derive(Debug, PartialEq, Eq)]
-pub(crate) enum Cause {
+pub(crate) enum RuleFileErrorKind {
     Malformed(String),
     TooLarge(String),
 }
 
-impl Cause {
-    fn at(self, line: u64) -> Flaw {
-        Flaw { line, cause: self }
+impl RuleFileErrorKind {
+    fn at(self, line: u64) -> RuleFileError {
+        RuleFileError { line, kind: self }
     }
 }
 
-fn malformed<T>(message: impl Into<String>) -> Result<T, Cause> {
-    Err(Cause::Malformed(message.into()))
+fn malformed<T>(message: impl Into<String>) -> Result<T, RuleFileErrorKind> {
+    Err(RuleFileErrorKind::Malformed(message.into()))
 }
 
 /// A line's number, and its text without comment or margins.
@@ -80,19 +80,21 @@ impl Rule {
 
 impl RuleFile {
     /// Reads the first rule in the text, whose lines are numbered from `first_line`.
-    pub fn parse(text: &str, first_line: u64) -> Result<Self, Flaw> {
+    pub fn parse(text: &str, first_line: u64) -> Result<Self, RuleFileError> {
         Self::from_lines(lines(text, first_line))
     }
 
     /// Reads the rule of this name, in any letter case, if the text has one.
-    pub fn find(name: &str, text: &str, first_line: u64) -> Result<Option<Self>, Flaw> {
+    pub fn find(name: &str, text: &str, first_line: u64) -> Result<Option<Self>, RuleFileError> {
         let is_wanted = |line| rule_name(line).is_some_and(|own| own.eq_ignore_ascii_case(name));
         let lines = lines(text, first_line).skip_while(|&(_, line)| !is_wanted(line));
         let is_there = lines.clone().next().is_some();
         is_there.then(|| Self::from_lines(lines)).transpose()
     }
 
-    fn from_lines<'a>(mut lines: impl Iterator<Item = Line<'a>> + Clone) -> Result<Self, Flaw> {
+    fn from_lines<'a>(
+        mut lines: impl Iterator<Item = Line<'a>> + Clone,
+    ) -> Result<Self, RuleFileError> {
         let mut file = Self::default();
         while let Some((number, heading)) = lines.find(|(_, line)| line.starts_with('@')) {
             let is = |section: &str| heading.eq_ignore_ascii_case(section);
@@ -108,7 +110,7 @@ impl RuleFile {
                         "{} cannot be a rule's name; use letters, digits, '-' and '_'",
                         quoted(name)
                     );
-                    return Err(Cause::Malformed(message).at(number));
+                    return Err(RuleFileErrorKind::Malformed(message).at(number));
                 }
                 None if is("@TABLE") && file.diagram.is_none() => {
                     file.diagram = Some(table::parse(number, body)?.with_section(section));
@@ -132,7 +134,7 @@ fn setting(line: &str) -> Option<(String, &str)> {
     Some((keyword.trim_end().to_ascii_lowercase(), value.trim_start()))
 }
 
-fn number_of_states(value: &str) -> Result<u16, Cause> {
+fn number_of_states(value: &str) -> Result<u16, RuleFileErrorKind> {
     match value.parse() {
         Ok(states @ 2..=MAX_STATES) => Ok(states),
         _ => malformed(format!(

@@ -1,10 +1,10 @@
 //! A table's `neighborhood` and `symmetries`: which cells a transition lists, and how it may be turned.
 
-use super::{Cause, malformed};
+use super::{RuleFileErrorKind, malformed};
 use crate::{quote::quoted, rule::diagram::CENTRE_FIRST};
 
 #[derive(Debug, PartialEq, Eq)]
-pub(super) struct Shape {
+pub(super) struct NeighbourhoodKind {
     name: &'static str,
     /// The neighbours in the order that a transition lists them, which is round the cell.
     ring: &'static [(i64, i64)],
@@ -13,13 +13,13 @@ pub(super) struct Shape {
 }
 
 #[rustfmt::skip]
-static SHAPES: [Shape; 4] = [
-    Shape {
+static NEIGHBOURHOODS: [NeighbourhoodKind; 4] = [
+    NeighbourhoodKind {
         name: "vonNeumann",
         ring: &[(0, -1), (1, 0), (0, 1), (-1, 0)],
         symmetries: &[("rotate4", 4, false), ("rotate4reflect", 4, true), ("reflect_horizontal", 1, true)],
     },
-    Shape {
+    NeighbourhoodKind {
         name: "Moore",
         ring: &[(0, -1), (1, -1), (1, 0), (1, 1), (0, 1), (-1, 1), (-1, 0), (-1, -1)],
         symmetries: &[
@@ -27,12 +27,12 @@ static SHAPES: [Shape; 4] = [
             ("rotate8", 8, false), ("rotate8reflect", 8, true),
         ],
     },
-    Shape {
+    NeighbourhoodKind {
         name: "hexagonal",
         ring: &[(0, -1), (1, 0), (1, 1), (0, 1), (-1, 0), (-1, -1)],
         symmetries: &[("rotate2", 2, false), ("rotate3", 3, false), ("rotate6", 6, false), ("rotate6reflect", 6, true)],
     },
-    Shape {
+    NeighbourhoodKind {
         name: "oneDimensional",
         ring: &[(-1, 0), (1, 0)],
         // Half a turn of a ring of two swaps them.
@@ -47,11 +47,11 @@ pub(super) enum Symmetry {
     Permute,
 }
 
-impl Shape {
-    pub fn named(name: &str) -> Result<&'static Self, Cause> {
-        let is_named = |shape: &&Self| shape.name.eq_ignore_ascii_case(name);
-        match SHAPES.iter().find(is_named) {
-            Some(shape) => Ok(shape),
+impl NeighbourhoodKind {
+    pub fn named(name: &str) -> Result<&'static Self, RuleFileErrorKind> {
+        let is_named = |neighbourhood: &&Self| neighbourhood.name.eq_ignore_ascii_case(name);
+        match NEIGHBOURHOODS.iter().find(is_named) {
+            Some(neighbourhood) => Ok(neighbourhood),
             None => malformed(format!(
                 "the neighborhood is vonNeumann, Moore, hexagonal or oneDimensional, not {}",
                 quoted(name)
@@ -64,7 +64,7 @@ impl Shape {
         &CENTRE_FIRST[..=self.ring.len()]
     }
 
-    pub fn symmetry(&self, name: &str) -> Result<Symmetry, Cause> {
+    pub fn symmetry(&self, name: &str) -> Result<Symmetry, RuleFileErrorKind> {
         if name.eq_ignore_ascii_case("permute") {
             return Ok(Symmetry::Permute);
         }

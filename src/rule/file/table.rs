@@ -3,21 +3,24 @@
 use hashbrown::HashMap;
 
 use super::{
-    Cause, FILLS_SPACE, Flaw, Line,
+    FILLS_SPACE, Line, RuleFileError, RuleFileErrorKind,
     compile::{self, SetId, Transitions},
     malformed, number_of_states, setting,
     state_set::StateSet,
-    symmetry::{Shape, Symmetry},
+    symmetry::{NeighbourhoodKind, Symmetry},
 };
 use crate::{quote::quoted, rule::Diagram};
 
 const MAX_VARIABLES: usize = 250_000;
 
 /// Reads the lines that follow the `heading` line.
-pub(super) fn parse(heading: u64, lines: &mut dyn Iterator<Item = Line>) -> Result<Diagram, Flaw> {
+pub(super) fn parse(
+    heading: u64,
+    lines: &mut dyn Iterator<Item = Line>,
+) -> Result<Diagram, RuleFileError> {
     let (mut settings, mut table) = (Settings::default(), None);
     for (number, line) in lines {
-        let at = |cause: Cause| cause.at(number);
+        let at = |kind: RuleFileErrorKind| kind.at(number);
         let variable = line.split_once(char::is_whitespace);
         let variable = variable.filter(|(word, _)| word.eq_ignore_ascii_case("var"));
         if let (None, Some((keyword, value))) = (variable, setting(line)) {
@@ -40,29 +43,37 @@ pub(super) fn parse(heading: u64, lines: &mut dyn Iterator<Item = Line>) -> Resu
     }
     let table = table.map_or_else(|| settings.start(heading), Ok)?;
     let diagram = table.transitions.into_diagram();
-    diagram.map_err(|cause| cause.at(heading))
+    diagram.map_err(|kind| kind.at(heading))
 }
 
 #[derive(Default)]
 struct Settings<'a> {
     states: Option<u16>,
-    shape: Option<&'static Shape>,
+    neighbourhood: Option<&'static NeighbourhoodKind>,
     /// With its line: it can be checked only once the neighbourhood is known.
     symmetries: Option<Line<'a>>,
 }
 
 impl<'a> Settings<'a> {
-    fn values(&self) -> (Option<u16>, Option<&'static Shape>, Option<String>) {
+    fn values(
+        &self,
+    ) -> (
+        Option<u16>,
+        Option<&'static NeighbourhoodKind>,
+        Option<String>,
+    ) {
         let symmetries = self.symmetries.map(|(_, name)| name.to_ascii_lowercase());
-        (self.states, self.shape, symmetries)
+        (self.states, self.neighbourhood, symmetries)
     }
 
-    fn set(&mut self, keyword: &str, value: &'a str, line: u64) -> Result<(), Cause> {
+    fn set(&mut self, keyword: &str, value: &'a str, line: u64) -> Result<(), RuleFileErrorKind> {
         // Golly ignores whatever follows the first word.
         let value = value.split_whitespace().next().unwrap_or_default();
         match keyword {
             "n_states" => self.states = Some(number_of_states(value)?),
-            "neighborhood" | "neighbourhood" => self.shape = Some(Shape::named(value)?),
+            "neighborhood" | "neighbourhood" => {
+                self.neighbourhood = Some(NeighbourhoodKind::named(value)?)
+            }
             "symmetries" => self.symmetries = Some((line, value)),
             _ => {
                 return malformed(format!(
@@ -75,20 +86,20 @@ impl<'a> Settings<'a> {
     }
 
     /// The table that starts at this line.
-    fn start(&self, line: u64) -> Result<Table<'a>, Flaw> {
+    fn start(&self, line: u64) -> Result<Table<'a>, RuleFileError> {
         let missing = |keyword| {
             let message = format!("the table must first give its {keyword}");
-            Cause::Malformed(message).at(line)
+            RuleFileErrorKind::Malformed(message).at(line)
         };
         let states = self.states.ok_or_else(|| missing("n_states"))?;
-        let shape = self.shape.ok_or_else(|| missing("neighborhood"))?;
+        let neighbourhood = self.neighbourhood.ok_or_else(|| missing("neighborhood"))?;
         let (line, name) = self.symmetries.ok_or_else(|| missing("symmetries"))?;
         Ok(Table {
             states,
-            cells: shape.inputs().len(),
-            symmetry: shape.symmetry(name).map_err(|cause| cause.at(line))?,
+            cells: neighbourhood.inputs().len(),
+            symmetry: neighbourhood.symmetry(name).map_err(|kind| kind.at(line))?,
             variables: HashMap::new(),
-            transitions: Transitions::new(states, shape.inputs()),
+            transitions: Transitions::new(states, neighbourhood.inputs()),
             has_matched_empty_space: false,
         })
     }
@@ -125,7 +136,7 @@ fn words(text: &str, is_mark: fn(char) -> bool) -> impl Iterator<Item = &str> {
 }
 
 impl<'a> Table<'a> {
-    fn state(&self, word: &str) -> Result<u8, Cause> {
+    fn state(&self, word: &str) -> Result<u8, RuleFileErrorKind> {
         match word.parse::<u8>() {
             Ok(state) if u16::from(state) < self.states => Ok(state),
             _ if word.bytes().all(|byte| byte.is_ascii_digit()) => malformed(format!(
@@ -141,7 +152,7 @@ impl<'a> Table<'a> {
     }
 
     /// Reads `a={1,2,b}`.
-    fn define(&mut self, definition: &'a str) -> Result<(), Cause> {
+    fn define(&mut self, definition: &'a str) -> Result<(), RuleFileErrorKind> {
         let mut words = words(definition, |c| matches!(c, '=' | '{' | '}' | ','));
         let name = words.next().unwrap_or_default();
         let (mut values, mut set) = (Vec::new(), StateSet::default());
@@ -159,7 +170,7 @@ impl<'a> Table<'a> {
         }
         if self.variables.len() == MAX_VARIABLES {
             let message = format!("a table may have at most {MAX_VARIABLES} variables");
-            return Err(Cause::TooLarge(message));
+            return Err(RuleFileErrorKind::TooLarge(message));
         }
         let set = self.transitions.set_id(set)?;
         self.variables.insert(name, Variable { values, set });
@@ -167,7 +178,7 @@ impl<'a> Table<'a> {
     }
 
     /// The words of a transition: its inputs and its output.
-    fn entries<'l>(&self, line: &'l str) -> Result<Vec<&'l str>, Cause> {
+    fn entries<'l>(&self, line: &'l str) -> Result<Vec<&'l str>, RuleFileErrorKind> {
         let needed = self.cells + 1;
         let mut entries: Vec<_> = words(line, |c| c == ',').take(needed + 1).collect();
         let is_digits = |word: &str| word.bytes().all(|byte| byte.is_ascii_digit());
@@ -206,7 +217,7 @@ impl<'a> Table<'a> {
     }
 
     /// Adds a transition for each choice of the bound variables' values.
-    fn add(&mut self, line: &str) -> Result<(), Cause> {
+    fn add(&mut self, line: &str) -> Result<(), RuleFileErrorKind> {
         let entries = self.entries(line)?;
         let is_repeated = |word| entries.iter().filter(|&&other| other == word).count() > 1;
         let mut bound = entries.clone();

@@ -1,23 +1,28 @@
 //! `@TREE`: a decision diagram, a node to a line.
 
-use super::{Cause, FILLS_SPACE, Flaw, Line, malformed, number_of_states, setting};
+use super::{
+    FILLS_SPACE, Line, RuleFileError, RuleFileErrorKind, malformed, number_of_states, setting,
+};
 use crate::{
     quote::quoted,
     rule::diagram::{Diagram, MAX_BRANCHES, MOORE, VON_NEUMANN},
 };
 
 /// Reads the lines that follow the `heading` line.
-pub(super) fn parse(heading: u64, lines: &mut dyn Iterator<Item = Line>) -> Result<Diagram, Flaw> {
+pub(super) fn parse(
+    heading: u64,
+    lines: &mut dyn Iterator<Item = Line>,
+) -> Result<Diagram, RuleFileError> {
     let (mut tree, mut last) = (Tree::default(), heading);
     for (number, line) in lines {
         let read = match setting(line) {
             Some((keyword, value)) => tree.set(&keyword, value),
             None => tree.add(line),
         };
-        read.map_err(|cause| cause.at(number))?;
+        read.map_err(|kind| kind.at(number))?;
         last = number;
     }
-    tree.finish().map_err(|cause| cause.at(last))
+    tree.finish().map_err(|kind| kind.at(last))
 }
 
 #[derive(Default)]
@@ -30,13 +35,13 @@ struct Tree {
     branches: Vec<u32>,
 }
 
-fn number(word: &str) -> Result<usize, Cause> {
+fn number(word: &str) -> Result<usize, RuleFileErrorKind> {
     word.parse()
         .or_else(|_| malformed(format!("expected a number, found {}", quoted(word))))
 }
 
 impl Tree {
-    fn set(&mut self, keyword: &str, value: &str) -> Result<(), Cause> {
+    fn set(&mut self, keyword: &str, value: &str) -> Result<(), RuleFileErrorKind> {
         match (keyword, value) {
             _ if !self.depths.is_empty() => {
                 return malformed("settings come before the first node");
@@ -55,7 +60,7 @@ impl Tree {
         }
         match self.nodes.zip(self.states) {
             Some((nodes, states)) if nodes > MAX_BRANCHES / usize::from(states) => {
-                Err(Cause::TooLarge(format!(
+                Err(RuleFileErrorKind::TooLarge(format!(
                     "the tree passes the limit of {MAX_BRANCHES} branches, which is nodes times states"
                 )))
             }
@@ -64,14 +69,14 @@ impl Tree {
     }
 
     /// The number of states, the greatest depth and the number of nodes.
-    fn sizes(&self) -> Result<(usize, usize, usize), Cause> {
+    fn sizes(&self) -> Result<(usize, usize, usize), RuleFileErrorKind> {
         match (self.states, self.inputs, self.nodes) {
             (Some(states), Some(inputs), Some(nodes)) => Ok((states.into(), inputs.len(), nodes)),
             _ => malformed("the tree must first give num_states, num_neighbors and num_nodes"),
         }
     }
 
-    fn add(&mut self, line: &str) -> Result<(), Cause> {
+    fn add(&mut self, line: &str) -> Result<(), RuleFileErrorKind> {
         let (states, deepest, nodes) = self.sizes()?;
         if self.depths.len() == nodes {
             return malformed(format!("there are more nodes than num_nodes, {nodes}"));
@@ -109,7 +114,7 @@ impl Tree {
         Ok(())
     }
 
-    fn finish(self) -> Result<Diagram, Cause> {
+    fn finish(self) -> Result<Diagram, RuleFileErrorKind> {
         let ((states, deepest, nodes), found) = (self.sizes()?, self.depths.len());
         if found < nodes {
             return malformed(format!("the tree stops after {found} of its {nodes} nodes"));
