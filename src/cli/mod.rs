@@ -28,7 +28,7 @@ mod state_counts;
 mod values;
 mod view;
 
-use std::process::ExitCode;
+use std::{env, process::ExitCode};
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
@@ -43,6 +43,7 @@ struct Cli {
 }
 
 #[derive(Debug, Subcommand)]
+#[command(defer = true)]
 enum Command {
     Run(Box<run::Args>),
     Board(board::Args),
@@ -68,7 +69,15 @@ fn dispatch() -> anyhow::Result<Status> {
     let level = sparselife::vector_level().map_err(|error| Usage(error.to_string()))?;
     // Leaked, because clap keeps only static text.
     let version = format!("{} ({level})", env!("CARGO_PKG_VERSION")).leak();
-    let mut matches = Cli::command().version(&*version).get_matches();
+    let mut command = Cli::command().version(&*version);
+    // Setting up every command's flags is a tenth of a short run, and only the main help needs it.
+    if env::args_os()
+        .nth(1)
+        .is_none_or(|word| command.find_subcommand(word).is_none())
+    {
+        command.build();
+    }
+    let mut matches = command.get_matches();
     let flags = matches.subcommand().map(|(_, flags)| flags);
     if flags.is_some_and(|flags| flags.try_contains_id("memory").unwrap_or(false)) {
         sparselife::sys::release_freed_memory_promptly();

@@ -32,6 +32,11 @@ struct Case {
 }
 
 impl Exceptions {
+    /// The number of arrangements that are flipped.
+    pub fn count(&self) -> usize {
+        self.cases.iter().map(|case| case.arrangements.len()).sum()
+    }
+
     /// The nearest B/S rule and the exceptions to it, unless there are too many.
     pub fn new(transition: &Transition) -> Option<(Counts, Self)> {
         let (mut counts, mut cases) = ([0; 2], Vec::new());
@@ -55,8 +60,8 @@ impl Exceptions {
                 });
             }
         }
-        let total: usize = cases.iter().map(|case| case.arrangements.len()).sum();
-        (total <= MOST_EXCEPTIONS).then(|| (Counts::new(counts), Self { cases }))
+        let exceptions = Self { cases };
+        (exceptions.count() <= MOST_EXCEPTIONS).then(|| (Counts::new(counts), exceptions))
     }
 
     /// Turns the B/S rule's `next` generation of the middle four lines into this rule's.

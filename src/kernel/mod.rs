@@ -147,6 +147,20 @@ impl Kernel {
         !Arc::ptr_eq(&self.steps[0], &self.steps[1])
     }
 
+    /// About how many more nanoseconds a visit takes now than it would under Life.
+    pub fn extra_visit_work(&self) -> u64 {
+        let step = &self.steps[0];
+        #[cfg(all(target_arch = "x86_64", feature = "jit"))]
+        if let Some(gates) = step.jit.gates() {
+            return gates as u64 / 2;
+        }
+        match &step.circuit {
+            Circuit::Life => 0,
+            Circuit::Counts(_, exceptions) => 30 + 8 * exceptions.count() as u64,
+            Circuit::Lookup(_) => 200,
+        }
+    }
+
     /// Advances windows some generations from an even or an `odd` one. A batch of 8 to 16 is fastest.
     #[inline(always)]
     pub fn advance<S: Simd>(

@@ -14,7 +14,7 @@ const BUDGET_FOR_WORK: f64 = 4.0;
 const BUDGET_FOR_CHAOS: f64 = 0.25;
 const CHAOS: f64 = 1.5;
 
-/// A growing pattern gets a trial of this size sooner than its present cost would warrant.
+/// A growing pattern gets a trial of this size, and the work so far, before its cost would warrant one.
 const GROWTH_BUDGET: f64 = 3e6;
 
 /// Some running by one engine.
@@ -129,10 +129,13 @@ impl Policy {
                 remaining
             };
         let mut budget = share * (self.total.work + forecast).min(2.0 * forecast);
-        let if_it_grows = forecast * remaining / self.total.generations;
-        if is_growing && self.total.work > GROWTH_BUDGET / 3.0 && if_it_grows > 10.0 * GROWTH_BUDGET
-        {
-            budget = budget.max(GROWTH_BUDGET);
+        let if_it_grows = self.forecast_of_growth(remaining);
+        // A pattern is cheapest to try while it is young, so this trial need not pay for a warm-up.
+        let is_young = is_growing
+            && self.total.work > GROWTH_BUDGET / 8.0
+            && share * if_it_grows > GROWTH_BUDGET;
+        if is_young {
+            budget = budget.max((share * if_it_grows).min(GROWTH_BUDGET + self.total.work));
         }
         let multiple = if self.is_chaos {
             BUDGET_FOR_CHAOS
@@ -142,14 +145,26 @@ impl Policy {
         self.budget = budget.min(LARGEST_FIRST_BUDGET + multiple * self.total.work) - self.lost;
 
         let moving = 2.0 * blocks * tuning.block_work;
-        let is_large_enough =
-            self.budget > (cost * tuning.warm_up_generations + moving).max(self.lost);
-        let starts =
-            is_large_enough && forecast > tuning.least_forecast && has_room && !is_settling;
+        let warm_up = match is_young {
+            true => tuning.warm_up_generations.min(self.total.generations / 2.0),
+            false => tuning.warm_up_generations,
+        };
+        let is_large_enough = self.budget > (cost * warm_up + moving).max(self.lost);
+        let is_worth_it = is_young || forecast > tuning.least_forecast;
+        let starts = is_large_enough && is_worth_it && has_room && !is_settling;
         if starts {
             self.current.work = moving;
         }
         starts
+    }
+
+    /// The work of tiles for that many more generations, if a generation's cost goes on rising as a
+    /// power of its number.
+    fn forecast_of_growth(&self, remaining: f64) -> f64 {
+        let Progress { work, generations } = self.total;
+        // The total rises by one power more than the cost, and nothing grows faster than an area.
+        let power = (self.cost * generations / work).clamp(1.0, 3.0);
+        self.cost * generations / power * ((1.0 + remaining / generations).powf(power) - 1.0)
     }
 
     /// Ends a trial that has used up its budget, unless moving that many blocks would cost too much.

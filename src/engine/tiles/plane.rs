@@ -212,7 +212,7 @@ impl Plane {
         self.odd ^= generations % 2 == 1;
         self.has_previous = generations == HALO;
         self.visits += visited;
-        self.work += ROUND_WORK + visited as u64 * VISIT_WORK;
+        self.work += ROUND_WORK + visited as u64 * (VISIT_WORK + self.kernel.extra_visit_work());
         Ok(visited)
     }
 

@@ -76,6 +76,12 @@ impl Jit {
         self.work.store(WARM_UP, Ordering::Relaxed);
     }
 
+    /// The size of the circuit, once windows are stepped by its code.
+    pub fn gates(&self) -> Option<usize> {
+        self.window_code.get()?.as_ref()?;
+        Some(self.circuit.get()?.as_ref()?.gates().len())
+    }
+
     /// Counts some work, and returns the circuit once there has been enough.
     fn circuit(&self, windows: usize) -> Option<&Circuit> {
         if self.circuit.get().is_none() && self.work.fetch_add(windows, Ordering::Relaxed) < WARM_UP
