@@ -101,6 +101,11 @@ impl Universe {
             .advance(&mut self.generation, target, interrupt)
     }
 
+    /// Tells the engine that about this many generations will follow the next advance.
+    pub(crate) fn expect_more(&mut self, generations: &BigUint) {
+        self.simulator.expect_more(generations);
+    }
+
     /// Goes back to an earlier snapshot.
     pub(crate) fn rewind(&mut self, snapshot: &Pattern) -> Result<()> {
         // The old engine goes first, since both might not fit. Should the new one not fit either, it

@@ -129,7 +129,8 @@ impl SettlingCheck {
         Ok(())
     }
 
-    fn is_growing(&self) -> bool {
+    /// Whether the population keeps setting records, so that the looks are far apart.
+    pub fn is_growing(&self) -> bool {
         self.records >= RECORDS && self.peak > SMALL_POPULATION
     }
 

@@ -138,6 +138,9 @@ pub(crate) trait Simulator: Send + Sync {
         interrupt: &Interrupt,
     ) -> Result<()>;
 
+    /// Takes note that about this many generations will follow the next advance, with few stops.
+    fn expect_more(&mut self, _: &BigUint) {}
+
     /// Sets a cell that is on the grid.
     fn set(&mut self, cell: Cell, alive: bool) -> Result<()>;
 

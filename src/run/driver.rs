@@ -159,6 +159,20 @@ impl<'a> Driver<'a> {
 
     fn advance(&mut self, universe: &mut Universe) -> Result<(), Error> {
         let end = self.end_of_leg(universe.generation());
+        // A few looks at a growing pattern should not make the engine plan for a short run.
+        if let Some(target) = self
+            .run
+            .target
+            .as_ref()
+            .filter(|_| self.run.sampling.is_none())
+            && self
+                .settling
+                .as_ref()
+                .is_some_and(SettlingCheck::is_growing)
+            && end > universe.generation() + 1u8
+        {
+            universe.expect_more(&(target - &end));
+        }
         let interrupt = Interrupt {
             deadline: sooner(self.interrupt.deadline, self.checkpoints.deadline()),
             pause: sooner(self.interrupt.pause, self.checkpoints.due),

@@ -28,6 +28,8 @@ pub(super) struct Auto {
     cache: Option<Box<dyn Metered>>,
     setup: Setup,
     policy: Policy,
+    /// The generations that are expected beyond the next target.
+    beyond: f64,
 }
 
 impl Auto {
@@ -46,6 +48,7 @@ impl Auto {
             cache: None,
             setup,
             policy,
+            beyond: 0.0,
         };
         auto.restart_policy(blocks);
         Ok(auto)
@@ -173,10 +176,11 @@ impl Simulator for Auto {
         target: &BigUint,
         interrupt: &Interrupt,
     ) -> Result<()> {
-        let mut failures = 0;
+        let (beyond, mut failures) = (mem::take(&mut self.beyond), 0);
         while *generation < *target {
             if self.policy.work_left(self.is_hash()) <= 0.0 {
-                self.review(approximate(&(target - &*generation)), generation.bit(0));
+                let remaining = approximate(&(target - &*generation)) + beyond;
+                self.review(remaining, generation.bit(0));
             }
             let before = generation.clone();
             let outcome = self.run(generation, target, interrupt);
@@ -195,6 +199,10 @@ impl Simulator for Auto {
             }
         }
         Ok(())
+    }
+
+    fn expect_more(&mut self, generations: &BigUint) {
+        self.beyond = approximate(generations);
     }
 
     fn set(&mut self, cell: Cell, alive: bool) -> Result<()> {

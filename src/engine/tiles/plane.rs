@@ -32,6 +32,8 @@ const VISITS_BETWEEN_INTERRUPTS: usize = 2048;
 /// About the nanoseconds that a round takes, and each visit in it with its share of the upkeep.
 const ROUND_WORK: u64 = 100;
 const VISIT_WORK: u64 = 20;
+/// The same for a new tile: its place in the map, its links and its fresh memory.
+const NEW_TILE_WORK: u64 = 300;
 
 pub(super) struct Plane {
     kernel: Kernel,
@@ -202,6 +204,7 @@ impl Plane {
             self.stride = Some(stride);
         }
         self.ships.rounds_left()?;
+        let tiles = self.arena.len();
         self.prepare(threads)?;
         let visited = match threads {
             1 => self.visit_alone(stride),
@@ -213,6 +216,7 @@ impl Plane {
         self.has_previous = generations == HALO;
         self.visits += visited;
         self.work += ROUND_WORK + visited as u64 * (VISIT_WORK + self.kernel.extra_visit_work());
+        self.work += self.arena.len().saturating_sub(tiles) as u64 * NEW_TILE_WORK;
         Ok(visited)
     }
 
