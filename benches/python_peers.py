@@ -19,8 +19,9 @@ GLIDER = "bo$2bo$3o!"
 # Long enough for nearly every collision to end.
 SETTLING = 512
 
-# The second glider's turn, as each package names it, then its phase and its shift.
+# The second glider's turn, as each package names it.
 TURNS: list[tuple[sl.pattern.Transform, str]] = [("cw", "rcw"), ("half", "rot180")]
+# Its turn, by its place in that list, then its phase and its shift.
 Collision = tuple[int, int, int, int]
 
 

@@ -6,13 +6,13 @@ The results have the fields of the command line's JSON. One that does not apply 
 from __future__ import annotations
 
 import json
-from collections.abc import Iterator
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from typing import Literal
 
 from . import _native
+from ._table import Table
 from ._types import Count
-from .pattern import Engine, Pattern, Source, Transform
+from .pattern import Engine, Source, Transform, as_pattern
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,8 +23,8 @@ class Machine:
     period: int
     dx: int
     dy: int
-    emits: dict[str, int]
-    leaves: dict[str, int]
+    emits: dict[str, int] = field(hash=False)
+    leaves: dict[str, int] = field(hash=False)
 
 
 @dataclass(frozen=True, repr=False)
@@ -43,7 +43,7 @@ class Fate:
     dy: int | None = None
     speed: str | None = None
     apgcode: str | None = None
-    census: dict[str, int] | None = None
+    census: dict[str, int] | None = field(default=None, hash=False)
     growth_period: int | None = None
     growth_per_period: int | None = None
     growth_exponent: float | None = None
@@ -66,7 +66,7 @@ class Fate:
         return self.summary
 
     def __repr__(self) -> str:
-        values = ((field.name, getattr(self, field.name)) for field in fields(self))
+        values = ((it.name, getattr(self, it.name)) for it in fields(self))
         return f"Fate({', '.join(f'{name}={it!r}' for name, it in values if it is not None)})"
 
 
@@ -101,21 +101,15 @@ class ActiveRegion:
 
 
 @dataclass(frozen=True, slots=True)
-class Inventory:
+class Inventory(Table[PlacedObject]):
     """What `objects` found. It iterates over the objects, and so makes a `pandas.DataFrame`."""
 
     generation: int
     objects: list[PlacedObject]
     active: list[ActiveRegion]
 
-    def __iter__(self) -> Iterator[PlacedObject]:
-        return iter(self.objects)
-
-    def __len__(self) -> int:
-        return len(self.objects)
-
-    def __getitem__(self, index: int) -> PlacedObject:
-        return self.objects[index]
+    def _table(self) -> tuple[type[PlacedObject], list[PlacedObject]]:
+        return PlacedObject, self.objects
 
 
 @dataclass(frozen=True, slots=True)
@@ -129,23 +123,17 @@ class Match:
 
 
 @dataclass(frozen=True, slots=True)
-class Matches:
+class Matches(Table[Match]):
     """What `find` found. It iterates over those listed, and so makes a `pandas.DataFrame`."""
 
     count: int
     matches: list[Match]
 
-    def __iter__(self) -> Iterator[Match]:
-        return iter(self.matches)
-
-    def __len__(self) -> int:
-        return len(self.matches)
+    def _table(self) -> tuple[type[Match], list[Match]]:
+        return Match, self.matches
 
     def __bool__(self) -> bool:
         return self.count > 0
-
-    def __getitem__(self, index: int) -> Match:
-        return self.matches[index]
 
 
 def analyze(
@@ -168,7 +156,7 @@ def analyze(
     spaceship, period 4, c/4 diagonal: glider (xq4_153)
     """
     limits, resources = (max_generations, max_population, time_limit), (engine, threads, memory)
-    text, summary = _native.analyze(Pattern(pattern)._native, limits, resources, progress)
+    text, summary = _native.analyze(as_pattern(pattern)._native, limits, resources, progress)
     report = json.loads(text)
     if "machine" in report:
         report["machine"] = Machine(**report["machine"])
@@ -178,10 +166,12 @@ def analyze(
 def objects(pattern: Source, *, progress: bool | None = None) -> Inventory:
     """The objects of a pattern as it is now, settled or not, sorted by y, then x.
 
-    >>> [(it.name, it.direction) for it in objects(Pattern("gosper-gun").advance(60))]
+    >>> from sparselife import Pattern
+    >>> gun = Pattern("gosper-gun")
+    >>> [(it.name, it.direction) for it in objects(gun.advance(60))]
     [('block', None), ('block', None), ('glider', 'SE'), ('glider', 'SE')]
     """
-    pattern = Pattern(pattern)
+    pattern = as_pattern(pattern)
     placed, active = json.loads(_native.objects(pattern._native, progress))
     return Inventory(
         pattern.generation,
@@ -195,8 +185,11 @@ def find(
 ) -> Matches:
     """Counts the copies of `part`, in any orientation and phase, and lists the first `limit`.
 
+    >>> from sparselife import Pattern
     >>> find("glider", Pattern("gosper-gun").advance(30 * 10**20), limit=2).count == 10**20
     True
     """
-    count, listed = _native.find(Pattern(part)._native, Pattern(pattern)._native, limit, progress)
+    count, listed = _native.find(
+        as_pattern(part)._native, as_pattern(pattern)._native, limit, progress
+    )
     return Matches(count, [Match(*match) for match in listed])

@@ -1,5 +1,7 @@
 """What the package raises. Every message is the library's own."""
 
+import errno
+
 
 class Error(ValueError):
     """Bad input, or a pattern that cannot be run as asked."""
@@ -15,6 +17,13 @@ class ReadError(Error):
 
 class NotFoundError(ReadError, FileNotFoundError):
     """No such file, and no built-in pattern of that name."""
+
+    def __init__(self, message: str, filename: str | None = None) -> None:
+        super().__init__(message)
+        self.errno, self.filename = errno.ENOENT, filename
+
+    def __str__(self) -> str:
+        return str(self.args[0])
 
 
 class RuleError(ReadError):

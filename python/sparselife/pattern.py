@@ -6,7 +6,7 @@ import operator
 import os
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import IO, TYPE_CHECKING, Any, Literal, NamedTuple, SupportsIndex, get_args
+from typing import IO, TYPE_CHECKING, Any, Literal, NamedTuple, SupportsIndex, final, get_args
 
 from . import _arrays, _native
 from . import rule as rules
@@ -36,6 +36,7 @@ class Bounds(NamedTuple):
     height: int
 
 
+@final
 class Pattern:
     """Cells on the plane, with their rule and generation. It never changes.
 
@@ -65,6 +66,8 @@ class Pattern:
         keep_states: bool = False,
     ) -> Pattern:
         if source is None or isinstance(source, Pattern):
+            if index not in (None, 1):
+                raise Error(f"there is no pattern {index}: the source is only one")
             pattern = cls.from_cells(()) if source is None else source
             if rule is None:
                 return pattern
@@ -382,8 +385,7 @@ class Pattern:
 
     def __getitem__(self, cell: tuple[SupportsIndex, SupportsIndex]) -> int:
         """The state of `pattern[x, y]`."""
-        x, y = cell
-        return self._native.state(x, y)
+        return self._native.state(*coordinates(cell))
 
     def __contains__(self, cell: tuple[SupportsIndex, SupportsIndex]) -> bool:
         return self[cell] != 0
@@ -398,6 +400,9 @@ class Pattern:
 
     def __setattr__(self, name: str, value: object) -> None:
         raise AttributeError("a Pattern cannot be changed; replace() makes another")
+
+    def __delattr__(self, name: str) -> None:
+        self.__setattr__(name, None)
 
     def __copy__(self) -> Pattern:
         return self
@@ -434,6 +439,21 @@ def pattern_names() -> list[str]:
     return _native.builtin_names()
 
 
+def as_pattern(source: Source) -> Pattern:
+    """As `Pattern(source)`, except that None is a mistake rather than the empty pattern."""
+    if source is None:
+        raise TypeError("expected a pattern, not None")
+    return Pattern(source)
+
+
+def coordinates(cell: tuple[SupportsIndex, SupportsIndex]) -> tuple[int, int]:
+    try:
+        x, y = map(operator.index, cell)
+    except (TypeError, ValueError):
+        raise TypeError("a cell is two integers, x and y; see also advance() and crop()") from None
+    return x, y
+
+
 def wrap(native: _native.Pattern) -> Pattern:
     pattern = object.__new__(Pattern)
     object.__setattr__(pattern, "_native", native)
@@ -448,7 +468,8 @@ def _content(source: Any) -> bytes:
         return bytes(source)
     if not hasattr(source, "read"):
         kind = type(source).__name__
-        raise TypeError(f"a {kind} is not a pattern; see Pattern.from_cells and Pattern.from_array")
+        ways = "its pattern()" if kind == "Universe" else "Pattern.from_cells or from_array"
+        raise TypeError(f"a {kind} is not a pattern; use {ways}")
     content = source.read()
     return content.encode() if isinstance(content, str) else bytes(content)
 

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
 from . import _native
 from . import rule as rules
+from ._table import Table
 from ._types import Count, Path
 from .pattern import Pattern
 
@@ -42,7 +42,7 @@ class SoupList:
 
 
 @dataclass(frozen=True)
-class Census:
+class Census(Table[CensusRow]):
     """What the soups left. It iterates over its rows, and so makes a `pandas.DataFrame`.
 
     `objects` has the count of each apgcode, and `rows` the same with more, commonest first.
@@ -82,6 +82,8 @@ class Census:
         """
         merged = self._native
         for other in others:
+            if not isinstance(other, Census):
+                raise TypeError(f"merge takes censuses, not a {type(other).__name__}")
             merged = merged.merge(other._native)
         return _wrap(merged)
 
@@ -97,14 +99,8 @@ class Census:
         native: _native.Census = self.__dict__["native"]
         return native
 
-    def __iter__(self) -> Iterator[CensusRow]:
-        return iter(self.rows)
-
-    def __len__(self) -> int:
-        return len(self.rows)
-
-    def __getitem__(self, index: int) -> CensusRow:
-        return self.rows[index]
+    def _table(self) -> tuple[type[CensusRow], list[CensusRow]]:
+        return CensusRow, self.rows
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _unpickle, (self._native.to_json(),)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, Literal, SupportsIndex
 
@@ -12,7 +12,7 @@ from . import pattern as patterns
 from . import rule as rules
 from ._types import Count, Path, brief
 from .errors import Error
-from .pattern import Bounds, Engine, Pattern, Source
+from .pattern import Bounds, Engine, Pattern, Source, as_pattern, coordinates
 from .rule import Rule
 
 
@@ -30,7 +30,11 @@ class Sample:
 
 @dataclass(frozen=True, slots=True)
 class Outcome:
-    """How a run ended. `lifespan` is the exact time taken to settle, if that is what ended it."""
+    """How a run ended.
+
+    If it settled, `lifespan` is exactly when, counted from the universe's first pattern or, if
+    cells have been edited, from the start of this run.
+    """
 
     stopped: Literal["generations", "died", "settled", "population", "time-limit", "memory"]
     generation: int
@@ -53,12 +57,14 @@ class Universe:
 
     With a `checkpoint`, it starts from that file if there is one. The file is written every
     `checkpoint_every` seconds and at the end of each `advance` and `run`, however that comes.
+    Such a universe cannot be edited.
     """
 
     def __init__(
         self,
         pattern: Source | None = None,
         *,
+        rule: Path | None = None,
         engine: Engine = "auto",
         threads: int | None = None,
         memory: Count | None = None,
@@ -67,7 +73,8 @@ class Universe:
     ) -> None:
         self._resources = (engine, threads, memory)
         saving = None if checkpoint is None else (checkpoint, checkpoint_every)
-        self._native = _native.Universe(Pattern(pattern)._native, self._resources, saving)
+        start = Pattern(pattern, rule=rule)
+        self._native = _native.Universe(start._native, self._resources, saving)
         self.samples: list[Sample] = []
         """Those of the last `run`, even if it was interrupted."""
 
@@ -118,7 +125,7 @@ class Universe:
         generations: Count | None = None,
         *,
         to: Count | None = None,
-        until: str | Iterable[str] = (),
+        until: str | Iterable[str] | None = None,
         time_limit: float | None = None,
         every: Count | None = None,
         progress: bool | None = None,
@@ -139,7 +146,7 @@ class Universe:
         >>> [sample.population for sample in Universe("r-pentomino").run(4, every=1).samples]
         [5, 6, 7, 9, 8]
         """
-        conditions = [until] if isinstance(until, str) else list(until)
+        conditions = [until] if isinstance(until, str) else list(until or ())
         if generations is not None and to is not None:
             raise Error("give generations or to, but not both")
         if generations is None and to is None and time_limit is None and not conditions:
@@ -148,14 +155,14 @@ class Universe:
         try:
             stopped, seconds, lifespan = self._native.run(limits, every, progress)
         finally:
-            taken = self._native.take_samples()
-            self.samples = [Sample(at, cells, *bounds or ()) for at, cells, bounds in taken]
+            if (taken := self._native.take_samples()) is not None:
+                self.samples = [Sample(at, cells, *bounds or ()) for at, cells, bounds in taken]
         facts = (self.generation, self.population, seconds, lifespan, self.samples)
         return Outcome(json.loads(stopped), *facts)
 
     def paste(self, pattern: Source) -> None:
         """Sets the cells that are in `pattern`, and leaves all others as they are."""
-        self._native.paste(Pattern(pattern)._native)
+        self._native.paste(as_pattern(pattern)._native)
 
     def clear(self, x: SupportsIndex, y: SupportsIndex, width: Count, height: Count) -> None:
         """Empties a rectangle."""
@@ -163,8 +170,13 @@ class Universe:
 
     def __getitem__(self, cell: tuple[SupportsIndex, SupportsIndex]) -> int:
         """The state of `universe[x, y]`."""
-        x, y = cell
-        return self._native.get(x, y)
+        return self._native.get(*coordinates(cell))
+
+    def __contains__(self, cell: tuple[SupportsIndex, SupportsIndex]) -> bool:
+        return self[cell] != 0
+
+    def __iter__(self) -> Iterator[tuple[int, int]]:
+        return iter(self.pattern())
 
     def __setitem__(self, cell: tuple[SupportsIndex, SupportsIndex], state: SupportsIndex) -> None:
         """Gives `universe[x, y]` a state.
@@ -175,15 +187,17 @@ class Universe:
         >>> universe[0, 0]
         1
         """
-        x, y = cell
-        self._native.set(x, y, state)
+        self._native.set(*coordinates(cell), state)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _unpickle, (self.pattern(), *self._resources)
 
     def __repr__(self) -> str:
-        facts = f"generation {brief(self.generation)}, population {brief(self.population)}"
-        return f"<Universe: {self.rule}, {facts}>"
+        try:
+            facts = f"generation {brief(self.generation)}, population {brief(self.population)}"
+            return f"<Universe: {self.rule}, {facts}>"
+        except RuntimeError:
+            return "<Universe: busy>"
 
     def _repr_png_(self) -> bytes:
         return self.pattern()._repr_png_()

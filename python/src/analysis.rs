@@ -3,22 +3,18 @@
 use std::time::Duration;
 
 use pyo3::prelude::*;
-use serde::Serialize;
 use sparselife::{
     BigInt,
     analysis::{self, Budget, Placement},
 };
 
 use crate::{
-    error::{Failure, Result},
+    convert::{SetIf, to_json},
+    error::Result,
     numbers::{self, Count, Int, Resources, Seconds},
     pattern::Pattern,
     task::{self, Bar, SHORT},
 };
-
-pub fn to_json(report: &impl Serialize) -> Result<String> {
-    serde_json::to_string(report).map_err(Failure::new)
-}
 
 /// Does `work` within the budget and a time limit, and stops it at Ctrl-C.
 fn within<T: Send>(
@@ -51,15 +47,10 @@ pub fn analyze(
     progress: Option<bool>,
 ) -> Result<(String, String)> {
     let (generations, population, time) = limits;
-    let budget = Budget::new().options(numbers::options(resources)?);
-    let budget = generations
-        .iter()
-        .map(Count::saturated)
-        .fold(budget, Budget::max_generations);
-    let budget = population
-        .iter()
-        .map(Count::saturated)
-        .fold(budget, Budget::max_population);
+    let budget = Budget::new()
+        .options(numbers::options(resources)?)
+        .set_if(generations.map(Count::saturated), Budget::max_generations)
+        .set_if(population.map(Count::saturated), Budget::max_population);
     within(py, budget, time.map(|time| time.0), progress, |budget| {
         let fate = analysis::analyze_within(&pattern.0, budget)?;
         Ok((to_json(&fate)?, fate.to_string()))
@@ -93,8 +84,9 @@ pub fn find(
     limit: Count,
     progress: Option<bool>,
 ) -> Result<(Int, Vec<Match>)> {
+    let limit = limit.into_usize();
     within(py, Budget::new(), None, progress, |budget| {
-        let found = analysis::find_within(&part.0, &pattern.0, limit.to_usize(), budget)?;
+        let found = analysis::find_within(&part.0, &pattern.0, limit, budget)?;
         let listed = found
             .matches
             .into_iter()

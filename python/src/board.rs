@@ -39,6 +39,12 @@ pub fn step_board<'py>(
         height: rows,
         ..
     } = array_window(&width.into(), &height.into())?;
+    let least = 2 * u64::from(rule.range());
+    if rule.range() > 1 && (rule.has_b0() || columns.min(rows) < least) {
+        return Err(Failure::new(format!(
+            "under {rule} a board must be at least {least}×{least}, and the rule may not have B0"
+        )));
+    }
     // The engines hold a B0 rule's cells as differences from the background; a board shows them as they are.
     if rule.has_b0() {
         let edges = if wrap { Edges::Wrapped } else { Edges::Dead };

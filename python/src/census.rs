@@ -14,7 +14,7 @@ use sparselife::{
 };
 
 use crate::{
-    analysis::to_json,
+    convert::{SetIf, to_json},
     error::{CheckpointError, Failure, OutOfMemoryError, Result},
     numbers::{Count, Seconds},
     rule::{self, Rule},
@@ -97,27 +97,16 @@ pub fn search(
         .parse()
         .map_err(Failure::new)?;
     let (generations, population, threads, memory) = limits;
-    let search = Search::new(seed, soups.saturated())
+    let soups = soups.saturated();
+    let search = Search::new(seed, soups)
         .shard(shard)
-        .rule(rule::or_life(rule));
-    let search = search.kind(soup_kind(kind).map_err(Failure::new)?);
-    let search = generations
-        .iter()
-        .map(Count::saturated)
-        .fold(search, Search::max_generations);
-    let search = population
-        .iter()
-        .map(Count::saturated)
-        .fold(search, Search::max_population);
-    let search = threads
-        .iter()
-        .map(Count::to_usize)
-        .fold(search, Search::threads);
-    let search = memory
-        .iter()
-        .map(Count::to_usize)
-        .fold(search, Search::memory);
-    let total = shard.share_of(soups.saturated());
+        .rule(rule::or_life(rule))
+        .kind(soup_kind(kind).map_err(Failure::new)?)
+        .set_if(generations.map(Count::saturated), Search::max_generations)
+        .set_if(population.map(Count::saturated), Search::max_population)
+        .set_if(threads.map(Count::into_usize), Search::threads)
+        .set_if(memory.map(Count::into_usize), Search::memory);
+    let total = shard.share_of(soups);
     let census = task::interruptible(py, Bar(progress, "soups"), |task| {
         let search = search.cancel_on(&task.cancel);
         let report =
@@ -141,7 +130,7 @@ fn soup_kind(
     (symmetry, width, height, density): Kind,
 ) -> std::result::Result<SoupKind, census::SoupError> {
     let kind = SoupKind::new().with_symmetry(symmetry.parse()?);
-    kind.with_size(width.to_u32(), height.to_u32())?
+    kind.with_size(width.into_u32(), height.into_u32())?
         .with_density(density)
 }
 

@@ -95,7 +95,10 @@ impl From<format::ReadError> for Failure {
     fn from(error: format::ReadError) -> Self {
         let message = error.to_string();
         Self(match error.kind() {
-            ReadErrorKind::Io(io::ErrorKind::NotFound) => NotFoundError::new_err(message),
+            ReadErrorKind::Io(io::ErrorKind::NotFound) => NotFoundError::new_err((
+                message,
+                error.path().map(|path| path.as_os_str().to_owned()),
+            )),
             ReadErrorKind::Io(kind) => io::Error::new(kind, message).into(),
             ReadErrorKind::OutOfMemory => OutOfMemoryError::new_err(message),
             ReadErrorKind::TooLarge => TooLargeError::new_err(message),
@@ -136,7 +139,7 @@ impl From<CensusError> for Failure {
     }
 }
 
-/// Issues each as a `PatternWarning`, in the name of whoever called the package.
+/// Issues each as a `PatternWarning`, in the name of the caller of the Python method.
 pub fn warn(py: Python<'_>, warnings: &[Warning]) -> PyResult<()> {
     warnings.iter().try_for_each(|warning| {
         let message = CString::new(format::printable(&warning.to_string()).as_bytes())?;

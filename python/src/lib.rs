@@ -5,6 +5,8 @@
 mod analysis;
 mod board;
 mod census;
+mod checkpoint;
+mod convert;
 mod error;
 mod numbers;
 mod pattern;

@@ -3,13 +3,15 @@
 use std::time::Duration;
 
 use pyo3::{
-    exceptions::PyTypeError,
     prelude::*,
     types::{IntoPyDict, PyFloat, PyInt, PyString},
 };
 use sparselife::{BigInt, BigUint, Bounds, Engine, Options, parse_count};
 
-use crate::error::{Failure, Result};
+use crate::{
+    convert::SetIf,
+    error::{Failure, Result},
+};
 
 /// The library's limit on a count, which also bounds the depth of a pattern's quadtree.
 const MAX_BITS: u64 = 65_000;
@@ -64,15 +66,15 @@ pub struct Count(pub BigUint);
 
 impl Count {
     /// The count as a limit, which past 64 bits is as good as none.
-    pub fn saturated(&self) -> u64 {
+    pub fn saturated(self) -> u64 {
         u64::try_from(&self.0).unwrap_or(u64::MAX)
     }
 
-    pub fn to_usize(&self) -> usize {
+    pub fn into_usize(self) -> usize {
         usize::try_from(&self.0).unwrap_or(usize::MAX)
     }
 
-    pub fn to_u32(&self) -> u32 {
+    pub fn into_u32(self) -> u32 {
         u32::try_from(&self.0).unwrap_or(u32::MAX)
     }
 }
@@ -89,14 +91,7 @@ impl FromPyObject<'_, '_> for Count {
         } else if let Ok(float) = object.cast::<PyFloat>() {
             exact(float.value())?
         } else {
-            let wrong_type = |error: PyErr| match error.is_instance_of::<PyTypeError>(object.py()) {
-                true => PyTypeError::new_err(format!(
-                    "a count is an integer, not {}",
-                    object.get_type()
-                )),
-                false => error,
-            };
-            object.extract::<Int>().map_err(wrong_type)?.0
+            object.extract::<Int>()?.0
         };
         let count = number
             .try_into()
@@ -161,8 +156,6 @@ pub type Resources = (String, Option<Count>, Option<Count>);
 
 pub fn options((engine, threads, memory): Resources) -> Result<Options> {
     let options = Options::new().engine(engine.parse::<Engine>()?);
-    let options = options.threads(threads.as_ref().map_or(0, Count::to_usize));
-    Ok(memory
-        .iter()
-        .fold(options, |options, bytes| options.memory(bytes.to_usize())))
+    let options = options.set_if(threads.map(Count::into_usize), Options::threads);
+    Ok(options.set_if(memory.map(Count::into_usize), Options::memory))
 }

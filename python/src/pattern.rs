@@ -6,6 +6,7 @@ use pyo3::{prelude::*, types::PyByteArray};
 use sparselife::{BigInt, BigUint, Bounds, Cell, Rect, analysis::Transform};
 
 use crate::{
+    convert::SetIf,
     error::{Failure, Result},
     numbers::{self, Count, Int, Rectangle, Region, Resources, bounds_of, rectangle},
     rule::{self, Rule},
@@ -17,6 +18,8 @@ const MAX_ARRAY_CELLS: u64 = 1 << 30;
 
 /// A pattern with more cells than this is hashed by its population and bounds alone.
 const MAX_HASHED_CELLS: u32 = 1 << 16;
+
+type Origin = [BigInt; 2];
 
 #[pyclass(frozen, module = "sparselife._native")]
 pub struct Pattern(pub sparselife::Pattern);
@@ -51,6 +54,24 @@ pub fn check_state(rule: &sparselife::Rule, state: impl Into<BigInt>) -> Result<
     )))
 }
 
+/// Refuses to join the cells of two generations whose empty space differs.
+pub fn check_background(rule: &sparselife::Rule, first: &BigUint, second: &BigUint) -> Result<()> {
+    if first.bit(0) == second.bit(0) || !rule.alternates() {
+        return Ok(());
+    }
+    Err(Failure::new(format!(
+        "under {rule} empty space alternates, so an even generation cannot be joined to an odd one"
+    )))
+}
+
+/// Refuses a pattern with a state that the rule lacks.
+pub fn check_states(rule: &sparselife::Rule, pattern: &sparselife::Pattern) -> Result<()> {
+    if rule.states() < pattern.rule().states() {
+        check_state(rule, pattern.state_counts().into_keys().max().unwrap_or(0))?;
+    }
+    Ok(())
+}
+
 /// A large pattern's shift goes through a quadtree, which is not worth building for nothing.
 fn shifted(pattern: sparselife::Pattern, dx: BigInt, dy: BigInt) -> sparselife::Pattern {
     match dx == BigInt::ZERO && dy == BigInt::ZERO {
@@ -69,10 +90,17 @@ impl Pattern {
     }
 
     /// The cells with their states, counted from an origin that keeps them within 64 bits.
-    fn listed(&self) -> Result<([BigInt; 2], Vec<(Cell, u8)>)> {
+    fn listed(&self) -> Result<(Origin, Vec<(Cell, u8)>)> {
         let far = self.0.bounds().filter(|bounds| bounds.to_rect().is_none());
         let [x, y] = far.map(|bounds| [bounds.x, bounds.y]).unwrap_or_default();
-        let cells = shifted(self.0.clone(), -&x, -&y).cell_states()?;
+        let cells = match shifted(self.0.clone(), -&x, -&y).cell_states() {
+            Err(sparselife::Error::CoordinateRange) => {
+                return Err(Failure::too_large(
+                    "the cells are over 2**63 apart; crop the pattern first",
+                ));
+            }
+            cells => cells?,
+        };
         Ok(([x, y], cells))
     }
 
@@ -224,20 +252,14 @@ impl Pattern {
         use sparselife::Pattern as Value;
         let mut pattern = self.0.clone();
         if let Some(Rule(rule)) = rule {
-            if rule.states() < pattern.rule().states() {
-                check_state(rule, pattern.state_counts().into_keys().max().unwrap_or(0))?;
-            }
+            check_states(rule, &pattern)?;
             pattern = pattern.with_rule(rule.clone());
         }
-        let pattern = generation
-            .map(|count| count.0)
-            .into_iter()
-            .fold(pattern, Value::with_generation);
-        let pattern = name.into_iter().fold(pattern, Value::with_name);
-        let pattern = author.into_iter().fold(pattern, Value::with_author);
-        Ok(Self(
-            comments.into_iter().fold(pattern, Value::with_comments),
-        ))
+        let pattern = pattern
+            .set_if(generation.map(|count| count.0), Value::with_generation)
+            .set_if(name, Value::with_name)
+            .set_if(author, Value::with_author);
+        Ok(Self(pattern.set_if(comments, Value::with_comments)))
     }
 
     fn advance(
@@ -273,7 +295,7 @@ impl Pattern {
 
     fn union(&self, py: Python<'_>, other: &Self) -> Result<Self> {
         let [rule, other_rule] = [self, other].map(|pattern| pattern.0.rule());
-        if other.0.is_empty() || self.0.is_empty() && (rule != other_rule || rule.alternates()) {
+        if other.0.is_empty() || self.0.is_empty() {
             let kept = if other.0.is_empty() { self } else { other };
             return Ok(Self(kept.0.clone()));
         }
@@ -282,11 +304,7 @@ impl Pattern {
                 "cannot join patterns under {rule} and {other_rule}; give them one rule with replace(rule=...)"
             )));
         }
-        if self.is_inverted() != other.is_inverted() {
-            return Err(Failure::new(format!(
-                "under {rule} empty space alternates, so an even generation cannot be joined to an odd one"
-            )));
-        }
+        check_background(rule, self.0.generation(), other.0.generation())?;
         self.changed(py, |pattern| pattern.union(&other.0))
     }
 

@@ -6,11 +6,12 @@ use pyo3::{prelude::*, types::PyBytes};
 use sparselife::picture::Render;
 
 use crate::{
+    convert::{SetIf, named},
     error::{Failure, Result},
     numbers::{Count, Region, bounds_of},
     pattern::Pattern,
     task::{self, Bar},
-    text::{named, replace_file},
+    text::replace_file,
 };
 
 /// The size in pixels, a cell's, the region, whether to show everything, the theme, and grid lines.
@@ -39,18 +40,12 @@ pub fn render<'py>(
     let render = Render::new()
         .whole(whole)
         .theme(named("theme", &theme)?)
-        .grid(grid);
-    let render = size.iter().fold(render, |render, (width, height)| {
-        render.size(width.to_u32(), height.to_u32())
-    });
-    let render = cell_size
-        .iter()
-        .map(Count::to_u32)
-        .fold(render, Render::cell_size);
-    let render = region
-        .map(bounds_of)
-        .into_iter()
-        .fold(render, Render::region);
+        .grid(grid)
+        .set_if(size, |render, (width, height)| {
+            render.size(width.into_u32(), height.into_u32())
+        })
+        .set_if(cell_size.map(Count::into_u32), Render::cell_size)
+        .set_if(region.map(bounds_of), Render::region);
     let mut file = Vec::new();
     let drawn = task::interruptible(py, Bar(progress, ""), |task| {
         let render = render.cancel_on(&task.cancel);
@@ -69,16 +64,11 @@ pub fn render<'py>(
 }
 
 fn timed(render: Render, (frames, step, fps, follow): Timing) -> Render {
-    let render = frames
-        .iter()
-        .map(Count::to_u32)
-        .fold(render, Render::frames);
-    let render = step
-        .map(|step| step.0)
-        .into_iter()
-        .fold(render, Render::step);
-    let render = fps.into_iter().fold(render, Render::fps);
-    follow.into_iter().fold(render, Render::follow)
+    render
+        .set_if(frames.map(Count::into_u32), Render::frames)
+        .set_if(step.map(|step| step.0), Render::step)
+        .set_if(fps, Render::fps)
+        .set_if(follow, Render::follow)
 }
 
 #[pyfunction]

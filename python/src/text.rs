@@ -7,16 +7,13 @@ use std::{
 };
 
 use pyo3::prelude::*;
-use serde::{
-    Deserialize,
-    de::{self, IntoDeserializer},
-};
 use sparselife::{
     Resolved,
     format::{self, AtomicFile, Format, ReadError, ReadOptions},
 };
 
 use crate::{
+    convert::{SetIf, named},
     error::{Failure, Result, warn},
     numbers::Count,
     pattern::Pattern,
@@ -41,9 +38,7 @@ fn read_with(
     let (rule, index, folders, keep_states) = reading;
     let finder = rule::finder(folders, keep_states);
     let options = ReadOptions::new().rules(finder.clone());
-    let options = index
-        .iter()
-        .fold(options, |options, index| options.index(index.to_usize()));
+    let options = options.set_if(index.map(Count::into_usize), ReadOptions::index);
     let options = match rule {
         Some(RuleArgument::Found(rule)) => options.rule(rule.get().0.clone()),
         Some(RuleArgument::Text(text)) => options.rule_named(&text, &finder)?,
@@ -52,13 +47,6 @@ fn read_with(
     let found = detached(py, || Ok(read(&options)?))?;
     warn(py, &found.warnings)?;
     Ok(Pattern(found.pattern))
-}
-
-/// One of the library's enums, by its name in JSON.
-pub fn named<'a, T: Deserialize<'a>>(what: &str, name: &'a str) -> Result<T> {
-    let refusal =
-        |error: de::value::Error| Failure::new(error.to_string().replace("variant", what));
-    T::deserialize(name.into_deserializer()).map_err(refusal)
 }
 
 #[pyfunction]
@@ -89,7 +77,7 @@ pub fn save(py: Python<'_>, pattern: &Pattern, path: PathBuf, format: Option<&st
     Ok(warn(py, &warnings)?)
 }
 
-/// With no format, it is RLE or else macrocell, and nothing is lost.
+/// With no format, it is RLE or else macrocell.
 #[pyfunction]
 pub fn write(
     py: Python<'_>,

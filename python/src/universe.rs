@@ -5,21 +5,20 @@ use std::{
     path::PathBuf,
     process,
     sync::{Mutex, MutexGuard, TryLockError},
-    time::Duration,
 };
 
 use pyo3::{exceptions::PyRuntimeError, prelude::*};
 use sparselife::{
     BigUint, Cell, Options,
-    format::{AtomicFile, FileLock},
-    run::{Checkpoint, Event, Outcome, Run, Sampling, Stopped},
+    run::{Event, Outcome, Run, Sampling, Stopped},
 };
 
 use crate::{
-    analysis::to_json,
+    checkpoint::CheckpointFile,
+    convert::{SetIf, to_json},
     error::{Failure, Result, out_of_memory},
     numbers::{self, Count, Int, Rectangle, Region, Resources, Seconds, bounds_of, rectangle},
-    pattern::{Pattern, check_state},
+    pattern::{Pattern, check_background, check_state, check_states},
     rule::Rule,
     task::{self, Bar, POLL, Task, detached},
 };
@@ -34,15 +33,17 @@ type Sample = (Int, Int, Option<Rectangle>);
 pub struct Universe {
     state: Mutex<State>,
     options: Options,
-    checkpoint: Option<(Checkpoint, Duration)>,
 }
 
 struct State {
     universe: sparselife::Universe,
     /// The process that the engine's threads are in.
     process: u32,
-    /// Those of the last run, however it ended.
-    samples: Vec<Sample>,
+    /// The generation that a lifespan counts from, unless cells have been edited since.
+    start: Option<sparselife::Pattern>,
+    checkpoint: Option<CheckpointFile>,
+    /// Those of the last run, however it ended, until they are taken.
+    samples: Option<Vec<Sample>>,
 }
 
 /// A run's length, last generation, conditions and time limit.
@@ -76,30 +77,48 @@ impl Universe {
         detached(py, || work(universe))
     }
 
-    /// Runs to the end, saving the checkpoint on the way and there.
-    fn observe(
+    fn edit(
         &self,
-        run: Run,
-        target: Option<&BigUint>,
-        state: &mut State,
-        task: &Task,
-    ) -> Result<Outcome> {
+        py: Python<'_>,
+        change: impl FnOnce(&mut sparselife::Universe) -> Result<()> + Send,
+    ) -> Result<()> {
         let State {
-            universe, samples, ..
-        } = state;
-        let first = universe.generation().clone();
-        let mut run = run.cancel_on(&task.cancel).pause_every(2 * POLL);
-        let mut _lock = None;
-        if let Some((checkpoint, interval)) = &self.checkpoint {
-            let path = checkpoint.path();
-            _lock = Some(FileLock::acquire(path).map_err(|error| Failure::of_file(error, path))?);
-            run = run.checkpoint_every(*interval);
+            universe,
+            start,
+            checkpoint,
+            ..
+        } = &mut *self.state()?;
+        if checkpoint.is_some() {
+            return Err(Failure::new(
+                "a checkpoint records the run of one pattern, so its universe cannot be edited; build the Pattern first",
+            ));
         }
-        let save = |universe: &sparselife::Universe| match &self.checkpoint {
-            Some((checkpoint, _)) => (checkpoint.save(&universe.snapshot(), ""))
-                .map_err(|error| Failure::of_writing(error, checkpoint.path())),
-            None => Ok(()),
+        *start = None;
+        detached(py, || change(universe))
+    }
+}
+
+impl State {
+    /// Runs to the end, saving the checkpoint on the way and there.
+    fn observe(&mut self, run: Run, target: Option<&BigUint>, task: &Task) -> Result<Outcome> {
+        let Self {
+            universe,
+            checkpoint,
+            samples,
+            ..
+        } = self;
+        let _lock = checkpoint.as_ref().map(CheckpointFile::lock).transpose()?;
+        let interval = checkpoint.as_ref().map(|file| file.interval);
+        let run = run
+            .cancel_on(&task.cancel)
+            .pause_every(2 * POLL)
+            .set_if(interval, Run::checkpoint_every);
+        let mut save = |universe: &_| {
+            checkpoint
+                .as_mut()
+                .map_or(Ok(()), |file| file.save(universe))
         };
+        let (first, samples) = (universe.generation().clone(), samples.insert(Vec::new()));
         let total = target.map(|target| target - &first);
         task.report(BigUint::ZERO, total.clone());
         let outcome = run.observe(universe, |event, universe| {
@@ -165,44 +184,34 @@ impl Universe {
     ) -> Result<Self> {
         let options = numbers::options(resources)?;
         detached(py, || {
-            let checkpoint = checkpoint.map(|(path, interval)| {
-                (
-                    Checkpoint::new(path, &pattern.0).options(options),
-                    interval.0,
-                )
-            });
-            let mut start = pattern.0.clone();
-            if let Some((checkpoint, _)) = &checkpoint {
-                let path = checkpoint.path();
-                AtomicFile::check(path).map_err(|error| Failure::of_file(error, path))?;
-                let saved = checkpoint
-                    .load()
-                    .map_err(|error| Failure::of_checkpoint(error, path))?;
-                start = saved.map_or(start, |saved| saved.pattern);
-            }
-            let universe = sparselife::Universe::with_options(&start, options)?;
+            let open = |(path, interval): (PathBuf, Seconds)| {
+                CheckpointFile::open(&path, interval.0, &pattern.0, options)
+            };
+            let (checkpoint, latest) = checkpoint.map(open).transpose()?.unzip();
             let state = Mutex::new(State {
-                universe,
+                universe: sparselife::Universe::with_options(
+                    latest.as_ref().unwrap_or(&pattern.0),
+                    options,
+                )?,
                 process: process::id(),
-                samples: Vec::new(),
-            });
-            Ok(Self {
-                state,
-                options,
+                start: Some(pattern.0.clone()),
                 checkpoint,
-            })
+                samples: None,
+            });
+            Ok(Self { state, options })
         })
     }
 
     fn advance(&self, py: Python<'_>, generations: Count, progress: Option<bool>) -> Result<()> {
         let state = &mut *self.state()?;
         let target = state.universe.generation() + generations.0;
-        if self.checkpoint.is_none() {
+        if state.checkpoint.is_none() {
             return task::advance(py, &mut state.universe, &target, progress);
         }
-        let work =
-            |task: &Task| self.observe(Run::new().to(target.clone()), Some(&target), state, task);
-        match task::interruptible(py, Bar(progress, "generations"), work)?.stopped {
+        let work = |task: &Task| state.observe(Run::new().to(target.clone()), Some(&target), task);
+        let outcome = task::interruptible(py, Bar(progress, "generations"), work);
+        state.samples = None;
+        match outcome?.stopped {
             Stopped::Memory => Err(out_of_memory(&state.universe)),
             _ => Ok(()),
         }
@@ -225,20 +234,16 @@ impl Universe {
                 "the universe is at generation {now}, past the {target} asked for"
             )));
         }
-        let mut run = target.iter().cloned().fold(Run::new(), Run::to);
-        run = time_limit
-            .iter()
-            .fold(run, |run, limit| run.time_limit(limit.0));
-        for condition in conditions {
-            run = run.until(condition.parse()?);
+        let mut run = Run::new()
+            .set_if(target.clone(), Run::to)
+            .set_if(time_limit.map(|limit| limit.0), Run::time_limit)
+            .set_if(every.map(sampling).transpose()?, Run::sample)
+            .set_if(state.start.as_ref(), Run::lifespan_from);
+        for text in conditions {
+            let refusal = |error| Failure::new(format!("until={text:?}: {error}"));
+            run = run.until(text.parse().map_err(refusal)?);
         }
-        run = every
-            .map(sampling)
-            .transpose()?
-            .into_iter()
-            .fold(run, Run::sample);
-        state.samples.clear();
-        let work = |task: &Task| self.observe(run, target.as_ref(), state, task);
+        let work = |task: &Task| state.observe(run, target.as_ref(), task);
         let outcome = task::interruptible(py, Bar(progress, "generations"), work)?;
         Ok((
             to_json(&outcome.stopped)?,
@@ -247,8 +252,8 @@ impl Universe {
         ))
     }
 
-    fn take_samples(&self) -> Result<Vec<Sample>> {
-        Ok(mem::take(&mut self.state()?.samples))
+    fn take_samples(&self) -> Result<Option<Vec<Sample>>> {
+        Ok(self.state()?.samples.take())
     }
 
     fn pattern(&self, py: Python<'_>) -> Result<Pattern> {
@@ -284,13 +289,21 @@ impl Universe {
     }
 
     fn set(&self, py: Python<'_>, x: Int, y: Int, state: Int) -> Result<()> {
-        self.with(py, |universe| {
+        self.edit(py, |universe| {
             Ok(universe.set_state(cell(&x, &y)?, check_state(universe.rule(), state.0)?)?)
         })
     }
 
     fn paste(&self, py: Python<'_>, pattern: &Pattern) -> Result<()> {
-        self.with(py, |universe| Ok(universe.paste(&pattern.0)?))
+        self.edit(py, |universe| {
+            check_states(universe.rule(), &pattern.0)?;
+            check_background(
+                universe.rule(),
+                universe.generation(),
+                pattern.0.generation(),
+            )?;
+            Ok(universe.paste(&pattern.0)?)
+        })
     }
 
     fn clear(&self, py: Python<'_>, region: Region) -> Result<()> {
@@ -299,6 +312,6 @@ impl Universe {
             return Ok(());
         }
         let window = bounds.to_rect().ok_or_else(beyond_64_bits)?;
-        self.with(py, |universe| Ok(universe.clear(window)?))
+        self.edit(py, |universe| Ok(universe.clear(window)?))
     }
 }

@@ -44,6 +44,11 @@ def test_objects_and_matches_lie_where_they_were_put():
         assert glider.transform(match.transform).advance(match.phase).at(match.x, match.y) <= scene
     assert sl.find(glider, scene, limit=0)
     assert not sl.find("block", scene)
+    assert (
+        list(sl.find("block", scene).to_dataframe())
+        == list(matches.to_dataframe())
+        == ["x", "y", "transform", "phase"]
+    )
 
 
 def test_a_census_counts_what_each_soup_leaves():

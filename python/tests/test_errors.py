@@ -53,6 +53,12 @@ REFUSALS = {
     "no interval": (lambda: sl.Universe().run(5, every=0), sl.Error),
     "time": (lambda: sl.Universe().run(time_limit=float("nan")), sl.Error),
     "memory": (lambda: sl.Pattern("soup:a", rule="B2/S").advance(10**6, memory=2**20), MemoryError),
+    "pasted state": (lambda: sl.Universe().paste("x = 1, y = 1, rule = WireWorld\nC!"), sl.Error),
+    "pasted parity": (lambda: sl.Universe(rule="B0/S").paste(GLIDER.advance(1)), sl.Error),
+    "no pattern": (lambda: sl.analyze(None), TypeError),
+    "one index": (lambda: GLIDER[4], TypeError),
+    "scattered list": ((GLIDER | GLIDER.shift(2**70, 0)).cells, sl.TooLargeError),
+    "small board": (lambda: sl.step_board([[1]], rule="Bosco's Rule"), sl.Error),
     "symmetry": (lambda: sl.census("a", 1, symmetry="C7"), sl.Error),
     "shard": (lambda: sl.census("a", 1, shard=(0, 2)), sl.Error),
     "empty part": (lambda: sl.find(sl.Pattern(), GLIDER), sl.Error),
@@ -77,8 +83,9 @@ def test_a_bad_file_is_a_value_error_with_its_name_and_line(tmp_path):
 
 @pytest.mark.parametrize("source", ["missing.rle", "no/such/file.rle", Path("glider")])
 def test_a_missing_file_is_not_found(source):
-    with pytest.raises(FileNotFoundError, match=str(source)):
+    with pytest.raises(FileNotFoundError, match=str(source)) as caught:
         sl.Pattern(source)
+    assert caught.value.filename == pickle.loads(pickle.dumps(caught.value)).filename == str(source)
 
 
 def test_a_failed_save_names_the_file(tmp_path):

@@ -140,3 +140,41 @@ def test_a_universe_runs_on_in_a_forked_process():
 def test_a_pipe_gets_a_progress_bar_only_on_request(capsys, progress, is_shown):
     sl.Universe(CHAOS).run(10**9, time_limit=0.8, progress=progress)
     assert ("generations" in capsys.readouterr().err) == is_shown
+
+
+def test_a_lifespan_counts_from_the_start_across_sittings(tmp_path):
+    sl.Universe("acorn", checkpoint=tmp_path / "run.mc").advance(3000)
+    for _ in range(2):
+        resumed = sl.Universe("acorn", checkpoint=tmp_path / "run.mc")
+        assert resumed.run(to=10**6, until="settled").lifespan == 5206
+
+
+def test_a_checkpoint_never_loses_another_runs_work(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    first, stale = (sl.Universe("acorn", checkpoint="run.mc") for _ in range(2))
+    (tmp_path / "elsewhere").mkdir()
+    monkeypatch.chdir("elsewhere")
+    first.advance(1000)
+    with pytest.raises(sl.CheckpointError, match="another run has written it"):
+        stale.advance(1)
+    with pytest.raises(sl.Error, match="cannot be edited"):
+        first.paste("block")
+    assert sl.Pattern(tmp_path / "run.mc").generation == 1000
+
+
+def test_a_checkpoint_with_a_series_is_read_but_not_written(tmp_path):
+    universe = sl.Universe(
+        "r-pentomino", checkpoint=shutil.copy(SAMPLES / "checkpoint-v1.mc", tmp_path)
+    )
+    assert universe.generation == 100
+    with pytest.raises(sl.CheckpointError, match="keeps a series"):
+        universe.advance()
+
+
+def test_a_refused_run_keeps_the_last_samples():
+    universe = sl.Universe("glider", rule="HighLife")
+    universe.run(100, every=50)
+    with pytest.raises(sl.Error, match="bored"):
+        universe.run(10, until="bored")
+    assert [sample.generation for sample in universe.samples] == [0, 50, 100]
+    assert (26, 25) in universe

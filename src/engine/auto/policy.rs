@@ -16,6 +16,13 @@ const CHAOS: f64 = 1.5;
 
 /// A growing pattern gets a trial of this size, and the work so far, before its cost would warrant one.
 const GROWTH_BUDGET: f64 = 3e6;
+/// Before this much work, nearly every pattern is growing.
+const WORK_BEFORE_GROWTH: f64 = 4e5;
+
+/// The changes from one epoch to the next that count as a trend.
+const FALLING_POPULATION: f64 = 0.97;
+const FALLING_COST: f64 = 0.9;
+const RISING_COST: f64 = 1.1;
 
 /// Some running by one engine.
 #[derive(Clone, Copy, Default)]
@@ -108,8 +115,9 @@ impl Policy {
         let (tuning, epoch) = (self.tuning, std::mem::take(&mut self.current));
         let cost = epoch.work / epoch.generations.max(1.0);
         // Chaos that is dying down is HashLife's worst case, and makes the forecast far too high.
-        let is_settling = population < 0.97 * self.population || cost < 0.9 * self.cost;
-        let is_growing = cost > 1.1 * self.cost;
+        let is_settling =
+            population < FALLING_POPULATION * self.population || cost < FALLING_COST * self.cost;
+        let is_growing = cost > RISING_COST * self.cost;
         (self.cost, self.population) = (cost, population);
         if let Some(trial_cost) = self.trial_cost.take() {
             self.is_chaos = trial_cost > CHAOS * cost;
@@ -117,45 +125,39 @@ impl Policy {
 
         // A caller who asks for a little at a time will probably go on, but HashLife gains less.
         let likely = self.total.generations / 2.0;
-        let share = if remaining < likely / 8.0 {
-            tuning.share / 3.0
-        } else {
-            tuning.share
+        let (share, forecast) = match remaining < likely / 8.0 {
+            true => (tuning.share / 3.0, cost * likely),
+            false => (tuning.share, cost * remaining),
         };
-        let forecast = cost
-            * if remaining < likely / 8.0 {
-                likely
-            } else {
-                remaining
-            };
-        let mut budget = share * (self.total.work + forecast).min(2.0 * forecast);
-        let if_it_grows = self.forecast_of_growth(remaining);
-        // A pattern is cheapest to try while it is young, so this trial need not pay for a warm-up.
-        let is_young = is_growing
-            && self.total.work > GROWTH_BUDGET / 8.0
-            && share * if_it_grows > GROWTH_BUDGET;
-        if is_young {
-            budget = budget.max((share * if_it_grows).min(GROWTH_BUDGET + self.total.work));
-        }
+        let budget = share * (self.total.work + forecast).min(2.0 * forecast);
+        let early = self.early_budget(share, remaining).filter(|_| is_growing);
         let multiple = if self.is_chaos {
             BUDGET_FOR_CHAOS
         } else {
             BUDGET_FOR_WORK
         };
-        self.budget = budget.min(LARGEST_FIRST_BUDGET + multiple * self.total.work) - self.lost;
+        let most = LARGEST_FIRST_BUDGET + multiple * self.total.work;
+        self.budget = budget.max(early.unwrap_or(0.0)).min(most) - self.lost;
 
         let moving = 2.0 * blocks * tuning.block_work;
-        let warm_up = match is_young {
-            true => tuning.warm_up_generations.min(self.total.generations / 2.0),
-            false => tuning.warm_up_generations,
+        let warm_up = match early {
+            Some(_) => tuning.warm_up_generations.min(likely),
+            None => tuning.warm_up_generations,
         };
         let is_large_enough = self.budget > (cost * warm_up + moving).max(self.lost);
-        let is_worth_it = is_young || forecast > tuning.least_forecast;
+        let is_worth_it = early.is_some() || forecast > tuning.least_forecast;
         let starts = is_large_enough && is_worth_it && has_room && !is_settling;
         if starts {
             self.current.work = moving;
         }
         starts
+    }
+
+    /// The budget of a growing pattern, which is cheapest to try while it is small.
+    fn early_budget(&self, share: f64, remaining: f64) -> Option<f64> {
+        let budget = share * self.forecast_of_growth(remaining);
+        (self.total.work > WORK_BEFORE_GROWTH && budget > GROWTH_BUDGET)
+            .then(|| budget.min(GROWTH_BUDGET + self.total.work))
     }
 
     /// The work of tiles for that many more generations, if a generation's cost goes on rising as a
