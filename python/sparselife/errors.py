@@ -25,6 +25,9 @@ class NotFoundError(ReadError, FileNotFoundError):
     def __str__(self) -> str:
         return str(self.args[0])
 
+    def __reduce__(self) -> tuple[type["NotFoundError"], tuple[str, str | None]]:
+        return type(self), (str(self), self.filename)
+
 
 class RuleError(ReadError):
     """A rule that is unknown or invalid."""
