@@ -22,6 +22,10 @@ impl Words {
         // word, so it does what four relaxed loads would. Only assembly can say so: a vector load in
         // Rust would be a data race.
         unsafe {
+            // Among AVX instructions, as in a build for the native CPU, an SSE one is very slow.
+            #[cfg(target_feature = "avx")]
+            asm!("vmovups {}, [{}]", out(xmm_reg) vector, in(reg) words, options(nostack, readonly, preserves_flags));
+            #[cfg(not(target_feature = "avx"))]
             asm!("movups {}, [{}]", out(xmm_reg) vector, in(reg) words, options(nostack, readonly, preserves_flags));
         }
         Self(vector)
