@@ -50,30 +50,46 @@ impl RowKernel {
         {
             return;
         }
-        let pitch = columns.len();
-        dispatch!(self.kernel.level, simd => for word in (1..pitch - 1).step_by(8) {
-            let on_grid = u32x8::from_slice(simd, &columns[word..][..8]);
-            let now = &now[word - 1..];
-            let mut lines = [line(simd, now); 6];
-            lines[5] = line(simd, &now[pitch..]);
-            for row in (0..STRIP).step_by(4) {
-                [lines[0], lines[1]] = [lines[4], lines[5]];
-                for at in 2..6 {
-                    lines[at] = line(simd, &now[(row + at) * pitch..]);
-                }
-                let cells = if let Circuit::Life = step.circuit {
-                    Life::cells(Line::map(&lines))
-                } else {
-                    // A copy, so that Life's own lines can stay in registers.
-                    let (lines, mut cells) = (lines, [on_grid; 4]);
-                    step.circuit.step(simd, &lines, &mut cells);
-                    cells
-                };
-                for (at, cells) in cells.into_iter().enumerate() {
-                    (cells & on_grid).store_slice(&mut next[(row + at) * pitch + word..][..8]);
-                }
-            }
+        dispatch!(self.kernel.level, simd => match &step.circuit {
+            // Its own copy of the loop, so that its lines stay in registers.
+            Circuit::Life => step_strip(simd, now, next, columns, #[inline(always)] |lines| Life::cells(Line::map(lines))),
+            circuit => step_strip(simd, now, next, columns, #[inline(always)] |lines| {
+                let mut cells = [lines[0].centre; 4];
+                circuit.step(simd, lines, &mut cells);
+                cells
+            }),
         });
+    }
+}
+
+/// `step` takes six lines, and gives the next generation of the middle four.
+#[inline(always)]
+fn step_strip<S: Simd>(
+    simd: S,
+    now: &[u32],
+    next: &mut [u32],
+    columns: &[u32],
+    step: impl Fn(&[Line<S>; 6]) -> [u32x8<S>; 4],
+) {
+    let pitch = columns.len();
+    for word in (1..pitch - 1).step_by(8) {
+        let on_grid = u32x8::from_slice(simd, &columns[word..][..8]);
+        let now = &now[word - 1..];
+        let (mut above, mut first) = (line(simd, now), line(simd, &now[pitch..]));
+        for row in (0..STRIP).step_by(4) {
+            let lines = [
+                above,
+                first,
+                line(simd, &now[(row + 2) * pitch..]),
+                line(simd, &now[(row + 3) * pitch..]),
+                line(simd, &now[(row + 4) * pitch..]),
+                line(simd, &now[(row + 5) * pitch..]),
+            ];
+            for (at, cells) in step(&lines).into_iter().enumerate() {
+                (cells & on_grid).store_slice(&mut next[(row + at) * pitch + word..][..8]);
+            }
+            (above, first) = (lines[4], lines[5]);
+        }
     }
 }
 
