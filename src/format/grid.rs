@@ -48,6 +48,11 @@ impl Style {
             return Err("beside 1, the letter O could be a live cell or a mistyped 0");
         }
         if let Some(separator) = separator.filter(|&separator| separator != b' ') {
+            if let [line] = rows
+                && holds_rows(line, separator)
+            {
+                return Err("this line could be one row or several; put each row on its own line");
+            }
             let columns = |row: &[u8]| row.split(|&byte| byte == separator).count();
             style.empty_is_dead = !spells_dead
                 && rows.len() > 1
@@ -163,6 +168,13 @@ fn separator(row: &[u8]) -> Option<u8> {
     b";\t,| ".iter().copied().find(|&byte| {
         memchr::memchr(byte, row).is_some() && !(byte == b'\t' && has_spaced_commas())
     })
+}
+
+/// Whether a line is like `0 1; 1 0`: two or more of its fields hold several cells.
+fn holds_rows(line: &[u8], separator: u8) -> bool {
+    let fields = line.split(|&byte| byte == separator);
+    let mut rows = fields.filter(|field| words(field).nth(1).is_some() && row(field).is_some());
+    rows.nth(1).is_some()
 }
 
 fn is_padding(byte: &u8) -> bool {

@@ -27,12 +27,15 @@ impl From<ReadError> for Fault {
     }
 }
 
-/// Reads `[[0,1],[1,0]]`, or the same rows with no brackets around them all, a cell at a time.
+/// Reads `[[0,1],[1,0]]`, `[0,1] [1,0]` or `[0 1; 1 0]`, a cell at a time.
 pub(crate) struct Literal<'a, 'b> {
     text: &'a mut Text<'b>,
     /// The brackets that close the whole and the present row.
     end: Option<u8>,
     row_end: u8,
+    /// Whether the rows [share one pair of brackets](is_flat), and then whether one has just ended.
+    is_flat: bool,
+    has_row_ended: bool,
 }
 
 impl<'a, 'b> Literal<'a, 'b> {
@@ -42,12 +45,15 @@ impl<'a, 'b> Literal<'a, 'b> {
         let ahead = text.peek(LINE_START)?;
         let second = ahead.iter().skip(1).find(|&byte| !is_space(byte));
         let has_outer = second.is_some_and(|byte| OPENING.contains(byte) || *byte == b']');
-        let end = ahead.first().and_then(closing).filter(|_| has_outer);
+        let is_flat = !has_outer && is_flat(ahead);
+        let end = (ahead.first().and_then(closing)).filter(|_| has_outer || is_flat);
         text.consume(end.iter().len());
         Ok(Self {
             text,
             end,
             row_end: 0,
+            is_flat,
+            has_row_ended: false,
         })
     }
 
@@ -57,8 +63,8 @@ impl<'a, 'b> Literal<'a, 'b> {
             Some(end) => self.closes(end)?,
             None => skip_space(self.text)?.is_none() || !opens_with_a_cell(self.text.peek(64)?),
         };
-        if is_over {
-            return Ok(false);
+        if is_over || self.is_flat {
+            return Ok(!is_over);
         }
         let Some(row_end) = self.text.peek(1)?.first().and_then(closing) else {
             return Err(self.expected("a row in brackets"));
@@ -70,7 +76,10 @@ impl<'a, 'b> Literal<'a, 'b> {
 
     /// Whether the row's next cell is live, if there is one.
     pub fn next_cell(&mut self) -> Result<Option<bool>, Fault> {
-        if self.closes(self.row_end)? {
+        if std::mem::take(&mut self.has_row_ended) {
+            return Ok(None);
+        }
+        if !self.is_flat && self.closes(self.row_end)? {
             self.skip_comma()?;
             return Ok(None);
         }
@@ -82,8 +91,21 @@ impl<'a, 'b> Literal<'a, 'b> {
             _ => return Err(Fault::Cell(word.into())),
         };
         self.text.consume(length);
-        self.skip_comma()?;
+        if self.is_flat {
+            self.has_row_ended = self.ends_flat_row()?;
+        } else {
+            self.skip_comma()?;
+        }
         Ok(Some(is_live))
+    }
+
+    /// Passes what follows a cell, and says whether that was the last of its row.
+    fn ends_flat_row(&mut self) -> Result<bool, Fault> {
+        let line = self.line_number();
+        self.skip_comma()?;
+        let next = skip_space(self.text)?;
+        self.text.consume(usize::from(next == Some(b';')));
+        Ok(next == Some(b';') || next == self.end || self.line_number() > line)
     }
 
     /// Reads on from the last row, and says whether words follow. More cells are a fault.
@@ -155,11 +177,30 @@ fn closing(opening: &u8) -> Option<u8> {
     Some(CLOSING[kind])
 }
 
+/// Whether the brackets that start a text hold several rows, as in MATLAB. If more brackets follow,
+/// these hold one row, which is wrapped.
+fn is_flat(text: &[u8]) -> bool {
+    let text = &text[..text.len().min(LINE_START)];
+    let after = text.iter().skip_while(|byte| !CLOSING.contains(byte));
+    let next = after.skip(1).find(|&byte| !is_space(byte) && *byte != b',');
+    has_row_ends(text) && next.and_then(closing).is_none()
+}
+
+/// Whether the brackets that start a text have a semicolon in them, or a line end after some cells.
+fn has_row_ends(text: &[u8]) -> bool {
+    let bracketed = text.split(|byte| CLOSING.contains(byte)).next();
+    let inside = bracketed.and_then(|it| it.get(1..)).unwrap_or_default();
+    let inside = inside.trim_ascii();
+    // A list with a cell on each line is one row.
+    let first_row = memchr::memchr(b'\n', inside).and_then(|end| grid::row(&inside[..end]));
+    inside.contains(&b';') || first_row.is_some_and(|cells| cells.len() > 1)
+}
+
 fn first_word(text: &[u8]) -> &[u8] {
     let text = &text[..text.len().min(LONGEST_WORD + 1)];
     let ends_word = |&at: &usize| {
         text[at].is_ascii_whitespace()
-            || b",[]{}()".contains(&text[at])
+            || b",;[]{}()".contains(&text[at])
             || text[at..].starts_with(&text::NO_BREAK_SPACE)
     };
     &text[..(0..text.len()).find(ends_word).unwrap_or(text.len())]
@@ -214,6 +255,7 @@ pub(super) fn find(message: &[u8]) -> Option<std::ops::Range<usize>> {
         let has_rows = match marks[..] {
             [b'(', b',', b')', ..] | [_, b'(', b',', b')', ..] => false,
             [_, b'[' | b'{' | b'(', ..] => true,
+            [b'[' | b'{', ..] if has_row_ends(ahead) => true,
             _ => {
                 let below = message.get(line_start..).unwrap_or_default();
                 let below = below.trim_ascii_start().split(|&byte| byte == b'\n').next();

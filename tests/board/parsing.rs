@@ -17,6 +17,12 @@ fn a_matrix_is_read_as_a_board_and_as_a_pattern_however_it_was_pasted() {
         "((0, 1, 0), (1, 1, 0))",
         "[[0 1 0]\n [1 1 0]]",
         "[0, 1, 0]\n[1, 1, 0]",
+        "[0 1\n 0]\n[1 1\n 0]",
+        "[0 1 0; 1 1 0]",
+        "A = [0,1,0;1,1,0;];",
+        "A = [\n  0 1 0;\n  1 1 0\n]",
+        "[0 1 0\r\n 1 1 0]",
+        "int cells[] = {0, 1, 0,\n               1, 1, 0};",
         "010\n110\n",
         "0,1,0\r1,1,0\r",
         "0;1;0\n1;1;0",
@@ -90,10 +96,26 @@ fn what_may_be_more_cells_is_never_passed_over_as_words() {
         "array([[0, 1, ..., 1],\n [1, 1, ..., 0]])",
         "0 1 0\n1 1 0\nnan nan nan",
         "010\n110\nabc",
+        "[0 1 0; 1 1]",
+        "[0 1 0; 1 1 0",
+        "[0 1 0;; 1 1 0]",
+        "[0 1 0; 1 1 0]\n[1 1 0]",
         "(1) First, draw a glider.",
     ] {
         assert!(text.parse::<Board>().is_err(), "{text}");
         assert!(text.parse::<Pattern>().is_err(), "{text}");
+    }
+}
+
+#[test]
+fn rows_on_one_line_are_never_read_as_one_row() {
+    for text in ["0 1 0;1 1 0", "0 1 0, 1 1 0", ". O . | O O .", "0 1\t1 0\n"] {
+        let error = text.parse::<Board>().unwrap_err().to_string();
+        assert!(error.contains("one row or several"), "{text}: {error}");
+        assert!(text.parse::<Pattern>().is_err(), "{text}");
+    }
+    for text in ["0; 1; 0", "[0, 1, 0]", "[\n  0,\n  1,\n  0\n]"] {
+        assert_eq!(text.parse::<Board>().unwrap().rows(), [[0, 1, 0]], "{text}");
     }
 }
 
