@@ -7,7 +7,10 @@ use std::{
     fs::{self, File},
     hash::{DefaultHasher, Hash, Hasher},
     io::Read,
-    os::fd::{FromRawFd, OwnedFd},
+    os::{
+        fd::{FromRawFd, OwnedFd},
+        unix::process::CommandExt,
+    },
     process::{Child, Command, Stdio},
     ptr, thread,
     time::Duration,
@@ -27,6 +30,14 @@ struct Running(Option<Child>);
 
 impl Running {
     fn start(command: &mut Command) -> Self {
+        // The tests themselves may be under `nohup`, which a child would inherit.
+        // SAFETY: `signal` may be called between `fork` and `exec`.
+        unsafe {
+            command.pre_exec(|| {
+                libc::signal(SIGHUP, libc::SIG_DFL);
+                Ok(())
+            });
+        }
         Self(Some(command.stdout(Stdio::piped()).spawn().unwrap()))
     }
 
