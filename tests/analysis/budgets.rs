@@ -43,10 +43,9 @@ mod memory {
 
     use serde_json::Value;
 
-    /// A debug build has this much more code in memory than the one that the promise is made for.
-    const DEBUG_CODE_KIBIBYTES: u64 = if cfg!(debug_assertions) { 2048 } else { 0 };
+    use crate::common::allowed_bytes;
 
-    /// The status and JSON of a command, which must keep to that many mebibytes, a tenth, and 8 more.
+    /// The status and JSON of a command, which must keep to that many mebibytes.
     fn run_within(mebibytes: u64, args: &[&str]) -> (i32, Value) {
         let mut child = Command::new(env!("CARGO_BIN_EXE_sparselife"))
             .args(args)
@@ -69,7 +68,7 @@ mod memory {
         };
         while let Some(kibibytes) = high_water_mark() {
             assert!(
-                kibibytes <= mebibytes * 1024 * 11 / 10 + 8 * 1024 + DEBUG_CODE_KIBIBYTES,
+                kibibytes << 10 <= allowed_bytes(mebibytes),
                 "{kibibytes} KiB for {args:?}"
             );
             thread::sleep(Duration::from_millis(1));

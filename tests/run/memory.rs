@@ -5,7 +5,10 @@ use std::{
     process::Command,
 };
 
-use crate::{common::Ran, scratch::Scratch};
+use crate::{
+    common::{Ran, allowed_bytes},
+    scratch::Scratch,
+};
 
 /// A directory with random squares of cells: `16.rle` and `3000.rle`.
 fn with_soups() -> Scratch {
@@ -39,10 +42,7 @@ fn within(here: &Scratch, mebibytes: u64, words: &str) -> i32 {
         .arg(format!("--memory={mebibytes}M"));
     let ran = Ran::from(time.current_dir(here.path(".")).output().unwrap());
     let peak = here.text("peak").trim().parse::<u64>().unwrap() << 10;
-    assert!(
-        peak <= (mebibytes << 20) * 11 / 10 + (8 << 20),
-        "{words}: {peak} bytes"
-    );
+    assert!(peak <= allowed_bytes(mebibytes), "{words}: {peak} bytes");
     ran.status.unwrap()
 }
 
