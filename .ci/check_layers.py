@@ -11,7 +11,7 @@ from pathlib import Path
 # From the bottom. The modules of one layer may use each other.
 LAYERS = [
     "sys",
-    "big count cycle error geometry interrupt quote",
+    "base",
     "rule",
     "pattern",
     "kernel",
@@ -21,10 +21,10 @@ LAYERS = [
     "board",
     "analysis",
     "census",
-    "resolve",
+    "library resolve",
     "run",
     "picture",
-    "render",
+    "editor",
 ]
 HEIGHT = {name: height for height, layer in enumerate(LAYERS) for name in layer.split()}
 SOURCE = Path(__file__).resolve().parent.parent / "src"

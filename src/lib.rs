@@ -48,23 +48,15 @@
 //! ```
 
 pub mod analysis;
-mod big;
+mod base;
 pub mod board;
 pub mod census;
-mod count;
-mod cycle;
 mod engine;
-mod error;
 pub mod format;
-mod geometry;
-mod interrupt;
 mod kernel;
 mod pattern;
 #[cfg(feature = "picture")]
 pub mod picture;
-mod quote;
-#[cfg(feature = "picture")]
-mod render;
 mod resolve;
 mod rule;
 pub mod run;
@@ -72,11 +64,13 @@ pub mod run;
 pub mod sys;
 mod universe;
 
-pub use count::{ParseCountError, parse_count};
+pub use base::{
+    count::{ParseCountError, parse_count},
+    error::Error,
+    geometry::{Bounds, Cell, Rect},
+    interrupt::CancelToken,
+};
 pub use engine::{Engine, Options};
-pub use error::Error;
-pub use geometry::{Bounds, Cell, Rect};
-pub use interrupt::CancelToken;
 pub use kernel::vector_level;
 pub use num_bigint::{BigInt, BigUint};
 pub use pattern::{Pattern, Summary};

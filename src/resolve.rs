@@ -7,7 +7,7 @@ use crate::{
     census::{self, SoupKind},
     format::{
         Format, Loaded, ReadError, ReadErrorKind, ReadOptions, Warning,
-        sections::{Entry, Sections},
+        paste::sections::{Entry, Sections},
     },
     pattern::Pattern,
     rule::Rule,

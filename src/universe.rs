@@ -5,10 +5,12 @@ use std::fmt;
 use num_bigint::BigUint;
 
 use crate::{
+    base::{
+        error::{Error, Result},
+        geometry::{Bounds, Cell, Rect},
+        interrupt::Interrupt,
+    },
     engine::{self, Engine, Options, Simulator},
-    error::{Error, Result},
-    geometry::{Bounds, Cell, Rect},
-    interrupt::Interrupt,
     kernel::Kernel,
     pattern::{Cells, Pattern, Summary},
     rule::Rule,

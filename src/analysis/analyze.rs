@@ -20,7 +20,7 @@ use super::{
     space::{Space, listed},
     split::Splitter,
 };
-use crate::{error::Result, pattern::Pattern};
+use crate::{base::error::Result, pattern::Pattern};
 
 /// The most generations that are run only to find an apgcode's best phase.
 const MAX_PHASES: u64 = 1 << 16;

@@ -6,9 +6,11 @@ use std::iter;
 
 use super::space::{Orientation, extent, sorted};
 use crate::{
-    geometry::{Cell, Extent},
+    base::{
+        geometry::{Cell, Extent},
+        quote::quoted,
+    },
     pattern::{Block, BlocksBuilder, Pattern},
-    quote::quoted,
 };
 
 const DIGITS: &[u8; 36] = b"0123456789abcdefghijklmnopqrstuvwxyz";

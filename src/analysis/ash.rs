@@ -19,7 +19,7 @@ use super::{
     split::BYTES_PER_CELL,
 };
 use crate::{
-    geometry::Cell,
+    base::geometry::Cell,
     pattern::{Block, Blocks, BlocksBuilder, Pattern},
 };
 

@@ -6,9 +6,11 @@ use num_bigint::BigUint;
 use serde::{Deserialize, Serialize};
 
 use crate::{
+    base::{
+        error::Error,
+        interrupt::{CancelToken, Interrupt},
+    },
     engine::{Engine, Options},
-    error::Error,
-    interrupt::{CancelToken, Interrupt},
     kernel::Kernel,
     pattern::{Block, Cells, Pattern},
     sys::thread_count,

@@ -15,7 +15,7 @@ use super::{
     recurrence::{Recurrence, Snapshot},
     space::Space,
 };
-use crate::{cycle::Cycle, pattern::Pattern, universe::Universe};
+use crate::{base::cycle::Cycle, pattern::Pattern, universe::Universe};
 
 /// Generations between two samples: the tile engine's natural step.
 const STRIDE: u64 = 4;

@@ -2,7 +2,7 @@
 
 use std::iter::{self, Peekable};
 
-use crate::geometry::Cell;
+use crate::base::geometry::Cell;
 
 /// Cells further apart than this, along either axis, have no neighbour in common.
 pub(crate) const REACH: i64 = 2;

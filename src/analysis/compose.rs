@@ -8,8 +8,10 @@ use super::{
     analyze::analyze_within, budget::Budget, objects::survey, space::sorted, transform::Transform,
 };
 use crate::{
-    error::{Error, Result},
-    geometry::Bounds,
+    base::{
+        error::{Error, Result},
+        geometry::Bounds,
+    },
     pattern::Pattern,
     rule::{Family, OFFSETS},
 };
@@ -46,7 +48,7 @@ pub struct Overlap {
     /// Which two, counting from 0.
     pub placements: [usize; 2],
     /// The cells that live in both: 0 if they only touch.
-    #[serde(with = "crate::big")]
+    #[serde(with = "crate::base::json_number")]
     pub shared: BigUint,
     /// The rectangle around those cells, or else around the second's that touch the first.
     pub bounds: Bounds,

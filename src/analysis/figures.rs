@@ -12,7 +12,7 @@ use super::{
     survey::from_first_cell,
 };
 use crate::{
-    geometry::Cell,
+    base::geometry::Cell,
     pattern::Pattern,
     rule::{Neighbourhood, Rule, UsedTransitions},
 };

@@ -7,7 +7,7 @@ use super::{
     cluster::Sets,
     space::{Space, bit, visit_neighbourhoods},
 };
-use crate::geometry::Cell;
+use crate::base::geometry::Cell;
 
 pub(super) struct Influence<'a> {
     space: &'a Space,

@@ -14,8 +14,10 @@ use super::{
     survey::{ObjectFinder, Placed},
 };
 use crate::{
-    error::{Error, Result},
-    geometry::{Cell, Rect},
+    base::{
+        error::{Error, Result},
+        geometry::{Cell, Rect},
+    },
     pattern::Pattern,
 };
 
@@ -28,7 +30,7 @@ const EFFORT_PER_CELL: u64 = 80;
 #[non_exhaustive]
 pub struct Inventory {
     /// The generation that it describes.
-    #[serde(with = "crate::big")]
+    #[serde(with = "crate::base::json_number")]
     pub generation: BigUint,
     /// The still lifes, oscillators and ships.
     pub objects: Vec<PlacedObject>,

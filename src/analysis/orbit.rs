@@ -9,7 +9,7 @@ use super::{
     budget::{Runner, Work},
     space::{Shift, Space, extent, moved},
 };
-use crate::geometry::{Cell, Extent};
+use crate::base::geometry::{Cell, Extent};
 
 /// How many cells are stepped between two looks at the clock.
 const CELLS_PER_CHECK: usize = 1 << 14;

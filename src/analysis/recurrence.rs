@@ -8,7 +8,7 @@ use super::{
     space::{Shift, Space},
 };
 use crate::{
-    geometry::{Bounds, Cell},
+    base::geometry::{Bounds, Cell},
     pattern::Pattern,
     universe::Universe,
 };

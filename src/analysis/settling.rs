@@ -18,9 +18,11 @@ use super::{
     space::Space,
 };
 use crate::{
+    base::{
+        error::{Error, Result},
+        interrupt::Interrupt,
+    },
     engine::Engine,
-    error::{Error, Result},
-    interrupt::Interrupt,
     pattern::Pattern,
     universe::Universe,
 };

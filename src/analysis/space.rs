@@ -7,7 +7,7 @@ use std::{array, ops::Range};
 
 use super::budget::FAR;
 use crate::{
-    geometry::{Cell, Extent},
+    base::geometry::{Cell, Extent},
     pattern::Pattern,
     rule::{Family, Grid, Neighbourhood, OFFSETS, Rule, Transition},
 };

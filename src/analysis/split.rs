@@ -18,7 +18,7 @@ use super::{
     orbit::{ClockCheck, Orbit},
     space::{Orientation, Space, bit, moved, visit_neighbourhoods},
 };
-use crate::{geometry::Cell, rule::Neighbourhood};
+use crate::{base::geometry::Cell, rule::Neighbourhood};
 
 /// The search for a grouping is exponential; past these, the islands count as one object.
 const MAX_GROUPS: usize = 8;

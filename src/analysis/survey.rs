@@ -20,7 +20,7 @@ use super::{
     space::{Shift, Space, moved},
     split::{BYTES_PER_CELL, Splitter},
 };
-use crate::geometry::Cell;
+use crate::base::geometry::Cell;
 
 /// An object must be left alone for one of these windows, and its period must fit in it.
 const WINDOWS: [u64; 7] = [4, 16, 64, 128, 256, 1024, 4096];

@@ -5,7 +5,10 @@ use std::{fmt, str::FromStr};
 use serde::{Deserialize, Serialize};
 
 use super::space::Orientation;
-use crate::{error::Error, geometry::Cell, pattern::Pattern, quote::quoted};
+use crate::{
+    base::{error::Error, geometry::Cell, quote::quoted},
+    pattern::Pattern,
+};
 
 /// A turn or a flip, about the cell (0, 0). It parses from and prints as its name.
 ///

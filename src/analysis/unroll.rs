@@ -11,7 +11,7 @@ use super::{
     space::{Space, extent, moved, sorted},
     split::BYTES_PER_CELL,
 };
-use crate::geometry::Cell;
+use crate::base::geometry::Cell;
 
 /// The windows tried: short ones keep a ship's track clear of its neighbours.
 const WINDOWS: [u64; 4] = [4, 16, 64, 512];

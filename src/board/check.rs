@@ -1,7 +1,7 @@
 //! What makes a board, and the errors for what does not.
 
 use super::marks::{DEAD, LIVE};
-use crate::quote::quoted;
+use crate::base::quote::quoted;
 
 /// Why some rows, or some text, are not a board. Rows and columns count from 0.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

@@ -27,7 +27,7 @@ use std::fmt;
 use num_bigint::BigUint;
 use serde::{Deserialize, Serialize};
 
-use crate::cycle::Cycle;
+use crate::base::cycle::Cycle;
 
 pub use any_rule::Edges;
 pub use check::Error;

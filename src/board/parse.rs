@@ -4,10 +4,12 @@ use std::str::FromStr;
 
 use super::{Board, Error, check::found, plain_rows, rows::Rows};
 use crate::format::{
-    grid,
-    literal::{self, Fault, Literal},
-    markup,
-    text::{self, Text},
+    input::text::{self, Text},
+    paste::{
+        drawn_rows,
+        literal::{self, Fault, Literal},
+        markup,
+    },
 };
 
 impl FromStr for Board {
@@ -49,7 +51,12 @@ fn without_markup(text: &[u8]) -> Vec<u8> {
         let unquoted = markup::unquoted(line);
         let bare = markup::bare(unquoted);
         let is_tagged = bare.len() < unquoted.len();
-        if is_tagged && !is_code && !kept.split(|&byte| byte == b'\n').any(grid::resembles_row) {
+        if is_tagged
+            && !is_code
+            && !kept
+                .split(|&byte| byte == b'\n')
+                .any(drawn_rows::resembles_row)
+        {
             kept.clear();
         }
         kept.extend(&*text::with_plain_spaces(bare));
@@ -69,7 +76,7 @@ fn split_line(text: &[u8]) -> Option<(&[u8], &[u8])> {
 /// The text from its first row on, and whether that is in brackets. A text with no row is left
 /// whole, to be refused.
 fn without_title(text: &[u8]) -> (&[u8], bool) {
-    let width = |line: &[u8]| grid::row(line).map(|cells| cells.len());
+    let width = |line: &[u8]| drawn_rows::row(line).map(|cells| cells.len());
     let (mut top, mut rest) = (text, text);
     while let Some((line, below)) = split_line(rest) {
         if let Some(start) = literal::start(line) {
@@ -81,12 +88,12 @@ fn without_title(text: &[u8]) -> (&[u8], bool) {
         {
             return (&rest[declaration..], false);
         }
-        if !grid::is_comment(line) && grid::resembles_row(line) {
+        if !drawn_rows::is_comment(line) && drawn_rows::resembles_row(line) {
             return (top, false);
         }
         rest = below;
         // A spreadsheet's row of dead cells may be nothing but separators.
-        if !grid::is_blank(line) || line.iter().all(|&byte| byte == b' ') {
+        if !drawn_rows::is_blank(line) || line.iter().all(|&byte| byte == b' ') {
             top = rest;
         }
     }
@@ -98,7 +105,7 @@ fn without_title(text: &[u8]) -> (&[u8], bool) {
 
 /// The rows without any words under them.
 fn without_postscript(text: &[u8]) -> &[u8] {
-    &text[..grid::postscript(text).unwrap_or(text.len())]
+    &text[..drawn_rows::postscript(text).unwrap_or(text.len())]
 }
 
 fn bracketed_rows(text: &[u8], rows: &mut Rows) -> Result<(), Error> {

@@ -1,7 +1,7 @@
 //! A board written a row a line, in any style of grid that a pattern file may have.
 
 use super::{Error, rows::Rows};
-use crate::format::grid::{self, Style};
+use crate::format::paste::drawn_rows::{self, Style};
 
 /// Padding is not paid for by text, so a long row and many short ones could fill the memory.
 const MAX_PADDED_CELLS: usize = 1 << 26;
@@ -15,7 +15,9 @@ pub(super) fn read(text: &[u8], is_declared: bool, rows: &mut Rows) -> Result<()
     let lines = text.split(|&byte| byte == b'\n');
     let empty_at_end = lines.clone().rev().take_while(|line| is_empty(line));
     let count = lines.clone().count() - empty_at_end.count();
-    let lines = lines.take(count).filter(|line| !grid::is_comment(line));
+    let lines = lines
+        .take(count)
+        .filter(|line| !drawn_rows::is_comment(line));
     let lines = lines.skip_while(|line| is_empty(line));
 
     let sample = lines.clone().filter(|line| !line.trim_ascii().is_empty());

@@ -5,7 +5,7 @@ use super::{
     marks::{DEAD, LIVE},
 };
 use crate::{
-    geometry::{Cell, Rect},
+    base::geometry::{Cell, Rect},
     pattern::{Block, Blocks, Pattern},
 };
 

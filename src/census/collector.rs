@@ -7,7 +7,7 @@ use super::{
     runner::{Batch, SoupRunner},
     shard::Shard,
 };
-use crate::{analysis::budget::Halt, error::Error, kernel::Kernel};
+use crate::{analysis::budget::Halt, base::error::Error, kernel::Kernel};
 
 /// The most soups that wait to be told whether they are among the longest-lived.
 const MAX_CANDIDATES: usize = 1 << 16;

@@ -1,6 +1,6 @@
 //! Why a soup's description was refused.
 
-use crate::quote::quoted;
+use crate::base::quote::quoted;
 
 /// A symmetry, size or density that was refused. Its message quotes the value and says what would do.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

@@ -18,7 +18,7 @@ use crate::{
         space::{Shift, Space},
         split::Splitter,
     },
-    geometry::Cell,
+    base::geometry::Cell,
     kernel::{SIDE, dispatch},
 };
 

@@ -14,7 +14,7 @@ use fearless_simd::{Simd, prelude::*, u32x8};
 
 use super::soup::SoupKind;
 use crate::{
-    geometry::Cell,
+    base::geometry::Cell,
     kernel::{CORE_COLUMNS, HALO, Kernel, SIDE, Window},
     pattern::Block,
 };

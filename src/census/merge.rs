@@ -1,7 +1,7 @@
 //! Adding up the slices of a search, and refusing what does not belong together.
 
 use super::{report::Census, settings::Settings, shard::Shard, soup::SoupKind};
-use crate::error::Error;
+use crate::base::error::Error;
 
 /// Why a search could not be run, resumed or merged.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

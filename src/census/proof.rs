@@ -18,7 +18,7 @@ use crate::{
         space::{Space, sorted},
         split::BYTES_PER_CELL,
     },
-    geometry::Cell,
+    base::geometry::Cell,
     kernel::{HALO, SIDE, Window, dispatch},
     pattern::ones,
 };

@@ -25,9 +25,8 @@ use crate::{
         space::Space,
         split::Splitter,
     },
+    base::{error::Error, interrupt::CancelToken},
     engine::Options,
-    error::Error,
-    interrupt::CancelToken,
     kernel::Kernel,
     pattern::Pattern,
 };

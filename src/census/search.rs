@@ -25,8 +25,11 @@ use super::{
     tally::Tally,
 };
 use crate::{
-    analysis::multistate::check_apgcodes, error::Error, interrupt::CancelToken, kernel::Kernel,
-    rule::Rule, sys,
+    analysis::multistate::check_apgcodes,
+    base::{error::Error, interrupt::CancelToken},
+    kernel::Kernel,
+    rule::Rule,
+    sys,
 };
 
 /// A worker doubles its batches until one takes this long.

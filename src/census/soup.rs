@@ -6,7 +6,7 @@ use sha2::{Digest, Sha256};
 
 use super::{error::SoupError, symmetry::Symmetry};
 use crate::{
-    geometry::{Cell, Extent},
+    base::geometry::{Cell, Extent},
     pattern::{Block, Blocks, Pattern, ones},
     rule::Rule,
 };

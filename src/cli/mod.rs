@@ -1,37 +1,22 @@
-//! The command line: one file a command, and the flags and values that they share.
+//! The command line: the commands, and the flags and values that they share.
 
-mod analyze;
-mod board;
-mod census;
-mod columns;
-mod completions;
-mod compose;
-mod convert;
+mod commands;
 mod engine_args;
 mod exit;
-mod find;
-mod frame;
-mod info;
 mod input;
-mod man;
-mod objects;
 mod output;
-mod patterns;
 mod plot;
-mod progress;
-mod render;
-mod run;
-mod screen;
 mod selection;
 mod signals;
 mod state_counts;
+mod terminal;
 mod values;
-mod view;
 
 use std::{env, process::ExitCode};
 
-use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser};
 
+use commands::Command;
 use exit::{Status, Usage};
 
 /// A fast, exact Game of Life simulator.
@@ -40,25 +25,6 @@ use exit::{Status, Usage};
 struct Cli {
     #[command(subcommand)]
     command: Command,
-}
-
-#[derive(Debug, Subcommand)]
-#[command(defer = true)]
-enum Command {
-    Run(Box<run::Args>),
-    Board(board::Args),
-    Info(info::Args),
-    Convert(convert::Args),
-    Analyze(analyze::Args),
-    Objects(objects::Args),
-    Find(find::Args),
-    Compose(compose::Args),
-    Census(census::Args),
-    Patterns(patterns::Args),
-    Render(Box<render::Args>),
-    View(view::Args),
-    Completions(completions::Args),
-    Man(man::Args),
 }
 
 pub fn main() -> ExitCode {
@@ -84,20 +50,5 @@ fn dispatch() -> anyhow::Result<Status> {
     }
     let cli = Cli::from_arg_matches_mut(&mut matches).unwrap_or_else(|error| error.exit());
     signals::install();
-    match cli.command {
-        Command::Run(args) => run::main(&args),
-        Command::Board(args) => board::main(&args),
-        Command::Info(args) => info::main(&args),
-        Command::Convert(args) => convert::main(&args),
-        Command::Analyze(args) => analyze::main(&args),
-        Command::Objects(args) => objects::main(&args),
-        Command::Find(args) => find::main(&args),
-        Command::Compose(args) => compose::main(&args),
-        Command::Census(args) => census::main(&args),
-        Command::Patterns(args) => patterns::main(&args),
-        Command::Render(args) => render::main(&args),
-        Command::View(args) => view::main(&args),
-        Command::Completions(args) => completions::main(&args),
-        Command::Man(args) => man::main(&args),
-    }
+    cli.command.run()
 }

@@ -13,7 +13,7 @@ use sparselife::{
     sys::{self, Signal},
 };
 
-use super::{exit::Status, screen};
+use super::{exit::Status, terminal::screen};
 
 /// `timeout` signals both its child and its group, so one request can arrive twice within this time.
 const REPEAT_WINDOW: Duration = Duration::from_millis(100);

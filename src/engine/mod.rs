@@ -24,9 +24,11 @@ use self::{
     auto::Auto, resources::Resources, set::Set, setup::Setup, state_map::StateMap, tuning::Tuning,
 };
 use crate::{
-    error::{Error, Result},
-    geometry::{Bounds, Cell, Extent},
-    interrupt::Interrupt,
+    base::{
+        error::{Error, Result},
+        geometry::{Bounds, Cell, Extent},
+        interrupt::Interrupt,
+    },
     kernel::Kernel,
     pattern::{Blocks, Cells, Pattern, States},
     rule::{Family, HISTORY_STATES, Rule},

@@ -9,7 +9,7 @@ use rayon::ThreadPool;
 
 use super::{Options, tuning::Tuning};
 use crate::{
-    error::{Error, Result},
+    base::error::{Error, Result},
     sys,
 };
 

@@ -8,9 +8,11 @@ use num_bigint::BigUint;
 
 use super::{Engine, Simulator, resources::Resources};
 use crate::{
-    error::{Error, Result},
-    geometry::{Bounds, Cell, Extent},
-    interrupt::Interrupt,
+    base::{
+        error::{Error, Result},
+        geometry::{Bounds, Cell, Extent},
+        interrupt::Interrupt,
+    },
     pattern::{Blocks, Cells, MAX_LISTED_CELLS, Pattern},
     rule::{Grid, Neighbourhood, OFFSETS, Transition},
 };

@@ -4,7 +4,7 @@ use super::{
     Metered, hash::Hash, large_tiles, resources::Resources, state_hash::StateHash, tiles::Tiles,
 };
 use crate::{
-    error::{Error, Result},
+    base::error::{Error, Result},
     kernel::Kernel,
     pattern::States,
     rule::{Family, Rule},

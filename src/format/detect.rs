@@ -1,10 +1,11 @@
 //! Tells a format from the first lines of a text.
 
 use super::{
-    Format, ReadError, ReadErrorKind, dblife,
+    Format, ReadError, ReadErrorKind,
+    codecs::{dblife, life, rle},
     error::ReadResult,
-    grid, life, rle,
-    text::{Sample, starts_like},
+    input::text::{Sample, starts_like},
+    paste::drawn_rows,
 };
 
 /// The format of a text that starts with its pattern. A message, or prose alone, has none.
@@ -28,19 +29,19 @@ pub(super) fn format(sample: &Sample) -> ReadResult<Option<Format>> {
     if first.starts_with(b"!") && dblife::is_recognised(body) {
         return Ok(Some(Format::DbLife));
     }
-    let starts_with_row = next.is_some_and(|line| grid::row(line).is_some());
+    let starts_with_row = next.is_some_and(|line| drawn_rows::row(line).is_some());
     let is_rle = !first.starts_with(b"!")
         && rle::bare_data(body).is_some_and(|data| {
             data.has_row_end || !starts_with_row && (data.is_ended || sample.is_cut)
         });
-    let is_drawn = next.is_none_or(grid::resembles_row);
-    let is_hash_comment = |line: &&[u8]| line.starts_with(b"#") && grid::is_comment(line);
-    let has_hash_row = top.iter().any(|line| !grid::is_comment(line));
+    let is_drawn = next.is_none_or(drawn_rows::resembles_row);
+    let is_hash_comment = |line: &&[u8]| line.starts_with(b"#") && drawn_rows::is_comment(line);
+    let has_hash_row = top.iter().any(|line| !drawn_rows::is_comment(line));
     // `![` starts a picture in Markdown.
     let has_bang_comment = first.starts_with(b"!") && !first.starts_with(b"![");
     // Words under a bare grid make it a message, as words above it do.
     let ends_in_words =
-        top.is_empty() && !sample.is_cut && grid::postscript(&sample.bytes).is_some();
+        top.is_empty() && !sample.is_cut && drawn_rows::postscript(&sample.bytes).is_some();
     let format = if is_rle {
         Format::Rle
     } else if top.iter().all(is_hash_comment) && is_pair_list(body)? {
@@ -85,12 +86,12 @@ pub(super) fn json_kind(lines: &[&[u8]]) -> Option<Format> {
 
 /// Whether the lines are coordinates. A later line that is no pair is then a fault in the list.
 fn is_pair_list(lines: &[&[u8]]) -> ReadResult<bool> {
-    let lines = lines.iter().filter(|line| !grid::is_comment(line));
+    let lines = lines.iter().filter(|line| !drawn_rows::is_comment(line));
     let mut count = 0;
     for line in lines {
         match life::pair(line) {
             None => return Ok(false),
-            Some(_) if grid::row(line).is_none() => return Ok(true),
+            Some(_) if drawn_rows::row(line).is_none() => return Ok(true),
             Some(_) => count += 1,
         }
     }

@@ -1,11 +1,13 @@
 //! Hands a text, or the chosen pattern of a message, to the reader of its format.
 
 use super::{
-    Format, Loaded, ReadError, ReadErrorKind, ReadOptions, Warning, dblife, detect,
-    embedded::RuleSections,
+    Format, Loaded, ReadError, ReadErrorKind, ReadOptions, Warning,
+    codecs::{dblife, json, life, macrocell, matrix, mcell, plaintext, rle},
+    detect,
     error::ReadResult,
-    json, life, literal, macrocell, matrix, mcell, message, plaintext, rle,
-    text::{self, Text},
+    input::text::{self, Text},
+    paste::{literal, message},
+    rules::embedded::RuleSections,
 };
 
 /// As much of a text as is searched for patterns. The last one found may be of any length.

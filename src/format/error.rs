@@ -6,7 +6,10 @@ use std::{
 };
 
 use super::{Format, printable};
-use crate::{error::Error, quote::quoted, rule::ParseRuleError};
+use crate::{
+    base::{error::Error, quote::quoted},
+    rule::ParseRuleError,
+};
 
 /// A file that was refused. Its message gives the file, the line and the cause.
 #[derive(Debug)]

@@ -2,8 +2,12 @@
 
 use num_bigint::{BigInt, BigUint};
 
-use super::{Detail, Format, GollyLimit, Warning, mcell, metadata, printable};
-use crate::{geometry::Bounds, pattern::Pattern, rule::Rule};
+use super::{
+    Detail, Format, GollyLimit, Warning,
+    codecs::{mcell, metadata},
+    printable,
+};
+use crate::{base::geometry::Bounds, pattern::Pattern, rule::Rule};
 
 /// Golly reads a line of this length as two rows.
 const GOLLY_LINE_BYTES: u32 = 20_000;

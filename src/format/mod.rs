@@ -15,47 +15,20 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod archive;
 mod builtin;
-mod dblife;
+mod codecs;
 mod detect;
 mod dispatch;
-mod embedded;
-mod encoding;
 mod error;
-mod file_rule;
-pub(crate) mod grid;
-pub(crate) mod gzip;
-mod json;
-mod life;
-mod limits;
-pub(crate) mod literal;
-mod live_runs;
+pub(crate) mod input;
 mod loaded;
 mod losses;
-mod macrocell;
-pub(crate) mod markup;
-mod matrix;
-mod mcell;
-mod message;
-mod metadata;
 mod options;
-mod parallel;
-mod plain_runs;
-mod plaintext;
+pub(crate) mod paste;
 mod read;
-mod rle;
-mod row_packer;
-mod rule_file;
-mod rule_finder;
-mod run_reader;
-mod run_writer;
-pub(crate) mod sections;
-mod state_runs;
-pub(crate) mod text;
-mod triplet;
+mod rules;
+mod runs;
 mod warning;
-mod whole;
 mod write;
 
 use std::{fmt, path::Path};
@@ -63,16 +36,18 @@ use std::{fmt, path::Path};
 use serde::{Deserialize, Serialize};
 
 pub use crate::{
-    quote::printable,
+    base::quote::printable,
     sys::{AtomicFile, FileLock},
 };
-pub use encoding::decode;
 pub use error::{ReadError, ReadErrorKind, WriteError};
+pub use input::encoding::decode;
 pub use loaded::Loaded;
 pub use options::ReadOptions;
 pub use read::{load, read};
-pub use rule_file::{load_rule, read_rule};
-pub use rule_finder::RuleFinder;
+pub use rules::{
+    finder::RuleFinder,
+    rule_file::{load_rule, read_rule},
+};
 pub use warning::{Detail, GollyLimit, Warning};
 pub use write::{save, save_as, write};
 

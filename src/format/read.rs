@@ -8,13 +8,16 @@ use std::{
 };
 
 use super::{
-    Loaded, ReadError, ReadErrorKind, ReadOptions, archive, dispatch, encoding,
+    Loaded, ReadError, ReadErrorKind, ReadOptions, dispatch,
     error::ReadResult,
-    gzip::{self, Expansion},
-    limits::{self, MAX_FILE_BYTES},
-    text::Text,
+    input::{
+        archive, encoding,
+        gzip::{self, Expansion},
+        limits::{self, MAX_FILE_BYTES},
+        text::Text,
+    },
 };
-use crate::{error::Error, pattern::Pattern};
+use crate::{base::error::Error, pattern::Pattern};
 
 /// Reads a pattern in any format from a stream or from bytes. It needs no buffering.
 ///

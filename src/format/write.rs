@@ -8,12 +8,14 @@ use std::{
 
 use super::{
     AtomicFile, Format, Warning, WriteError,
-    gzip::Gzip,
-    is_gzip_name, json, life,
-    limits::{self, CommentBytes, Limited, MAX_DIGITS},
-    losses, macrocell, mcell, metadata, plaintext, rle,
+    codecs::{json, life, macrocell, mcell, metadata, plaintext, rle},
+    input::{
+        gzip::Gzip,
+        limits::{self, CommentBytes, Limited, MAX_DIGITS},
+    },
+    is_gzip_name, losses,
 };
-use crate::{error::Result, pattern::Pattern, rule::Family};
+use crate::{base::error::Result, pattern::Pattern, rule::Family};
 
 /// Writes a pattern to a stream, which needs no buffering, and returns what was lost.
 ///

@@ -7,7 +7,7 @@ use fearless_simd::x86::Avx2;
 
 #[cfg(target_arch = "x86_64")]
 use super::wide::Avx512;
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 
 const CAP: &str = "SPARSELIFE_CPU";
 

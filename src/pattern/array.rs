@@ -1,7 +1,7 @@
 //! Patterns to and from dense arrays: a byte for each cell's state, row after row.
 
 use super::{Block, Blocks, Pattern, StateBlock, States, blocks::first_column};
-use crate::{
+use crate::base::{
     error::{Error, Result},
     geometry::{Cell, Rect},
 };

@@ -2,7 +2,7 @@
 
 use std::iter;
 
-use crate::{
+use crate::base::{
     error::{Error, Result},
     geometry::{Cell, Extent},
 };

@@ -3,7 +3,7 @@
 use std::mem;
 
 use super::blocks::{Block, Blocks};
-use crate::{
+use crate::base::{
     error::{Error, Result},
     geometry::Cell,
 };

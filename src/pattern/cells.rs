@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use num_bigint::BigUint;
 
 use super::{blocks::Blocks, tree::Tree};
-use crate::{
+use crate::base::{
     error::Result,
     geometry::{Bounds, Extent},
 };

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::{blocks::Blocks, tree::LEAF_LEVEL};
-use crate::geometry::Cell;
+use crate::base::geometry::Cell;
 
 /// A square that is not empty: a leaf's bits, or a level and the values of those children that are not.
 pub(crate) enum Finished<T> {

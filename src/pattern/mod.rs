@@ -30,8 +30,10 @@ pub(crate) use tree::{LEAF_LEVEL, MAX_LEVEL, NodeId, Tree};
 pub(crate) use tree_builder::TreeBuilder;
 
 use crate::{
-    error::{Error, Result},
-    geometry::{Bounds, Cell, Extent, Rect},
+    base::{
+        error::{Error, Result},
+        geometry::{Bounds, Cell, Extent, Rect},
+    },
     rule::{Family, Rule},
 };
 
@@ -69,10 +71,10 @@ pub struct Summary {
     /// The rule and its grid.
     pub rule: Rule,
     /// The generation number.
-    #[serde(with = "crate::big")]
+    #[serde(with = "crate::base::json_number")]
     pub generation: BigUint,
     /// The number of live cells.
-    #[serde(with = "crate::big")]
+    #[serde(with = "crate::base::json_number")]
     pub population: BigUint,
     /// The rectangle around them, or `None` if nothing lives.
     pub bounds: Option<Bounds>,

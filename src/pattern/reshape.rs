@@ -8,7 +8,7 @@ use super::{
     blocks::{FIRST_COLUMN, mirrored, transposed},
     tree::{LEAF_LEVEL, NodeId, Tree},
 };
-use crate::geometry::Bounds;
+use crate::base::geometry::Bounds;
 
 /// Two by two nodes of one level, in the order of a node's children.
 type Quad = [NodeId; 4];

@@ -10,7 +10,7 @@ use super::{
     cells::Cells,
     tree::{LEAF_LEVEL, NodeId, Tree},
 };
-use crate::{
+use crate::base::{
     error::Result,
     geometry::{Cell, Extent},
 };

@@ -11,7 +11,7 @@ use super::{
     blocks::{Block, Blocks},
     builder::{BlocksBuilder, MAX_BLOCKS, too_many_blocks},
 };
-use crate::{
+use crate::base::{
     error::{Error, Result},
     geometry::{Bounds, Extent},
 };

@@ -4,7 +4,7 @@ use num_bigint::{BigInt, BigUint};
 
 use super::{Error, Viewport};
 use crate::{
-    geometry::{Bounds, Extent},
+    base::geometry::{Bounds, Extent},
     pattern::Pattern,
 };
 

@@ -19,6 +19,7 @@ mod framing;
 mod gif;
 mod palette;
 pub(crate) mod png;
+mod render;
 pub(crate) mod svg;
 mod theme;
 mod viewport;
@@ -29,10 +30,10 @@ pub use svg::escape_xml;
 pub use theme::Theme;
 pub use viewport::Viewport;
 
+pub use self::render::{Render, Rendered};
 pub(crate) use self::{
     canvas::Canvas,
     framing::{ANIMATION_LIMITS, Framing, STILL_LIMITS, longer_side, padded},
     gif::Gif,
     palette::Palette,
 };
-pub use crate::render::{Render, Rendered};

@@ -7,7 +7,7 @@ use num_integer::Integer;
 
 use super::Error;
 use crate::{
-    geometry::Bounds,
+    base::geometry::Bounds,
     pattern::{Cells, Lattice, MAX_LEVEL, Pattern},
     rule::Rule,
 };

@@ -11,7 +11,7 @@ use super::{
 
 const NAMES: [&str; 4] = ["WireWorld", "JvN29", "Nobili32", "Hutton32"];
 
-/// The proper name of the table with this [key](super::names::key).
+/// The proper name of the table with this [key](crate::rule::notation::names::key).
 pub(super) fn name(key: &str) -> Option<&'static str> {
     NAMES
         .into_iter()

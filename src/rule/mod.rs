@@ -1,20 +1,14 @@
 //! Rules: which cells live next, and the grid that they live on.
 
+mod bounded_grid;
 mod built_in;
 mod colours;
 mod diagram;
 mod family;
 pub(crate) mod file;
 mod fingerprint;
-mod generations;
-mod grid;
-mod hensel;
-mod hexagonal;
-mod long_notation;
 mod long_range;
-mod names;
 mod notation;
-mod parse;
 mod range;
 mod transition;
 mod von_neumann;
@@ -23,17 +17,17 @@ use std::{fmt, str::FromStr};
 
 use serde::{Deserialize, Deserializer, Serialize, de};
 
+pub(crate) use bounded_grid::Grid;
 pub(crate) use colours::Colours;
 pub(crate) use diagram::Diagram;
 pub(crate) use family::{Family, HISTORY_STATES, WALL};
-pub(crate) use grid::Grid;
 pub(crate) use long_range::{LongRange, Sums};
-use notation::Notation;
-pub(crate) use parse::RuleText;
+use notation::birth_survival::{self, Notation, NotationError};
+pub(crate) use notation::parse::RuleText;
 pub(crate) use range::UsedTransitions;
 pub(crate) use transition::{CENTRE, Neighbourhood, OFFSETS, Transition};
 
-use crate::geometry::Rect;
+use crate::base::geometry::Rect;
 
 /// A rule of any family, with the grid that it runs on.
 ///
@@ -152,7 +146,7 @@ impl FromStr for Rule {
 
 impl fmt::Display for Rule {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let canonical = |states| notation::canonical(&self.transition, self.notation, states);
+        let canonical = |states| birth_survival::canonical(&self.transition, self.notation, states);
         let body = match &self.family {
             Family::Plain | Family::Generations { .. } => canonical(self.states()),
             Family::History { is_super } => {
@@ -203,14 +197,14 @@ impl From<Rule> for String {
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub struct ParseRuleError {
     rule: String,
-    cause: notation::NotationError,
+    cause: NotationError,
 }
 
 impl ParseRuleError {
     pub(crate) fn may_name_a_file(&self) -> bool {
         matches!(
             self.cause,
-            notation::NotationError::Unknown | notation::NotationError::NeedsFile
+            NotationError::Unknown | NotationError::NeedsFile
         )
     }
 
@@ -218,7 +212,7 @@ impl ParseRuleError {
     pub fn is_unsupported(&self) -> bool {
         matches!(
             self.cause,
-            notation::NotationError::Unsupported(_) | notation::NotationError::NeedsFile
+            NotationError::Unsupported(_) | NotationError::NeedsFile
         )
     }
 }
@@ -227,19 +221,19 @@ impl fmt::Display for ParseRuleError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let rule = &self.rule;
         match &self.cause {
-            notation::NotationError::Unknown => {
+            NotationError::Unknown => {
                 write!(
                     f,
                     "unknown rule {rule}; write it like B36/S23, or use a name such as HighLife"
                 )
             }
-            notation::NotationError::Unsupported(kind) => {
+            NotationError::Unsupported(kind) => {
                 write!(f, "unsupported rule {rule}: it is {kind}")
             }
-            notation::NotationError::NeedsFile => {
+            NotationError::NeedsFile => {
                 write!(f, "unsupported rule {rule}: it needs its rule file")
             }
-            notation::NotationError::Invalid(cause) => write!(f, "invalid rule {rule}: {cause}"),
+            NotationError::Invalid(cause) => write!(f, "invalid rule {rule}: {cause}"),
         }
     }
 }

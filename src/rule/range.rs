@@ -1,8 +1,8 @@
 //! The rules in which a pattern runs the same: those that agree on every transition that it uses.
 
 use super::{
-    Rule, hensel,
-    notation::Notation,
+    Rule,
+    notation::{birth_survival::Notation, hensel},
     transition::{CENTRE, FULL, Neighbourhood, Transition},
 };
 

@@ -19,7 +19,7 @@ use crate::{
     engine::Options,
     format::{
         self, AtomicFile, Format, ReadErrorKind, ReadOptions, RuleFinder, WriteError,
-        gzip::{self, Expansion, Gzip},
+        input::gzip::{self, Expansion, Gzip},
         is_gzip_name,
     },
     pattern::{Cells, Pattern},

@@ -5,7 +5,7 @@ use std::{fmt, str::FromStr};
 use num_bigint::BigUint;
 
 use super::Stopped;
-use crate::{count::parse_count, error::Error};
+use crate::base::{count::parse_count, error::Error};
 
 /// A fact about a pattern that ends a [`Run`](super::Run).
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

@@ -6,7 +6,10 @@
 use num_bigint::BigUint;
 use num_traits::{One, Zero};
 
-use crate::{error::Result, interrupt::Interrupt, universe::Universe};
+use crate::{
+    base::{error::Result, interrupt::Interrupt},
+    universe::Universe,
+};
 
 #[derive(Debug, Default)]
 pub(super) struct DeathSearch {

@@ -15,8 +15,10 @@ use super::{
 };
 use crate::{
     analysis::SettlingCheck,
-    error::Error,
-    interrupt::{CancelToken, Interrupt, has_passed},
+    base::{
+        error::Error,
+        interrupt::{CancelToken, Interrupt, has_passed},
+    },
     universe::Universe,
 };
 

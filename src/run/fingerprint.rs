@@ -5,7 +5,7 @@
 use sha2::{Digest, Sha256};
 
 use crate::{
-    geometry::{Bounds, Cell, Extent},
+    base::geometry::{Bounds, Cell, Extent},
     pattern::{Blocks, Cells, Finished, LEAF_LEVEL, Pattern},
 };
 

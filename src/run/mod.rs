@@ -34,7 +34,11 @@ pub use condition::Condition;
 pub use outcome::{Outcome, Stopped};
 pub use sampling::Sampling;
 
-use crate::{error::Error, interrupt::CancelToken, pattern::Pattern, universe::Universe};
+use crate::{
+    base::{error::Error, interrupt::CancelToken},
+    pattern::Pattern,
+    universe::Universe,
+};
 
 /// How far to advance a universe, and when to look at it. The first limit or condition met ends it.
 #[derive(Clone, Debug, Default)]

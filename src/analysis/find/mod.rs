@@ -15,7 +15,7 @@ use super::{
     transform::Transform,
 };
 use crate::{
-    error::{Error, Result},
+    base::error::{Error, Result},
     pattern::Pattern,
 };
 
@@ -24,7 +24,7 @@ use crate::{
 #[non_exhaustive]
 pub struct Matches {
     /// How many matches there are, listed or not.
-    #[serde(with = "crate::big")]
+    #[serde(with = "crate::base::json_number")]
     pub count: BigUint,
     /// The first of them, by y, then x.
     pub matches: Vec<Match>,
@@ -35,10 +35,10 @@ pub struct Matches {
 #[non_exhaustive]
 pub struct Match {
     /// The leftmost column of the cells.
-    #[serde(with = "crate::big")]
+    #[serde(with = "crate::base::json_number")]
     pub x: BigInt,
     /// Their top row.
-    #[serde(with = "crate::big")]
+    #[serde(with = "crate::base::json_number")]
     pub y: BigInt,
     /// How the part was turned: of several that fit, the first in [`Transform::ALL`].
     pub transform: Transform,

@@ -12,8 +12,7 @@ use crate::{
         space::{Space, extent, moved, sorted},
         transform::Transform,
     },
-    error::Error,
-    geometry::Cell,
+    base::{error::Error, geometry::Cell},
     pattern::{Pattern, ones},
     rule::OFFSETS,
 };

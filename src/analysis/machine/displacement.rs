@@ -12,7 +12,7 @@ use crate::{
         cluster::{Sets, join_near},
         space::Shift,
     },
-    geometry::Cell,
+    base::geometry::Cell,
 };
 
 /// A shape that occurs more often than this has no vote.

@@ -23,7 +23,7 @@ use super::{
     split::BYTES_PER_CELL,
     survey::ObjectFinder,
 };
-use crate::{geometry::Cell, pattern::Pattern, universe::Universe};
+use crate::{base::geometry::Cell, pattern::Pattern, universe::Universe};
 
 /// A cycle is at most this many of the population's periods: symmetry hides up to eight.
 const MOST_MULTIPLES: u64 = 8;

@@ -17,7 +17,7 @@ use crate::{
         space::{Shift, Space, sorted},
         survey::{ObjectFinder, Placed},
     },
-    geometry::Cell,
+    base::geometry::Cell,
 };
 
 /// Objects are looked for in the squares of this side where cells changed, and in those next to them.

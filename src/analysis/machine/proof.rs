@@ -20,7 +20,7 @@ use crate::{
         space::{Shift, Space, sorted},
         survey::Placed,
     },
-    geometry::{Cell, Extent},
+    base::geometry::{Cell, Extent},
     pattern::{Block, Blocks, Pattern},
 };
 

@@ -12,7 +12,7 @@ use crate::{
         orbit::Orbit,
         space::{Orientation, Space, can_list, extent},
     },
-    geometry::Cell,
+    base::geometry::Cell,
     pattern::Pattern,
     rule::Rule,
 };

@@ -2,7 +2,7 @@
 
 use crate::{
     analysis::{Fate, Kind},
-    error::{Error, Result},
+    base::error::{Error, Result},
     pattern::Pattern,
     rule::{Family, Rule, WALL},
 };

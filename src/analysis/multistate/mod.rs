@@ -16,9 +16,11 @@ use super::{
     space::{Shift, Space, moved},
 };
 use crate::{
+    base::{
+        error::{Error, Result},
+        geometry::Cell,
+    },
     engine::Engine,
-    error::{Error, Result},
-    geometry::Cell,
     rule::{Family, Rule},
     universe::Universe,
 };

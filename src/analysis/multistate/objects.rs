@@ -13,7 +13,7 @@ use crate::{
         space::{Shift, Space},
         split::BYTES_PER_CELL,
     },
-    geometry::Cell,
+    base::geometry::Cell,
     pattern::Pattern,
 };
 

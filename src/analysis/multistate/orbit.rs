@@ -3,13 +3,15 @@
 use std::sync::OnceLock;
 
 use super::{IsolatedRun, StateCells, places, shifted};
-use crate::analysis::{
-    budget::{Runner, Work, population},
-    orbit::Orbit,
-    space::{Space, extent},
-    split::BYTES_PER_CELL,
+use crate::{
+    analysis::{
+        budget::{Runner, Work, population},
+        orbit::Orbit,
+        space::{Space, extent},
+        split::BYTES_PER_CELL,
+    },
+    base::geometry::Cell,
 };
-use crate::geometry::Cell;
 
 /// The most cells, over all phases, that are held at once.
 const MAX_CELLS: usize = 1 << 24;

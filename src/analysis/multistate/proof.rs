@@ -13,7 +13,7 @@ use crate::{
         space::{Space, sorted},
         split::BYTES_PER_CELL,
     },
-    geometry::Cell,
+    base::geometry::Cell,
     pattern::{Blocks, Pattern},
 };
 

@@ -15,7 +15,7 @@ use crate::{
         space::{Space, can_list},
         split::Splitter,
     },
-    geometry::Cell,
+    base::geometry::Cell,
 };
 
 /// As [`Ending::objects`].

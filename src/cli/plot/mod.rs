@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, bail};
 use sparselife::{BigUint, Summary, format::AtomicFile, run::Sampling};
 
-use super::{exit::Usage, input::display_name, render::Format, values::brief};
+use super::{commands::render::Format, exit::Usage, input::display_name, values::brief};
 use axis::Axis;
 use chart::Chart;
 pub use curve::Curve;

@@ -15,9 +15,11 @@ use self::policy::{Policy, Progress, Sample};
 pub(super) use self::tuning::Tuning;
 use super::{Engine, Metered, Simulator, approximate, setup::Setup};
 use crate::{
-    error::{Error, Result},
-    geometry::{Bounds, Cell, Extent},
-    interrupt::Interrupt,
+    base::{
+        error::{Error, Result},
+        geometry::{Bounds, Cell, Extent},
+        interrupt::Interrupt,
+    },
     pattern::{Blocks, Cells, States},
 };
 

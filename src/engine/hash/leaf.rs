@@ -10,7 +10,7 @@ use fearless_simd::{Simd, prelude::*, u16x16, u32x8};
 
 use super::{table::Entry, words::Words};
 use crate::{
-    geometry::Extent,
+    base::geometry::Extent,
     kernel::{Kernel, Window, dispatch},
 };
 

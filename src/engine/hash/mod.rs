@@ -68,9 +68,11 @@ use self::{
 };
 use super::{Engine, Metered, Simulator, resources::Resources, step_size::StepSize};
 use crate::{
-    error::{Error, Result},
-    geometry::{Bounds, Cell, Extent},
-    interrupt::Interrupt,
+    base::{
+        error::{Error, Result},
+        geometry::{Bounds, Cell, Extent},
+        interrupt::Interrupt,
+    },
     kernel::Kernel,
     pattern::{Blocks, Cells, MAX_LEVEL, States},
     sys::AllocError,

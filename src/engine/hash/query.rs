@@ -13,8 +13,10 @@ use super::{
     table::Id,
 };
 use crate::{
-    error::Result,
-    geometry::{Bounds, Extent},
+    base::{
+        error::Result,
+        geometry::{Bounds, Extent},
+    },
     pattern::{Block, Blocks, LEAF_LEVEL, Tree},
 };
 

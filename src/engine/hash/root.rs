@@ -11,7 +11,7 @@ use super::{
     table::Id,
 };
 use crate::{
-    geometry::Cell,
+    base::geometry::Cell,
     pattern::{Cells, Tree},
     sys::AllocError,
 };

@@ -5,11 +5,11 @@ use proptest::{collection::vec, prelude::*};
 
 use super::*;
 use crate::{
+    base::interrupt::CancelToken,
     engine::{
         Options, Tuning, start,
         tests::{config, pattern, rules, soups},
     },
-    interrupt::CancelToken,
     pattern::Pattern,
 };
 

@@ -2,7 +2,7 @@
 //!
 //! A unit is about a nanosecond of one core. With one thread, the count is the same on every run.
 
-use crate::interrupt::Interrupt;
+use crate::base::interrupt::Interrupt;
 
 pub(super) const LOOK_UP: u64 = 9;
 /// With its share of new pages, and of indexing its table again.

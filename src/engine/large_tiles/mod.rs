@@ -24,10 +24,12 @@ use self::{
 };
 use super::{Engine, Metered, Simulator, resources::Resources};
 use crate::{
-    cycle::Cycle,
-    error::{Error, Result},
-    geometry::{Bounds, Cell, Extent},
-    interrupt::Interrupt,
+    base::{
+        cycle::Cycle,
+        error::{Error, Result},
+        geometry::{Bounds, Cell, Extent},
+        interrupt::Interrupt,
+    },
     kernel::{Level, SquareKernel},
     pattern::{Blocks, Cells, StateBlock, States},
     rule::{Family, Rule},

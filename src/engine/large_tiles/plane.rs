@@ -6,7 +6,7 @@ use hashbrown::HashMap;
 
 use super::word::Word;
 use crate::{
-    geometry::{Cell, Extent},
+    base::geometry::{Cell, Extent},
     kernel::LANES,
     pattern::StateBlock,
 };

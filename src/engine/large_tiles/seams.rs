@@ -1,7 +1,7 @@
 //! What a rectangle that reaches past a bounded grid's edge shows there.
 
 use crate::{
-    geometry::{Cell, Extent},
+    base::geometry::{Cell, Extent},
     rule::Grid,
 };
 

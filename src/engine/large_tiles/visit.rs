@@ -10,7 +10,7 @@ use super::{
     word::Word,
 };
 use crate::{
-    geometry::{Cell, Extent},
+    base::geometry::{Cell, Extent},
     kernel::{LANES, Level},
     rule::Grid,
 };

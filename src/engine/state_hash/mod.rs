@@ -18,9 +18,11 @@ use self::{
 };
 use super::{Engine, Metered, Simulator, resources::Resources, step_size::StepSize};
 use crate::{
-    error::{Error, Result},
-    geometry::{Bounds, Cell, Extent},
-    interrupt::Interrupt,
+    base::{
+        error::{Error, Result},
+        geometry::{Bounds, Cell, Extent},
+        interrupt::Interrupt,
+    },
     pattern::{Blocks, BlocksBuilder, Cells, StateBlock, States},
     rule::Diagram,
     sys::AllocError,

@@ -7,8 +7,10 @@ use num_bigint::{BigInt, BigUint};
 
 use super::store::{Quad, Store};
 use crate::{
-    error::Result,
-    geometry::{Bounds, Cell, Extent},
+    base::{
+        error::Result,
+        geometry::{Bounds, Cell, Extent},
+    },
     pattern::{LEAF_LEVEL, NodeId, Square, StateBlock, StateTree, States, Tree},
     sys::AllocError,
 };

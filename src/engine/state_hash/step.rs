@@ -6,7 +6,7 @@
 use std::{array, hint::select_unpredictable, mem};
 
 use super::store::{LEAF, Quad, Store, UNKNOWN, hash};
-use crate::{interrupt::Interrupt, pattern::NodeId, rule::Diagram, sys::AllocError};
+use crate::{base::interrupt::Interrupt, pattern::NodeId, rule::Diagram, sys::AllocError};
 
 /// About the nanoseconds that one new result takes.
 const RESULT_WORK: u64 = 150;

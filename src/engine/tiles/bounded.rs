@@ -5,10 +5,12 @@
 
 use super::{Storage, plane::Plane, tile::HALO};
 use crate::{
-    cycle::Cycle,
-    error::Result,
-    geometry::{Cell, Extent},
-    interrupt::Interrupt,
+    base::{
+        cycle::Cycle,
+        error::Result,
+        geometry::{Cell, Extent},
+        interrupt::Interrupt,
+    },
     pattern::{Block, Blocks},
     rule::Grid,
 };

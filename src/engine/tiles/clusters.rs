@@ -8,7 +8,7 @@ use super::{
     ships::Velocity,
     tile::Tile,
 };
-use crate::{geometry::Cell, pattern::Blocks};
+use crate::{base::geometry::Cell, pattern::Blocks};
 
 /// Larger clusters are hardly ever ships, and would be slow to compare.
 const MOST_TILES: usize = 64;

@@ -30,9 +30,11 @@ pub(super) use self::tuning::Tuning;
 use self::{bounded::BoundedTiles, plane::Plane, rows::Rows};
 use super::{Engine, Metered, Simulator, resources::Resources};
 use crate::{
-    error::Result,
-    geometry::{Bounds, Cell, Extent},
-    interrupt::Interrupt,
+    base::{
+        error::Result,
+        geometry::{Bounds, Cell, Extent},
+        interrupt::Interrupt,
+    },
     kernel::Kernel,
     pattern::{Block, Blocks, Cells, States},
     rule::{Grid, Rule},

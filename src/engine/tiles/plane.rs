@@ -15,10 +15,12 @@ use super::{
     workers::Workers,
 };
 use crate::{
+    base::{
+        error::{Error, Result},
+        geometry::{Cell, Extent},
+        interrupt::Interrupt,
+    },
     engine::resources::Resources,
-    error::{Error, Result},
-    geometry::{Cell, Extent},
-    interrupt::Interrupt,
     kernel::{Kernel, dispatch},
     pattern::{Block, Blocks, Cells, ones},
 };

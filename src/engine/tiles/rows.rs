@@ -7,11 +7,13 @@ use rayon::prelude::*;
 
 use super::Storage;
 use crate::{
-    cycle::Cycle,
+    base::{
+        cycle::Cycle,
+        error::Result,
+        geometry::{Cell, Extent},
+        interrupt::Interrupt,
+    },
     engine::resources::Resources,
-    error::Result,
-    geometry::{Cell, Extent},
-    interrupt::Interrupt,
     kernel::{Kernel, RowKernel, STRIP},
     pattern::{Block, Blocks},
     rule::Grid,

@@ -6,7 +6,7 @@
 use std::ops::RangeInclusive;
 
 use super::tile::HALO;
-use crate::{
+use crate::base::{
     error::{Error, Result},
     geometry::{Cell, Extent},
 };

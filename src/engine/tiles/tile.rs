@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 
 use crate::{
-    geometry::{Cell, Extent},
+    base::geometry::{Cell, Extent},
     pattern::Block,
 };
 

@@ -8,8 +8,8 @@ mod table;
 mod tests;
 mod tree;
 
-use super::{Colours, Diagram, Family, Rule, generations::MAX_STATES};
-use crate::quote::quoted;
+use super::{Colours, Diagram, Family, Rule, notation::generations::MAX_STATES};
+use crate::base::quote::quoted;
 
 /// The sections that matter, each of which may be missing.
 #[derive(Debug, Default)]

@@ -1,7 +1,7 @@
 //! A table's `neighborhood` and `symmetries`: which cells a transition lists, and how it may be turned.
 
 use super::{RuleFileErrorKind, malformed};
-use crate::{quote::quoted, rule::diagram::CENTRE_FIRST};
+use crate::{base::quote::quoted, rule::diagram::CENTRE_FIRST};
 
 #[derive(Debug, PartialEq, Eq)]
 pub(super) struct NeighbourhoodKind {

@@ -9,7 +9,7 @@ use super::{
     state_set::StateSet,
     symmetry::{NeighbourhoodKind, Symmetry},
 };
-use crate::{quote::quoted, rule::Diagram};
+use crate::{base::quote::quoted, rule::Diagram};
 
 const MAX_VARIABLES: usize = 250_000;
 

@@ -4,7 +4,7 @@ use super::{
     FILLS_SPACE, Line, RuleFileError, RuleFileErrorKind, malformed, number_of_states, setting,
 };
 use crate::{
-    quote::quoted,
+    base::quote::quoted,
     rule::diagram::{Diagram, MAX_BRANCHES, MOORE, VON_NEUMANN},
 };
 

@@ -13,8 +13,8 @@ pub(super) use self::{
 };
 use super::tile::{Changes, Place, SEEN_FROM, Tile};
 use crate::{
+    base::error::{Error, Result},
     engine::resources::Resources,
-    error::{Error, Result},
     kernel::Level,
     pattern::Block,
     sys::{AllocError, HugeVec},

@@ -1,0 +1,282 @@
+//! `sparselife census`.
+
+mod file;
+mod merge;
+mod table;
+
+use std::{
+    path::{Path, PathBuf},
+    time::{Duration, Instant},
+};
+
+use anyhow::Context;
+use sparselife::{
+    census::{Census, CensusError, Search, Shard, SoupKind, Symmetry},
+    format::AtomicFile,
+    sys::FileLock,
+};
+
+use crate::cli::{
+    exit::{self, Status, Usage},
+    input::{RuleFolders, rule_flag_error},
+    signals::Signals,
+    terminal::progress::{Progress, REFRESH},
+    values,
+};
+
+/// Run random soups, and count the objects that they leave
+#[derive(Debug, clap::Args)]
+#[command(
+    args_conflicts_with_subcommands = true,
+    subcommand_negates_reqs = true,
+    disable_help_subcommand = true,
+    after_help = "Ctrl-C prints the census so far. Replay any find as the pattern soup:SEED, or soup:SEED/SYMMETRY.
+
+Examples:
+  sparselife census --seed demo --soups 100000
+  sparselife census --seed demo --soups 10000 --symmetry D8_1
+  sparselife census --seed night --soups 1e9 --checkpoint night.json
+  sparselife census --seed big --soups 1e9 --shard 3/8 --json > part3.json
+  sparselife census merge part*.json"
+)]
+pub struct Args {
+    #[command(subcommand)]
+    command: Option<Command>,
+
+    /// The root of the seeds: the soups are ROOT0, ROOT1 and so on
+    #[arg(long, value_name = "ROOT", required = true)]
+    seed: Option<String>,
+
+    /// How many soups the whole search has
+    #[arg(long, value_name = "N", required = true, value_parser = values::small_count)]
+    soups: Option<u64>,
+
+    /// The rule, such as B36/S23, HighLife, B3/S23:T64,64 or a .rule file
+    #[arg(long, default_value = "B3/S23")]
+    rule: String,
+
+    #[command(flatten)]
+    folders: RuleFolders,
+
+    /// One of Catagolue's symmetries: C1, C2_1, C2_2, C2_4, C4_1, C4_4, D2_+1, D2_+2, D2_x, D4_+1, D4_+2, D4_+4, D4_x1, D4_x4, D8_1 or D8_4
+    #[arg(long, value_name = "NAME", default_value = "C1")]
+    symmetry: Symmetry,
+
+    /// The size of the random rectangle, before the symmetry repeats it
+    #[arg(long, value_name = "WxH", value_parser = SoupKind::parse_size, default_value = "16x16")]
+    size: (u32, u32),
+
+    /// The chance that a cell of it lives, such as 0.3 or 30%
+    #[arg(long, value_name = "P", value_parser = SoupKind::parse_density, default_value = "0.5")]
+    density: f64,
+
+    /// Run only slice I of N, with I from 1
+    #[arg(long, value_name = "I/N")]
+    shard: Option<Shard>,
+
+    /// Save the census here as it goes, and resume from here if the file exists
+    #[arg(long, value_name = "FILE")]
+    checkpoint: Option<PathBuf>,
+
+    /// How often to write the checkpoint
+    #[arg(long, value_name = "TIME", value_parser = values::time, default_value = "1m", requires = "checkpoint")]
+    checkpoint_every: Duration,
+
+    /// Stop the search after this long, with the census so far
+    #[arg(long, value_name = "TIME", value_parser = values::time)]
+    time_limit: Option<Duration>,
+
+    /// Call a soup undecided after this many generations
+    #[arg(long, value_name = "N", value_parser = values::small_count, default_value = "100000")]
+    max_generations: u64,
+
+    /// Call a soup exploded when it passes this many cells [default: 30000, or twice a large soup's area]
+    #[arg(long, value_name = "N", value_parser = values::small_count)]
+    max_population: Option<u64>,
+
+    /// Use this many threads; the result is the same [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=4096))]
+    threads: Option<u16>,
+
+    /// Use at most this much memory, such as 512M, on fewer threads if need be [default: 2GiB a thread]
+    #[arg(long, value_name = "SIZE", value_parser = values::size)]
+    memory: Option<usize>,
+
+    /// Print JSON, which `census merge` reads
+    #[arg(long)]
+    json: bool,
+
+    /// Print no warnings and no progress
+    #[arg(short, long)]
+    quiet: bool,
+}
+
+#[derive(Debug, clap::Subcommand)]
+enum Command {
+    Merge(merge::Args),
+}
+
+/// The rule is said to explode once over a quarter of at least this many soups have.
+const FEWEST_TO_JUDGE: u64 = 8;
+
+pub fn main(args: &Args) -> anyhow::Result<Status> {
+    if let Some(Command::Merge(args)) = &args.command {
+        return merge::main(args);
+    }
+    let rule = args.folders.finder().find_or_load(&args.rule);
+    let (shard, soups) = (args.shard.unwrap_or_default(), args.soups.unwrap_or(0));
+    let (kind, (width, height)) = (SoupKind::new().with_symmetry(args.symmetry), args.size);
+    let mut search = Search::new(args.seed.clone().unwrap_or_default(), soups)
+        .rule(rule.map_err(rule_flag_error)?)
+        .shard(shard)
+        .max_generations(args.max_generations)
+        .kind(kind.with_size(width, height)?.with_density(args.density)?)
+        .threads(args.threads.map_or(0, usize::from));
+    if let Some(cells) = args.max_population {
+        search = search.max_population(cells);
+    }
+    if let Some(bytes) = args.memory {
+        search = search.memory(bytes);
+    }
+    let _lock = args
+        .checkpoint
+        .as_deref()
+        .map(lock_checkpoint)
+        .transpose()?;
+    let earlier = args
+        .checkpoint
+        .as_deref()
+        .filter(|path| path.exists())
+        .map(file::load)
+        .transpose()?;
+    let resumed = earlier.as_ref().map_or(0, Census::soups);
+    if let Some(earlier) = earlier {
+        search = search.resuming(earlier);
+    }
+
+    let signals = Signals::catch()?;
+    let mut monitor = Monitor::new(args, resumed, shard.share_of(soups));
+    let interval = monitor.interval();
+    let census = search
+        .cancel_on(signals.token())
+        .observe(interval, |census| {
+            if args
+                .time_limit
+                .is_some_and(|limit| monitor.started.elapsed() >= limit)
+            {
+                signals.token().cancel();
+            }
+            monitor.show(census);
+        });
+    let census = census.map_err(|error| match (&error, &args.checkpoint) {
+        (CensusError::Mismatch { .. }, Some(path)) => {
+            anyhow::anyhow!("cannot resume from {}: {error}\n  Name another checkpoint, or delete this one to start afresh.", path.display())
+        }
+        _ => error.into(),
+    })?;
+    monitor.warn_of_explosions(&census, 1);
+    let rate = monitor.rate(&census);
+    drop(monitor);
+    let is_unfinished = census.soups() < shard.share_of(soups);
+    if is_unfinished && !signals.token().is_cancelled() && !args.quiet {
+        exit::warn("the search stopped at --memory; raise it to go further");
+    }
+
+    // Each of the two is tried even if the other fails, so that the work is not lost.
+    let saved = args
+        .checkpoint
+        .as_deref()
+        .map_or(Ok(()), |path| file::save(&census, path));
+    let printed = table::print(&census, args.json, args.shard, Some(rate));
+    saved.and(printed)?;
+    Ok(match signals.status() {
+        Some(signalled) => signalled,
+        None if is_unfinished => Status::Limited,
+        None => Status::Done,
+    })
+}
+
+/// Checks that the checkpoint can be written, and keeps other runs from it.
+fn lock_checkpoint(path: &Path) -> anyhow::Result<FileLock> {
+    if path == Path::new("-") || (path.exists() && !path.is_file()) {
+        return Err(Usage("--checkpoint needs a file that can be read back".into()).into());
+    }
+    AtomicFile::check(path).with_context(|| format!("cannot write {}", path.display()))?;
+    FileLock::acquire(path).with_context(|| format!("cannot lock {}", path.display()))
+}
+
+/// What happens while the search runs: the bar, the warning and the checkpoints.
+struct Monitor<'a> {
+    args: &'a Args,
+    progress: Progress,
+    started: Instant,
+    saved: Instant,
+    /// How many soups had been run at the start, and will have been at the end.
+    first: u64,
+    last: u64,
+    has_warned: bool,
+}
+
+impl<'a> Monitor<'a> {
+    fn new(args: &'a Args, first: u64, last: u64) -> Self {
+        Self {
+            args,
+            progress: Progress::start(args.quiet),
+            started: Instant::now(),
+            saved: Instant::now(),
+            first,
+            last,
+            has_warned: args.quiet,
+        }
+    }
+
+    /// Each look brings the longest-lived soups up to date, which a short search would feel.
+    fn interval(&self) -> Duration {
+        let wishes = [
+            self.progress.is_wanted().then_some(REFRESH),
+            self.args.time_limit.map(|limit| limit / 20),
+            Some(self.args.checkpoint_every),
+        ];
+        wishes
+            .into_iter()
+            .flatten()
+            .fold(Duration::from_secs(3), Duration::min)
+    }
+
+    fn show(&mut self, census: &Census) {
+        let (soups, last) = (census.soups(), self.last);
+        let done = (soups - self.first) as f64 / (last - self.first).max(1) as f64;
+        self.progress.update(
+            Some(done),
+            format!("{soups} of {last} soups, {:.0} a second", self.rate(census)),
+        );
+        self.warn_of_explosions(census, FEWEST_TO_JUDGE);
+        if let Some(path) = &self.args.checkpoint
+            && self.saved.elapsed() >= self.args.checkpoint_every
+        {
+            if let Err(error) = file::save(census, path) {
+                self.progress
+                    .suspend(|| exit::warn(format_args!("{error:#}; the search goes on")));
+            }
+            self.saved = Instant::now();
+        }
+    }
+
+    /// Soups a second.
+    fn rate(&self, census: &Census) -> f64 {
+        (census.soups() - self.first) as f64 / self.started.elapsed().as_secs_f64().max(1e-9)
+    }
+
+    fn warn_of_explosions(&mut self, census: &Census, fewest: u64) {
+        let (exploded, soups) = (census.exploded().count, census.soups());
+        if !self.has_warned && soups >= fewest && exploded > soups / 4 {
+            self.has_warned = true;
+            let (rule, cells) = (census.rule(), census.max_population());
+            self.progress.suspend(|| {
+                exit::warn(format_args!(
+                    "soups explode under {rule}: {exploded} of the first {soups} passed {cells} cells, and left nothing to count"
+                ));
+            });
+        }
+    }
+}

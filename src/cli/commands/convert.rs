@@ -1,0 +1,61 @@
+//! `sparselife convert`.
+
+use std::path::PathBuf;
+
+use sparselife::{Bounds, Pattern, format::Warning};
+
+use crate::cli::{
+    exit::{self, Status},
+    input::{InputArgs, ResourceArgs, display_name},
+    output::{FormatName, Output},
+    values,
+};
+
+/// Rewrite a pattern in another format
+#[derive(Debug, clap::Args)]
+#[command(after_help = "Examples:
+  sparselife convert gun.rle gun.mc.gz
+  sparselife convert glider - --format cells
+  sparselife convert forum-post.txt second.rle --index 2")]
+pub struct Args {
+    #[command(flatten)]
+    input: InputArgs,
+
+    /// The file to write: .rle, .cells, .lif, .mc or .json, with .gz to compress; - for standard output
+    out: PathBuf,
+
+    /// Write this format, whatever the extension [default for -: rle]
+    #[arg(long, ignore_case = true)]
+    format: Option<FormatName>,
+
+    /// Save only these cells
+    #[arg(long, value_name = "X,Y,W,H", value_parser = values::region, allow_hyphen_values = true)]
+    region: Option<Bounds>,
+
+    #[command(flatten)]
+    resources: ResourceArgs,
+
+    /// Print no warnings
+    #[arg(short, long)]
+    quiet: bool,
+}
+
+pub fn main(args: &Args) -> anyhow::Result<Status> {
+    let output = Output::new(&args.out, args.format)?;
+    let input = args
+        .input
+        .load_described((&args.resources).into(), args.quiet)?;
+    for omission in input.omissions.iter().filter(|_| !args.quiet) {
+        let advice = match omission {
+            Warning::Markings => " (--keep-states keeps them)",
+            _ => "",
+        };
+        exit::warn(format_args!(
+            "{}: {omission}{advice}",
+            display_name(&args.input.pattern)
+        ));
+    }
+    let pattern = args.region.iter().fold(input.pattern, Pattern::cropped);
+    output.write(&pattern, args.quiet)?;
+    Ok(Status::Done)
+}

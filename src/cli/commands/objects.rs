@@ -1,0 +1,113 @@
+//! `sparselife objects`.
+
+use std::io::{self, BufWriter, Write};
+
+use anyhow::{Context, anyhow};
+use sparselife::{
+    Error, Rect,
+    analysis::{Budget, Inventory, objects_within},
+};
+
+use crate::cli::{
+    engine_args::EngineArgs,
+    exit::Status,
+    input::{InputArgs, display_name},
+    selection::SelectionArgs,
+    terminal::{columns::write_columns, progress::Progress},
+};
+
+/// List a pattern's objects, each with its place, period, direction and phase
+#[derive(Debug, clap::Args)]
+#[command(after_help = "Cells that are not yet an object are listed as active.
+
+Examples:
+  sparselife objects synthesis.rle
+  sparselife objects r-pentomino -n 1103 --json
+  sparselife objects gosper-gun -n 1e9 --region 0,0,100,100")]
+pub struct Args {
+    #[command(flatten)]
+    input: InputArgs,
+
+    #[command(flatten)]
+    selection: SelectionArgs,
+
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+
+    /// Print no warnings and no progress
+    #[arg(short, long)]
+    quiet: bool,
+
+    #[command(flatten)]
+    engine: EngineArgs,
+}
+
+pub fn main(args: &Args) -> anyhow::Result<Status> {
+    let pattern = args.input.load((&args.engine).into(), args.quiet)?;
+    let (name, options) = (display_name(&args.input.pattern), args.engine.options());
+    let progress = Progress::start(args.quiet);
+    progress.update(None, format!("listing the objects of {name}"));
+    let pattern = args.selection.of(pattern, options).context(name.clone())?;
+    let budget = Budget::new().time_limit(None).options(options);
+    let inventory = objects_within(&pattern, &budget).map_err(|error| match error {
+        Error::TooLarge { .. } => {
+            anyhow!("{error}\n  Give --region for a part of it, or count one kind with `find`.")
+        }
+        error => error.into(),
+    });
+    let inventory = inventory.context(name)?;
+    drop(progress);
+
+    let mut out = BufWriter::new(io::stdout().lock());
+    match args.json {
+        true => writeln!(out, "{}", serde_json::to_string(&inventory)?)?,
+        false => write_table(&inventory, &mut out)?,
+    }
+    out.flush()?;
+    Ok(Status::Done)
+}
+
+fn write_table(inventory: &Inventory, out: &mut impl Write) -> io::Result<()> {
+    let row = |at: Rect, details: [String; 5]| {
+        let place = [
+            at.x.to_string(),
+            at.y.to_string(),
+            format!("{}x{}", at.width, at.height),
+        ];
+        ((at.y, at.x), place.into_iter().chain(details).collect())
+    };
+    let objects = inventory.objects.iter().map(|object| {
+        let phase = (object.period > 1).then(|| object.phase.to_string());
+        let details = [
+            object.period.to_string(),
+            phase.unwrap_or_default(),
+            object.direction.clone().unwrap_or_default(),
+            object.lane.map(|lane| lane.to_string()).unwrap_or_default(),
+            object.name.as_ref().unwrap_or(&object.apgcode).clone(),
+        ];
+        row(object.bounds, details)
+    });
+    let active = inventory.active.iter().map(|region| {
+        let mut details = <[String; 5]>::default();
+        details[4] = format!("active, {}", counted(region.population, "cell"));
+        row(region.bounds, details)
+    });
+    let mut rows: Vec<(_, Vec<String>)> = objects.chain(active).collect();
+    rows.sort_by_key(|row| row.0);
+    writeln!(
+        out,
+        "generation {}: {}, {}",
+        inventory.generation,
+        counted(inventory.objects.len() as u64, "object"),
+        counted(inventory.active.len() as u64, "active region")
+    )?;
+    let headings = [
+        "x", "y", "size", "period", "phase", "heading", "lane", "object",
+    ];
+    write_columns(&headings, rows.into_iter().map(|row| row.1).collect(), out)
+}
+
+fn counted(count: u64, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}

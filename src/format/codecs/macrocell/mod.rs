@@ -1,0 +1,9 @@
+//! Macrocell: a quadtree, one node a line, each after its children. It is never expanded.
+
+mod read;
+mod root;
+mod squares;
+mod write;
+
+pub(crate) use read::read;
+pub(crate) use write::write;

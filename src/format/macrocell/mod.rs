@@ -1,9 +1,0 @@
-//! Macrocell: a quadtree, one node a line, each after its children. It is never expanded.
-
-mod read;
-mod root;
-mod squares;
-mod write;
-
-pub(super) use read::read;
-pub(super) use write::write;

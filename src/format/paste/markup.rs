@@ -1,0 +1,70 @@
+//! What forums, chats and mail put around a pattern: tags, fences and quote marks.
+
+/// The longest tag, with its attributes.
+const LONGEST: usize = 200;
+
+/// What a mark does to the text that follows it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Tag {
+    OpensCode,
+    ClosesCode,
+    /// Markdown's, which both opens and closes.
+    Fence,
+    /// A backtick or a quotation, which only parts the text.
+    Other,
+}
+
+/// The tag that `text` starts with, and its length.
+pub(crate) fn tag(text: &[u8]) -> Option<(Tag, usize)> {
+    let (close, name) = match text {
+        [b'`', b'`', b'`', ..] | [b'~', b'~', b'~', ..] => return Some((Tag::Fence, fence(text))),
+        [b'`', ..] => return Some((Tag::Other, 1)),
+        [b'[', name @ ..] => (b']', name),
+        [b'<', name @ ..] => (b'>', name),
+        _ => return None,
+    };
+    let length = name.iter().take(LONGEST).position(|&byte| byte == close)?;
+    let word = name[..length].split(|byte| b" =".contains(byte)).next()?;
+    let tag = match &word.to_ascii_lowercase()[..] {
+        b"code" | b"pre" => Tag::OpensCode,
+        b"/code" | b"/pre" => Tag::ClosesCode,
+        b"quote" | b"/quote" => Tag::Other,
+        _ => return None,
+    };
+    Some((tag, length + 2))
+}
+
+/// The length of a fence, with the language that may end its line.
+fn fence(line: &[u8]) -> usize {
+    let marks = line.iter().take_while(|&&byte| byte == line[0]).count();
+    let rest = line[marks..].trim_ascii();
+    let is_language = rest.iter().all(u8::is_ascii_alphabetic)
+        && crate::format::paste::drawn_rows::row(rest).is_none();
+    if is_language { line.len() } else { marks }
+}
+
+/// A line without the `> ` of each reply that quoted it.
+pub(crate) fn unquoted(mut line: &[u8]) -> &[u8] {
+    while let Some(rest) = line.trim_ascii_start().strip_prefix(b">") {
+        line = rest.strip_prefix(b" ").unwrap_or(rest);
+    }
+    line
+}
+
+/// A line without its quote marks, and without the tags at its start.
+pub(crate) fn after_tags(line: &[u8]) -> &[u8] {
+    let mut line = unquoted(line);
+    while let Some((_, length)) = tag(line.trim_ascii_start()) {
+        line = &line.trim_ascii_start()[length..];
+    }
+    line
+}
+
+/// A line without its quote marks, and without the tags at its ends.
+pub(crate) fn bare(line: &[u8]) -> &[u8] {
+    let line = after_tags(line);
+    let end = (line.len().saturating_sub(LONGEST)..line.len()).find(|&at| {
+        tag(&line[at..]).is_some_and(|(_, length)| line[at + length..].trim_ascii().is_empty())
+    });
+    &line[..end.unwrap_or(line.len())]
+}

@@ -1,0 +1,268 @@
+//! Finds the rule that a pattern or a user names.
+
+use std::{
+    env, fs,
+    io::Read,
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use super::rule_file;
+use crate::{
+    base::quote::quoted,
+    format::{ReadError, ReadErrorKind, error::ReadResult, load_rule, printable},
+    rule::{
+        Colours, Diagram, Rule, RuleText,
+        file::{RuleFile, is_file_name},
+    },
+};
+
+/// Turns a rule string or a name into a rule, with the help of rule files.
+///
+/// A name is looked for in the text given to [`embedded`](Self::embedded), in each
+/// [`folder`](Self::folder), among the built-in rules, then in an installed Golly. It never leads
+/// out of those folders.
+///
+/// ```no_run
+/// use sparselife::format::RuleFinder;
+///
+/// let finder = RuleFinder::new().folder("my-rules").keep_states(true);
+/// assert_eq!(finder.find("Langtons-Loops:T200,200")?.states(), 8);
+/// assert_eq!(finder.find("LifeHistory")?.states(), 7);
+/// # Ok::<(), sparselife::format::ReadError>(())
+/// ```
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct RuleFinder {
+    embedded: Vec<Embedded>,
+    folders: Vec<PathBuf>,
+    ignores_golly: bool,
+    keeps_states: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+struct Embedded {
+    text: Arc<str>,
+    first_line: u64,
+}
+
+/// What the search has met so far. A file with only colours lends them to a rule further on.
+#[derive(Default)]
+struct Found {
+    table: Option<(String, Diagram)>,
+    colours: Option<Colours>,
+}
+
+impl Found {
+    fn add(&mut self, name: &str, file: RuleFile) {
+        self.table = file.diagram.map(|diagram| (name.into(), diagram));
+        self.colours = self.colours.take().or(file.colours);
+    }
+
+    /// Reads these files in turn, until one has the table.
+    fn search(&mut self, paths: impl Iterator<Item = PathBuf>) -> ReadResult<()> {
+        let mut files = paths.filter(|path| path.is_file());
+        while self.table.is_none() {
+            let Some(path) = files.next() else { break };
+            let name = path.file_stem().unwrap_or_default().to_string_lossy();
+            let file = rule_file::load_sections(&path)?;
+            if file.diagram.is_none() && file.name.is_none() {
+                let message = "not a rule file: it has no @RULE, @TABLE or @TREE";
+                return Err(ReadError::malformed(message).with_path(&path));
+            }
+            self.add(&name, file);
+        }
+        Ok(())
+    }
+}
+
+impl RuleFinder {
+    /// Looks among the built-in rules and in an installed Golly, and reads History as the plain rule.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Whether History and Super rules keep their states and names.
+    #[must_use]
+    pub fn keep_states(mut self, keep: bool) -> Self {
+        self.keeps_states = keep;
+        self
+    }
+
+    /// Looks for `NAME.rule` in this folder, after those given before.
+    #[must_use]
+    pub fn folder(mut self, folder: impl Into<PathBuf>) -> Self {
+        self.folders.push(folder.into());
+        self
+    }
+
+    /// Looks in the folder of this pattern file, before any other folder.
+    #[must_use]
+    pub fn beside(mut self, pattern: impl AsRef<Path>) -> Self {
+        let folder = pattern
+            .as_ref()
+            .parent()
+            .filter(|&folder| folder != Path::new(""));
+        self.folders
+            .insert(0, folder.unwrap_or(Path::new(".")).into());
+        self
+    }
+
+    /// Whether to look in the rule folders of an installed Golly, as is the default.
+    #[must_use]
+    pub fn installed_golly(mut self, look: bool) -> Self {
+        self.ignores_golly = !look;
+        self
+    }
+
+    /// Looks first among the `@RULE` sections of this text, which starts at that line of its file.
+    /// Only a section that is asked for is parsed.
+    ///
+    /// # Errors
+    /// The stream fails, or is longer than a rule file may be.
+    pub fn embedded(mut self, mut text: impl Read, first_line: u64) -> Result<Self, ReadError> {
+        let text = rule_file::text(&mut text)?.into();
+        self.embedded.push(Embedded { text, first_line });
+        Ok(self)
+    }
+
+    /// The rule that this text spells or names, on the grid that follows any colon.
+    ///
+    /// # Errors
+    /// [`ReadErrorKind::Rule`] if the text is invalid or the name is nowhere, and then the message
+    /// lists the places. Any other kind is a fault of the rule file, with its path and line.
+    pub fn find(&self, text: &str) -> Result<Rule, ReadError> {
+        let text = RuleText::new(text, self.keeps_states);
+        let (name, mut found) = (text.body(), Found::default());
+        if !is_file_name(name) {
+            return Ok(text.parse()?);
+        }
+        // No file changes what a rule string means. A built-in name's file is looked for first.
+        let spelled = (!text.is_built_in()).then(|| text.parse());
+        if let Some(Ok(rule)) = spelled {
+            return Ok(rule);
+        }
+        self.search(name, !text.is_built_in(), &mut found)?;
+        if let Some(rule) = self.take_rule(&mut found) {
+            return Ok(text.with_grid_on(rule)?);
+        }
+        if let Some(plain) = text.without_history().filter(|name| is_file_name(name)) {
+            self.search(plain, true, &mut found)?;
+            if let Some(rule) = self.take_rule(&mut found).filter(|rule| rule.states() == 2) {
+                return Ok(text.with_history_on(rule)?);
+            }
+        }
+        match spelled.unwrap_or_else(|| text.parse()) {
+            Ok(rule) => Ok(rule.coloured(found.colours)),
+            Err(error) if error.may_name_a_file() => Err(self.nowhere(name)),
+            Err(error) => Err(error.into()),
+        }
+    }
+
+    /// As [`find`](Self::find), for what a user typed: that may also be the path of a rule file,
+    /// with or without a grid after it. Text from a pattern file must not come here.
+    ///
+    /// # Errors
+    /// As for [`find`](Self::find) and [`load_rule`].
+    pub fn find_or_load(&self, text: &str) -> Result<Rule, ReadError> {
+        let is_rule_file = |path: &str| path.to_ascii_lowercase().ends_with(".rule");
+        match text.rsplit_once(':') {
+            _ if is_rule_file(text) => load_rule(text),
+            Some((path, grid)) if is_rule_file(path) => Ok(load_rule(path)?.with_grid(grid)?),
+            _ => self.find(text).or_else(|error| {
+                let is_file = fs::metadata(text).is_ok_and(|file| !file.is_dir());
+                match error.kind() {
+                    ReadErrorKind::Rule if is_file => load_rule(text),
+                    _ => Err(error),
+                }
+            }),
+        }
+    }
+
+    /// Without `goes_on`, the search stops where the built-in rules come.
+    fn search(&self, name: &str, goes_on: bool, found: &mut Found) -> ReadResult<()> {
+        for Embedded { text, first_line } in &self.embedded {
+            if let Some(file) = RuleFile::find(name, text, *first_line)? {
+                found.add(&file.name.clone().unwrap_or_default(), file);
+            }
+            if found.table.is_some() {
+                return Ok(());
+            }
+        }
+        let file_name = format!("{name}.rule");
+        let golly = if goes_on {
+            self.golly_folders()
+        } else {
+            Vec::new()
+        };
+        let folders = || self.folders.iter().chain(&golly);
+        found.search(folders().map(|folder| folder.join(&file_name)))?;
+        if goes_on {
+            // Patterns from Windows and macOS may give the name in another letter case.
+            found.search(folders().filter_map(|folder| in_other_case(folder, &file_name)))?;
+        }
+        Ok(())
+    }
+
+    /// As in Golly, `Worm-1` without colours takes those of `Worm-shared`.
+    fn take_rule(&self, found: &mut Found) -> Option<Rule> {
+        let (name, diagram) = found.table.take()?;
+        let colours = found.colours.take().or_else(|| {
+            let mut shared = Found::default();
+            let (family, _) = name.rsplit_once('-')?;
+            self.search(&format!("{family}-shared"), true, &mut shared)
+                .ok()?;
+            shared.colours
+        });
+        Some(Rule::from_table(name, diagram, colours.unwrap_or_default()))
+    }
+
+    /// The user's own folder, then the one that comes with Golly.
+    fn golly_folders(&self) -> Vec<PathBuf> {
+        let (home, own, supplied): (_, _, &[&str]) = match env::consts::OS {
+            _ if self.ignores_golly => return Vec::new(),
+            "windows" => ("APPDATA", "Golly/Rules", &["C:/Program Files/Golly/Rules"]),
+            "macos" => (
+                "HOME",
+                "Library/Application Support/Golly/Rules",
+                &["/Applications/Golly/Rules"],
+            ),
+            _ => (
+                "HOME",
+                ".golly/Rules",
+                &["/usr/local/share/golly/Rules", "/usr/share/golly/Rules"],
+            ),
+        };
+        let own = env::var_os(home).map(|home| Path::new(&home).join(own));
+        own.into_iter()
+            .chain(supplied.iter().map(PathBuf::from))
+            .collect()
+    }
+
+    fn nowhere(&self, name: &str) -> ReadError {
+        let shown = |folder: &PathBuf| printable(&folder.to_string_lossy()).into_owned();
+        let mut places = Vec::new();
+        places.extend(
+            self.embedded
+                .first()
+                .map(|_| "the pattern's own file".into()),
+        );
+        places.extend(self.folders.iter().map(shown));
+        places.push("the built-in rules".into());
+        places.extend(self.golly_folders().iter().map(shown));
+        let message = format!(
+            "unknown rule {}; write it like B36/S23, use a name such as HighLife, or supply its rule file\n  Looked for {name}.rule in: {}.",
+            quoted(name),
+            places.join(", ")
+        );
+        ReadError::new(ReadErrorKind::Rule, message)
+    }
+}
+
+fn in_other_case(folder: &Path, file_name: &str) -> Option<PathBuf> {
+    let names = fs::read_dir(folder)
+        .ok()?
+        .flatten()
+        .map(|entry| entry.file_name());
+    let others = names.filter(|name| name != file_name && name.eq_ignore_ascii_case(file_name));
+    others.min().map(|name| folder.join(name))
+}
