@@ -120,7 +120,7 @@ impl OrbitCache {
         } else if self.space.grid.is_some() {
             envelope = gathered(envelope.cells().map(|cell| self.space.projected(cell)))?;
         }
-        let cells = pattern.live().to_blocks()?;
+        let cells = pattern.occupied().to_blocks()?;
         let runner =
             runner.beside(size_of_val(envelope.as_slice()) + size_of_val(cells.as_slice()))?;
         self.prove_within(&mut cells.cells(), &mut envelope.cells(), window, &runner)
@@ -163,9 +163,9 @@ pub(crate) fn envelope(pattern: &Pattern, window: u64, runner: &Runner) -> Work<
         runner.advance(&mut universe, time.min(1))?;
         let left = runner.beside(universe.memory_used() + size_of_val(&blocks[..]))?;
         let now = left.copy(&universe)?;
-        let added = (now.live().block_count() as usize).saturating_mul(size_of::<Block>());
+        let added = (now.occupied().block_count() as usize).saturating_mul(size_of::<Block>());
         left.beside(bytes(&now))?.has_room_for(added)?;
-        blocks.extend_from_slice(now.live().to_blocks()?.as_slice());
+        blocks.extend_from_slice(now.occupied().to_blocks()?.as_slice());
         if blocks.len() > merged + merged / 2 + 1024 {
             let union = Blocks::new(blocks);
             if union.population() > MAX_CELLS {

@@ -271,7 +271,7 @@ pub(crate) fn population(universe: &Universe) -> u64 {
 
 /// About the memory that a pattern holds.
 pub(crate) fn bytes(pattern: &Pattern) -> usize {
-    let planes = [pattern.live()]
+    let planes = [pattern.occupied()]
         .into_iter()
         .chain(pattern.states().planes());
     let bytes = planes.map(|plane| match plane {

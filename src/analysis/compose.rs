@@ -201,7 +201,7 @@ fn overlap(patterns: &[Pattern], placements: [usize; 2]) -> Option<Overlap> {
     Some(Overlap {
         placements,
         bounds: shared.bounds().or_else(touching)?,
-        shared: shared.live().population(),
+        shared: shared.occupied().population(),
     })
 }
 

@@ -45,7 +45,7 @@ impl Ending {
             Form::Parts(ash) => {
                 let wound_back = ash.at(time as i64 - self.time as i64, &self.space, runner)?;
                 pattern.population() == wound_back.population().into()
-                    && (pattern.live().to_blocks()).is_ok_and(|blocks| *blocks == wound_back)
+                    && (pattern.occupied().to_blocks()).is_ok_and(|blocks| *blocks == wound_back)
             }
             Form::Whole(_, cycle) => {
                 let snapshot = Snapshot::new(pattern.clone(), time);

@@ -25,8 +25,8 @@ pub(super) fn confirm(
     last: u64,
     runner: &Runner,
 ) -> Work<Option<u64>> {
-    let (mut size, mut steady) = (pattern.live().to_tree().size(), 0);
-    if pattern.live().block_count() < LEAST_SHARING * size as u64 {
+    let (mut size, mut steady) = (pattern.occupied().to_tree().size(), 0);
+    if pattern.occupied().block_count() < LEAST_SHARING * size as u64 {
         return Ok(None);
     }
     let mut runner = *runner;
@@ -42,7 +42,7 @@ pub(super) fn confirm(
         let after = universe.population().to_f64().unwrap_or(f64::MAX);
         let exponent = (after / before).ln() / (next as f64 / age as f64).ln();
         let now = runner.beside(universe.memory_used())?.copy(&universe)?;
-        let grown = now.live().to_tree().size();
+        let grown = now.occupied().to_tree().size();
         if exponent < LEAST_EXPONENT || grown > 3 * size {
             return Ok(None);
         }

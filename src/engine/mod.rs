@@ -240,7 +240,7 @@ fn start_with(
     let pattern = match pattern.states().planes().len() {
         0 => pattern,
         _ if rule.states() == 2 => {
-            occupied = pattern.clone().with_cells(pattern.live().clone());
+            occupied = pattern.clone().with_cells(pattern.occupied().clone());
             &occupied
         }
         _ => {

@@ -25,7 +25,7 @@ pub(super) struct StateMap {
 impl StateMap {
     pub fn new(pattern: &Pattern, resources: Resources) -> Result<Self> {
         const BYTES_A_CELL: usize = 96;
-        let cells = usize::try_from(pattern.live().population()).unwrap_or(usize::MAX);
+        let cells = usize::try_from(pattern.occupied().population()).unwrap_or(usize::MAX);
         // A pattern too large for any limit is refused as such by `cell_states`.
         if cells <= MAX_LISTED_CELLS as usize {
             resources.claim(cells * BYTES_A_CELL)?;

@@ -152,14 +152,16 @@ impl Pattern {
 
     /// Whether nothing lives.
     pub fn is_empty(&self) -> bool {
-        self.live().is_empty()
+        self.occupied().is_empty()
     }
 
     /// The number of live cells: those whose state is not 0 or, under History and Super, is odd.
     pub fn population(&self) -> BigUint {
         match (self.rule.family(), self.states.planes().first()) {
-            (Family::History { .. }, Some(even)) => self.live().population() - even.population(),
-            _ => self.live().population(),
+            (Family::History { .. }, Some(even)) => {
+                self.occupied().population() - even.population()
+            }
+            _ => self.occupied().population(),
         }
     }
 
@@ -190,7 +192,7 @@ impl Pattern {
 
     /// The rectangle around the live cells, or `None` if nothing lives.
     pub fn bounds(&self) -> Option<Bounds> {
-        self.live().bounds()
+        self.occupied().bounds()
     }
 
     /// The rule, generation, population and bounds together.
@@ -208,7 +210,7 @@ impl Pattern {
     /// # Errors
     /// [`Error::TooLarge`] past 2^26 cells, and [`Error::CoordinateRange`] beyond 64-bit coordinates.
     pub fn cells(&self) -> Result<Vec<Cell>> {
-        self.live().to_blocks()?.to_vec()
+        self.occupied().to_blocks()?.to_vec()
     }
 
     /// The live cells inside `window`, sorted by y, then x.
@@ -216,7 +218,7 @@ impl Pattern {
     /// # Errors
     /// [`Error::TooLarge`] if the window holds more than 2^26 cells.
     pub fn cells_in(&self, window: Rect) -> Result<Vec<Cell>> {
-        self.live().cropped(window.into())?.to_vec()
+        self.occupied().cropped(window.into())?.to_vec()
     }
 
     /// The pattern moved `dx` cells right and `dy` cells down.
@@ -255,13 +257,13 @@ impl Pattern {
     /// The cells that live in both patterns, with this one's rule, generation and comments.
     #[must_use]
     pub fn intersection(self, other: &Self) -> Self {
-        self.reshaped(|cells| cells.combined(other.live(), |a, b| a & b))
+        self.reshaped(|cells| cells.combined(other.occupied(), |a, b| a & b))
     }
 
     /// This pattern without the cells that live in `other`.
     #[must_use]
     pub fn difference(self, other: &Self) -> Self {
-        self.reshaped(|cells| cells.combined(other.live(), |a, b| a & !b))
+        self.reshaped(|cells| cells.combined(other.occupied(), |a, b| a & !b))
     }
 
     /// The pattern without the cells that lie outside `region`, which may be of any size.
@@ -296,7 +298,7 @@ impl Pattern {
         let Some(grid) = self.overflowed_grid() else {
             return Ok(());
         };
-        let count = self.live().population() - self.live().cropped(grid)?.population();
+        let count = self.occupied().population() - self.occupied().cropped(grid)?.population();
         Err(Error::OutsideGrid {
             count,
             rule: self.rule.to_string(),
@@ -318,8 +320,8 @@ impl Pattern {
         self.with_cells(states)
     }
 
-    /// The live cells, in the form that they are kept in.
-    pub(crate) fn live(&self) -> &Cells {
+    /// The cells whose state is not 0, dying and marked ones included.
+    pub(crate) fn occupied(&self) -> &Cells {
         self.states.occupied()
     }
 

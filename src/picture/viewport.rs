@@ -169,7 +169,7 @@ impl Viewport {
     /// # Errors
     /// [`Error::TooLarge`] past 2^26 pixels.
     pub fn shades(&self, pattern: &Pattern) -> Result<Vec<u8>, Error> {
-        self.shades_of(pattern.live())
+        self.shades_of(pattern.occupied())
     }
 
     /// Whether pixels should take the [colours](Rule::colour) of their [states](Self::states): the

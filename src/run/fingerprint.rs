@@ -19,7 +19,7 @@ pub(super) fn fingerprint(pattern: &Pattern) -> String {
         2 => &[],
         _ => pattern.states().planes(),
     };
-    for cells in std::iter::once(pattern.live()).chain(planes) {
+    for cells in std::iter::once(pattern.occupied()).chain(planes) {
         let Some(bounds) = cells.bounds() else {
             text += if planes.is_empty() { "" } else { " empty" };
             continue;
@@ -106,8 +106,8 @@ mod tests {
             let pattern: Pattern = cells.iter().map(|(x, y)| (x >> closeness, y >> closeness)).collect();
             let bounds = pattern.bounds().unwrap();
             let level = LEAF_LEVEL.max(((&bounds.width).max(&bounds.height) - 1u8).bits() as u32);
-            let flat = hash_of_blocks(&pattern.live().to_blocks().unwrap(), bounds.extent().unwrap(), level);
-            prop_assert_eq!(flat, hash_of_tree(pattern.live(), bounds, level));
+            let flat = hash_of_blocks(&pattern.occupied().to_blocks().unwrap(), bounds.extent().unwrap(), level);
+            prop_assert_eq!(flat, hash_of_tree(pattern.occupied(), bounds, level));
         }
     }
 }

@@ -86,7 +86,7 @@ pub fn find_within(
     budget.run(|runner| {
         let runner = runner.beside(bytes(pattern))?;
         let variants = Variants::of(part, pattern, &runner)?;
-        let tree = MatchTree::of(&pattern.live().to_tree(), &variants, &runner)?;
+        let tree = MatchTree::of(&pattern.occupied().to_tree(), &variants, &runner)?;
         let mut matches = Vec::new();
         for ([x, y], variant) in tree.in_order().take(limit) {
             runner.check()?;

@@ -81,7 +81,7 @@ pub(super) fn holds(
         let flowing = cells_at(&first, time, space).collect();
         let gone = |by: i64| (i128::from(by) * i128::from(time) / i128::from(cycle.period)) as i64;
         let (dx, dy) = (gone(cycle.shift.0), gone(cycle.shift.1));
-        for block in differing(&*now.live().to_blocks()?, &flowing) {
+        for block in differing(&*now.occupied().to_blocks()?, &flowing) {
             let at = block.extent();
             let rest = Track::at_rest(Extent {
                 left: at.left - dx - spread,

@@ -32,7 +32,7 @@ fn stream(gaps: &[i64], lane: i64, direction: i64, mirror: i64) -> Vec<Cell> {
 
 fn hash_of(pattern: &Pattern, options: Options, tuning: &'static Tuning) -> Hash {
     Hash::new(
-        pattern.live(),
+        pattern.occupied(),
         Kernel::new(pattern.rule()),
         Resources::new(options, tuning),
     )
@@ -267,7 +267,7 @@ fn a_stopped_step_can_be_dropped_for_an_edit_or_another_target() {
         let (mut generation, never) = (BigUint::ZERO, Interrupt::default());
         hash.advance_within(&mut generation, &16u8.into(), &never, hash.work() + 5_000)
             .unwrap();
-        assert!(generation == BigUint::ZERO && hash.cells() == *soup.live());
+        assert!(generation == BigUint::ZERO && hash.cells() == *soup.occupied());
         let block = [(0, 0), (1, 0), (0, 1), (1, 1)].map(|(x, y)| Cell::new(far.x + x, far.y + y));
         let block = if edit { &block[..] } else { &[] };
         block.iter().for_each(|&cell| hash.set(cell, true).unwrap());

@@ -45,7 +45,7 @@ pub(crate) struct LiveCells<'a> {
 impl<'a> LiveCells<'a> {
     /// For a format that spells only the shape, so that the pattern may be anywhere.
     pub fn shape(pattern: &'a Pattern, bounds: Option<&Bounds>) -> Result<Self> {
-        let cells = pattern.live();
+        let cells = pattern.occupied();
         if cells.block_count() > MAX_BLOCKS as u64 {
             return Err(too_many_blocks());
         }

@@ -62,7 +62,7 @@ pub(super) fn focus(pattern: &Pattern, options: Options) -> Option<Bounds> {
 
 /// The bounds without the ships that are leaving; `None` if there are none, or no way to tell.
 pub(super) fn core(pattern: &Pattern, options: Options) -> Option<Bounds> {
-    let (stored, engine) = match pattern.live() {
+    let (stored, engine) = match pattern.occupied() {
         Cells::Blocks(blocks) => (blocks.as_slice().len(), options.engine),
         // Any other engine would have to expand it.
         Cells::Tree(tree) if !pattern.rule().is_bounded() => (tree.size(), Engine::Hash),
@@ -98,7 +98,7 @@ fn reach(bounds: &Bounds) -> [BigInt; 4] {
 
 /// The bounds of the cells that have not flown to a place in `later`.
 fn without_ships(now: &Pattern, later: &Pattern) -> Option<Bounds> {
-    let (now, later) = (now.live().to_tree(), later.live().to_tree());
+    let (now, later) = (now.occupied().to_tree(), later.occupied().to_tree());
     let rest = HEADINGS
         .into_iter()
         .fold(now.into_owned(), |rest, (dx, dy)| {

@@ -20,7 +20,7 @@ pub(crate) fn write(pattern: &Pattern, to: &mut Sink<'_>) -> Result<(), WriteErr
     let level = pattern.bounds().as_ref().map_or(LEAF_LEVEL + 1, root_level);
     check_size(0, level, 0)?;
     let has_states = pattern.rule().states() > 2;
-    if let Cells::Blocks(blocks) = pattern.live()
+    if let Cells::Blocks(blocks) = pattern.occupied()
         && !has_states
         && level < i64::BITS
         && is_large_chaos(blocks)
@@ -31,7 +31,7 @@ pub(crate) fn write(pattern: &Pattern, to: &mut Sink<'_>) -> Result<(), WriteErr
     let states = has_states.then(|| pattern.states().framed(corner(level), level));
     let mut tree = match &states {
         Some(states) => Cow::Borrowed(&states.tree),
-        None => pattern.live().to_tree(),
+        None => pattern.occupied().to_tree(),
     };
     if tree.level() != level || *tree.corner() != corner(level) {
         tree = Cow::Owned(tree.framed(corner(level), level));

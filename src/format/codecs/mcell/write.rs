@@ -16,7 +16,7 @@ use crate::{
 pub(crate) fn write(pattern: &Pattern, to: &mut Sink<'_>) -> Result<(), WriteError> {
     let rule = pattern.rule();
     let cells = match rule.states() {
-        2 => StateRuns::new(&pattern.clone().with_cells(pattern.live().clone()))?,
+        2 => StateRuns::new(&pattern.clone().with_cells(pattern.occupied().clone()))?,
         _ => StateRuns::new(pattern)?,
     };
     let whole = rule.to_string();
