@@ -2,13 +2,9 @@
 
 mod auto;
 mod hash;
-mod large_tiles;
 mod resources;
 mod set;
 mod setup;
-mod state_hash;
-mod state_map;
-mod step_size;
 #[cfg(test)]
 mod tests;
 mod tiles;
@@ -21,7 +17,11 @@ use num_traits::ToPrimitive;
 use serde::{Deserialize, Serialize};
 
 use self::{
-    auto::Auto, resources::Resources, set::Set, setup::Setup, state_map::StateMap, tuning::Tuning,
+    auto::Auto,
+    resources::Resources,
+    set::{Set, state_map::StateMap},
+    setup::Setup,
+    tuning::Tuning,
 };
 use crate::{
     base::{

@@ -1,7 +1,10 @@
 //! Which engine runs which family of rules.
 
 use super::{
-    Metered, hash::Hash, large_tiles, resources::Resources, state_hash::StateHash, tiles::Tiles,
+    Metered,
+    hash::{Hash, StateHash},
+    resources::Resources,
+    tiles::{Tiles, large},
 };
 use crate::{
     base::error::{Error, Result},
@@ -29,7 +32,7 @@ impl Setup {
         let (kernel, resources) = (self.kernel.clone(), self.resources.clone());
         Ok(match self.has_bit_planes() {
             true => Box::new(Tiles::new(states, odd, &self.rule, kernel, resources)?),
-            false => large_tiles::start(states, &self.rule, kernel.level, resources)?,
+            false => large::start(states, &self.rule, kernel.level, resources)?,
         })
     }
 

@@ -6,7 +6,7 @@ use std::env;
 use fearless_simd::x86::Avx2;
 
 #[cfg(target_arch = "x86_64")]
-use super::wide::Avx512;
+use super::avx512::Avx512;
 use crate::base::error::{Error, Result};
 
 const CAP: &str = "SPARSELIFE_CPU";

@@ -7,6 +7,8 @@
 //! [`dispatch!`] that calls it; a closure does not, so none may hold vector code.
 
 mod adders;
+#[cfg(target_arch = "x86_64")]
+mod avx512;
 mod exceptions;
 #[cfg(all(target_arch = "x86_64", feature = "jit"))]
 mod jit;
@@ -18,16 +20,14 @@ mod squares;
 mod sums;
 #[cfg(test)]
 pub(crate) mod tests;
-#[cfg(target_arch = "x86_64")]
-mod wide;
 
 use std::sync::Arc;
 
 use fearless_simd::{Simd, u32x8};
 
-pub use self::level::vector_level;
 #[cfg(target_arch = "x86_64")]
-pub(crate) use self::wide::Avx512;
+pub(crate) use self::avx512::Avx512;
+pub use self::level::vector_level;
 use self::{
     adders::{Counts, Life},
     exceptions::Exceptions,

@@ -133,7 +133,7 @@ proptest! {
 fn life_on_512_bits_follows_the_truth_table_in_portable_code() {
     for seed in 0..4 {
         dispatch!(Level::Baseline, simd => {
-            let advance = |windows: &mut [_]| wide::portable::advance_life(simd, windows, 2);
+            let advance = |windows: &mut [_]| avx512::portable::advance_life(simd, windows, 2);
             assert_advances(simd, &Rule::LIFE, seed, advance);
         });
     }

@@ -4,21 +4,21 @@
 
 use crate::base::interrupt::Interrupt;
 
-pub(super) const LOOK_UP: u64 = 9;
+pub(crate) const LOOK_UP: u64 = 9;
 /// With its share of new pages, and of indexing its table again.
-pub(super) const NEW_ENTRY: u64 = 30;
+pub(crate) const NEW_ENTRY: u64 = 30;
 /// Running the kernel on one window.
-pub(super) const WINDOW: u64 = 25;
+pub(crate) const WINDOW: u64 = 25;
 /// The wait for memory that a group of look-ups shares.
-pub(super) const ROUND: u64 = 150;
+pub(crate) const ROUND: u64 = 150;
 /// Finding how a square moves, besides the look-ups.
-pub(super) const MOTION: u64 = 60;
+pub(crate) const MOTION: u64 = 60;
 /// Marking, moving and indexing a square that a collection keeps.
-pub(super) const KEPT_ENTRY: u64 = 25;
+pub(crate) const KEPT_ENTRY: u64 = 25;
 
 /// When a step must stop short.
 #[derive(Clone, Copy)]
-pub(super) struct Limits<'a> {
+pub(crate) struct Limits<'a> {
     pub interrupt: &'a Interrupt<'a>,
     pub work: u64,
 }

@@ -9,17 +9,18 @@
 //! A bounded grid is either that plane with [edges](bounded), or plain [rows](rows) of bits.
 
 mod arena;
+#[cfg(target_arch = "x86_64")]
+mod avx512;
 mod bounded;
 mod clusters;
 mod generations;
+pub(super) mod large;
 mod plane;
 mod rows;
 mod ships;
 mod tile;
 mod tuning;
 mod visit;
-#[cfg(target_arch = "x86_64")]
-mod wide;
 mod workers;
 
 use std::iter;

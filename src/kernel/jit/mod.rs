@@ -29,7 +29,7 @@ use memmap2::{Mmap, MmapMut};
 use self::{circuit::Circuit, program::Program};
 use super::{
     Level, STRIP, Window,
-    wide::{FROM_ABOVE, FROM_BELOW},
+    avx512::{FROM_ABOVE, FROM_BELOW},
 };
 use crate::rule::Transition;
 

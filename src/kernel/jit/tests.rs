@@ -8,8 +8,8 @@ use proptest::prelude::*;
 use super::*;
 use crate::{
     kernel::{
+        avx512::portable::ternary_logic,
         tests::{config, next_rows, noise, rules, window_rows},
-        wide::portable::ternary_logic,
     },
     rule::Rule,
 };

@@ -4,10 +4,10 @@
 #![cfg(test)]
 #![allow(dead_code, reason = "the models use part of each file")]
 
-#[path = "../../../src/engine/hash/exchange.rs"]
+#[path = "../../../src/engine/hash/two_states/step/exchange.rs"]
 mod exchange;
 mod models;
 mod sync;
-#[path = "../../../src/engine/hash/table.rs"]
+#[path = "../../../src/engine/hash/two_states/store/table.rs"]
 mod table;
 mod words;

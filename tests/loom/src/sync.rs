@@ -1,4 +1,4 @@
-//! Stands in for `src/engine/hash/sync.rs`.
+//! Stands in for `src/engine/hash/two_states/sync.rs`.
 
 pub use std::default::Default as Zeroable;
 use std::ops::Deref;
