@@ -5,7 +5,8 @@ use num_integer::Integer;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    analyze::analyze_within, budget::Budget, objects::survey, space::sorted, transform::Transform,
+    budget::Budget, fate::analyze::analyze_within, objects::survey, orbit::list_rule::sorted,
+    transform::Transform,
 };
 use crate::{
     base::{

@@ -16,48 +16,33 @@
 //! # Ok::<(), sparselife::Error>(())
 //! ```
 
-mod analyze;
-mod apgcode;
-mod apgcode_orbit;
-pub(crate) mod ash;
 pub(crate) mod budget;
-pub(crate) mod classify;
-pub(crate) mod cluster;
 mod compose;
-pub(crate) mod ending;
-mod fate;
-mod figures;
+pub(crate) mod fate;
 mod find;
-pub(crate) mod growth;
-mod influence;
-mod known;
-pub(crate) mod lifespan;
-mod machine;
+mod history;
 pub(crate) mod multistate;
-mod names;
-mod objects;
+pub(crate) mod objects;
 pub(crate) mod orbit;
-mod quadratic;
-mod recurrence;
-mod settling;
-pub(crate) mod space;
-pub(crate) mod split;
-mod survey;
 mod transform;
-mod unroll;
 
-pub use analyze::{analyze, analyze_within, apgcode_within};
-pub use apgcode::{ParseApgcodeError, from_apgcode};
-pub(crate) use apgcode_orbit::{objects_of, speed_of};
 pub use budget::{Budget, Limit};
 pub use compose::{ComposeError, Composition, Overlap, Placement, compose, compose_within};
-pub use fate::{Fate, Kind};
-pub use figures::Figures;
+pub use fate::analyze::{analyze, analyze_within, apgcode_within};
+pub(crate) use fate::settling::SettlingCheck;
+pub use fate::{
+    Fate, Kind,
+    machine::{Machine, MachineKind},
+};
 pub use find::{Match, Matches, find, find_within};
-pub use machine::{Machine, MachineKind};
-pub use names::{common_name, in_words};
-pub use objects::{ActiveRegion, Inventory, PlacedObject, objects, objects_within};
-pub(crate) use settling::SettlingCheck;
+pub use objects::apgcode::{ParseApgcodeError, from_apgcode};
+pub(crate) use objects::apgcode_orbit::{objects_of, speed_of};
+pub use objects::{
+    ActiveRegion, Inventory, PlacedObject,
+    figures::Figures,
+    names::{common_name, in_words},
+    objects, objects_within,
+};
 pub use transform::Transform;
 
 // These paths were released; nothing in this module uses them.

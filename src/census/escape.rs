@@ -9,14 +9,16 @@
 
 use std::{array, cmp::Reverse, ops::BitOr, sync::Arc};
 
-use super::grid::{SoupGrid, cell_at, members};
+use super::strips::{SoupGrid, cell_at, members};
 use crate::{
     analysis::{
         budget::{Runner, Work},
-        cluster::REACH,
-        orbit::Orbit,
-        space::{Shift, Space},
-        split::Splitter,
+        objects::split::Splitter,
+        orbit::{
+            Orbit,
+            cluster::REACH,
+            list_rule::{Shift, Space},
+        },
     },
     base::geometry::Cell,
     kernel::{SIDE, dispatch},

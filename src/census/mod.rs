@@ -5,7 +5,6 @@
 mod collector;
 mod error;
 mod escape;
-mod grid;
 mod merge;
 mod proof;
 mod report;
@@ -16,6 +15,7 @@ mod shard;
 mod slots;
 mod soup;
 mod stored;
+mod strips;
 mod symmetry;
 mod tally;
 mod universe_stage;

@@ -1,4 +1,4 @@
-//! The [proof of settling](crate::analysis::ash), on a slot of the soup grid.
+//! The [proof of settling](crate::analysis::fate::ash), on a slot of the soup grid.
 //!
 //! A window is laid round a cell of the envelope, and flooded to find its cluster. The cells under
 //! the flood are looked up by their bits, so the commonest shapes are never listed.
@@ -8,15 +8,17 @@ use std::sync::Arc;
 use fearless_simd::{Simd, prelude::*, u32x8};
 use hashbrown::HashMap;
 
-use super::grid::{Lanes, SLOT_STRIPS, SoupGrid, Strip, cell_at, eights, members, occupied};
+use super::strips::{Lanes, SLOT_STRIPS, SoupGrid, Strip, cell_at, eights, members, occupied};
 use crate::{
     analysis::{
-        ash::{Ash, OrbitCache, Part, Proof, ProofFailure},
         budget::{Runner, Work},
-        cluster::{REACH, clusters},
-        orbit::Orbit,
-        space::{Space, sorted},
-        split::BYTES_PER_CELL,
+        fate::ash::{Ash, OrbitCache, Part, Proof, ProofFailure},
+        objects::split::BYTES_PER_CELL,
+        orbit::{
+            Orbit,
+            cluster::{REACH, clusters},
+            list_rule::{Space, sorted},
+        },
     },
     base::geometry::Cell,
     kernel::{HALO, SIDE, Window, dispatch},

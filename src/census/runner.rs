@@ -7,23 +7,25 @@ use std::{array, cmp::Reverse, mem, ops::Range, sync::Arc};
 use hashbrown::HashMap;
 
 use super::{
-    grid::SLOTS,
     proof::Prover,
     settings::Settings,
     shard::Shard,
     slots::{Exit, Slots, Soup},
+    strips::SLOTS,
     tally::{Count, EXAMPLES, Tally},
     universe_stage::UniverseStage,
 };
 use crate::{
     analysis::{
-        ash::OrbitCache,
         budget::{Budget, Halt, Limit, Runner, Work},
-        classify::Verdict,
-        ending::{Ending, Form},
-        lifespan::lifespan,
-        space::Space,
-        split::Splitter,
+        fate::{
+            ash::OrbitCache,
+            classify::Verdict,
+            ending::{Ending, Form},
+            lifespan::lifespan,
+        },
+        objects::split::Splitter,
+        orbit::list_rule::Space,
     },
     base::{error::Error, interrupt::CancelToken},
     engine::Options,

@@ -7,13 +7,13 @@
 
 use std::sync::Arc;
 
-use super::{escape::Escapes, grid::SoupGrid, proof::Prover, settings::Settings};
+use super::{escape::Escapes, proof::Prover, settings::Settings, strips::SoupGrid};
 use crate::{
     analysis::{
-        ash::{OrbitCache, ProofFailure},
         budget::{Runner, Work},
-        space::Space,
-        split::Splitter,
+        fate::ash::{OrbitCache, ProofFailure},
+        objects::split::Splitter,
+        orbit::list_rule::Space,
     },
     kernel::Kernel,
     pattern::{Blocks, Pattern},

@@ -13,7 +13,7 @@ use super::{
     tally::{Count, Tally},
 };
 use crate::{
-    analysis::{objects_of, space::Space},
+    analysis::{objects_of, orbit::list_rule::Space},
     pattern::Pattern,
     rule::Rule,
 };

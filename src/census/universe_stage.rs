@@ -1,4 +1,4 @@
-//! The soups that the [soup grid](super::grid) cannot finish, in a [`Universe`].
+//! The soups that the [soup grid](crate::census::strips) cannot finish, in a [`Universe`].
 //!
 //! While a soup is young, the proof is tried when its population repeats. Growth, long periods and
 //! bounded grids go to the general [`Classifier`].
@@ -6,11 +6,13 @@
 use super::settings::Settings;
 use crate::{
     analysis::{
-        ash::{OrbitCache, ProofFailure},
         budget::{Budget, Halt, Limit, Runner, Work, population},
-        classify::{Classifier, Verdict},
-        ending::{Ending, Form},
-        growth::steady_period,
+        fate::{
+            ash::{OrbitCache, ProofFailure},
+            classify::{Classifier, Verdict},
+            ending::{Ending, Form},
+            growth::steady_period,
+        },
     },
     engine::Engine,
     pattern::Pattern,

@@ -8,8 +8,10 @@ use crate::{
     analysis::{
         budget::{Runner, Work},
         multistate::IsolatedRun,
-        orbit::ClockCheck,
-        space::{Space, extent, moved, sorted},
+        orbit::{
+            ClockCheck,
+            list_rule::{Space, extent, moved, sorted},
+        },
         transform::Transform,
     },
     base::{error::Error, geometry::Cell},

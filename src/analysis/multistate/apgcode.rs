@@ -7,10 +7,12 @@ use hashbrown::HashMap;
 use super::{StateCells, has_apgcodes, orbit, places, shifted};
 use crate::{
     analysis::{
-        apgcode::{Class, MAX_BODY, body_within, read_body},
         budget::{Runner, Work},
-        orbit::Orbit,
-        space::{Orientation, Space, can_list, extent},
+        objects::apgcode::{Class, MAX_BODY, body_within, read_body},
+        orbit::{
+            Orbit,
+            list_rule::{Orientation, Space, can_list, extent},
+        },
     },
     base::geometry::Cell,
     pattern::Pattern,

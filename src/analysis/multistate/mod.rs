@@ -1,11 +1,10 @@
 //! The proofs under rules that are not plain: those with more states and, though they may have
 //! only two, those with a longer range.
 //!
-//! The argument is [the same](super::ash), with twice the range as the reach. But a cell here has a
+//! The argument is [the same](crate::analysis::fate::ash), with twice the range as the reach. But a cell here has a
 //! state, and an engine does the stepping. History is first reduced to what decides the live cells.
 
 pub(crate) mod apgcode;
-pub(super) mod history;
 pub(super) mod objects;
 pub(super) mod orbit;
 pub(super) mod proof;
@@ -13,7 +12,7 @@ pub(super) mod split;
 
 use super::{
     budget::{Runner, Work},
-    space::{Shift, Space, moved},
+    orbit::list_rule::{Shift, Space, moved},
 };
 use crate::{
     base::{

@@ -7,11 +7,13 @@ use hashbrown::{HashMap, HashSet, hash_map::Entry};
 use super::{StateCells, apgcode, orbit, places, proof::clusters, shifted, split::pieces};
 use crate::{
     analysis::{
-        ash::envelope,
         budget::{Runner, Work},
-        orbit::Orbit,
-        space::{Shift, Space},
-        split::BYTES_PER_CELL,
+        fate::ash::envelope,
+        objects::split::BYTES_PER_CELL,
+        orbit::{
+            Orbit,
+            list_rule::{Shift, Space},
+        },
     },
     base::geometry::Cell,
     pattern::Pattern,

@@ -6,9 +6,11 @@ use super::{IsolatedRun, StateCells, places, shifted};
 use crate::{
     analysis::{
         budget::{Runner, Work, population},
-        orbit::Orbit,
-        space::{Space, extent},
-        split::BYTES_PER_CELL,
+        objects::split::BYTES_PER_CELL,
+        orbit::{
+            Orbit,
+            list_rule::{Space, extent},
+        },
     },
     base::geometry::Cell,
 };

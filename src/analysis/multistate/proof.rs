@@ -7,11 +7,13 @@ use hashbrown::{HashMap, hash_map::Entry};
 use super::{StateCells, orbit, shifted};
 use crate::{
     analysis::{
-        ash::{Ash, OrbitCache, Part, Proof, ProofFailure},
         budget::{Runner, Work},
-        cluster::{REACH, Sets, join_near},
-        space::{Space, sorted},
-        split::BYTES_PER_CELL,
+        fate::ash::{Ash, OrbitCache, Part, Proof, ProofFailure},
+        objects::split::BYTES_PER_CELL,
+        orbit::{
+            cluster::{REACH, Sets, join_near},
+            list_rule::{Space, sorted},
+        },
     },
     base::geometry::Cell,
     pattern::{Blocks, Pattern},

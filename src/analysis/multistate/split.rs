@@ -9,11 +9,13 @@ use super::{IsolatedRun, StateCells, apgcode, has_apgcodes, orbit, places};
 use crate::{
     analysis::{
         budget::{Runner, Work},
-        cluster::{Sets, join_near},
-        ending::{Ending, Form},
-        orbit::{ClockCheck, Orbit},
-        space::{Space, can_list},
-        split::Splitter,
+        fate::ending::{Ending, Form},
+        objects::split::Splitter,
+        orbit::{
+            ClockCheck, Orbit,
+            cluster::{Sets, join_near},
+            list_rule::{Space, can_list},
+        },
     },
     base::geometry::Cell,
 };

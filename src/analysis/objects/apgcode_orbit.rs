@@ -1,15 +1,18 @@
 //! What an apgcode's cells do under a rule.
 
-use super::{
-    apgcode::from_apgcode,
-    budget::Runner,
-    fate::speed,
-    multistate,
-    orbit::Orbit,
-    space::{Space, listed},
-    split::Splitter,
+use super::{apgcode::from_apgcode, split::Splitter};
+use crate::{
+    analysis::{
+        budget::Runner,
+        fate::speed,
+        multistate,
+        orbit::{
+            Orbit,
+            list_rule::{Space, listed},
+        },
+    },
+    rule::Rule,
 };
-use crate::rule::Rule;
 
 /// The most cells that are stepped for one code, over all its phases.
 const MAX_CELLS: u64 = 1 << 26;

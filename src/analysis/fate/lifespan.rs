@@ -6,11 +6,11 @@
 
 use std::ops::Range;
 
-use super::{
-    budget::{Runner, Work, bytes},
-    ending::Ending,
+use super::ending::Ending;
+use crate::{
+    analysis::budget::{Runner, Work, bytes},
+    pattern::Pattern,
 };
-use crate::pattern::Pattern;
 
 /// A generation, and the pattern then.
 type Moment = (u64, Pattern);

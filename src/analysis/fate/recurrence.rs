@@ -3,11 +3,11 @@
 
 use num_bigint::BigInt;
 
-use super::{
-    budget::{Runner, Work, population},
-    space::{Shift, Space},
-};
 use crate::{
+    analysis::{
+        budget::{Runner, Work, population},
+        orbit::list_rule::{Shift, Space},
+    },
     base::geometry::{Bounds, Cell},
     pattern::Pattern,
     universe::Universe,

@@ -4,8 +4,8 @@
 
 use std::iter;
 
-use super::space::{Orientation, extent, sorted};
 use crate::{
+    analysis::orbit::list_rule::{Orientation, extent, sorted},
     base::{
         geometry::{Cell, Extent},
         quote::quoted,
@@ -20,11 +20,11 @@ const SHORTEST_RUN: usize = 4;
 const LONGEST_RUN: usize = SHORTEST_RUN + DIGITS.len() - 1;
 /// Past these, an object is oversized, and its name has no body.
 const MAX_AREA: u128 = 40_000;
-pub(super) const MAX_BODY: usize = 1280;
+pub(crate) const MAX_BODY: usize = 1280;
 
 /// The letter and number that an apgcode starts with.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Class(char, u64);
+pub(crate) struct Class(char, u64);
 
 impl Class {
     pub fn of(population: u64, period: u64, moves: bool) -> Self {
@@ -45,12 +45,12 @@ impl Class {
 }
 
 /// Whether a phase of this size can be spelt.
-pub(super) fn fits(width: u64, height: u64) -> bool {
+pub(crate) fn fits(width: u64, height: u64) -> bool {
     (u128::from(width) + 2).saturating_mul(u128::from(height) + 2) <= MAX_AREA
 }
 
 /// The best body so far: the shortest, and of those the first in ASCII order.
-pub(super) struct Canonical<'a> {
+pub(crate) struct Canonical<'a> {
     symmetries: &'a [Orientation],
     best: Option<String>,
 }
@@ -89,7 +89,7 @@ fn body(cells: &[Cell]) -> Option<String> {
 }
 
 /// The same, spelt from the corner of a rectangle around them.
-pub(super) fn body_within(cells: &[Cell], extent: Extent) -> Option<String> {
+pub(crate) fn body_within(cells: &[Cell], extent: Extent) -> Option<String> {
     let Extent {
         left,
         top,
@@ -130,7 +130,7 @@ pub(super) fn body_within(cells: &[Cell], extent: Extent) -> Option<String> {
     (body.len() <= MAX_BODY).then_some(body)
 }
 
-pub(super) fn read_body(body: &str, mut add: impl FnMut(Cell)) -> Result<(), String> {
+pub(crate) fn read_body(body: &str, mut add: impl FnMut(Cell)) -> Result<(), String> {
     let value = |c: char| {
         let digit = c.to_digit(36).filter(|_| !c.is_ascii_uppercase());
         digit.ok_or_else(|| format!("{c:?} is not a digit or a lower-case letter"))
@@ -169,7 +169,7 @@ pub(super) fn read_body(body: &str, mut add: impl FnMut(Cell)) -> Result<(), Str
 /// # Ok::<(), sparselife::analysis::ParseApgcodeError>(())
 /// ```
 ///
-/// The other way round, [`Fate::apgcode`](super::Fate::apgcode) names a pattern.
+/// The other way round, [`Fate::apgcode`](crate::analysis::Fate::apgcode) names a pattern.
 ///
 /// # Errors
 /// The text is no apgcode, or one that spells no cells (`ov_…`, `yl…`), or a still life's
@@ -228,7 +228,7 @@ pub fn from_apgcode(code: &str) -> Result<Pattern, ParseApgcodeError> {
     } else if class != "xs" && population == 0 {
         return Err(error("it spells no cells".into(), true));
     }
-    let name = super::common_name(code).unwrap_or(code);
+    let name = crate::analysis::common_name(code).unwrap_or(code);
     Ok(Pattern::new().with_cells(blocks).with_name(name))
 }
 

@@ -11,14 +11,19 @@ use std::{
 
 use hashbrown::{HashMap, HashSet};
 
-use super::{
-    apgcode::{Canonical, Class},
-    budget::{Runner, Work},
-    cluster::{Sets, grouped, join_near},
-    orbit::{ClockCheck, Orbit},
-    space::{Orientation, Space, bit, moved, visit_neighbourhoods},
+use super::apgcode::{Canonical, Class};
+use crate::{
+    analysis::{
+        budget::{Runner, Work},
+        orbit::{
+            ClockCheck, Orbit,
+            cluster::{Sets, grouped, join_near},
+            list_rule::{Orientation, Space, bit, moved, visit_neighbourhoods},
+        },
+    },
+    base::geometry::Cell,
+    rule::Neighbourhood,
 };
-use crate::{base::geometry::Cell, rule::Neighbourhood};
 
 /// The search for a grouping is exponential; past these, the islands count as one object.
 const MAX_GROUPS: usize = 8;

@@ -15,15 +15,17 @@ use std::{collections::BTreeMap, fmt};
 use serde::{Deserialize, Serialize};
 
 use self::outflow::Outflow;
-use super::{
-    budget::{Runner, Work, bytes, population},
-    growth::Growth,
-    recurrence::Recurrence,
-    space::{Shift, Space, listed, moved},
-    split::BYTES_PER_CELL,
-    survey::ObjectFinder,
+use super::{growth::Growth, recurrence::Recurrence};
+use crate::{
+    analysis::{
+        budget::{Runner, Work, bytes, population},
+        objects::{split::BYTES_PER_CELL, survey::ObjectFinder},
+        orbit::list_rule::{Shift, Space, listed, moved},
+    },
+    base::geometry::Cell,
+    pattern::Pattern,
+    universe::Universe,
 };
-use crate::{base::geometry::Cell, pattern::Pattern, universe::Universe};
 
 /// A cycle is at most this many of the population's periods: symmetry hides up to eight.
 const MOST_MULTIPLES: u64 = 8;
@@ -79,7 +81,7 @@ pub struct Machine {
     pub leaves: BTreeMap<String, u64>,
 }
 
-pub(super) enum MachineResult {
+pub(crate) enum MachineResult {
     /// It runs for ever. The growth was checked that far from the generation given.
     Proved(Machine, Growth),
     /// It ran for a cycle, and something may yet get in its way.
@@ -87,7 +89,7 @@ pub(super) enum MachineResult {
 }
 
 /// Where a search starts, and how far it may go.
-pub(super) struct SearchLimits {
+pub(crate) struct SearchLimits {
     /// The period that the population has lately had: a multiple of 4.
     pub period: u64,
     /// The generations that have been run, and those that still may be.
@@ -97,7 +99,7 @@ pub(super) struct SearchLimits {
     pub effort: u64,
 }
 
-pub(super) fn find(
+pub(crate) fn find(
     start: &Pattern,
     limits: SearchLimits,
     runner: &Runner,

@@ -3,15 +3,16 @@
 use hashbrown::HashMap;
 use serde::{Deserialize, Serialize};
 
-use super::{
-    budget::{Runner, Work},
-    multistate::IsolatedRun,
-    orbit::ClockCheck,
-    space::{Orientation, Space, listed, sorted, visit_neighbourhoods},
-    split::BYTES_PER_CELL,
-    survey::from_first_cell,
-};
+use super::{split::BYTES_PER_CELL, survey::from_first_cell};
 use crate::{
+    analysis::{
+        budget::{Runner, Work},
+        multistate::IsolatedRun,
+        orbit::{
+            ClockCheck,
+            list_rule::{Orientation, Space, listed, sorted, visit_neighbourhoods},
+        },
+    },
     base::geometry::Cell,
     pattern::Pattern,
     rule::{Neighbourhood, Rule, UsedTransitions},
@@ -69,7 +70,7 @@ pub struct Figures {
 impl Figures {
     /// The figures of a pattern that has this period, unless its cycle is too large or its rule has more
     /// than two states. A rule with a longer range has no range of rules.
-    pub(super) fn of(
+    pub(crate) fn of(
         pattern: &Pattern,
         period: u64,
         moves: bool,

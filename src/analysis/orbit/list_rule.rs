@@ -5,8 +5,8 @@
 
 use std::{array, ops::Range};
 
-use super::budget::FAR;
 use crate::{
+    analysis::budget::FAR,
     base::geometry::{Cell, Extent},
     pattern::Pattern,
     rule::{Family, Grid, Neighbourhood, OFFSETS, Rule, Transition},
@@ -66,7 +66,7 @@ impl Orientation {
 #[derive(Clone, Debug)]
 pub(crate) struct Space {
     transitions: [Transition; 2],
-    /// The rule, if it is not plain. Only the [multistate proofs](super::multistate) can then step it.
+    /// The rule, if it is not plain. Only the [multistate proofs](crate::analysis::multistate) can then step it.
     multistate: Option<Rule>,
     alternates: bool,
     starts_odd: bool,

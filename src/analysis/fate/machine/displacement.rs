@@ -8,9 +8,9 @@ use std::{cmp::Reverse, hash::BuildHasher};
 use hashbrown::{DefaultHashBuilder, HashMap};
 
 use crate::{
-    analysis::{
+    analysis::orbit::{
         cluster::{Sets, join_near},
-        space::Shift,
+        list_rule::Shift,
     },
     base::geometry::Cell,
 };

@@ -2,7 +2,7 @@
 
 use std::{cmp::Reverse, collections::BTreeMap};
 
-use super::known::NAMES;
+use super::common_names::NAMES;
 
 /// The usual name of the object with this apgcode, if it is one of some 470 in Conway's Life.
 ///

@@ -2,8 +2,10 @@
 
 use std::{iter, ops::Range};
 
-use super::budget::{Halt, Limit, Runner, Work, population};
-use crate::pattern::Pattern;
+use crate::{
+    analysis::budget::{Halt, Limit, Runner, Work, population},
+    pattern::Pattern,
+};
 
 /// The least q, up to `longest`, for which N(t + 2q) - 2N(t + q) + N(t) is 0 throughout.
 pub(crate) fn steady_period(populations: &[u64], longest: usize) -> Option<usize> {

@@ -1,14 +1,16 @@
 //! Cells that, left alone, come back to their own shape.
 
+pub(crate) mod cluster;
+pub(super) mod influence;
+pub(crate) mod list_rule;
+
 use std::{
     iter,
     sync::{Arc, OnceLock},
 };
 
-use super::{
-    budget::{Runner, Work},
-    space::{Shift, Space, extent, moved},
-};
+use self::list_rule::{Shift, Space, extent, moved};
+use super::budget::{Runner, Work};
 use crate::base::geometry::{Cell, Extent};
 
 /// How many cells are stepped between two looks at the clock.

@@ -1,6 +1,6 @@
 //! Telling the objects of a generation from the cells that are still active.
 //!
-//! The generation is run for a window, and its cells are grouped by [influence](super::influence). A
+//! The generation is run for a window, and its cells are grouped by [influence](crate::analysis::orbit::influence). A
 //! group that repeats within the window is made of objects. Longer windows are tried on what is left,
 //! and what they find replaces what shorter ones did: a shuttle takes in its blocks.
 
@@ -14,13 +14,19 @@ use hashbrown::{DefaultHashBuilder, HashMap};
 
 use super::{
     apgcode::{Canonical, Class},
-    budget::{Runner, Work},
-    influence::{Groups, Influence},
-    orbit::{ClockCheck, Orbit},
-    space::{Shift, Space, moved},
     split::{BYTES_PER_CELL, Splitter},
 };
-use crate::base::geometry::Cell;
+use crate::{
+    analysis::{
+        budget::{Runner, Work},
+        orbit::{
+            ClockCheck, Orbit,
+            influence::{Groups, Influence},
+            list_rule::{Shift, Space, moved},
+        },
+    },
+    base::geometry::Cell,
+};
 
 /// An object must be left alone for one of these windows, and its period must fit in it.
 const WINDOWS: [u64; 7] = [4, 16, 64, 128, 256, 1024, 4096];
@@ -29,7 +35,7 @@ const LONGEST_SPARK: u64 = 32;
 
 /// One object in one phase and orientation, with its first cell at the origin.
 #[derive(Debug)]
-pub(super) struct Shape {
+pub(crate) struct Shape {
     pub orbit: Orbit,
     phases: OnceCell<Vec<Vec<Cell>>>,
     name: OnceCell<(String, u64)>,
@@ -37,7 +43,7 @@ pub(super) struct Shape {
 
 /// An object in its place. Those of one [`ObjectFinder`] are equal if their cells are.
 #[derive(Clone, Debug)]
-pub(super) struct Placed {
+pub(crate) struct Placed {
     pub shape: Rc<Shape>,
     pub origin: Shift,
 }
@@ -90,7 +96,7 @@ impl Placed {
 
 /// The cells of a generation, and the objects found among them.
 #[derive(Debug)]
-pub(super) struct Survey<'a> {
+pub(crate) struct Survey<'a> {
     cells: &'a [Cell],
     /// Which of `found` each cell was last given to.
     owners: Vec<Option<usize>>,
@@ -106,7 +112,7 @@ struct Constellation {
 }
 
 /// Surveys generations under one rule, and remembers the shapes that it meets.
-pub(super) struct ObjectFinder {
+pub(crate) struct ObjectFinder {
     grid: Space,
     /// The same rule on the unbounded plane, where objects are named.
     pub plane: Space,
@@ -359,7 +365,7 @@ impl<'a> Survey<'a> {
 }
 
 /// The cells as seen from the first of them, and where that is.
-pub(super) fn from_first_cell(mut cells: Vec<Cell>) -> (Vec<Cell>, Shift) {
+pub(crate) fn from_first_cell(mut cells: Vec<Cell>) -> (Vec<Cell>, Shift) {
     let Cell { x, y } = cells.first().copied().unwrap_or_default();
     cells.iter_mut().for_each(|at| *at = moved(*at, (-x, -y)));
     (cells, (x, y))

@@ -10,15 +10,17 @@ use std::{ops::Range, sync::Arc};
 use hashbrown::HashMap;
 use num_integer::Integer;
 
-use super::{
-    budget::{Runner, Work, bytes},
-    cluster::{REACH, Sweep},
-    multistate::{self, StateCells},
-    orbit::{ClockCheck, Orbit},
-    space::{Shift, Space, can_list, moved},
-    split::BYTES_PER_CELL,
-};
 use crate::{
+    analysis::{
+        budget::{Runner, Work, bytes},
+        multistate::{self, StateCells},
+        objects::split::BYTES_PER_CELL,
+        orbit::{
+            ClockCheck, Orbit,
+            cluster::{REACH, Sweep},
+            list_rule::{Shift, Space, can_list, moved},
+        },
+    },
     base::geometry::Cell,
     pattern::{Block, Blocks, BlocksBuilder, Pattern},
 };
@@ -64,7 +66,7 @@ pub(crate) struct OrbitCache {
     pub space: Space,
     orbits: HashMap<Vec<Cell>, Arc<Orbit>>,
     /// The same under a rule that is not plain.
-    pub(super) shapes: HashMap<StateCells, Arc<Orbit>>,
+    pub shapes: HashMap<StateCells, Arc<Orbit>>,
     pub bytes: usize,
 }
 

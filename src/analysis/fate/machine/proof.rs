@@ -15,10 +15,12 @@ use super::outflow::{Lane, Outflow};
 use crate::{
     analysis::{
         budget::{Runner, Work},
-        cluster::REACH,
-        orbit::ClockCheck,
-        space::{Shift, Space, sorted},
-        survey::Placed,
+        objects::survey::Placed,
+        orbit::{
+            ClockCheck,
+            cluster::REACH,
+            list_rule::{Shift, Space, sorted},
+        },
     },
     base::geometry::{Cell, Extent},
     pattern::{Block, Blocks, Pattern},

@@ -5,11 +5,11 @@
 
 use super::{
     cluster::Sets,
-    space::{Space, bit, visit_neighbourhoods},
+    list_rule::{Space, bit, visit_neighbourhoods},
 };
 use crate::base::geometry::Cell;
 
-pub(super) struct Influence<'a> {
+pub(crate) struct Influence<'a> {
     space: &'a Space,
     sets: Sets,
     /// The present generation, each cell with its label.
@@ -19,7 +19,7 @@ pub(super) struct Influence<'a> {
 }
 
 /// The ancestors, by their indices, in groups that have had no effect on each other.
-pub(super) struct Groups {
+pub(crate) struct Groups {
     pub members: Vec<Vec<usize>>,
     of_member: Vec<usize>,
 }

@@ -10,14 +10,16 @@ use num_bigint::BigUint;
 
 use super::{
     ash::OrbitCache,
-    budget::{Budget, FAR, Halt, Limit, Runner, Work, bytes, population},
     classify::{Classifier, Verdict},
     ending::{Ending, Form},
     lifespan::lifespan,
-    multistate::history::unmarked,
-    space::Space,
 };
 use crate::{
+    analysis::{
+        budget::{Budget, FAR, Halt, Limit, Runner, Work, bytes, population},
+        history::unmarked,
+        orbit::list_rule::Space,
+    },
     base::{
         error::{Error, Result},
         interrupt::Interrupt,

@@ -5,8 +5,11 @@
 
 use num_traits::ToPrimitive;
 
-use super::budget::{Runner, Work};
-use crate::{engine::Engine, pattern::Pattern};
+use crate::{
+    analysis::budget::{Runner, Work},
+    engine::Engine,
+    pattern::Pattern,
+};
 
 /// A regular pattern fills at least this many blocks for each node of its quadtree.
 const LEAST_SHARING: u64 = 2;
@@ -14,11 +17,11 @@ const LEAST_SHARING: u64 = 2;
 const STEADY_DOUBLINGS: u32 = 4;
 const TOLERANCE: f64 = 0.05;
 /// A doubling with a lower exponent ends the trial.
-pub(super) const LEAST_EXPONENT: f64 = 1.2;
+pub(crate) const LEAST_EXPONENT: f64 = 1.2;
 
 /// Runs on from `pattern`, which is `age` generations old, at least to the age `horizon` and at most to
 /// `last`. Returns the age reached, if the growth is then quadratic.
-pub(super) fn confirm(
+pub(crate) fn confirm(
     pattern: &Pattern,
     mut age: u64,
     horizon: u64,

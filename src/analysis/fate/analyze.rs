@@ -5,22 +5,33 @@ use std::collections::BTreeMap;
 use num_bigint::BigInt;
 
 use super::{
-    apgcode::{Canonical, Class, fits},
-    budget::{Budget, FAR, Halt, Limit, Runner, Work, bytes},
+    Fate, Kind,
     classify::{Classification, Classifier, Verdict},
     ending::Ending,
-    fate::{Fate, Kind, speed},
-    figures::Figures,
     growth::{Growth, exponent},
     lifespan::lifespan,
     machine::Machine,
-    multistate::{self, history::Unmarked},
-    orbit::Orbit,
     recurrence::Recurrence,
-    space::{Space, listed},
-    split::Splitter,
+    speed,
 };
-use crate::{base::error::Result, pattern::Pattern};
+use crate::{
+    analysis::{
+        budget::{Budget, FAR, Halt, Limit, Runner, Work, bytes},
+        history::Unmarked,
+        multistate,
+        objects::{
+            apgcode::{Canonical, Class, fits},
+            figures::Figures,
+            split::Splitter,
+        },
+        orbit::{
+            Orbit,
+            list_rule::{Space, listed},
+        },
+    },
+    base::error::Result,
+    pattern::Pattern,
+};
 
 /// The most generations that are run only to find an apgcode's best phase.
 const MAX_PHASES: u64 = 1 << 16;

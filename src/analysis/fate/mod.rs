@@ -1,11 +1,28 @@
 //! The report on one pattern.
 
+pub(crate) mod analyze;
+pub(crate) mod ash;
+pub(crate) mod classify;
+pub(crate) mod ending;
+pub(crate) mod growth;
+pub(crate) mod lifespan;
+pub(crate) mod machine;
+pub(crate) mod quadratic;
+pub(crate) mod recurrence;
+pub(crate) mod settling;
+pub(crate) mod unroll;
+
 use std::{collections::BTreeMap, fmt};
 
 use num_integer::Integer;
 use serde::{Deserialize, Serialize};
 
-use super::{budget::Limit, figures::Figures, machine::Machine, names::in_words, space::Shift};
+use self::machine::Machine;
+use super::{
+    budget::Limit,
+    objects::{figures::Figures, names::in_words},
+    orbit::list_rule::Shift,
+};
 use crate::{pattern::Pattern, rule::Rule};
 
 /// What a pattern does in the end.
@@ -43,7 +60,7 @@ impl fmt::Display for Kind {
     }
 }
 
-/// What [`analyze`](super::analyze) found. It prints as one line.
+/// What [`analyze`](crate::analysis::fate::analyze) found. It prints as one line.
 ///
 /// Generations count from the pattern as it was given. A field that does not apply is `None`, and
 /// is left out of JSON.

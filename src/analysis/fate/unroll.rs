@@ -3,21 +3,25 @@
 //! The objects are guessed, then checked against a whole cycle on the grid. One that leans on a
 //! wall, goes right round the grid or crosses a twisted seam fails the check, and nothing is named.
 
-use super::{
-    ash::{OrbitCache, Part},
-    budget::{Runner, Work},
-    cluster::{REACH, clusters},
-    orbit::{ClockCheck, Orbit},
-    space::{Space, extent, moved, sorted},
-    split::BYTES_PER_CELL,
+use super::ash::{OrbitCache, Part};
+use crate::{
+    analysis::{
+        budget::{Runner, Work},
+        objects::split::BYTES_PER_CELL,
+        orbit::{
+            ClockCheck, Orbit,
+            cluster::{REACH, clusters},
+            list_rule::{Space, extent, moved, sorted},
+        },
+    },
+    base::geometry::Cell,
 };
-use crate::base::geometry::Cell;
 
 /// The windows tried: short ones keep a ship's track clear of its neighbours.
 const WINDOWS: [u64; 4] = [4, 16, 64, 512];
 
 /// The parts that `orbit`, on the grid of `space`, is made of on the plane.
-pub(super) fn unrolled(orbit: &Orbit, space: &Space, runner: &Runner) -> Work<Option<Vec<Part>>> {
+pub(crate) fn unrolled(orbit: &Orbit, space: &Space, runner: &Runner) -> Work<Option<Vec<Part>>> {
     let mut plane = OrbitCache::new(space.unbounded());
     let torus = Torus::of(space);
     for window in WINDOWS {

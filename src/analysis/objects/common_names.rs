@@ -1,7 +1,7 @@
 //! The apgcodes of the objects of Conway's Life that have names, as LifeWiki gives them.
 
 #[rustfmt::skip]
-pub(super) const NAMES: &[(&str, &str)] = &[
+pub(crate) const NAMES: &[(&str, &str)] = &[
     // Roughly in the order of how often soups leave them.
     ("xs4_33", "block"),
     ("xp2_7", "blinker"),

@@ -1,17 +1,30 @@
 //! The objects of one generation, each with its place and phase.
 
+pub(crate) mod apgcode;
+pub(crate) mod apgcode_orbit;
+pub(crate) mod common_names;
+pub(crate) mod figures;
+pub(crate) mod names;
+pub(crate) mod split;
+pub(crate) mod survey;
+
 use num_bigint::BigUint;
 use num_integer::Integer;
 use serde::{Deserialize, Serialize};
 
+use self::{
+    names::common_name,
+    survey::{ObjectFinder, Placed},
+};
 use super::{
     budget::{Budget, bytes},
-    cluster::clusters,
-    multistate::{self, history::unmarked},
-    names::common_name,
-    orbit::Orbit,
-    space::{Shift, Space, can_list, extent, listed, moved},
-    survey::{ObjectFinder, Placed},
+    history::unmarked,
+    multistate,
+    orbit::{
+        Orbit,
+        cluster::clusters,
+        list_rule::{Shift, Space, can_list, extent, listed, moved},
+    },
 };
 use crate::{
     base::{

@@ -7,15 +7,21 @@ use std::{cmp::Ordering, collections::BTreeMap};
 
 use super::{
     ash::{Ash, OrbitCache, ProofFailure},
-    budget::{Budget, FAR, Halt, Limit, Runner, Work, bytes, population},
     ending::{Ending, Form},
     growth::{Growth, exponent, rising_periods, steady_period, trend},
     machine::{self, Machine, MachineResult},
     quadratic,
     recurrence::{Recurrence, Snapshot},
-    space::Space,
 };
-use crate::{base::cycle::Cycle, pattern::Pattern, universe::Universe};
+use crate::{
+    analysis::{
+        budget::{Budget, FAR, Halt, Limit, Runner, Work, bytes, population},
+        orbit::list_rule::Space,
+    },
+    base::cycle::Cycle,
+    pattern::Pattern,
+    universe::Universe,
+};
 
 /// Generations between two samples: the tile engine's natural step.
 const STRIDE: u64 = 4;
@@ -49,7 +55,7 @@ pub(crate) enum Verdict {
 
 /// A verdict, with what is known of the cause of growth.
 #[expect(clippy::large_enum_variant, reason = "one is made for a pattern")]
-pub(super) enum Classification {
+pub(crate) enum Classification {
     /// With the machine that was seen at work, which may yet be stopped.
     Verdict(Verdict, Option<Machine>),
     /// It is proved to run for ever.
@@ -116,7 +122,7 @@ impl<'a> Classifier<'a> {
     }
 
     /// The verdict, at the price of finding out what makes a pattern grow.
-    pub(super) fn classification(&mut self) -> Work<Classification> {
+    pub(crate) fn classification(&mut self) -> Work<Classification> {
         let mut seen = None;
         loop {
             if let Some(ending) = self.next_epoch()? {

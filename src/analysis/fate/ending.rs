@@ -6,15 +6,21 @@ use num_integer::Integer;
 
 use super::{
     ash::{Ash, Part},
-    budget::{Runner, Work, bytes},
-    multistate,
-    orbit::Orbit,
     recurrence::{Recurrence, Snapshot},
-    space::{Space, listed},
-    split::{BYTES_PER_CELL, Splitter},
     unroll::unrolled,
 };
-use crate::pattern::Pattern;
+use crate::{
+    analysis::{
+        budget::{Runner, Work, bytes},
+        multistate,
+        objects::split::{BYTES_PER_CELL, Splitter},
+        orbit::{
+            Orbit,
+            list_rule::{Space, listed},
+        },
+    },
+    pattern::Pattern,
+};
 
 /// The most cells, over all phases, in a whole pattern's cycle that is split into objects.
 const MAX_CYCLE_CELLS: u64 = 1 << 26;

@@ -13,9 +13,9 @@ use num_integer::Integer;
 use crate::{
     analysis::{
         budget::{Runner, Work},
-        recurrence::Recurrence,
-        space::{Shift, Space, sorted},
-        survey::{ObjectFinder, Placed},
+        fate::recurrence::Recurrence,
+        objects::survey::{ObjectFinder, Placed},
+        orbit::list_rule::{Shift, Space, sorted},
     },
     base::geometry::Cell,
 };
