@@ -113,7 +113,7 @@ impl Budget {
     }
 
     /// Does work that has no answer unless it is finished.
-    pub(super) fn run<T>(&self, work: impl FnOnce(&Runner) -> Work<T>) -> Result<T, Error> {
+    pub(super) fn run<T>(&self, work: impl FnOnce(&Runner) -> OrHalt<T>) -> Result<T, Error> {
         work(&self.start()).map_err(|halt| match halt {
             Halt::Error(error) => error,
             Halt::Limit(Limit::Memory) => Error::OutOfMemory {
@@ -172,7 +172,8 @@ impl From<Error> for Halt {
     }
 }
 
-pub(crate) type Work<T> = Result<T, Halt>;
+/// The result of work that a budget may cut short.
+pub(crate) type OrHalt<T> = Result<T, Halt>;
 
 /// Runs patterns within a time limit, and within the memory that its callers have left.
 #[derive(Clone, Copy, Debug, Default)]
@@ -184,7 +185,7 @@ pub(crate) struct Runner<'a> {
 }
 
 impl Runner<'_> {
-    pub(crate) fn check(&self) -> Work<()> {
+    pub(crate) fn check(&self) -> OrHalt<()> {
         if !self.interrupt.is_urgent() {
             Ok(())
         } else if self.interrupt.cancel.is_some_and(CancelToken::is_cancelled) {
@@ -194,8 +195,8 @@ impl Runner<'_> {
         }
     }
 
-    /// The runner for work that goes on while that many bytes are held.
-    pub(crate) fn beside(&self, bytes: usize) -> Work<Self> {
+    /// The same runner with that many bytes less, which its caller holds meanwhile.
+    pub(crate) fn reserving(&self, bytes: usize) -> OrHalt<Self> {
         let Some(memory) = self.options.memory else {
             return Ok(*self);
         };
@@ -209,23 +210,23 @@ impl Runner<'_> {
     }
 
     /// Fails unless that many bytes are left.
-    pub(crate) fn has_room_for(&self, bytes: usize) -> Work<()> {
-        self.beside(bytes).map(drop)
+    pub(crate) fn has_room_for(&self, bytes: usize) -> OrHalt<()> {
+        self.reserving(bytes).map(drop)
     }
 
     /// The engine gets half of the memory, since its cells will be copied out; or more if the pattern
     /// is large already, and that leaves room for a copy.
-    pub(crate) fn load(&self, pattern: &Pattern) -> Work<Universe> {
+    pub(crate) fn load(&self, pattern: &Pattern) -> OrHalt<Universe> {
         let (memory, copy) = (self.options.memory.unwrap_or(0), bytes(pattern));
-        let share = self.beside((memory / 2).min(memory.saturating_sub(5 * copy).max(copy)))?;
+        let share = self.reserving((memory / 2).min(memory.saturating_sub(5 * copy).max(copy)))?;
         Ok(match self.kernel {
             Some(kernel) => Universe::with_kernel(pattern, share.options, kernel.clone())?,
             None => Universe::with_options(pattern, share.options)?,
         })
     }
 
-    /// A snapshot of a universe that is held beside this runner, if there is room for one.
-    pub(crate) fn copy(&self, universe: &Universe) -> Work<Pattern> {
+    /// A snapshot of a universe whose own memory is already reserved, if there is room for one.
+    pub(crate) fn copy(&self, universe: &Universe) -> OrHalt<Pattern> {
         if self.options.memory.is_some() {
             let used = universe.memory_used();
             // Blocks are a little looser than an engine's bits, and a tree is no larger than its store.
@@ -240,12 +241,12 @@ impl Runner<'_> {
         Ok(universe.snapshot())
     }
 
-    pub(crate) fn advance(&self, universe: &mut Universe, generations: u64) -> Work<()> {
+    pub(crate) fn advance(&self, universe: &mut Universe, generations: u64) -> OrHalt<()> {
         let target = universe.generation() + generations;
         self.advance_to(universe, &target)
     }
 
-    pub(crate) fn advance_to(&self, universe: &mut Universe, target: &BigUint) -> Work<()> {
+    pub(crate) fn advance_to(&self, universe: &mut Universe, target: &BigUint) -> OrHalt<()> {
         while universe.generation() < target {
             self.check()?;
             universe.advance_towards(target, &self.interrupt)?;
@@ -254,13 +255,13 @@ impl Runner<'_> {
     }
 
     /// The pattern that many generations on.
-    pub(crate) fn after(&self, pattern: &Pattern, generations: u64) -> Work<Pattern> {
+    pub(crate) fn after(&self, pattern: &Pattern, generations: u64) -> OrHalt<Pattern> {
         if generations == 0 {
             return Ok(pattern.clone());
         }
         let mut universe = self.load(pattern)?;
         self.advance(&mut universe, generations)?;
-        self.beside(universe.memory_used())?.copy(&universe)
+        self.reserving(universe.memory_used())?.copy(&universe)
     }
 }
 

@@ -213,7 +213,7 @@ fn advanced(pattern: &Pattern, generations: &BigUint, budget: &Budget) -> Result
     budget.run(|runner| {
         let mut universe = runner.load(pattern)?;
         runner.advance_to(&mut universe, &(pattern.generation() + generations))?;
-        runner.beside(universe.memory_used())?.copy(&universe)
+        runner.reserving(universe.memory_used())?.copy(&universe)
     })
 }
 

@@ -9,15 +9,15 @@
 
 use std::{array, cmp::Reverse, ops::BitOr, sync::Arc};
 
-use super::strips::{SoupGrid, cell_at, members};
+use super::strips::{SoupStrips, cell_at, members};
 use crate::{
     analysis::{
-        budget::{Runner, Work},
+        budget::{OrHalt, Runner},
         objects::split::Splitter,
         orbit::{
             Orbit,
             cluster::REACH,
-            list_rule::{Shift, Space},
+            list_rule::{ListRule, Shift},
         },
     },
     base::geometry::Cell,
@@ -56,13 +56,13 @@ pub(super) struct Escapes {
 }
 
 impl Escapes {
-    pub fn new(space: &Space, splitter: &Splitter) -> Self {
+    pub fn new(rule: &ListRule, splitter: &Splitter) -> Self {
         let obeys =
             |[births, survivals]: [u16; 2]| births & 0b111 == 0 && survivals & 0b11_0000 == 0;
-        if space.background_period() != 1 || !space.transition(0).counts().is_some_and(obeys) {
+        if rule.background_period() != 1 || !rule.transition(0).counts().is_some_and(obeys) {
             return Self::default();
         }
-        let glider = |shape| Glider::of(shape, space, splitter).ok().flatten();
+        let glider = |shape| Glider::of(shape, rule, splitter).ok().flatten();
         let gliders: Vec<_> = (0..1 << 9).map(glider).collect();
         Self {
             gliders: if gliders.iter().any(Option::is_some) {
@@ -80,7 +80,7 @@ impl Escapes {
     }
 
     /// Removes the gliders that have escaped, and adds their apgcodes to `escaped`.
-    pub fn remove(&mut self, grid: &mut SoupGrid, slot: usize, escaped: &mut Vec<Arc<str>>) {
+    pub fn remove(&mut self, grid: &mut SoupStrips, slot: usize, escaped: &mut Vec<Arc<str>>) {
         if self.is_possible() {
             find_small_clusters(grid, slot, &mut self.clusters);
         }
@@ -137,7 +137,7 @@ impl Escapes {
 }
 
 impl Glider {
-    fn of(shape: u16, space: &Space, splitter: &Splitter) -> Work<Option<Self>> {
+    fn of(shape: u16, rule: &ListRule, splitter: &Splitter) -> OrHalt<Option<Self>> {
         if shape.count_ones() != GLIDER_CELLS {
             return Ok(None);
         }
@@ -145,7 +145,7 @@ impl Glider {
         let cells = (0..9)
             .filter(|at| shape >> at & 1 == 1)
             .map(|at| Cell::new(at % 3, at / 3));
-        let orbit = Orbit::find(&cells.collect::<Vec<_>>(), GLIDER_PERIOD, space, &runner)?;
+        let orbit = Orbit::find(&cells.collect::<Vec<_>>(), GLIDER_PERIOD, rule, &runner)?;
         let is_glider = |orbit: &Orbit| {
             orbit.period == GLIDER_PERIOD && (orbit.shift.0 * orbit.shift.1).abs() == 1
         };
@@ -153,7 +153,7 @@ impl Glider {
             return Ok(None);
         };
         // How far back the glider ever is, against a front that moves at the limit.
-        let lags = orbit.phases(space).flat_map(|(time, cells)| {
+        let lags = orbit.phases(rule).flat_map(|(time, cells)| {
             let front = time.div_ceil(2) as i64;
             cells
                 .into_iter()
@@ -172,7 +172,7 @@ fn progress(cell: Cell, (dx, dy): Shift) -> i64 {
 }
 
 /// Adds the awake clusters that have as many cells as a glider.
-fn find_small_clusters(grid: &SoupGrid, slot: usize, clusters: &mut Vec<SmallCluster>) {
+fn find_small_clusters(grid: &SoupStrips, slot: usize, clusters: &mut Vec<SmallCluster>) {
     dispatch!(grid.kernel.level, _ => for (strip, awake) in grid.awake(slot) {
         // A glider changes one lane or two, and wakes one more at each end.
         for first in members(awake & !(awake << 1) & !(awake >> 4)) {
@@ -200,7 +200,13 @@ fn small_cluster(rows: [u32; 8], first: Cell) -> Option<SmallCluster> {
 }
 
 /// Whether more than `allowed` cells have progressed past `limit` along a diagonal.
-fn has_more_past(grid: &SoupGrid, slot: usize, allowed: u32, (dx, dy): Shift, limit: i64) -> bool {
+fn has_more_past(
+    grid: &SoupStrips,
+    slot: usize,
+    allowed: u32,
+    (dx, dy): Shift,
+    limit: i64,
+) -> bool {
     let mut found = 0;
     for (at, mut lanes) in grid.used(slot) {
         // How many columns of row y pass the limit; they are at the strip's far side.

@@ -8,16 +8,16 @@ use std::sync::Arc;
 use fearless_simd::{Simd, prelude::*, u32x8};
 use hashbrown::HashMap;
 
-use super::strips::{Lanes, SLOT_STRIPS, SoupGrid, Strip, cell_at, eights, members, occupied};
+use super::strips::{Lanes, SLOT_STRIPS, SoupStrips, Strip, cell_at, eights, members, occupied};
 use crate::{
     analysis::{
-        budget::{Runner, Work},
+        budget::{OrHalt, Runner},
         fate::ash::{Ash, OrbitCache, Part, Proof, ProofFailure},
         objects::split::BYTES_PER_CELL,
         orbit::{
             Orbit,
             cluster::{REACH, clusters},
-            list_rule::{Space, sorted},
+            list_rule::{ListRule, sorted},
         },
     },
     base::geometry::Cell,
@@ -76,13 +76,13 @@ impl Prover {
     /// slot has moved on by `window` generations, which must be even, or by fewer if it is now full.
     pub fn prove(
         &mut self,
-        grid: &mut SoupGrid,
+        grid: &mut SoupStrips,
         slot: usize,
         (window, longest): (u64, u64),
         time: &mut u64,
         orbits: &mut OrbitCache,
         runner: &Runner,
-    ) -> Work<Result<(), ProofFailure>> {
+    ) -> OrHalt<Result<(), ProofFailure>> {
         let mut steps = 0;
         self.overlay(grid, slot, true);
         while steps + 1 < window && (steps % 2 == 0 || !grid.is_full(slot)) {
@@ -100,7 +100,7 @@ impl Prover {
     }
 
     /// Adds the slot's present generation to the envelope, and copies it if it is the first.
-    fn overlay(&mut self, grid: &SoupGrid, slot: usize, is_first: bool) {
+    fn overlay(&mut self, grid: &SoupStrips, slot: usize, is_first: bool) {
         dispatch!(grid.kernel.level, simd => for (strip, lanes) in grid.used(slot) {
             let (now, strip) = (grid.strip(strip), strip % SLOT_STRIPS);
             for first in eights(lanes) {
@@ -119,12 +119,12 @@ impl Prover {
 
     fn prove_overlaid(
         &mut self,
-        grid: &SoupGrid,
+        grid: &SoupStrips,
         slot: usize,
         (window, longest): (u64, u64),
         orbits: &mut OrbitCache,
         runner: &Runner,
-    ) -> Work<Result<(), ProofFailure>> {
+    ) -> OrHalt<Result<(), ProofFailure>> {
         self.window = window;
         self.flooded.clear();
         let is_all_flooded = dispatch!(grid.kernel.level, simd => self.flood_all(simd));
@@ -149,11 +149,11 @@ impl Prover {
         {
             return Ok(Ok(()));
         }
-        Ok(self.ash(&orbits.space, runner)?.map(drop))
+        Ok(self.ash(&orbits.rule, runner)?.map(drop))
     }
 
     /// The last proof in full. Its cells count from the corner of the slot.
-    pub fn ash(&self, space: &Space, runner: &Runner) -> Work<Proof> {
+    pub fn ash(&self, rule: &ListRule, runner: &Runner) -> OrHalt<Proof> {
         let placed = |&(part, corner): &(usize, Cell)| {
             let Part {
                 orbit,
@@ -165,7 +165,7 @@ impl Prover {
             }
         };
         let parts = self.found.iter().map(placed).collect();
-        Ash::of(parts, self.window, space, runner)
+        Ash::of(parts, self.window, rule, runner)
     }
 
     /// Finds the part for each flooded shape and `large` cluster, unless one does not recur.
@@ -175,7 +175,7 @@ impl Prover {
         longest: u64,
         orbits: &mut OrbitCache,
         runner: &Runner,
-    ) -> Work<bool> {
+    ) -> OrHalt<bool> {
         self.found.clear();
         orbits.trim(runner);
         if self.parts.len() > MAX_SHAPES {

@@ -17,7 +17,7 @@ use super::{
 };
 use crate::{
     analysis::{
-        budget::{Budget, Halt, Limit, Runner, Work},
+        budget::{Budget, Halt, Limit, OrHalt, Runner},
         fate::{
             ash::OrbitCache,
             classify::Verdict,
@@ -25,7 +25,7 @@ use crate::{
             lifespan::lifespan,
         },
         objects::split::Splitter,
-        orbit::list_rule::Space,
+        orbit::list_rule::ListRule,
     },
     base::{error::Error, interrupt::CancelToken},
     engine::Options,
@@ -68,7 +68,7 @@ impl SoupRunner {
         memory: Option<usize>,
         cancel: Option<CancelToken>,
     ) -> Self {
-        let space = Space::of(&Pattern::new().with_rule(settings.rule.clone()));
+        let rule = ListRule::of(&Pattern::new().with_rule(settings.rule.clone()));
         let budget = Budget::new()
             .max_generations(settings.max_generations)
             .max_population(settings.max_population)
@@ -83,8 +83,8 @@ impl SoupRunner {
             has_memory_limit: memory.is_some(),
             slots: None,
             kernel: kernel.clone(),
-            splitter: Splitter::new(&space),
-            orbits: OrbitCache::new(space),
+            splitter: Splitter::new(&rule),
+            orbits: OrbitCache::new(rule),
             batch: Batch::default(),
             objects: HashMap::new(),
         }
@@ -113,7 +113,7 @@ impl SoupRunner {
 
     /// The exact lifespan of a soup that is known to have settled by the end of `range`, unless it is
     /// short of the start. It fails at a limit that stops the search.
-    pub fn lifespan(&mut self, soup: u64, range: Range<u64>) -> Work<Option<u64>> {
+    pub fn lifespan(&mut self, soup: u64, range: Range<u64>) -> OrHalt<Option<u64>> {
         let (budget, kernel) = (self.budget.clone(), self.universe_kernel());
         let runner = Runner {
             kernel: kernel.as_ref(),
@@ -142,7 +142,7 @@ impl SoupRunner {
         number: u64,
         from: u64,
         runner: &Runner,
-    ) -> Work<Option<(u64, u64)>> {
+    ) -> OrHalt<Option<(u64, u64)>> {
         let mut start;
         let verdict;
         if let Some(mut slots) = self.take_slots() {
@@ -166,13 +166,13 @@ impl SoupRunner {
                     return Ok(Some((soup.time, 0)));
                 }
                 Exit::Proved => {
-                    let Ok(ash) = slots.prover.ash(&self.orbits.space, runner)? else {
+                    let Ok(ash) = slots.prover.ash(&self.orbits.rule, runner)? else {
                         return Ok(None);
                     };
-                    let (space, form) = (self.orbits.space.clone(), Form::Parts(ash));
+                    let (rule, form) = (self.orbits.rule.clone(), Form::Parts(ash));
                     Verdict::Ends(Ending {
                         time: soup.time,
-                        space,
+                        rule,
                         form,
                     })
                 }
@@ -211,7 +211,7 @@ impl SoupRunner {
             Slots::new(
                 &self.settings,
                 self.kernel.clone(),
-                &self.orbits.space,
+                &self.orbits.rule,
                 &self.splitter,
             )
         };
@@ -236,7 +236,7 @@ impl SoupRunner {
         }
     }
 
-    fn run(&mut self, numbers: &mut dyn Iterator<Item = u64>, runner: &Runner) -> Work<()> {
+    fn run(&mut self, numbers: &mut dyn Iterator<Item = u64>, runner: &Runner) -> OrHalt<()> {
         let Some(mut slots) = self.take_slots() else {
             for number in numbers {
                 let mut soup = Soup::default();
@@ -272,7 +272,7 @@ impl SoupRunner {
         }
     }
 
-    fn count_proved(&mut self, soup: &mut Soup, prover: &Prover, runner: &Runner) -> Work<()> {
+    fn count_proved(&mut self, soup: &mut Soup, prover: &Prover, runner: &Runner) -> OrHalt<()> {
         let mut population = 0;
         for orbit in prover.orbits() {
             self.splitter.objects(orbit, runner)?;
@@ -290,7 +290,7 @@ impl SoupRunner {
     }
 
     /// Takes a soup that is now `pattern` to its end on the plane, and counts it.
-    fn finish(&mut self, soup: &mut Soup, pattern: &Pattern, runner: &Runner) -> Work<()> {
+    fn finish(&mut self, soup: &mut Soup, pattern: &Pattern, runner: &Runner) -> OrHalt<()> {
         let Verdict::Ends(ending) = self.universe_stage(runner).verdict(pattern, soup.time)? else {
             self.batch.tally.growing.note(soup.number);
             return Ok(());
@@ -323,7 +323,7 @@ impl SoupRunner {
     }
 
     /// Lists a soup that reached one of its own limits, and passes on whatever stops the search.
-    fn note_limit(&mut self, soup: u64, outcome: Work<()>) -> Work<()> {
+    fn note_limit(&mut self, soup: u64, outcome: OrHalt<()>) -> OrHalt<()> {
         match outcome {
             Err(Halt::Limit(Limit::Population)) => self.batch.tally.exploded.note(soup),
             Err(Halt::Limit(limit)) if !self.stops_at(limit) => {

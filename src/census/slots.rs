@@ -1,4 +1,4 @@
-//! What is done with a soup on the [`SoupGrid`], and when.
+//! What is done with a soup on the [`SoupStrips`], and when.
 //!
 //! Nearly every soup of Life ends as still lifes, blinkers and gliders. Once the gliders have
 //! [escaped](super::escape), its slot falls asleep, and the proof needs two generations. Other ships
@@ -7,13 +7,13 @@
 
 use std::sync::Arc;
 
-use super::{escape::Escapes, proof::Prover, settings::Settings, strips::SoupGrid};
+use super::{escape::Escapes, proof::Prover, settings::Settings, strips::SoupStrips};
 use crate::{
     analysis::{
-        budget::{Runner, Work},
+        budget::{OrHalt, Runner},
         fate::ash::{OrbitCache, ProofFailure},
         objects::split::Splitter,
-        orbit::list_rule::Space,
+        orbit::list_rule::ListRule,
     },
     kernel::Kernel,
     pattern::{Blocks, Pattern},
@@ -21,7 +21,7 @@ use crate::{
 
 /// Generations between two looks at a slot, and between two closer ones: for escaped gliders, and for
 /// a sample. The second is a multiple of the commonest periods.
-const LOOK_EVERY: u64 = SoupGrid::LONGEST_ADVANCE;
+const LOOK_EVERY: u64 = SoupStrips::LONGEST_ADVANCE;
 const SAMPLE_EVERY: u64 = 2 * LOOK_EVERY;
 /// A slot seems to repeat when this many samples in a row were each among the last so many.
 const REPEATS: u32 = 3;
@@ -53,7 +53,7 @@ pub(super) enum Exit {
 }
 
 pub(super) struct Slots {
-    grid: SoupGrid,
+    grid: SoupStrips,
     pub prover: Prover,
     escapes: Escapes,
     settings: Settings,
@@ -64,15 +64,15 @@ impl Slots {
     pub fn can_run(settings: &Settings) -> bool {
         settings.rule.is_plain()
             && !settings.rule.is_bounded()
-            && SoupGrid::has_room_for(settings.kind)
+            && SoupStrips::has_room_for(settings.kind)
             && settings.is_young(0)
     }
 
-    pub fn new(settings: &Settings, kernel: Kernel, space: &Space, splitter: &Splitter) -> Self {
+    pub fn new(settings: &Settings, kernel: Kernel, rule: &ListRule, splitter: &Splitter) -> Self {
         Self {
-            grid: SoupGrid::new(kernel),
+            grid: SoupStrips::new(kernel),
             prover: Prover::new(),
-            escapes: Escapes::new(space, splitter),
+            escapes: Escapes::new(rule, splitter),
             settings: settings.clone(),
         }
     }
@@ -110,7 +110,7 @@ impl Slots {
         soup: &mut Soup,
         orbits: &mut OrbitCache,
         runner: &Runner,
-    ) -> Work<Option<Exit>> {
+    ) -> OrHalt<Option<Exit>> {
         let Self {
             grid,
             prover,
@@ -181,7 +181,7 @@ impl Soup {
 }
 
 /// A digest of what is awake.
-fn activity(grid: &SoupGrid, slot: usize) -> u64 {
+fn activity(grid: &SoupStrips, slot: usize) -> u64 {
     let digest = grid.awake(slot).fold(0, |digest, (strip, lanes)| {
         digest ^ lanes.rotate_left(19 * strip as u32)
     });
@@ -189,7 +189,7 @@ fn activity(grid: &SoupGrid, slot: usize) -> u64 {
 }
 
 /// Whether what is awake could be small ships and oscillators: no strip has eight lanes awake in a row.
-fn is_sparse(grid: &SoupGrid, slot: usize) -> bool {
+fn is_sparse(grid: &SoupStrips, slot: usize) -> bool {
     grid.awake(slot).all(|(_, lanes)| {
         [1, 2, 4]
             .iter()

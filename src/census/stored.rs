@@ -13,7 +13,7 @@ use super::{
     tally::{Count, Tally},
 };
 use crate::{
-    analysis::{objects_of, orbit::list_rule::Space},
+    analysis::{objects_of, orbit::list_rule::ListRule},
     pattern::Pattern,
     rule::Rule,
 };
@@ -59,7 +59,7 @@ struct Stored {
 }
 
 fn is_hexagonal(rule: &Rule) -> bool {
-    Space::of(&Pattern::new().with_rule(rule.clone())).is_hexagonal()
+    ListRule::of(&Pattern::new().with_rule(rule.clone())).is_hexagonal()
 }
 
 fn default_symmetry() -> String {

@@ -118,7 +118,7 @@ struct Visit {
 }
 
 /// Each slot starts at an even generation.
-pub(super) struct SoupGrid {
+pub(super) struct SoupStrips {
     pub kernel: Kernel,
     /// The last two are padding, here and in `due`.
     strips: Box<[Strip; STRIPS + 2]>,
@@ -136,7 +136,7 @@ pub(super) struct SoupGrid {
     windows: Box<dyn Any>,
 }
 
-impl SoupGrid {
+impl SoupStrips {
     /// The most generations between two checks that no slot [is outgrown](Self::is_outgrown).
     pub const LONGEST_ADVANCE: u64 = SIDE as u64;
 

@@ -6,7 +6,7 @@
 use super::settings::Settings;
 use crate::{
     analysis::{
-        budget::{Budget, Halt, Limit, Runner, Work, population},
+        budget::{Budget, Halt, Limit, OrHalt, Runner, population},
         fate::{
             ash::{OrbitCache, ProofFailure},
             classify::{Classifier, Verdict},
@@ -37,7 +37,7 @@ pub(super) struct UniverseStage<'a> {
 
 impl UniverseStage<'_> {
     /// What becomes of a soup that is `pattern` at generation `time`.
-    pub fn verdict(&mut self, pattern: &Pattern, mut time: u64) -> Work<Verdict> {
+    pub fn verdict(&mut self, pattern: &Pattern, mut time: u64) -> OrHalt<Verdict> {
         if pattern.rule().is_bounded() {
             return self.classify(pattern, time);
         }
@@ -57,11 +57,11 @@ impl UniverseStage<'_> {
                 counts.clear();
             } else if repeats(&counts) {
                 let Some(window) = windows.next() else { break };
-                let spare = tiles.beside(universe.memory_used())?;
+                let spare = tiles.reserving(universe.memory_used())?;
                 match self.orbits.prove(&spare.copy(&universe)?, window, &spare)? {
                     Ok(ash) => {
-                        let (space, form) = (self.orbits.space.clone(), Form::Parts(ash));
-                        return Ok(Verdict::Ends(Ending { time, space, form }));
+                        let (rule, form) = (self.orbits.rule.clone(), Form::Parts(ash));
+                        return Ok(Verdict::Ends(Ending { time, rule, form }));
                     }
                     Err(ProofFailure::Approaching(wait)) => {
                         wait_until = time.saturating_add(wait);
@@ -81,7 +81,7 @@ impl UniverseStage<'_> {
         self.classify(&now, time)
     }
 
-    fn classify(&self, pattern: &Pattern, time: u64) -> Work<Verdict> {
+    fn classify(&self, pattern: &Pattern, time: u64) -> OrHalt<Verdict> {
         let budget = self
             .budget
             .clone()

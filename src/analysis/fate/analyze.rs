@@ -16,7 +16,7 @@ use super::{
 };
 use crate::{
     analysis::{
-        budget::{Budget, FAR, Halt, Limit, Runner, Work, bytes},
+        budget::{Budget, FAR, Halt, Limit, OrHalt, Runner, bytes},
         history::Unmarked,
         multistate,
         objects::{
@@ -26,7 +26,7 @@ use crate::{
         },
         orbit::{
             Orbit,
-            list_rule::{Space, listed},
+            list_rule::{ListRule, listed},
         },
     },
     base::error::Result,
@@ -64,7 +64,7 @@ pub fn analyze_within(pattern: &Pattern, budget: &Budget) -> Result<Fate> {
     }
     let (pattern, runner) = (near_origin(pattern), budget.start());
     let (mut history, mut population) = (Vec::new(), None);
-    let fate = runner.beside(bytes(&pattern)).and_then(|runner| {
+    let fate = runner.reserving(bytes(&pattern)).and_then(|runner| {
         let mut classifier = Classifier::new(&pattern, budget, runner)?;
         let classification = classifier.classification();
         population = Some(classifier.population());
@@ -131,12 +131,12 @@ fn small_apgcode(pattern: &Pattern) -> Option<String> {
     {
         return None;
     }
-    let (space, cells) = (Space::of(pattern), listed(pattern)?);
-    let orbit = Orbit::find(&cells, LONGEST_PERIOD, &space, &Runner::default()).ok()??;
-    let symmetries = space.symmetries();
+    let (rule, cells) = (ListRule::of(pattern), listed(pattern)?);
+    let orbit = Orbit::find(&cells, LONGEST_PERIOD, &rule, &Runner::default()).ok()??;
+    let symmetries = rule.symmetries();
     let mut canonical = Canonical::new(&symmetries);
     orbit
-        .phases(&space)
+        .phases(&rule)
         .for_each(|(_, phase)| canonical.consider(&phase));
     Some(canonical.code(Class::of(cells.len() as u64, orbit.period, orbit.moves())))
 }
@@ -174,8 +174,13 @@ fn growing_fate(growth: &Growth, machine: Option<Machine>, start: &Pattern, afte
 }
 
 /// The fate of `start`, which has this ending, and was run for that many generations.
-fn settled_fate(ending: &Ending, start: &Pattern, generations: u64, runner: &Runner) -> Work<Fate> {
-    let runner = &runner.beside(ending.bytes())?;
+fn settled_fate(
+    ending: &Ending,
+    start: &Pattern,
+    generations: u64,
+    runner: &Runner,
+) -> OrHalt<Fate> {
+    let runner = &runner.reserving(ending.bytes())?;
     let (lifespan, population) = lifespan(start, ending.time, ending, runner)?;
     let (is_rigid, moves, cycle) = ending.motion();
     let kind = match cycle {
@@ -193,7 +198,7 @@ fn settled_fate(ending: &Ending, start: &Pattern, generations: u64, runner: &Run
         (fate.period, fate.dx, fate.dy) = (Some(period), Some(shift.0), Some(shift.1));
         fate.speed = moves.then(|| speed(shift, period));
     }
-    let splitter = Splitter::new(&ending.space);
+    let splitter = Splitter::new(&ending.rule);
     fate.census = if_affordable(ending.objects(&splitter, runner))?.map(|codes| {
         let mut census = BTreeMap::new();
         for code in codes {
@@ -203,15 +208,15 @@ fn settled_fate(ending: &Ending, start: &Pattern, generations: u64, runner: &Run
     });
     if start.is_empty() {
         fate.apgcode = Some("xs0_0".into());
-    } else if ending.space.multistate().is_some() {
+    } else if ending.rule.multistate().is_some() {
         if let Some(cycle) = cycle.filter(|cycle| lifespan == 0 && cycle.period <= MAX_PHASES) {
-            let code = multistate::apgcode::of_pattern(start, cycle.period, &ending.space, runner);
+            let code = multistate::apgcode::of_pattern(start, cycle.period, &ending.rule, runner);
             fate.apgcode = if_affordable(code)?;
             fate.figures = if_affordable(Figures::of(start, cycle.period, moves, runner))?;
         }
     } else if let Some(Recurrence { period, .. }) = cycle.filter(|_| lifespan == 0) {
         let class = Class::of(population, period, moves);
-        let canonical = if_affordable(canonical(&ending.space, start, period, &splitter, runner))?;
+        let canonical = if_affordable(canonical(&ending.rule, start, period, &splitter, runner))?;
         fate.apgcode = canonical.map(|canonical| canonical.code(class));
         fate.figures = if_affordable(Figures::of(start, period, moves, runner))?;
     }
@@ -220,13 +225,13 @@ fn settled_fate(ending: &Ending, start: &Pattern, generations: u64, runner: &Run
 
 /// The best spelling of a pattern with this period on the unbounded plane.
 fn canonical<'a>(
-    space: &Space,
+    rule: &ListRule,
     start: &Pattern,
     period: u64,
     splitter: &'a Splitter,
     runner: &Runner,
-) -> Work<Option<Canonical<'a>>> {
-    if space.grid.is_some() || period > MAX_PHASES {
+) -> OrHalt<Option<Canonical<'a>>> {
+    if rule.grid.is_some() || period > MAX_PHASES {
         return Ok(None);
     }
     let mut canonical = Canonical::new(splitter.symmetries());
@@ -240,7 +245,7 @@ fn canonical<'a>(
         let least = |side: u64| side.saturating_sub(2 * period);
         if !fits(least(rect.width), least(rect.height)) {
             break;
-        } else if fits(rect.width, rect.height) && space.has_first_background(time) {
+        } else if fits(rect.width, rect.height) && rule.has_first_background(time) {
             canonical.consider(&universe.cells_in(rect)?);
         }
     }
@@ -248,7 +253,7 @@ fn canonical<'a>(
 }
 
 /// A name that the budget has no room for is left out; the fate stands without it.
-fn if_affordable<T>(work: Work<Option<T>>) -> Work<Option<T>> {
+fn if_affordable<T>(work: OrHalt<Option<T>>) -> OrHalt<Option<T>> {
     match work {
         Err(Halt::Limit(Limit::TimeLimit | Limit::Memory)) => Ok(None),
         work => work,

@@ -12,13 +12,13 @@ use num_integer::Integer;
 
 use crate::{
     analysis::{
-        budget::{Runner, Work, bytes},
+        budget::{OrHalt, Runner, bytes},
         multistate::{self, StateCells},
         objects::split::BYTES_PER_CELL,
         orbit::{
             ClockCheck, Orbit,
             cluster::{REACH, Sweep},
-            list_rule::{Shift, Space, can_list, moved},
+            list_rule::{ListRule, Shift, can_list, moved},
         },
     },
     base::geometry::Cell,
@@ -63,7 +63,7 @@ pub(crate) type Proof = Result<Ash, ProofFailure>;
 /// The orbits met so far under one rule, by shape.
 #[derive(Debug)]
 pub(crate) struct OrbitCache {
-    pub space: Space,
+    pub rule: ListRule,
     orbits: HashMap<Vec<Cell>, Arc<Orbit>>,
     /// The same under a rule that is not plain.
     pub shapes: HashMap<StateCells, Arc<Orbit>>,
@@ -71,9 +71,9 @@ pub(crate) struct OrbitCache {
 }
 
 impl OrbitCache {
-    pub fn new(space: Space) -> Self {
+    pub fn new(rule: ListRule) -> Self {
         Self {
-            space,
+            rule,
             orbits: HashMap::new(),
             shapes: HashMap::new(),
             bytes: 0,
@@ -84,7 +84,7 @@ impl OrbitCache {
     pub fn trim(&mut self, runner: &Runner) {
         let memory = runner.options.memory.unwrap_or(usize::MAX);
         if self.bytes > MAX_CACHE_BYTES.min(memory / 8) {
-            *self = Self::new(self.space.clone());
+            *self = Self::new(self.rule.clone());
         }
     }
 
@@ -94,14 +94,14 @@ impl OrbitCache {
         mut cells: Vec<Cell>,
         longest: u64,
         runner: &Runner,
-    ) -> Work<Option<Part>> {
-        let Cell { x, y } = self.space.projected(cells[0]);
+    ) -> OrHalt<Option<Part>> {
+        let Cell { x, y } = self.rule.projected(cells[0]);
         cells.iter_mut().for_each(|at| *at = moved(*at, (-x, -y)));
         let origin = (x, y);
         if let Some(orbit) = self.orbits.get(&cells).cloned() {
             return Ok((orbit.period <= longest).then_some(Part { orbit, origin }));
         }
-        let Some(orbit) = Orbit::find(&cells, longest, &self.space, runner)?.map(Arc::new) else {
+        let Some(orbit) = Orbit::find(&cells, longest, &self.rule, runner)?.map(Arc::new) else {
             return Ok(None);
         };
         self.bytes += orbit.bytes();
@@ -110,21 +110,21 @@ impl OrbitCache {
     }
 
     /// Tries to prove that `pattern` has settled, with no period longer than `window`.
-    pub fn prove(&mut self, pattern: &Pattern, window: u64, runner: &Runner) -> Work<Proof> {
+    pub fn prove(&mut self, pattern: &Pattern, window: u64, runner: &Runner) -> OrHalt<Proof> {
         if !can_list(pattern) {
             return Ok(Err(ProofFailure::Aperiodic));
         }
-        let Some(mut envelope) = envelope(pattern, window, &runner.beside(self.bytes)?)? else {
+        let Some(mut envelope) = envelope(pattern, window, &runner.reserving(self.bytes)?)? else {
             return Ok(Err(ProofFailure::Aperiodic));
         };
-        if self.space.multistate().is_some() {
+        if self.rule.multistate().is_some() {
             return multistate::proof::prove(self, pattern, &envelope, window, runner);
-        } else if self.space.grid.is_some() {
-            envelope = gathered(envelope.cells().map(|cell| self.space.projected(cell)))?;
+        } else if self.rule.grid.is_some() {
+            envelope = gathered(envelope.cells().map(|cell| self.rule.projected(cell)))?;
         }
         let cells = pattern.occupied().to_blocks()?;
         let runner =
-            runner.beside(size_of_val(envelope.as_slice()) + size_of_val(cells.as_slice()))?;
+            runner.reserving(size_of_val(envelope.as_slice()) + size_of_val(cells.as_slice()))?;
         self.prove_within(&mut cells.cells(), &mut envelope.cells(), window, &runner)
     }
 
@@ -135,11 +135,11 @@ impl OrbitCache {
         envelope: &mut dyn Iterator<Item = Cell>,
         window: u64,
         runner: &Runner,
-    ) -> Work<Proof> {
+    ) -> OrHalt<Proof> {
         self.trim(runner);
         let memory = runner.options.memory.unwrap_or(usize::MAX);
-        let space = self.space.clone();
-        let place = |cell| space.projected(cell);
+        let rule = self.rule.clone();
+        let place = |cell| rule.projected(cell);
         let (mut sweep, mut parts) = (Sweep::new(cells, envelope, &place), Vec::new());
         while let Some(held) = sweep.read(memory / BYTES_PER_CELL + 1) {
             runner.check()?;
@@ -153,20 +153,20 @@ impl OrbitCache {
             }
         }
         let bytes = self.bytes + size_of_val(&parts[..]);
-        Ok(Ash::of(parts, window, &space, runner)?.map(|ash| Ash { bytes, ..ash }))
+        Ok(Ash::of(parts, window, &rule, runner)?.map(|ash| Ash { bytes, ..ash }))
     }
 }
 
 /// Every cell that lives in the pattern's first `window` generations, unless they are too many.
-pub(crate) fn envelope(pattern: &Pattern, window: u64, runner: &Runner) -> Work<Option<Blocks>> {
+pub(crate) fn envelope(pattern: &Pattern, window: u64, runner: &Runner) -> OrHalt<Option<Blocks>> {
     let mut universe = runner.load(pattern)?;
     let (mut blocks, mut merged) = (Vec::new(), 0);
     for time in 0..window {
         runner.advance(&mut universe, time.min(1))?;
-        let left = runner.beside(universe.memory_used() + size_of_val(&blocks[..]))?;
+        let left = runner.reserving(universe.memory_used() + size_of_val(&blocks[..]))?;
         let now = left.copy(&universe)?;
         let added = (now.occupied().block_count() as usize).saturating_mul(size_of::<Block>());
-        left.beside(bytes(&now))?.has_room_for(added)?;
+        left.reserving(bytes(&now))?.has_room_for(added)?;
         blocks.extend_from_slice(now.occupied().to_blocks()?.as_slice());
         if blocks.len() > merged + merged / 2 + 1024 {
             let union = Blocks::new(blocks);
@@ -181,7 +181,7 @@ pub(crate) fn envelope(pattern: &Pattern, window: u64, runner: &Runner) -> Work<
 }
 
 /// Cells as blocks. Neighbours that come one after another take no more room than their block.
-fn gathered(mut cells: impl Iterator<Item = Cell>) -> Work<Blocks> {
+fn gathered(mut cells: impl Iterator<Item = Cell>) -> OrHalt<Blocks> {
     let mut blocks = BlocksBuilder::default();
     cells.try_for_each(|cell| blocks.add_cell(cell))?;
     Ok(blocks.finish())
@@ -200,7 +200,12 @@ fn coalesce(ranges: &mut Vec<Range<i128>>) {
 impl Ash {
     /// Proves that parts never meet, given that they are out of reach for `window` generations
     /// in an envelope.
-    pub fn of(mut parts: Vec<Part>, window: u64, space: &Space, runner: &Runner) -> Work<Proof> {
+    pub fn of(
+        mut parts: Vec<Part>,
+        window: u64,
+        rule: &ListRule,
+        runner: &Runner,
+    ) -> OrHalt<Proof> {
         let is_covered = |part: &Part| !part.orbit.moves() && part.orbit.period <= window;
         parts.sort_by_key(is_covered);
         let (mut encounters, mut soonest) = (Vec::new(), None);
@@ -208,7 +213,7 @@ impl Ash {
         for (index, a) in parts.iter().enumerate().take_while(|(_, a)| !is_covered(a)) {
             clock.spend(parts.len())?;
             for b in &parts[index + 1..] {
-                let Some(times) = encounter(a, b, space) else {
+                let Some(times) = encounter(a, b, rule) else {
                     continue;
                 };
                 if times.end <= 0 {
@@ -238,7 +243,7 @@ impl Ash {
     }
 
     /// The union of the parts at any time.
-    pub fn at(&self, time: i64, space: &Space, runner: &Runner) -> Work<Blocks> {
+    pub fn at(&self, time: i64, rule: &ListRule, runner: &Runner) -> OrHalt<Blocks> {
         runner.has_room_for(self.parts.len() * 3 * size_of::<Block>())?;
         let (mut blocks, mut phases) = (BlocksBuilder::default(), HashMap::new());
         let mut clock = ClockCheck::new(runner);
@@ -246,7 +251,7 @@ impl Ash {
             clock.spend(orbit.cells.len() * orbit.period as usize)?;
             let phase = phases
                 .entry(Arc::as_ptr(orbit))
-                .or_insert_with(|| orbit.at(time, space));
+                .or_insert_with(|| orbit.at(time, rule));
             for &cell in &*phase {
                 blocks.add_cell(moved(cell, *origin))?;
             }
@@ -256,7 +261,7 @@ impl Ash {
 }
 
 /// The times, past or future, outside which two parts are certainly out of each other's reach.
-fn encounter(a: &Part, b: &Part, space: &Space) -> Option<Range<i128>> {
+fn encounter(a: &Part, b: &Part, rule: &ListRule) -> Option<Range<i128>> {
     const ALWAYS: i128 = 1 << 80;
     // In one cycle each part comes back to its shape, or has stayed in its box.
     let [cycle_a, cycle_b] = [a, b].map(|part| {
@@ -274,7 +279,7 @@ fn encounter(a: &Part, b: &Part, space: &Space) -> Option<Range<i128>> {
     let mut axes = [None; 2];
     for (axis, reached) in axes.iter_mut().enumerate() {
         let axis = |cell: Cell| [cell.x, cell.y][axis];
-        let along = |cell: Shift| i128::from(axis(space.projected(cell.into())));
+        let along = |cell: Shift| i128::from(axis(rule.projected(cell.into())));
         // The first and last coordinate that a part covers in a cycle, and how far it goes.
         let sweep = |Part { orbit, origin }: &Part, periods: u64| {
             let (extent, step) = (orbit.extent, along(orbit.shift));
@@ -286,7 +291,7 @@ fn encounter(a: &Part, b: &Part, space: &Space) -> Option<Range<i128>> {
         let (low_a, high_a, step_a) = sweep(a, periods[0]);
         let (low_b, high_b, step_b) = sweep(b, periods[1]);
         // They are in reach in cycle k if least <= k·step <= most.
-        let reach = i128::from(REACH * space.range());
+        let reach = i128::from(REACH * rule.range());
         let (least, most) = (low_b - reach - high_a, high_b + reach - low_a);
         *reached = Some(match step_a - step_b {
             0 if (least..=most).contains(&0) => continue,

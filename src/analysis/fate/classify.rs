@@ -15,8 +15,8 @@ use super::{
 };
 use crate::{
     analysis::{
-        budget::{Budget, FAR, Halt, Limit, Runner, Work, bytes, population},
-        orbit::list_rule::Space,
+        budget::{Budget, FAR, Halt, Limit, OrHalt, Runner, bytes, population},
+        orbit::list_rule::ListRule,
     },
     base::cycle::Cycle,
     pattern::Pattern,
@@ -90,12 +90,12 @@ pub(crate) struct Classifier<'a> {
 }
 
 impl<'a> Classifier<'a> {
-    pub fn new(pattern: &Pattern, budget: &'a Budget, runner: Runner<'a>) -> Work<Self> {
+    pub fn new(pattern: &Pattern, budget: &'a Budget, runner: Runner<'a>) -> OrHalt<Self> {
         let start = Snapshot::new(pattern.clone(), 0);
         Ok(Self {
             budget,
             runner,
-            orbits: OrbitCache::new(Space::of(pattern)),
+            orbits: OrbitCache::new(ListRule::of(pattern)),
             universe: runner.load(pattern)?,
             time: 0,
             population: start.population,
@@ -110,7 +110,7 @@ impl<'a> Classifier<'a> {
         })
     }
 
-    pub fn verdict(&mut self) -> Work<Verdict> {
+    pub fn verdict(&mut self) -> OrHalt<Verdict> {
         loop {
             if let Some(ending) = self.next_epoch()? {
                 return Ok(Verdict::Ends(ending));
@@ -122,7 +122,7 @@ impl<'a> Classifier<'a> {
     }
 
     /// The verdict, at the price of finding out what makes a pattern grow.
-    pub(crate) fn classification(&mut self) -> Work<Classification> {
+    pub(crate) fn classification(&mut self) -> OrHalt<Classification> {
         let mut seen = None;
         loop {
             if let Some(ending) = self.next_epoch()? {
@@ -144,12 +144,12 @@ impl<'a> Classifier<'a> {
 
     /// The last generation that the budget allows.
     fn last(&self) -> u64 {
-        let period = self.orbits.space.background_period();
+        let period = self.orbits.rule.background_period();
         self.budget.max_generations / period * period
     }
 
     /// Runs an epoch, and returns the ending if it is then proved.
-    fn next_epoch(&mut self) -> Work<Option<Ending>> {
+    fn next_epoch(&mut self) -> OrHalt<Option<Ending>> {
         let epoch = (self.time / 4).next_multiple_of(STRIDE).max(SHORTEST_EPOCH);
         let epoch = epoch.min(self.last() - self.time);
         if let Some(ending) = self.run_epoch(epoch)? {
@@ -160,7 +160,7 @@ impl<'a> Classifier<'a> {
     }
 
     /// Gets ready for another epoch, if the budget has room for one.
-    fn carry_on(&mut self) -> Work<()> {
+    fn carry_on(&mut self) -> OrHalt<()> {
         if self.time == self.last() {
             return Err(Halt::Limit(Limit::Generations));
         }
@@ -181,12 +181,12 @@ impl<'a> Classifier<'a> {
         self.population
     }
 
-    /// The runner for work beside the universe and all else that is held here.
-    fn spare(&self) -> Work<Runner<'a>> {
+    /// The runner with the memory that the universe, the samples and the snapshots leave.
+    fn spare(&self) -> OrHalt<Runner<'a>> {
         let copies = self.cycles[1..].iter().flat_map(Cycle::earlier);
         let copies: usize = copies.map(|copy| bytes(&copy.pattern)).sum();
         let held = self.universe.memory_used() + size_of_val(&self.samples[..]) + copies;
-        self.runner.beside(held)
+        self.runner.reserving(held)
     }
 
     /// Makes the present generation the recent one that later ones are compared with, if it fits.
@@ -201,12 +201,12 @@ impl<'a> Classifier<'a> {
     }
 
     fn ending(&self, time: u64, form: Form) -> Option<Ending> {
-        let space = self.orbits.space.clone();
-        Some(Ending { time, space, form })
+        let rule = self.orbits.rule.clone();
+        Some(Ending { time, rule, form })
     }
 
     /// Runs an epoch, unless the pattern dies or returns to an earlier generation first.
-    fn run_epoch(&mut self, epoch: u64) -> Work<Option<Ending>> {
+    fn run_epoch(&mut self, epoch: u64) -> OrHalt<Option<Ending>> {
         let end = self.time + epoch;
         let mut step = 0;
         if epoch > LONGEST_SAMPLED {
@@ -239,13 +239,13 @@ impl<'a> Classifier<'a> {
     }
 
     /// The ending, if a step of this length has brought the whole pattern back to an earlier shape.
-    fn try_recurrence(&mut self, step: u64) -> Work<Option<Ending>> {
-        let (population, space) = (self.population(), &self.orbits.space);
+    fn try_recurrence(&mut self, step: u64) -> OrHalt<Option<Ending>> {
+        let (population, rule) = (self.population(), &self.orbits.rule);
         for at in 0..self.cycles.len() {
             let cycle = &mut self.cycles[at];
             let mut shift = None;
             let is_back = |earlier: &Snapshot| {
-                shift = earlier.shift_to(&self.universe, population, space);
+                shift = earlier.shift_to(&self.universe, population, rule);
                 shift.is_some()
             };
             cycle.observe(step, is_back, || {
@@ -255,8 +255,7 @@ impl<'a> Classifier<'a> {
             if let (Some(period), Some(shift), Some(earlier)) =
                 (cycle.period, shift, cycle.earlier())
             {
-                let least =
-                    Recurrence { period, shift }.shortest(earlier, space, &self.spare()?)?;
+                let least = Recurrence { period, shift }.shortest(earlier, rule, &self.spare()?)?;
                 let (time, form) = (
                     earlier.time,
                     Form::Whole(earlier.pattern.clone().into(), least),
@@ -273,7 +272,7 @@ impl<'a> Classifier<'a> {
         &self.samples[self.samples.len() - count as usize..]
     }
 
-    fn try_settling(&mut self, epoch: u64, is_last_chance: bool) -> Work<Option<Ending>> {
+    fn try_settling(&mut self, epoch: u64, is_last_chance: bool) -> OrHalt<Option<Ending>> {
         if self.universe.rule().finite_grid().is_some() {
             return Ok(None);
         }
@@ -296,7 +295,7 @@ impl<'a> Classifier<'a> {
         let now = spare.copy(&self.universe)?;
         match self
             .orbits
-            .prove(&now, window, &spare.beside(bytes(&now))?)?
+            .prove(&now, window, &spare.reserving(bytes(&now))?)?
         {
             Ok(ash) => return Ok(self.ending(self.time, Form::Parts(ash))),
             Err(ProofFailure::Aperiodic) if period.is_some() => {
@@ -308,7 +307,7 @@ impl<'a> Classifier<'a> {
     }
 
     /// A machine that is proved, with its growth. One that is only seen at work goes in `seen`.
-    fn try_machine(&mut self, seen: &mut Option<Machine>) -> Work<Option<(Machine, Growth)>> {
+    fn try_machine(&mut self, seen: &mut Option<Machine>) -> OrHalt<Option<(Machine, Growth)>> {
         let rule = self.universe.rule();
         if self.time < self.growth_refuted_until || rule.is_bounded() || !rule.is_plain() {
             return Ok(None);
@@ -333,7 +332,7 @@ impl<'a> Classifier<'a> {
                 + EFFORT_PER_UNIT * self.time.saturating_add(self.population).min(1 << 20),
         };
         // The rate of growth can be found in less memory than its cause.
-        let found = match machine::find(&now, limits, &spare.beside(bytes(&now))?) {
+        let found = match machine::find(&now, limits, &spare.reserving(bytes(&now))?) {
             Err(Halt::Limit(Limit::Memory)) => None,
             found => found?,
         };
@@ -346,7 +345,7 @@ impl<'a> Classifier<'a> {
     }
 
     /// The generation to which growth was found to be quadratic.
-    fn try_quadratic(&mut self) -> Work<Option<u64>> {
+    fn try_quadratic(&mut self) -> OrHalt<Option<u64>> {
         if self.time < 2 * self.breeder_sought
             || self.universe.rule().is_bounded()
             || exponent(&self.history).is_none_or(|k| k < quadratic::LEAST_EXPONENT)
@@ -357,11 +356,11 @@ impl<'a> Classifier<'a> {
         let spare = self.spare()?;
         let now = spare.copy(&self.universe)?;
         let horizon = far(&now, self.time, HORIZON_FACTOR).max(LEAST_HORIZON);
-        let spare = spare.beside(bytes(&now))?;
+        let spare = spare.reserving(bytes(&now))?;
         quadratic::confirm(&now, self.time, horizon, self.last(), &spare)
     }
 
-    fn try_growth(&mut self) -> Work<Option<Growth>> {
+    fn try_growth(&mut self) -> OrHalt<Option<Growth>> {
         if self.time < self.growth_refuted_until || self.universe.rule().finite_grid().is_some() {
             return Ok(None);
         }
@@ -379,7 +378,7 @@ impl<'a> Classifier<'a> {
         }
         let spare = self.spare()?;
         let now = spare.copy(&self.universe)?;
-        let spare = spare.beside(bytes(&now))?;
+        let spare = spare.reserving(bytes(&now))?;
         let Some(mut growth) = Growth::measure(&now, multiple, &spare)? else {
             return Ok(None);
         };

@@ -11,12 +11,12 @@ use super::{
 };
 use crate::{
     analysis::{
-        budget::{Runner, Work, bytes},
+        budget::{OrHalt, Runner, bytes},
         multistate,
         objects::split::{BYTES_PER_CELL, Splitter},
         orbit::{
             Orbit,
-            list_rule::{Space, listed},
+            list_rule::{ListRule, listed},
         },
     },
     pattern::Pattern,
@@ -29,7 +29,7 @@ const MAX_CYCLE_CELLS: u64 = 1 << 26;
 pub(crate) struct Ending {
     /// The generation of the proof.
     pub time: u64,
-    pub space: Space,
+    pub rule: ListRule,
     pub form: Form,
 }
 
@@ -42,22 +42,20 @@ pub(crate) enum Form {
 
 impl Ending {
     /// Whether `pattern`, which is generation `time`, is already the final objects and no more.
-    pub fn is_reached(&self, pattern: &Pattern, time: u64, runner: &Runner) -> Work<bool> {
+    pub fn is_reached(&self, pattern: &Pattern, time: u64, runner: &Runner) -> OrHalt<bool> {
         Ok(match &self.form {
-            Form::Parts(ash) if self.space.multistate().is_some() => {
+            Form::Parts(ash) if self.rule.multistate().is_some() => {
                 let time = time as i64 - self.time as i64;
-                multistate::proof::is_reached(ash, time, pattern, &self.space, runner)?
+                multistate::proof::is_reached(ash, time, pattern, &self.rule, runner)?
             }
             Form::Parts(ash) => {
-                let wound_back = ash.at(time as i64 - self.time as i64, &self.space, runner)?;
+                let wound_back = ash.at(time as i64 - self.time as i64, &self.rule, runner)?;
                 pattern.population() == wound_back.population().into()
                     && (pattern.occupied().to_blocks()).is_ok_and(|blocks| *blocks == wound_back)
             }
             Form::Whole(_, cycle) => {
                 let snapshot = Snapshot::new(pattern.clone(), time);
-                snapshot
-                    .recurs(cycle.period, &self.space, runner)?
-                    .is_some()
+                snapshot.recurs(cycle.period, &self.rule, runner)?.is_some()
             }
         })
     }
@@ -109,8 +107,8 @@ impl Ending {
     }
 
     /// The apgcode of each object, if they can be named.
-    pub fn objects(&self, splitter: &Splitter, runner: &Runner) -> Work<Option<Vec<Arc<str>>>> {
-        if self.space.multistate().is_some() {
+    pub fn objects(&self, splitter: &Splitter, runner: &Runner) -> OrHalt<Option<Vec<Arc<str>>>> {
+        if self.rule.multistate().is_some() {
             return multistate::split::objects(self, splitter, runner);
         }
         let whole;
@@ -126,7 +124,7 @@ impl Ending {
                     .then(|| listed(pattern))
                     .flatten()
                     .unwrap_or_default();
-                whole = Orbit::find(&cells, *period, &self.space, runner)?;
+                whole = Orbit::find(&cells, *period, &self.rule, runner)?;
                 let Some(whole) = &whole else { return Ok(None) };
                 vec![whole]
             }
@@ -138,9 +136,9 @@ impl Ending {
                 .map(|found| codes.extend_from_slice(found))
         };
         for orbit in orbits {
-            if self.space.grid.is_none() {
+            if self.rule.grid.is_none() {
                 count(orbit)?;
-            } else if let Some(parts) = unrolled(orbit, &self.space, runner)? {
+            } else if let Some(parts) = unrolled(orbit, &self.rule, runner)? {
                 parts
                     .iter()
                     .try_for_each(|Part { orbit, .. }| count(orbit))?;

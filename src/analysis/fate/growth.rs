@@ -3,7 +3,7 @@
 use std::{iter, ops::Range};
 
 use crate::{
-    analysis::budget::{Halt, Limit, Runner, Work, population},
+    analysis::budget::{Halt, Limit, OrHalt, Runner, population},
     pattern::Pattern,
 };
 
@@ -71,9 +71,9 @@ pub(crate) struct Growth {
 
 impl Growth {
     /// Measures growth at every generation, given a multiple of its period if it has one.
-    pub fn measure(pattern: &Pattern, multiple: u64, runner: &Runner) -> Work<Option<Self>> {
+    pub fn measure(pattern: &Pattern, multiple: u64, runner: &Runner) -> OrHalt<Option<Self>> {
         let mut universe = runner
-            .beside(5 * multiple as usize * size_of::<u64>())?
+            .reserving(5 * multiple as usize * size_of::<u64>())?
             .load(pattern)?;
         let mut populations = vec![population(&universe)];
         for _ in 0..3 * multiple {
@@ -116,7 +116,7 @@ impl Growth {
         pattern: &Pattern,
         horizon: Range<u64>,
         runner: &Runner,
-    ) -> Work<Option<u64>> {
+    ) -> OrHalt<Option<u64>> {
         let mut universe = runner.load(pattern)?;
         let mut time = 0;
         while self.checked < horizon.end {

@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use super::ending::Ending;
 use crate::{
-    analysis::budget::{Runner, Work, bytes},
+    analysis::budget::{OrHalt, Runner, bytes},
     pattern::Pattern,
 };
 
@@ -21,15 +21,15 @@ pub(crate) fn lifespan(
     by: u64,
     ending: &Ending,
     runner: &Runner,
-) -> Work<(u64, u64)> {
+) -> OrHalt<(u64, u64)> {
     // The lifespan is from `least` to `most`. Until `least` moves, `base` is the start; then it is
     // the generation before.
     let (mut least, mut most, mut base) = (0, by, (0, start.clone()));
     let mut probe = 0;
     while least < most {
-        let runner = runner.beside(if base.0 > 0 { bytes(&base.1) } else { 0 })?;
+        let runner = runner.reserving(if base.0 > 0 { bytes(&base.1) } else { 0 })?;
         let pattern = runner.after(&base.1, probe - base.0)?;
-        let runner = runner.beside(if probe > 0 { bytes(&pattern) } else { 0 })?;
+        let runner = runner.reserving(if probe > 0 { bytes(&pattern) } else { 0 })?;
         let unsettled = match ending.is_reached(&pattern, probe, &runner)? {
             true => last_spark(&pattern, probe..most, ending, &runner)?,
             false => Some((probe, pattern)),
@@ -51,7 +51,7 @@ fn last_spark(
     times: Range<u64>,
     ending: &Ending,
     runner: &Runner,
-) -> Work<Option<Moment>> {
+) -> OrHalt<Option<Moment>> {
     let mut close = ending.encounters(times.start + 1..times.end).peekable();
     if close.peek().is_none() {
         return Ok(None);
@@ -60,9 +60,9 @@ fn last_spark(
     for time in close {
         runner.advance(&mut universe, time - now)?;
         now = time;
-        let runner = runner.beside(universe.memory_used() + bytes(first))?;
+        let runner = runner.reserving(universe.memory_used() + bytes(first))?;
         let pattern = runner.copy(&universe)?;
-        if !ending.is_reached(&pattern, time, &runner.beside(bytes(&pattern))?)? {
+        if !ending.is_reached(&pattern, time, &runner.reserving(bytes(&pattern))?)? {
             last = Some((time, pattern));
         }
     }

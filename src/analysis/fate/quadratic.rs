@@ -6,7 +6,7 @@
 use num_traits::ToPrimitive;
 
 use crate::{
-    analysis::budget::{Runner, Work},
+    analysis::budget::{OrHalt, Runner},
     engine::Engine,
     pattern::Pattern,
 };
@@ -27,7 +27,7 @@ pub(crate) fn confirm(
     horizon: u64,
     last: u64,
     runner: &Runner,
-) -> Work<Option<u64>> {
+) -> OrHalt<Option<u64>> {
     let (mut size, mut steady) = (pattern.occupied().to_tree().size(), 0);
     if pattern.occupied().block_count() < LEAST_SHARING * size as u64 {
         return Ok(None);
@@ -44,7 +44,7 @@ pub(crate) fn confirm(
         runner.advance(&mut universe, next - age)?;
         let after = universe.population().to_f64().unwrap_or(f64::MAX);
         let exponent = (after / before).ln() / (next as f64 / age as f64).ln();
-        let now = runner.beside(universe.memory_used())?.copy(&universe)?;
+        let now = runner.reserving(universe.memory_used())?.copy(&universe)?;
         let grown = now.occupied().to_tree().size();
         if exponent < LEAST_EXPONENT || grown > 3 * size {
             return Ok(None);

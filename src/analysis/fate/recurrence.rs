@@ -5,8 +5,8 @@ use num_bigint::BigInt;
 
 use crate::{
     analysis::{
-        budget::{Runner, Work, population},
-        orbit::list_rule::{Shift, Space},
+        budget::{OrHalt, Runner, population},
+        orbit::list_rule::{ListRule, Shift},
     },
     base::geometry::{Bounds, Cell},
     pattern::Pattern,
@@ -33,7 +33,7 @@ impl Snapshot {
     }
 
     /// The shift that takes the snapshot's cells to the universe's, if the grid allows one.
-    pub fn shift_to(&self, universe: &Universe, population: u64, space: &Space) -> Option<Shift> {
+    pub fn shift_to(&self, universe: &Universe, population: u64, rule: &ListRule) -> Option<Shift> {
         if population != self.population {
             return None;
         }
@@ -43,7 +43,7 @@ impl Snapshot {
         }
         let distance = |from: &BigInt, to: BigInt| i64::try_from(to - from).ok();
         let shift = Cell::new(distance(&then.x, now.x)?, distance(&then.y, now.y)?);
-        if space.projected(shift) != shift {
+        if rule.projected(shift) != shift {
             return None;
         }
         let now = match shift.into() {
@@ -54,10 +54,10 @@ impl Snapshot {
     }
 
     /// The snapshot's displacement after that many generations, if it is then back in shape.
-    pub fn recurs(&self, after: u64, space: &Space, runner: &Runner) -> Work<Option<Shift>> {
+    pub fn recurs(&self, after: u64, rule: &ListRule, runner: &Runner) -> OrHalt<Option<Shift>> {
         let mut universe = runner.load(&self.pattern)?;
         runner.advance(&mut universe, after)?;
-        Ok(self.shift_to(&universe, population(&universe), space))
+        Ok(self.shift_to(&universe, population(&universe), rule))
     }
 }
 
@@ -70,8 +70,8 @@ pub(crate) struct Recurrence {
 
 impl Recurrence {
     /// The shortest cycle of a pattern that is known to have this one.
-    pub fn shortest(mut self, of: &Snapshot, space: &Space, runner: &Runner) -> Work<Self> {
-        let mut unfactored = self.period / space.background_period();
+    pub fn shortest(mut self, of: &Snapshot, rule: &ListRule, runner: &Runner) -> OrHalt<Self> {
+        let mut unfactored = self.period / rule.background_period();
         let mut factor = 2;
         while unfactored > 1 {
             if factor * factor > unfactored {
@@ -82,7 +82,7 @@ impl Recurrence {
                 unfactored /= factor;
                 let period = self.period / factor;
                 match is_spare
-                    .then(|| of.recurs(period, space, runner))
+                    .then(|| of.recurs(period, rule, runner))
                     .transpose()?
                     .flatten()
                 {

@@ -16,9 +16,9 @@ use super::{
 };
 use crate::{
     analysis::{
-        budget::{Budget, FAR, Halt, Limit, Runner, Work, bytes, population},
+        budget::{Budget, FAR, Halt, Limit, OrHalt, Runner, bytes, population},
         history::unmarked,
-        orbit::list_rule::Space,
+        orbit::list_rule::ListRule,
     },
     base::{
         error::{Error, Result},
@@ -148,8 +148,8 @@ impl SettlingCheck {
         &self,
         universe: &Universe,
         interrupt: Interrupt,
-        find_ending: fn(&Pattern, u64, Runner) -> Work<Option<Ending>>,
-    ) -> Work<Option<u64>> {
+        find_ending: fn(&Pattern, u64, Runner) -> OrHalt<Option<Ending>>,
+    ) -> OrHalt<Option<u64>> {
         let (age, _) = self.last;
         let (mut options, held) = (
             universe.options(),
@@ -164,27 +164,27 @@ impl SettlingCheck {
             kernel: None,
         };
         let now = unmarked(runner.copy(universe)?)?;
-        let (whole, runner) = (runner, runner.beside(bytes(&now))?);
+        let (whole, runner) = (runner, runner.reserving(bytes(&now))?);
         if self.is_growing() && keeps_growing(&now, universe.engine(), age, runner)? {
             return Ok(None);
         }
         let Some(mut ending) = find_ending(&now, age, runner)? else {
             return Ok(None);
         };
-        let runner = runner.beside(ending.bytes())?;
+        let runner = runner.reserving(ending.bytes())?;
         if lifespan(&now, ending.time, &ending, &runner)?.0 > 0 {
             return Ok(None);
         }
         ending.time += age;
         drop(now);
-        let runner = whole.beside(ending.bytes())?;
+        let runner = whole.reserving(ending.bytes())?;
         let start = unmarked(self.start.clone())?;
         Ok(Some(lifespan(&start, age, &ending, &runner)?.0))
     }
 }
 
 /// The ending that a short run of a pattern of this age finds.
-fn classify(now: &Pattern, age: u64, runner: Runner) -> Work<Option<Ending>> {
+fn classify(now: &Pattern, age: u64, runner: Runner) -> OrHalt<Option<Ending>> {
     let longest = if now.rule().is_bounded() {
         FAR
     } else {
@@ -199,23 +199,23 @@ fn classify(now: &Pattern, age: u64, runner: Runner) -> Work<Option<Ending>> {
 }
 
 /// The same with a guess at the longest period, which needs one engine less.
-fn prove_at_once(now: &Pattern, age: u64, runner: Runner) -> Work<Option<Ending>> {
+fn prove_at_once(now: &Pattern, age: u64, runner: Runner) -> OrHalt<Option<Ending>> {
     if now.rule().finite_grid().is_some() || !now.rule().is_plain() {
         return Err(Halt::Limit(Limit::Memory));
     }
-    let (space, window) = (Space::of(now), (age / 1024).clamp(16, 1024));
-    let ash = OrbitCache::new(space.clone())
+    let (rule, window) = (ListRule::of(now), (age / 1024).clamp(16, 1024));
+    let ash = OrbitCache::new(rule.clone())
         .prove(now, window, &runner)?
         .ok();
     Ok(ash.map(|ash| Ending {
         time: 0,
-        space,
+        rule,
         form: Form::Parts(ash),
     }))
 }
 
 /// Whether the population of a pattern of this age rises twice more, in a small part of that age.
-fn keeps_growing(now: &Pattern, engine: Engine, age: u64, mut runner: Runner) -> Work<bool> {
+fn keeps_growing(now: &Pattern, engine: Engine, age: u64, mut runner: Runner) -> OrHalt<bool> {
     let longest = if engine == Engine::Hash {
         age / 16
     } else {

@@ -6,12 +6,12 @@
 use super::ash::{OrbitCache, Part};
 use crate::{
     analysis::{
-        budget::{Runner, Work},
+        budget::{OrHalt, Runner},
         objects::split::BYTES_PER_CELL,
         orbit::{
             ClockCheck, Orbit,
             cluster::{REACH, clusters},
-            list_rule::{Space, extent, moved, sorted},
+            list_rule::{ListRule, extent, moved, sorted},
         },
     },
     base::geometry::Cell,
@@ -20,13 +20,17 @@ use crate::{
 /// The windows tried: short ones keep a ship's track clear of its neighbours.
 const WINDOWS: [u64; 4] = [4, 16, 64, 512];
 
-/// The parts that `orbit`, on the grid of `space`, is made of on the plane.
-pub(crate) fn unrolled(orbit: &Orbit, space: &Space, runner: &Runner) -> Work<Option<Vec<Part>>> {
-    let mut plane = OrbitCache::new(space.unbounded());
-    let torus = Torus::of(space);
+/// The parts that `orbit`, on the grid of `rule`, is made of on the plane.
+pub(crate) fn unrolled(
+    orbit: &Orbit,
+    rule: &ListRule,
+    runner: &Runner,
+) -> OrHalt<Option<Vec<Part>>> {
+    let mut plane = OrbitCache::new(rule.unbounded());
+    let torus = Torus::of(rule);
     for window in WINDOWS {
         let mut envelope = Vec::new();
-        for (_, cells) in orbit.phases(space).take(window as usize) {
+        for (_, cells) in orbit.phases(rule).take(window as usize) {
             runner.check()?;
             runner.has_room_for(4 * (envelope.len() + cells.len()) * BYTES_PER_CELL)?;
             envelope = sorted(envelope.into_iter().chain(cells));
@@ -36,8 +40,8 @@ pub(crate) fn unrolled(orbit: &Orbit, space: &Space, runner: &Runner) -> Work<Op
         let parts = found
             .into_iter()
             .map(|cells| plane.part(cells, window, runner).transpose());
-        if let Some(parts) = parts.collect::<Option<Work<Vec<_>>>>().transpose()?
-            && agree(&parts, orbit, space, runner)?
+        if let Some(parts) = parts.collect::<Option<OrHalt<Vec<_>>>>().transpose()?
+            && agree(&parts, orbit, rule, runner)?
         {
             return Ok(Some(parts));
         }
@@ -46,8 +50,8 @@ pub(crate) fn unrolled(orbit: &Orbit, space: &Space, runner: &Runner) -> Work<Op
 }
 
 /// Whether the parts, each alone on the plane, make up the orbit in each generation of its period.
-fn agree(parts: &[Part], orbit: &Orbit, space: &Space, runner: &Runner) -> Work<bool> {
-    let (plane, torus) = (space.unbounded(), Torus::of(space));
+fn agree(parts: &[Part], orbit: &Orbit, rule: &ListRule, runner: &Runner) -> OrHalt<bool> {
+    let (plane, torus) = (rule.unbounded(), Torus::of(rule));
     let placed = |part: &Part| {
         part.orbit
             .cells
@@ -57,7 +61,7 @@ fn agree(parts: &[Part], orbit: &Orbit, space: &Space, runner: &Runner) -> Work<
     };
     let mut alone: Vec<Vec<Cell>> = parts.iter().map(placed).collect();
     let mut clock = ClockCheck::new(runner);
-    for (time, cells) in orbit.phases(space) {
+    for (time, cells) in orbit.phases(rule) {
         clock.spend(cells.len())?;
         if sorted(alone.iter().flatten().map(|&cell| torus.wrapped(cell))) != cells {
             return Ok(false);
@@ -75,8 +79,8 @@ fn agree(parts: &[Part], orbit: &Orbit, space: &Space, runner: &Runner) -> Work<
 struct Torus([Option<(i64, i64)>; 2]);
 
 impl Torus {
-    fn of(space: &Space) -> Self {
-        let Some(grid) = space.grid.filter(|grid| grid.is_plain_torus()) else {
+    fn of(rule: &ListRule) -> Self {
+        let Some(grid) = rule.grid.filter(|grid| grid.is_plain_torus()) else {
             return Self([None; 2]);
         };
         let ((width, height), extent) = (grid.size(), grid.extent());

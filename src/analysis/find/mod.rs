@@ -84,7 +84,7 @@ pub fn find_within(
         return Err(Error::Unsupported { reason });
     }
     budget.run(|runner| {
-        let runner = runner.beside(bytes(pattern))?;
+        let runner = runner.reserving(bytes(pattern))?;
         let variants = Variants::of(part, pattern, &runner)?;
         let tree = MatchTree::of(&pattern.occupied().to_tree(), &variants, &runner)?;
         let mut matches = Vec::new();

@@ -6,11 +6,11 @@ use hashbrown::HashSet;
 
 use crate::{
     analysis::{
-        budget::{Runner, Work},
+        budget::{OrHalt, Runner},
         multistate::IsolatedRun,
         orbit::{
             ClockCheck,
-            list_rule::{Space, extent, moved, sorted},
+            list_rule::{ListRule, extent, moved, sorted},
         },
         transform::Transform,
     },
@@ -61,7 +61,7 @@ pub(super) struct Bitmap {
 }
 
 impl Variants {
-    pub fn of(part: &Pattern, pattern: &Pattern, runner: &Runner) -> Work<Self> {
+    pub fn of(part: &Pattern, pattern: &Pattern, runner: &Runner) -> OrHalt<Self> {
         let Some(bounds) = part.bounds() else {
             let reason = "the part to find has no live cells".into();
             return Err(Error::Unsupported { reason }.into());
@@ -71,22 +71,22 @@ impl Variants {
             return Err(Error::too_large(reason).into());
         }
         let part = part.clone().with_rule(pattern.rule().clone());
-        let space = Space::of(&part).unbounded();
+        let rule = ListRule::of(&part).unbounded();
         let is_in_step = part.generation().bit(0) == pattern.generation().bit(0);
-        let phases = phases(part.shifted(-bounds.x, -bounds.y).cells()?, &space, runner)?;
+        let phases = phases(part.shifted(-bounds.x, -bounds.y).cells()?, &rule, runner)?;
         let mut variants = Self {
             all: Vec::new(),
             by_block: vec![Vec::new(); 512],
             side: 0,
         };
         let mut seen = HashSet::new();
-        let is_kept = |turn: &Transform| space.is_kept(turn.orientation());
+        let is_kept = |turn: &Transform| rule.is_kept(turn.orientation());
         for transform in Transform::ALL.into_iter().filter(is_kept) {
             for (phase, cells) in (0u64..).zip(&phases) {
                 runner.check()?;
                 // Against a flashing background, only every other phase can occur.
                 let can_occur = phases.len() == 1
-                    || (phase + u64::from(!is_in_step)).is_multiple_of(space.background_period());
+                    || (phase + u64::from(!is_in_step)).is_multiple_of(rule.background_period());
                 let cells = framed(cells.iter().map(|&cell| transform.apply(cell)));
                 if can_occur && seen.insert(cells.clone()) {
                     variants.add(&cells, transform, phase);
@@ -156,19 +156,19 @@ impl Variants {
 }
 
 /// Each phase of one period, or the first alone if there is no period.
-fn phases(first: Vec<Cell>, space: &Space, runner: &Runner) -> Work<Vec<Vec<Cell>>> {
+fn phases(first: Vec<Cell>, rule: &ListRule, runner: &Runner) -> OrHalt<Vec<Vec<Cell>>> {
     let (mut held, mut phases) = (first.len(), vec![first]);
     let mut clock = ClockCheck::new(runner);
-    let mut long_range = IsolatedRun::unless_plain(&phases[0], space, runner)?;
+    let mut long_range = IsolatedRun::unless_plain(&phases[0], rule, runner)?;
     for time in 0..MAX_PERIOD {
         let next = match &mut long_range {
             Some(run) => run.step()?,
-            None => space.step(&phases[time as usize], time),
+            None => rule.step(&phases[time as usize], time),
         };
         clock.spend(next.len())?;
         held += next.len();
-        if (time + 1).is_multiple_of(space.background_period())
-            && space.shift_between(&phases[0], &next).is_some()
+        if (time + 1).is_multiple_of(rule.background_period())
+            && rule.shift_between(&phases[0], &next).is_some()
         {
             return Ok(phases);
         }

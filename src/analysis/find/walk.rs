@@ -7,7 +7,7 @@ use num_bigint::{BigInt, BigUint};
 
 use super::variants::{Bitmap, Variants};
 use crate::{
-    analysis::budget::{Runner, Work},
+    analysis::budget::{OrHalt, Runner},
     pattern::{LEAF_LEVEL, NodeId, Tree, quarters_at},
 };
 
@@ -45,7 +45,7 @@ pub(super) struct MatchTree {
 }
 
 impl MatchTree {
-    pub fn of(tree: &Tree, variants: &Variants, runner: &Runner) -> Work<Self> {
+    pub fn of(tree: &Tree, variants: &Variants, runner: &Runner) -> OrHalt<Self> {
         let base = variants.side.next_power_of_two().ilog2().max(LEAST_LEVEL);
         let padded = (tree.level() < base).then(|| tree.framed(tree.corner().clone(), base));
         let tree = padded.as_ref().unwrap_or(tree);
@@ -80,7 +80,7 @@ impl MatchTree {
             quads = below;
         }
 
-        let runner = runner.beside(held + size_of_val(&quads[..]))?;
+        let runner = runner.reserving(held + size_of_val(&quads[..]))?;
         let mut nodes = Vec::new();
         let mut ids = search_squares(tree, base, &quads, variants, &mut nodes, &runner)?;
         for (level, split) in (base..).zip(splits.into_iter().rev()) {
@@ -170,7 +170,7 @@ fn search_squares(
     variants: &Variants,
     nodes: &mut Vec<Node>,
     runner: &Runner,
-) -> Work<Vec<Option<usize>>> {
+) -> OrHalt<Vec<Option<usize>>> {
     let side = 1 << level;
     let (mut bitmap, mut held) = (Bitmap::new(2 * side), side * side / 2);
     let mut search = |quad: &Quad| {

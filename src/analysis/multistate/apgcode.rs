@@ -7,11 +7,11 @@ use hashbrown::HashMap;
 use super::{StateCells, has_apgcodes, orbit, places, shifted};
 use crate::{
     analysis::{
-        budget::{Runner, Work},
+        budget::{OrHalt, Runner},
         objects::apgcode::{Class, MAX_BODY, body_within, read_body},
         orbit::{
             Orbit,
-            list_rule::{Orientation, Space, can_list, extent},
+            list_rule::{ListRule, Orientation, can_list, extent},
         },
     },
     base::geometry::Cell,
@@ -48,17 +48,17 @@ fn body(shape: &[(Cell, u8)], states: u16) -> Option<String> {
 pub(in crate::analysis) fn of(
     orbit: &Orbit,
     symmetries: &[Orientation],
-    space: &Space,
+    rule: &ListRule,
     runner: &Runner,
-) -> Work<(String, u64)> {
-    let states = space.multistate().map_or(2, Rule::states);
-    let phases = orbit::phases(orbit, space, runner)?.unwrap_or_default();
+) -> OrHalt<(String, u64)> {
+    let states = rule.multistate().map_or(2, Rule::states);
+    let phases = orbit::phases(orbit, rule, runner)?.unwrap_or_default();
     let mut best = None;
     for (time, phase) in (0..orbit.period).zip(phases) {
         runner.check()?;
         for turn in symmetries
             .iter()
-            .filter(|_| space.has_first_background(time))
+            .filter(|_| rule.has_first_background(time))
         {
             let turned: StateCells = phase
                 .iter()
@@ -79,14 +79,14 @@ pub(in crate::analysis) fn of(
 pub(in crate::analysis) fn of_pattern(
     pattern: &Pattern,
     period: u64,
-    space: &Space,
+    rule: &ListRule,
     runner: &Runner,
-) -> Work<Option<String>> {
+) -> OrHalt<Option<String>> {
     if !has_apgcodes(pattern.rule()) || !can_list(pattern) {
         return Ok(None);
     }
-    let orbit = orbit::find(&pattern.cell_states()?, period, space, runner)?;
-    let code = |orbit| Ok(of(&orbit, &space.symmetries(), space, runner)?.0);
+    let orbit = orbit::find(&pattern.cell_states()?, period, rule, runner)?;
+    let code = |orbit| Ok(of(&orbit, &rule.symmetries(), rule, runner)?.0);
     orbit.map(code).transpose()
 }
 

@@ -11,8 +11,8 @@ pub(super) mod proof;
 pub(super) mod split;
 
 use super::{
-    budget::{Runner, Work},
-    orbit::list_rule::{Shift, Space, moved},
+    budget::{OrHalt, Runner},
+    orbit::list_rule::{ListRule, Shift, moved},
 };
 use crate::{
     base::{
@@ -73,34 +73,38 @@ pub(super) struct IsolatedRun<'a> {
 
 impl<'a> IsolatedRun<'a> {
     /// The shape's cells are those at `time`.
-    fn new(shape: &[(Cell, u8)], time: u64, space: &Space, runner: &Runner<'a>) -> Work<Self> {
+    fn new(shape: &[(Cell, u8)], time: u64, rule: &ListRule, runner: &Runner<'a>) -> OrHalt<Self> {
         let options = runner.options.engine(Engine::Tiles).threads(1);
         let runner = Runner { options, ..*runner };
-        let pattern = space.empty_at(time).with_cell_states(shape.iter().copied());
+        let pattern = rule.empty_at(time).with_cell_states(shape.iter().copied());
         let universe = runner.load(&pattern)?;
         Ok(Self { universe, runner })
     }
 
     /// The run of these live cells from time 0, unless the rule is plain and needs no engine.
-    pub fn unless_plain(cells: &[Cell], space: &Space, runner: &Runner<'a>) -> Work<Option<Self>> {
+    pub fn unless_plain(
+        cells: &[Cell],
+        rule: &ListRule,
+        runner: &Runner<'a>,
+    ) -> OrHalt<Option<Self>> {
         let start = |_| {
             let shape: StateCells = cells.iter().map(|&cell| (cell, 1)).collect();
-            Self::new(&shape, 0, space, runner)
+            Self::new(&shape, 0, rule, runner)
         };
-        space.multistate().map(start).transpose()
+        rule.multistate().map(start).transpose()
     }
 
     /// Advances one generation, and gives its cells.
-    pub fn step(&mut self) -> Work<Vec<Cell>> {
+    pub fn step(&mut self) -> OrHalt<Vec<Cell>> {
         Ok(places(&self.advance(1)?.shape()?))
     }
 
-    fn advance(&mut self, generations: u64) -> Work<&mut Self> {
+    fn advance(&mut self, generations: u64) -> OrHalt<&mut Self> {
         self.runner.advance(&mut self.universe, generations)?;
         Ok(self)
     }
 
-    fn shape(&self) -> Work<StateCells> {
+    fn shape(&self) -> OrHalt<StateCells> {
         Ok(self.universe.snapshot().cell_states()?)
     }
 }

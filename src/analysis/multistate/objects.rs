@@ -7,12 +7,12 @@ use hashbrown::{HashMap, HashSet, hash_map::Entry};
 use super::{StateCells, apgcode, orbit, places, proof::clusters, shifted, split::pieces};
 use crate::{
     analysis::{
-        budget::{Runner, Work},
+        budget::{OrHalt, Runner},
         fate::ash::envelope,
         objects::split::BYTES_PER_CELL,
         orbit::{
             Orbit,
-            list_rule::{Shift, Space},
+            list_rule::{ListRule, Shift},
         },
     },
     base::geometry::Cell,
@@ -39,8 +39,8 @@ pub struct Found {
 }
 
 /// The pattern is on the unbounded plane, and its rule has apgcodes.
-pub fn find(pattern: &Pattern, runner: &Runner) -> Work<Found> {
-    let (space, cells) = (Space::of(pattern), pattern.cell_states()?);
+pub fn find(pattern: &Pattern, runner: &Runner) -> OrHalt<Found> {
+    let (rule, cells) = (ListRule::of(pattern), pattern.cell_states()?);
     let mut active: HashSet<_> = places(&cells).into_iter().collect();
     // Each cluster is filed under its first cell.
     let (mut found, mut known) = (BTreeMap::new(), HashMap::<StateCells, Rc<[Object]>>::new());
@@ -53,15 +53,15 @@ pub fn find(pattern: &Pattern, runner: &Runner) -> Work<Found> {
             break;
         };
         covered = envelope.population();
-        let runner = &runner.beside(covered as usize * BYTES_PER_CELL)?;
-        for cluster in clusters(&cells, envelope.cells(), &space) {
+        let runner = &runner.reserving(covered as usize * BYTES_PER_CELL)?;
+        for cluster in clusters(&cells, envelope.cells(), &rule) {
             if !cluster.iter().any(|(cell, _)| active.contains(cell)) {
                 continue;
             }
             let Cell { x, y } = cluster[0].0;
             let objects = match known.entry(shifted(&cluster, (-x, -y)).collect()) {
                 Entry::Occupied(known) => known.get().clone(),
-                Entry::Vacant(new) => match objects_of(new.key(), window, &space, runner)? {
+                Entry::Vacant(new) => match objects_of(new.key(), window, &rule, runner)? {
                     Some(objects) => new.insert(objects).clone(),
                     None => continue,
                 },
@@ -78,7 +78,7 @@ pub fn find(pattern: &Pattern, runner: &Runner) -> Work<Found> {
     }
     let mut rest = cells;
     rest.retain(|(cell, _)| active.contains(cell));
-    let active = clusters(&rest, active.into_iter(), &space);
+    let active = clusters(&rest, active.into_iter(), &rule);
     Ok(Found {
         objects: found.into_values().collect(),
         active: active.iter().map(|cluster| places(cluster)).collect(),
@@ -88,16 +88,16 @@ pub fn find(pattern: &Pattern, runner: &Runner) -> Work<Found> {
 fn objects_of(
     shape: &StateCells,
     window: u64,
-    space: &Space,
+    rule: &ListRule,
     runner: &Runner,
-) -> Work<Option<Rc<[Object]>>> {
-    let Some(whole) = orbit::find(shape, window, space, runner)? else {
+) -> OrHalt<Option<Rc<[Object]>>> {
+    let Some(whole) = orbit::find(shape, window, rule, runner)? else {
         return Ok(None);
     };
     let name = |orbit: Orbit| {
-        let (apgcode, next) = apgcode::of(&orbit, &space.symmetries(), space, runner)?;
+        let (apgcode, next) = apgcode::of(&orbit, &rule.symmetries(), rule, runner)?;
         let phase = (orbit.period - next) % orbit.period;
-        let spelt = places(&orbit::at(&orbit, -(phase as i64), space, runner)?);
+        let spelt = places(&orbit::at(&orbit, -(phase as i64), rule, runner)?);
         Ok(Object {
             orbit,
             apgcode,
@@ -105,7 +105,7 @@ fn objects_of(
             spelt,
         })
     };
-    let pieces = pieces(&whole, space, runner)?;
+    let pieces = pieces(&whole, rule, runner)?;
     pieces
         .map(|pieces| pieces.into_iter().map(name).collect())
         .transpose()

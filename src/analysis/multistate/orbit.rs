@@ -5,11 +5,11 @@ use std::sync::OnceLock;
 use super::{IsolatedRun, StateCells, places, shifted};
 use crate::{
     analysis::{
-        budget::{Runner, Work, population},
+        budget::{OrHalt, Runner, population},
         objects::split::BYTES_PER_CELL,
         orbit::{
             Orbit,
-            list_rule::{Space, extent},
+            list_rule::{ListRule, extent},
         },
     },
     base::geometry::Cell,
@@ -22,24 +22,24 @@ const MAX_CELLS: usize = 1 << 24;
 pub fn find(
     shape: &[(Cell, u8)],
     longest: u64,
-    space: &Space,
+    rule: &ListRule,
     runner: &Runner,
-) -> Work<Option<Orbit>> {
+) -> OrHalt<Option<Orbit>> {
     let cells = places(shape);
     let Some(mut covered) = extent(&cells) else {
         return Ok(None);
     };
-    let mut alone = IsolatedRun::new(shape, 0, space, runner)?;
+    let mut alone = IsolatedRun::new(shape, 0, rule, runner)?;
     for period in 1..=longest {
         let universe = &alone.advance(1)?.universe;
         let Some(now) = universe.bounds().and_then(|bounds| bounds.extent()) else {
             break;
         };
         if population(universe) == cells.len() as u64
-            && period.is_multiple_of(space.background_period())
+            && period.is_multiple_of(rule.background_period())
         {
             let phase = alone.shape()?;
-            if let Some(shift) = space.shift_between(&cells, &places(&phase))
+            if let Some(shift) = rule.shift_between(&cells, &places(&phase))
                 && shifted(shape, shift).eq(phase)
             {
                 return Ok(Some(Orbit {
@@ -68,12 +68,12 @@ pub fn shape(orbit: &Orbit) -> StateCells {
 }
 
 /// The cells at any time, before time 0 or after it.
-pub fn at(orbit: &Orbit, time: i64, space: &Space, runner: &Runner) -> Work<StateCells> {
+pub fn at(orbit: &Orbit, time: i64, rule: &ListRule, runner: &Runner) -> OrHalt<StateCells> {
     let period = orbit.period as i64;
     let (periods, phase) = (time.div_euclid(period), time.rem_euclid(period) as u64);
     let cells = match phase {
         0 => shape(orbit),
-        _ => IsolatedRun::new(&shape(orbit), 0, space, runner)?
+        _ => IsolatedRun::new(&shape(orbit), 0, rule, runner)?
             .advance(phase)?
             .shape()?,
     };
@@ -81,9 +81,9 @@ pub fn at(orbit: &Orbit, time: i64, space: &Space, runner: &Runner) -> Work<Stat
 }
 
 /// The cells at each time from 0 to the period, both included, unless they are too many.
-pub fn phases(orbit: &Orbit, space: &Space, runner: &Runner) -> Work<Option<Vec<StateCells>>> {
+pub fn phases(orbit: &Orbit, rule: &ListRule, runner: &Runner) -> OrHalt<Option<Vec<StateCells>>> {
     let (mut phases, mut held) = (vec![shape(orbit)], orbit.cells.len());
-    let mut alone = IsolatedRun::new(&phases[0], 0, space, runner)?;
+    let mut alone = IsolatedRun::new(&phases[0], 0, rule, runner)?;
     for _ in 0..orbit.period {
         let phase = alone.advance(1)?.shape()?;
         held += phase.len();

@@ -7,12 +7,12 @@ use hashbrown::{HashMap, hash_map::Entry};
 use super::{StateCells, orbit, shifted};
 use crate::{
     analysis::{
-        budget::{Runner, Work},
+        budget::{OrHalt, Runner},
         fate::ash::{Ash, OrbitCache, Part, Proof, ProofFailure},
         objects::split::BYTES_PER_CELL,
         orbit::{
             cluster::{REACH, Sets, join_near},
-            list_rule::{Space, sorted},
+            list_rule::{ListRule, sorted},
         },
     },
     base::geometry::Cell,
@@ -23,12 +23,12 @@ use crate::{
 pub fn clusters(
     shape: &[(Cell, u8)],
     envelope: impl Iterator<Item = Cell>,
-    space: &Space,
+    rule: &ListRule,
 ) -> Vec<StateCells> {
     // Squares as wide as the range are to this rule what cells are to a plain one.
     let square = |cell| {
-        let Cell { x, y } = space.projected(cell);
-        Cell::new(x.div_euclid(space.range()), y.div_euclid(space.range()))
+        let Cell { x, y } = rule.projected(cell);
+        Cell::new(x.div_euclid(rule.range()), y.div_euclid(rule.range()))
     };
     let squares = sorted(envelope.map(square));
     let mut sets = Sets::new(squares.len());
@@ -49,12 +49,12 @@ pub fn part(
     cells: &[(Cell, u8)],
     longest: u64,
     runner: &Runner,
-) -> Work<Option<Part>> {
-    let Cell { x, y } = cache.space.projected(cells[0].0);
+) -> OrHalt<Option<Part>> {
+    let Cell { x, y } = cache.rule.projected(cells[0].0);
     let orbit = match cache.shapes.entry(shifted(cells, (-x, -y)).collect()) {
         Entry::Occupied(known) => known.get().clone(),
         Entry::Vacant(new) => {
-            let Some(orbit) = orbit::find(new.key(), longest, &cache.space, runner)? else {
+            let Some(orbit) = orbit::find(new.key(), longest, &cache.rule, runner)? else {
                 return Ok(None);
             };
             cache.bytes += 2 * orbit.bytes();
@@ -72,18 +72,18 @@ pub fn prove(
     envelope: &Blocks,
     window: u64,
     runner: &Runner,
-) -> Work<Proof> {
+) -> OrHalt<Proof> {
     cache.trim(runner);
     runner.has_room_for(envelope.population() as usize * BYTES_PER_CELL + cache.bytes)?;
     let mut parts = Vec::new();
-    for cluster in clusters(&pattern.cell_states()?, envelope.cells(), &cache.space) {
+    for cluster in clusters(&pattern.cell_states()?, envelope.cells(), &cache.rule) {
         match part(cache, &cluster, window, runner)? {
             Some(part) => parts.push(part),
             None => return Ok(Err(ProofFailure::Aperiodic)),
         }
     }
     let bytes = cache.bytes + size_of_val(&parts[..]);
-    Ok(Ash::of(parts, window, &cache.space, runner)?.map(|ash| Ash { bytes, ..ash }))
+    Ok(Ash::of(parts, window, &cache.rule, runner)?.map(|ash| Ash { bytes, ..ash }))
 }
 
 /// Whether `pattern` is the union of the parts at that time.
@@ -91,14 +91,14 @@ pub fn is_reached(
     ash: &Ash,
     time: i64,
     pattern: &Pattern,
-    space: &Space,
+    rule: &ListRule,
     runner: &Runner,
-) -> Work<bool> {
+) -> OrHalt<bool> {
     let (mut cells, mut phases) = (Vec::new(), HashMap::new());
     for Part { orbit, origin } in &ash.parts {
         let phase = match phases.entry(Arc::as_ptr(orbit)) {
             Entry::Occupied(known) => known.into_mut(),
-            Entry::Vacant(new) => new.insert(orbit::at(orbit, time, space, runner)?),
+            Entry::Vacant(new) => new.insert(orbit::at(orbit, time, rule, runner)?),
         };
         cells.extend(shifted(phase, *origin));
         runner.has_room_for(3 * size_of_val(&cells[..]))?;

@@ -8,13 +8,13 @@ use std::{collections::BTreeMap, sync::Arc};
 use super::{IsolatedRun, StateCells, apgcode, has_apgcodes, orbit, places};
 use crate::{
     analysis::{
-        budget::{Runner, Work},
+        budget::{OrHalt, Runner},
         fate::ending::{Ending, Form},
         objects::split::Splitter,
         orbit::{
             ClockCheck, Orbit,
             cluster::{Sets, join_near},
-            list_rule::{Space, can_list},
+            list_rule::{ListRule, can_list},
         },
     },
     base::geometry::Cell,
@@ -25,31 +25,31 @@ pub fn objects(
     ending: &Ending,
     splitter: &Splitter,
     runner: &Runner,
-) -> Work<Option<Vec<Arc<str>>>> {
-    let space = &ending.space;
+) -> OrHalt<Option<Vec<Arc<str>>>> {
+    let rule = &ending.rule;
     let whole;
     let orbits: Vec<&Orbit> = match &ending.form {
         Form::Parts(ash) if ash.parts.is_empty() => Vec::new(),
-        _ if !space.multistate().is_some_and(has_apgcodes) => return Ok(None),
+        _ if !rule.multistate().is_some_and(has_apgcodes) => return Ok(None),
         Form::Parts(ash) => ash.parts.iter().map(|part| &*part.orbit).collect(),
         Form::Whole(pattern, _) if !can_list(pattern) => return Ok(None),
         Form::Whole(pattern, cycle) => {
-            whole = orbit::find(&pattern.cell_states()?, cycle.period, space, runner)?;
+            whole = orbit::find(&pattern.cell_states()?, cycle.period, rule, runner)?;
             whole.iter().collect()
         }
     };
     let mut codes = Vec::new();
     for orbit in orbits {
         if orbit.objects.get().is_none() {
-            let Some(pieces) = pieces(orbit, space, runner)? else {
+            let Some(pieces) = pieces(orbit, rule, runner)? else {
                 return Ok(None);
             };
             let code = |piece| {
-                Ok(apgcode::of(piece, splitter.symmetries(), space, runner)?
+                Ok(apgcode::of(piece, splitter.symmetries(), rule, runner)?
                     .0
                     .into())
             };
-            let found = pieces.iter().map(code).collect::<Work<_>>()?;
+            let found = pieces.iter().map(code).collect::<OrHalt<_>>()?;
             orbit.objects.get_or_init(|| found);
         }
         codes.extend(orbit.objects.get().into_iter().flatten().cloned());
@@ -58,11 +58,11 @@ pub fn objects(
 }
 
 /// The objects of an orbit, each in its place, unless it is too large to split.
-pub fn pieces(orbit: &Orbit, space: &Space, runner: &Runner) -> Work<Option<Vec<Orbit>>> {
-    let Some(phases) = orbit::phases(orbit, space, runner)? else {
+pub fn pieces(orbit: &Orbit, rule: &ListRule, runner: &Runner) -> OrHalt<Option<Vec<Orbit>>> {
+    let Some(phases) = orbit::phases(orbit, rule, runner)? else {
         return Ok(None);
     };
-    let mut groups = Groups::of_islands(&phases, space, runner)?;
+    let mut groups = Groups::of_islands(&phases, rule, runner)?;
     let mut settled = vec![0; groups.starts[phases.len()]];
     loop {
         let (members, mut joins) = (groups.members(), Vec::new());
@@ -75,8 +75,8 @@ pub fn pieces(orbit: &Orbit, space: &Space, runner: &Runner) -> Work<Option<Vec<
         }
         if joins.is_empty() {
             let find =
-                |(_, own): &(_, Vec<StateCells>)| orbit::find(&own[0], orbit.period, space, runner);
-            return members.iter().map(find).collect::<Work<_>>();
+                |(_, own): &(_, Vec<StateCells>)| orbit::find(&own[0], orbit.period, rule, runner);
+            return members.iter().map(find).collect::<OrHalt<_>>();
         }
         joins.into_iter().for_each(|(a, b)| groups.sets.join(a, b));
     }
@@ -88,11 +88,11 @@ struct Groups<'a> {
     /// The number of each phase's first cell, and then how many there are.
     starts: Vec<usize>,
     sets: Sets,
-    space: &'a Space,
+    rule: &'a ListRule,
 }
 
 impl<'a> Groups<'a> {
-    fn of_islands(phases: &'a [StateCells], space: &'a Space, runner: &Runner) -> Work<Self> {
+    fn of_islands(phases: &'a [StateCells], rule: &'a ListRule, runner: &Runner) -> OrHalt<Self> {
         let mut starts = vec![0];
         for phase in phases {
             starts.push(starts[starts.len() - 1] + phase.len());
@@ -114,7 +114,7 @@ impl<'a> Groups<'a> {
             });
             let (cells, numbers): (Vec<_>, Vec<_>) = both.into_iter().unzip();
             let join = |sets: &mut Sets, a: usize, b: usize| {
-                if space.are_neighbours(cells[a], cells[b]) {
+                if rule.are_neighbours(cells[a], cells[b]) {
                     sets.join(numbers[a], numbers[b]);
                 }
             };
@@ -123,8 +123,8 @@ impl<'a> Groups<'a> {
             let first = sets.find(numbers[0]);
             if numbers.iter().any(|&number| sets.find(number) != first) {
                 for (a, &cell) in cells.iter().enumerate() {
-                    clock.spend(space.range() as usize)?;
-                    near(&cells, |&cell| cell, cell, space).for_each(|b| join(&mut sets, a, b));
+                    clock.spend(rule.range() as usize)?;
+                    near(&cells, |&cell| cell, cell, rule).for_each(|b| join(&mut sets, a, b));
                 }
             }
         }
@@ -132,7 +132,7 @@ impl<'a> Groups<'a> {
             phases,
             starts,
             sets,
-            space,
+            rule,
         })
     }
 
@@ -155,8 +155,8 @@ impl<'a> Groups<'a> {
         own: &[StateCells],
         joins: &mut Vec<(usize, usize)>,
         runner: &Runner,
-    ) -> Work<()> {
-        let mut alone = IsolatedRun::new(&own[0], 0, self.space, runner)?;
+    ) -> OrHalt<()> {
+        let mut alone = IsolatedRun::new(&own[0], 0, self.rule, runner)?;
         for (time, expected) in own[1..].iter().enumerate() {
             let next = alone.advance(1)?.shape()?;
             if next == *expected {
@@ -168,15 +168,15 @@ impl<'a> Groups<'a> {
             });
             for &(place, _) in differences {
                 let phase = &self.phases[time];
-                for at in near(phase, |cell| cell.0, place, self.space) {
+                for at in near(phase, |cell| cell.0, place, self.rule) {
                     let other = self.sets.find(self.starts[time] + at);
-                    if other != group && self.space.are_neighbours(phase[at].0, place) {
+                    if other != group && self.rule.are_neighbours(phase[at].0, place) {
                         joins.push((group, other));
                     }
                 }
                 joins.dedup();
             }
-            alone = IsolatedRun::new(expected, time as u64 + 1, self.space, runner)?;
+            alone = IsolatedRun::new(expected, time as u64 + 1, self.rule, runner)?;
         }
         Ok(())
     }
@@ -187,9 +187,9 @@ fn near<T>(
     cells: &[T],
     place: fn(&T) -> Cell,
     centre: Cell,
-    space: &Space,
+    rule: &ListRule,
 ) -> impl Iterator<Item = usize> {
-    let range = space.range();
+    let range = rule.range();
     let from = move |x, y| cells.partition_point(|cell| place(cell) < Cell::new(x, y));
     let rows = centre.y - range..=centre.y + range;
     rows.flat_map(move |y| from(centre.x - range, y)..from(centre.x + range + 1, y))

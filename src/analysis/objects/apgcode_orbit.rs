@@ -8,7 +8,7 @@ use crate::{
         multistate,
         orbit::{
             Orbit,
-            list_rule::{Space, listed},
+            list_rule::{ListRule, listed},
         },
     },
     rule::Rule,
@@ -25,19 +25,19 @@ pub(crate) fn speed_of(code: &str, rule: &Rule) -> Option<String> {
 
 /// The proper codes of the objects that a code spells.
 pub(crate) fn objects_of(code: &str, rule: &Rule) -> Option<Vec<String>> {
-    let (orbit, space) = rule.is_plain().then(|| orbit_of(code, rule))??;
-    let codes = Splitter::new(&space)
+    let (orbit, plane) = rule.is_plain().then(|| orbit_of(code, rule))??;
+    let codes = Splitter::new(&plane)
         .objects(&orbit, &Runner::default())
         .ok()?;
     Some(codes.iter().map(ToString::to_string).collect())
 }
 
-fn orbit_of(code: &str, rule: &Rule) -> Option<(Orbit, Space)> {
+fn orbit_of(code: &str, rule: &Rule) -> Option<(Orbit, ListRule)> {
     let pattern = match rule.is_plain() {
         true => from_apgcode(code).ok()?.with_rule(rule.clone()),
         false => multistate::apgcode::read(code, rule)?,
     };
-    let (space, cells) = (Space::of(&pattern).unbounded(), listed(&pattern)?);
+    let (plane, cells) = (ListRule::of(&pattern).unbounded(), listed(&pattern)?);
     let period: u64 = match code.split_once('_')?.0.split_at_checked(2)? {
         ("xs", _) => 1,
         (_, period) => period.parse().ok()?,
@@ -45,8 +45,8 @@ fn orbit_of(code: &str, rule: &Rule) -> Option<(Orbit, Space)> {
     let longest = period.min(MAX_CELLS / cells.len().max(1) as u64);
     let runner = Runner::default();
     let orbit = match rule.is_plain() {
-        true => Orbit::find(&cells, longest, &space, &runner),
-        false => multistate::orbit::find(&pattern.cell_states().ok()?, longest, &space, &runner),
+        true => Orbit::find(&cells, longest, &plane, &runner),
+        false => multistate::orbit::find(&pattern.cell_states().ok()?, longest, &plane, &runner),
     };
-    Some((orbit.ok()??, space))
+    Some((orbit.ok()??, plane))
 }

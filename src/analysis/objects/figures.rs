@@ -6,11 +6,11 @@ use serde::{Deserialize, Serialize};
 use super::{split::BYTES_PER_CELL, survey::from_first_cell};
 use crate::{
     analysis::{
-        budget::{Runner, Work},
+        budget::{OrHalt, Runner},
         multistate::IsolatedRun,
         orbit::{
             ClockCheck,
-            list_rule::{Orientation, Space, listed, sorted, visit_neighbourhoods},
+            list_rule::{ListRule, Orientation, listed, sorted, visit_neighbourhoods},
         },
     },
     base::geometry::Cell,
@@ -75,7 +75,7 @@ impl Figures {
         period: u64,
         moves: bool,
         runner: &Runner,
-    ) -> Work<Option<Self>> {
+    ) -> OrHalt<Option<Self>> {
         let is_small = pattern.population() * period <= MAX_CYCLE_CELLS.into();
         let Some(mut cells) = (is_small && pattern.rule().states() == 2)
             .then(|| listed(pattern))
@@ -83,12 +83,12 @@ impl Figures {
         else {
             return Ok(None);
         };
-        let (space, mut clock) = (Space::of(pattern), ClockCheck::new(runner));
+        let (rule, mut clock) = (ListRule::of(pattern), ClockCheck::new(runner));
         runner.has_room_for(2 * cells.len() * BYTES_PER_CELL)?;
         let image = |turn: Orientation| sorted(cells.iter().map(|&cell| turn.apply(cell)));
-        let turns = space.symmetries().into_iter();
+        let turns = rule.symmetries().into_iter();
         let images: Vec<_> = turns.map(|turn| from_first_cell(image(turn)).0).collect();
-        let mut long_range = IsolatedRun::unless_plain(&cells, &space, runner)?;
+        let mut long_range = IsolatedRun::unless_plain(&cells, &rule, runner)?;
         let mut used = UsedTransitions::new(pattern.rule());
         let mut lives = HashMap::<Cell, u64>::new();
         let (mut changes, mut modulus, mut least, mut most) = (0, period, u64::MAX, 0);
@@ -97,7 +97,7 @@ impl Figures {
             runner.has_room_for((cells.len() + lives.len()) * BYTES_PER_CELL)?;
             (least, most) = (least.min(cells.len() as u64), most.max(cells.len() as u64));
             if (1..modulus).contains(&time)
-                && time.is_multiple_of(space.background_period())
+                && time.is_multiple_of(rule.background_period())
                 && cells.len() == images[0].len()
                 && images.contains(&from_first_cell(cells.clone()).0)
             {
@@ -109,7 +109,7 @@ impl Figures {
             let is_odd = pattern.generation().bit(0) ^ (time % 2 == 1);
             let next = match &mut long_range {
                 Some(run) => run.step()?,
-                None => step(&cells, &space, time, |around| used.note(around, is_odd)),
+                None => step(&cells, &rule, time, |around| used.note(around, is_odd)),
             };
             let survivors = next.iter().filter(|cell| cells.binary_search(cell).is_ok());
             changes += cells.len() + next.len() - 2 * survivors.count();
@@ -140,22 +140,22 @@ impl Figures {
 /// The next generation, showing `note` each neighbourhood.
 fn step(
     cells: &[Cell],
-    space: &Space,
+    rule: &ListRule,
     time: u64,
     mut note: impl FnMut(Neighbourhood),
 ) -> Vec<Cell> {
-    let with_images = space.grid.map(|grid| {
+    let with_images = rule.grid.map(|grid| {
         let images = cells.iter().flat_map(|&cell| grid.images(cell));
         sorted(cells.iter().copied().chain(images))
     });
-    let (grid, rule) = (space.grid.map(|it| it.extent()), space.transition(time));
+    let (grid, transition) = (rule.grid.map(|it| it.extent()), rule.transition(time));
     let mut next = Vec::with_capacity(cells.len());
     visit_neighbourhoods(
         with_images.as_deref().unwrap_or(cells),
         |centre, around, _| {
             if grid.is_none_or(|grid| grid.contains(centre)) {
                 note(around);
-                next.extend(rule.is_alive_next(around).then_some(centre));
+                next.extend(transition.is_alive_next(around).then_some(centre));
             }
         },
     );

@@ -23,7 +23,7 @@ use super::{
     orbit::{
         Orbit,
         cluster::clusters,
-        list_rule::{Shift, Space, can_list, extent, listed, moved},
+        list_rule::{ListRule, Shift, can_list, extent, listed, moved},
     },
 };
 use crate::{
@@ -151,8 +151,8 @@ fn multistate_objects(
     if !can_list(pattern) {
         return Err(too_large());
     }
-    let found =
-        budget.run(|runner| multistate::objects::find(pattern, &runner.beside(bytes(pattern))?))?;
+    let found = budget
+        .run(|runner| multistate::objects::find(pattern, &runner.reserving(bytes(pattern))?))?;
     let mut objects = Vec::new();
     for (cluster, origin) in &found.objects {
         let placed = |cells: &[Cell]| {
@@ -184,9 +184,9 @@ pub(super) fn survey(
     pattern.check_grid()?;
     let cells = listed(pattern).ok_or_else(too_large)?;
     let effort = LEAST_EFFORT + EFFORT_PER_CELL * cells.len() as u64;
-    let mut finder = ObjectFinder::new(Space::of(pattern));
+    let mut finder = ObjectFinder::new(ListRule::of(pattern));
     let survey = budget.run(|runner| {
-        let runner = runner.beside(bytes(pattern))?;
+        let runner = runner.reserving(bytes(pattern))?;
         let mut survey = finder.survey(&cells, |_| true, effort, &runner)?;
         finder.add_about_to_collide(&mut survey, &runner)?;
         Ok(survey)

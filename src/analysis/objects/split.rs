@@ -14,11 +14,11 @@ use hashbrown::{HashMap, HashSet};
 use super::apgcode::{Canonical, Class};
 use crate::{
     analysis::{
-        budget::{Runner, Work},
+        budget::{OrHalt, Runner},
         orbit::{
             ClockCheck, Orbit,
             cluster::{Sets, grouped, join_near},
-            list_rule::{Orientation, Space, bit, moved, visit_neighbourhoods},
+            list_rule::{ListRule, Orientation, bit, moved, visit_neighbourhoods},
         },
     },
     base::geometry::Cell,
@@ -39,26 +39,26 @@ pub(crate) const BYTES_PER_CELL: usize = 160;
 /// Gives orbits on the unbounded plane their objects' apgcodes.
 #[derive(Debug)]
 pub(crate) struct Splitter {
-    space: Space,
+    rule: ListRule,
     symmetries: OnceCell<Vec<Orientation>>,
     /// The objects of small groups, by shape: the same few turn up in every cluster.
     known: RefCell<HashMap<Vec<Cell>, Vec<Arc<str>>>>,
 }
 
 impl Splitter {
-    pub fn new(space: &Space) -> Self {
+    pub fn new(rule: &ListRule) -> Self {
         Self {
-            space: space.unbounded(),
+            rule: rule.unbounded(),
             symmetries: OnceCell::new(),
             known: RefCell::default(),
         }
     }
 
     pub fn symmetries(&self) -> &[Orientation] {
-        self.symmetries.get_or_init(|| self.space.symmetries())
+        self.symmetries.get_or_init(|| self.rule.symmetries())
     }
 
-    pub fn objects<'a>(&self, orbit: &'a Orbit, runner: &Runner) -> Work<&'a [Arc<str>]> {
+    pub fn objects<'a>(&self, orbit: &'a Orbit, runner: &Runner) -> OrHalt<&'a [Arc<str>]> {
         if let Some(objects) = orbit.objects.get() {
             return Ok(objects);
         }
@@ -68,13 +68,13 @@ impl Splitter {
     }
 
     /// The orbit of each object, where it lies.
-    pub fn pieces(&self, orbit: Orbit, runner: &Runner) -> Work<Vec<Orbit>> {
+    pub fn pieces(&self, orbit: Orbit, runner: &Runner) -> OrHalt<Vec<Orbit>> {
         let mut clock = ClockCheck::new(runner);
-        let islands = Islands::of(&orbit, &self.space, &mut clock)?;
-        let mut groups = islands.plain_groups(&orbit.cells, &self.space);
+        let islands = Islands::of(&orbit, &self.rule, &mut clock)?;
+        let mut groups = islands.plain_groups(&orbit.cells, &self.rule);
         if groups.len() == 1
             && islands.count > 2
-            && let Some((group, count)) = islands.search(&self.space, &mut clock)?
+            && let Some((group, count)) = islands.search(&self.rule, &mut clock)?
         {
             groups = grouped(&orbit.cells, count, |at| group[islands.of_cell[at]]);
         }
@@ -83,22 +83,22 @@ impl Splitter {
         }
         let mut pieces = Vec::new();
         for group in groups {
-            if let Some(part) = Orbit::find(&group, orbit.period, &self.space, runner)? {
+            if let Some(part) = Orbit::find(&group, orbit.period, &self.rule, runner)? {
                 pieces.extend(self.pieces(part, runner)?);
             }
         }
         Ok(pieces)
     }
 
-    fn split(&self, orbit: &Orbit, runner: &Runner, objects: &mut Vec<Arc<str>>) -> Work<()> {
+    fn split(&self, orbit: &Orbit, runner: &Runner, objects: &mut Vec<Arc<str>>) -> OrHalt<()> {
         let mut clock = ClockCheck::new(runner);
-        let mut islands = Islands::of(orbit, &self.space, &mut clock)?;
-        let mut groups = islands.plain_groups(&orbit.cells, &self.space);
+        let mut islands = Islands::of(orbit, &self.rule, &mut clock)?;
+        let mut groups = islands.plain_groups(&orbit.cells, &self.rule);
         if groups.len() == 1 {
             let mut canonical = Canonical::new(self.symmetries());
-            for (time, cells) in orbit.phases(&self.space) {
+            for (time, cells) in orbit.phases(&self.rule) {
                 clock.spend(cells.len())?;
-                if self.space.has_first_background(time) {
+                if self.rule.has_first_background(time) {
                     canonical.consider(&cells);
                 }
             }
@@ -107,20 +107,20 @@ impl Splitter {
                 let upright =
                     canonical
                         .cells()
-                        .map(|cells| match self.space.has_first_background(0) {
+                        .map(|cells| match self.rule.has_first_background(0) {
                             true => cells,
-                            false => self.space.step(&cells, 1),
+                            false => self.rule.step(&cells, 1),
                         });
                 let upright = Orbit::find(
                     &upright.unwrap_or_default(),
                     orbit.period,
-                    &self.space,
+                    &self.rule,
                     runner,
                 )?;
                 if let Some(upright) = &upright {
-                    islands = Islands::of(upright, &self.space, &mut clock)?;
+                    islands = Islands::of(upright, &self.rule, &mut clock)?;
                 }
-                if let Some((group, count)) = islands.search(&self.space, &mut clock)? {
+                if let Some((group, count)) = islands.search(&self.rule, &mut clock)? {
                     let cells = &upright.as_ref().unwrap_or(orbit).cells;
                     groups = grouped(cells, count, |at| group[islands.of_cell[at]]);
                 }
@@ -141,7 +141,7 @@ impl Splitter {
             clock.spend(group.len() * 16)?;
             let first = objects.len();
             // A group does what it did in the whole, so it recurs at least as soon.
-            if let Some(part) = Orbit::find(&group, orbit.period, &self.space, runner)? {
+            if let Some(part) = Orbit::find(&group, orbit.period, &self.rule, runner)? {
                 self.split(&part, runner, objects)?;
             }
             let mut known = self.known.borrow_mut();
@@ -174,14 +174,14 @@ impl Junction {
         (sides.len() > 1).then_some(Self { time, sides })
     }
 
-    fn stays_dead(&self, space: &Space, group: impl Fn(usize) -> usize) -> bool {
+    fn stays_dead(&self, rule: &ListRule, group: impl Fn(usize) -> usize) -> bool {
         self.sides.iter().all(|&(island, _)| {
             let together = self
                 .sides
                 .iter()
                 .filter(|side| group(side.0) == group(island));
             let around = together.map(|side| side.1).sum();
-            !space.transition(self.time).is_alive_next(around)
+            !rule.transition(self.time).is_alive_next(around)
         })
     }
 }
@@ -194,7 +194,7 @@ struct Islands {
 }
 
 impl Islands {
-    fn of(orbit: &Orbit, space: &Space, clock: &mut ClockCheck) -> Work<Self> {
+    fn of(orbit: &Orbit, rule: &ListRule, clock: &mut ClockCheck) -> OrHalt<Self> {
         // Each cell is labelled with an ancestor at time 0.
         let mut sets = Sets::new(orbit.cells.len());
         let mut cells = orbit.cells.clone();
@@ -206,7 +206,7 @@ impl Islands {
                 .runner
                 .has_room_for((cells.len() + 2 * junctions.len()) * BYTES_PER_CELL)?;
             join_near::<1>(&cells, |a, b| {
-                if space.touch(cells[a], cells[b]) {
+                if rule.touch(cells[a], cells[b]) {
                     sets.join(labels[a], labels[b])
                 }
             });
@@ -215,17 +215,16 @@ impl Islands {
                 .for_each(|label| *label = sets.find(*label));
             let (mut next, mut next_labels) = (Vec::new(), Vec::new());
             visit_neighbourhoods(&cells, |centre, around, rows| {
-                let near = || {
-                    (rows.iter().cloned().flatten()).filter(|&at| space.touch(cells[at], centre))
-                };
+                let near =
+                    || (rows.iter().cloned().flatten()).filter(|&at| rule.touch(cells[at], centre));
                 let Some(first) = near().next() else { return };
-                if space.transition(time).is_alive_next(around) {
+                if rule.transition(time).is_alive_next(around) {
                     near().for_each(|at| sets.join(labels[first], labels[at]));
                     next.push(centre);
                     next_labels.push(labels[first]);
                 } else if near().any(|at| labels[at] != labels[first]) {
                     let sides = near().map(|at| (labels[at], bit(cells[at], centre)));
-                    junctions.extend(Junction::new(time % space.background_period(), sides));
+                    junctions.extend(Junction::new(time % rule.background_period(), sides));
                 }
             });
             (cells, labels) = (next, next_labels);
@@ -248,7 +247,7 @@ impl Islands {
             let mut is_final = true;
             for junction in &islands.junctions {
                 if let [(a, _), (b, _)] = junction.sides[..]
-                    && !junction.stays_dead(space, |island| island)
+                    && !junction.stays_dead(rule, |island| island)
                 {
                     sets.join(a, b);
                     is_final = false;
@@ -277,12 +276,12 @@ impl Islands {
     }
 
     /// The groups that need no search: the islands if each works alone, else those that never meet.
-    fn plain_groups(&self, cells: &[Cell], space: &Space) -> Vec<Vec<Cell>> {
+    fn plain_groups(&self, cells: &[Cell], rule: &ListRule) -> Vec<Vec<Cell>> {
         let mut sets = Sets::new(self.count);
         if !self
             .junctions
             .iter()
-            .all(|at| at.stays_dead(space, |island| island))
+            .all(|at| at.stays_dead(rule, |island| island))
         {
             for pair in self.junctions.iter().flat_map(|at| at.sides.windows(2)) {
                 sets.join(pair[0].0, pair[1].0);
@@ -293,7 +292,11 @@ impl Islands {
     }
 
     /// The group of each island in the first grouping that works, with as few groups as will do.
-    fn search(&self, space: &Space, clock: &mut ClockCheck) -> Work<Option<(Vec<usize>, usize)>> {
+    fn search(
+        &self,
+        rule: &ListRule,
+        clock: &mut ClockCheck,
+    ) -> OrHalt<Option<(Vec<usize>, usize)>> {
         // A junction is checked when the last of its islands has been given a group.
         let mut due = vec![Vec::new(); self.count];
         for junction in &self.junctions {
@@ -312,7 +315,7 @@ impl Islands {
                     path.pop();
                 } else if due[path.len() - 1]
                     .iter()
-                    .all(|at| at.stays_dead(space, |island| path[island].0))
+                    .all(|at| at.stays_dead(rule, |island| path[island].0))
                 {
                     if path.len() < self.count {
                         path.push((0, used));

@@ -18,11 +18,11 @@ use super::{
 };
 use crate::{
     analysis::{
-        budget::{Runner, Work},
+        budget::{OrHalt, Runner},
         orbit::{
             ClockCheck, Orbit,
             influence::{Groups, Influence},
-            list_rule::{Shift, Space, moved},
+            list_rule::{ListRule, Shift, moved},
         },
     },
     base::geometry::Cell,
@@ -63,8 +63,8 @@ impl Hash for Placed {
 }
 
 impl Shape {
-    pub fn phases(&self, space: &Space) -> &[Vec<Cell>] {
-        let all = || self.orbit.phases(space).map(|(_, cells)| cells).collect();
+    pub fn phases(&self, rule: &ListRule) -> &[Vec<Cell>] {
+        let all = || self.orbit.phases(rule).map(|(_, cells)| cells).collect();
         self.phases.get_or_init(all)
     }
 }
@@ -75,7 +75,7 @@ impl Placed {
     }
 
     /// Its cells at any time, before time 0 or after it.
-    pub fn at(&self, time: i64, space: &Space) -> impl Iterator<Item = Cell> {
+    pub fn at(&self, time: i64, rule: &ListRule) -> impl Iterator<Item = Cell> {
         let Orbit { period, shift, .. } = self.shape.orbit;
         let (periods, phase) = (
             time.div_euclid(period as i64),
@@ -83,7 +83,7 @@ impl Placed {
         );
         let (x, y) = self.origin;
         let origin = (x + periods * shift.0, y + periods * shift.1);
-        (self.shape.phases(space)[phase as usize].iter()).map(move |&cell| moved(cell, origin))
+        (self.shape.phases(rule)[phase as usize].iter()).map(move |&cell| moved(cell, origin))
     }
 
     pub fn moved(&self, (dx, dy): Shift) -> Self {
@@ -113,20 +113,20 @@ struct Constellation {
 
 /// Surveys generations under one rule, and remembers the shapes that it meets.
 pub(crate) struct ObjectFinder {
-    grid: Space,
+    grid: ListRule,
     /// The same rule on the unbounded plane, where objects are named.
-    pub plane: Space,
+    pub plane: ListRule,
     splitter: Splitter,
     shapes: HashMap<Vec<Cell>, Rc<Shape>>,
     groups: HashMap<Vec<Cell>, Rc<Constellation>>,
 }
 
 impl ObjectFinder {
-    pub fn new(space: Space) -> Self {
+    pub fn new(rule: ListRule) -> Self {
         Self {
-            plane: space.unbounded(),
-            splitter: Splitter::new(&space),
-            grid: space,
+            plane: rule.unbounded(),
+            splitter: Splitter::new(&rule),
+            grid: rule,
             shapes: HashMap::new(),
             groups: HashMap::new(),
         }
@@ -140,9 +140,9 @@ impl ObjectFinder {
         matters: impl Fn(Cell) -> bool,
         effort: u64,
         runner: &Runner,
-    ) -> Work<Survey<'a>> {
-        let space = self.grid.clone();
-        let (mut influence, mut survey) = (Influence::new(cells, &space), Survey::new(cells));
+    ) -> OrHalt<Survey<'a>> {
+        let rule = self.grid.clone();
+        let (mut influence, mut survey) = (Influence::new(cells, &rule), Survey::new(cells));
         let (mut clock, mut spent) = (ClockCheck::new(runner), 0);
         for window in WINDOWS {
             let is_first = influence.time == 0;
@@ -181,12 +181,12 @@ impl ObjectFinder {
     }
 
     /// Adds the still lifes and ships that are about to be hit, but are left alone for one generation.
-    pub fn add_about_to_collide(&mut self, survey: &mut Survey, runner: &Runner) -> Work<()> {
+    pub fn add_about_to_collide(&mut self, survey: &mut Survey, runner: &Runner) -> OrHalt<()> {
         if survey.active().next().is_none() {
             return Ok(());
         }
-        let space = self.grid.clone();
-        let mut influence = Influence::new(survey.cells, &space);
+        let rule = self.grid.clone();
+        let mut influence = Influence::new(survey.cells, &rule);
         influence.step();
         let (groups, mut clock) = (influence.groups(), ClockCheck::new(runner));
         for group in &groups.members {
@@ -209,7 +209,7 @@ impl ObjectFinder {
         group: Vec<Cell>,
         window: u64,
         clock: &mut ClockCheck,
-    ) -> Work<Vec<Placed>> {
+    ) -> OrHalt<Vec<Placed>> {
         let (group, origin) = from_first_cell(group);
         let constellation = match self.groups.get(&group) {
             Some(known) => known.clone(),
@@ -232,8 +232,8 @@ impl ObjectFinder {
     }
 
     /// The cycle that the group soon falls into, wound back to time 0, if the group is part of that.
-    fn cycle(&self, group: &[Cell], window: u64, clock: &mut ClockCheck) -> Work<Option<Orbit>> {
-        let (space, hasher) = (&self.plane, DefaultHashBuilder::default());
+    fn cycle(&self, group: &[Cell], window: u64, clock: &mut ClockCheck) -> OrHalt<Option<Orbit>> {
+        let (rule, hasher) = (&self.plane, DefaultHashBuilder::default());
         let longest_spark = LONGEST_SPARK.min(window);
         let (mut seen, mut phase) = (HashMap::new(), group.to_vec());
         for time in 0..=window + longest_spark {
@@ -241,19 +241,19 @@ impl ObjectFinder {
             if phase.is_empty() || phase.len() > 16 * group.len() + 256 {
                 break;
             }
-            if time.is_multiple_of(space.background_period()) {
+            if time.is_multiple_of(rule.background_period()) {
                 let digest = hasher.hash_one(from_first_cell(phase.clone()).0);
                 if let Some(earlier) = seen.insert(digest, time) {
                     let period = time - earlier;
-                    let later = Orbit::find(&phase, period, space, clock.runner)?;
-                    let whole = later.map_or(Vec::new(), |later| later.at(-(time as i64), space));
+                    let later = Orbit::find(&phase, period, rule, clock.runner)?;
+                    let whole = later.map_or(Vec::new(), |later| later.at(-(time as i64), rule));
                     if group.iter().all(|cell| whole.binary_search(cell).is_ok()) {
-                        return Orbit::find(&whole, period, space, clock.runner);
+                        return Orbit::find(&whole, period, rule, clock.runner);
                     }
                     break;
                 }
             }
-            phase = space.step(&phase, time);
+            phase = rule.step(&phase, time);
         }
         Ok(None)
     }
@@ -278,7 +278,7 @@ impl ObjectFinder {
     }
 
     /// The object as it will be after an even number of generations.
-    pub fn later(&mut self, object: &Placed, time: u64, runner: &Runner) -> Work<Placed> {
+    pub fn later(&mut self, object: &Placed, time: u64, runner: &Runner) -> OrHalt<Placed> {
         let (cells, origin) = from_first_cell(object.at(time as i64, &self.plane).collect());
         if let Some(shape) = self.shapes.get(&cells).cloned() {
             return Ok(Placed { shape, origin });

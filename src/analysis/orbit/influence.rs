@@ -5,12 +5,12 @@
 
 use super::{
     cluster::Sets,
-    list_rule::{Space, bit, visit_neighbourhoods},
+    list_rule::{ListRule, bit, visit_neighbourhoods},
 };
 use crate::base::geometry::Cell;
 
 pub(crate) struct Influence<'a> {
-    space: &'a Space,
+    rule: &'a ListRule,
     sets: Sets,
     /// The present generation, each cell with its label.
     cells: Vec<Cell>,
@@ -39,9 +39,9 @@ impl Groups {
 }
 
 impl<'a> Influence<'a> {
-    pub fn new(ancestors: &[Cell], space: &'a Space) -> Self {
+    pub fn new(ancestors: &[Cell], rule: &'a ListRule) -> Self {
         Self {
-            space,
+            rule,
             sets: Sets::new(ancestors.len()),
             cells: ancestors.to_vec(),
             labels: (0..ancestors.len()).collect(),
@@ -64,8 +64,8 @@ impl<'a> Influence<'a> {
         self.add_images();
         let (cells, labels, sets) = (&self.cells, &mut self.labels, &mut self.sets);
         labels.iter_mut().for_each(|at| *at = sets.find(*at));
-        let rule = self.space.transition(self.time);
-        let grid = self.space.grid.map(|grid| grid.extent());
+        let transition = self.rule.transition(self.time);
+        let grid = self.rule.grid.map(|grid| grid.extent());
         let mut next = Vec::with_capacity(cells.len() + 8);
         let mut next_labels = Vec::with_capacity(cells.len() + 8);
         visit_neighbourhoods(cells, |centre, around, rows| {
@@ -76,7 +76,7 @@ impl<'a> Influence<'a> {
             if grid.is_some_and(|grid| !grid.contains(centre)) {
                 return;
             }
-            let lives = rule.is_alive_next(around);
+            let lives = transition.is_alive_next(around);
             if let Some(second) = near().map(|at| labels[at]).find(|&label| label != first) {
                 let side = |label| -> u16 {
                     let own = near().filter(|&at| labels[at] == label);
@@ -85,7 +85,7 @@ impl<'a> Influence<'a> {
                 let sides = [side(first), side(second)];
                 // Of three sides, any two might later be joined, so all are.
                 let are_two = sides[0] | sides[1] == around;
-                if lives || !are_two || sides.iter().any(|&side| rule.is_alive_next(side)) {
+                if lives || !are_two || sides.iter().any(|&side| transition.is_alive_next(side)) {
                     near().for_each(|at| sets.join(first, labels[at]));
                 }
             }
@@ -100,7 +100,7 @@ impl<'a> Influence<'a> {
 
     /// Adds the cells that a bounded grid's seams show just outside it.
     fn add_images(&mut self) {
-        let Some(grid) = &self.space.grid else { return };
+        let Some(grid) = &self.rule.grid else { return };
         let own = || self.cells.iter().copied().zip(self.labels.iter().copied());
         let images = own().flat_map(|(cell, label)| grid.images(cell).map(move |at| (at, label)));
         let mut all: Vec<_> = own().chain(images).collect();

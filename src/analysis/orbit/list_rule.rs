@@ -1,7 +1,7 @@
 //! A rule as the proofs see it: a step on a short list of cells, and the symmetries that it keeps.
 //!
 //! Lists of cells are always in reading order. Their time 0 is an even number of generations
-//! after the pattern that the [`Space`] was made for, which matters under a B0 rule.
+//! after the pattern that the [`ListRule`] was made for, which matters under a B0 rule.
 
 use std::{array, ops::Range};
 
@@ -64,7 +64,7 @@ impl Orientation {
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct Space {
+pub(crate) struct ListRule {
     transitions: [Transition; 2],
     /// The rule, if it is not plain. Only the [multistate proofs](crate::analysis::multistate) can then step it.
     multistate: Option<Rule>,
@@ -74,13 +74,13 @@ pub(crate) struct Space {
     pub grid: Option<Grid>,
 }
 
-impl Space {
+impl ListRule {
     pub fn of(pattern: &Pattern) -> Self {
         let starts_odd = pattern.generation().bit(0);
         let mut transitions = pattern.rule().transitions();
         transitions.rotate_left(starts_odd.into());
         let multistate = Some(pattern.rule().clone()).filter(|rule| !rule.is_plain());
-        let mut space = Self {
+        let mut new = Self {
             alternates: multistate
                 .as_ref()
                 .map_or(transitions[0] != transitions[1], Rule::alternates),
@@ -90,8 +90,8 @@ impl Space {
             starts_odd,
             grid: pattern.rule().grid().copied(),
         };
-        space.is_hexagonal = space.is_kept(Orientation(16)) && !space.is_kept(Orientation(1));
-        space
+        new.is_hexagonal = new.is_kept(Orientation(16)) && !new.is_kept(Orientation(1));
+        new
     }
 
     /// The same rule on the unbounded plane.

@@ -9,8 +9,8 @@ use std::{
     sync::{Arc, OnceLock},
 };
 
-use self::list_rule::{Shift, Space, extent, moved};
-use super::budget::{Runner, Work};
+use self::list_rule::{ListRule, Shift, extent, moved};
+use super::budget::{OrHalt, Runner};
 use crate::base::geometry::{Cell, Extent};
 
 /// How many cells are stepped between two looks at the clock.
@@ -37,9 +37,9 @@ impl Orbit {
     pub fn find(
         cells: &[Cell],
         longest: u64,
-        space: &Space,
+        rule: &ListRule,
         runner: &Runner,
-    ) -> Work<Option<Self>> {
+    ) -> OrHalt<Option<Self>> {
         let Some(mut covered) = extent(cells) else {
             return Ok(None);
         };
@@ -47,9 +47,9 @@ impl Orbit {
         let mut clock = ClockCheck::new(runner);
         for period in 1..=longest {
             clock.spend(phase.len())?;
-            phase = space.step(&phase, period - 1);
-            if period.is_multiple_of(space.background_period())
-                && let Some(shift) = space.shift_between(cells, &phase)
+            phase = rule.step(&phase, period - 1);
+            if period.is_multiple_of(rule.background_period())
+                && let Some(shift) = rule.shift_between(cells, &phase)
             {
                 return Ok(Some(Self {
                     cells: cells.to_vec(),
@@ -81,17 +81,17 @@ impl Orbit {
     }
 
     /// The times of the first period, each with its cells.
-    pub fn phases(&self, space: &Space) -> impl Iterator<Item = (u64, Vec<Cell>)> {
+    pub fn phases(&self, rule: &ListRule) -> impl Iterator<Item = (u64, Vec<Cell>)> {
         iter::successors(Some((0, self.cells.clone())), |(time, cells)| {
-            (time + 1 < self.period).then(|| (time + 1, space.step(cells, *time)))
+            (time + 1 < self.period).then(|| (time + 1, rule.step(cells, *time)))
         })
     }
 
     /// The cells at any time, before time 0 or after it.
-    pub fn at(&self, time: i64, space: &Space) -> Vec<Cell> {
+    pub fn at(&self, time: i64, rule: &ListRule) -> Vec<Cell> {
         let period = self.period as i64;
         let (periods, phase) = (time.div_euclid(period), time.rem_euclid(period) as u64);
-        let cells = (0..phase).fold(self.cells.clone(), |cells, time| space.step(&cells, time));
+        let cells = (0..phase).fold(self.cells.clone(), |cells, time| rule.step(&cells, time));
         let shift = (self.shift.0 * periods, self.shift.1 * periods);
         cells.into_iter().map(|cell| moved(cell, shift)).collect()
     }
@@ -108,7 +108,7 @@ impl<'a> ClockCheck<'a> {
         Self { runner, spent: 0 }
     }
 
-    pub fn spend(&mut self, cells: usize) -> Work<()> {
+    pub fn spend(&mut self, cells: usize) -> OrHalt<()> {
         self.spent += cells;
         if self.spent >= CELLS_PER_CHECK {
             self.spent = 0;

@@ -18,9 +18,9 @@ use self::outflow::Outflow;
 use super::{growth::Growth, recurrence::Recurrence};
 use crate::{
     analysis::{
-        budget::{Runner, Work, bytes, population},
+        budget::{OrHalt, Runner, bytes, population},
         objects::{split::BYTES_PER_CELL, survey::ObjectFinder},
-        orbit::list_rule::{Shift, Space, listed, moved},
+        orbit::list_rule::{ListRule, Shift, listed, moved},
     },
     base::geometry::Cell,
     pattern::Pattern,
@@ -103,10 +103,10 @@ pub(crate) fn find(
     start: &Pattern,
     limits: SearchLimits,
     runner: &Runner,
-) -> Work<Option<MachineResult>> {
+) -> OrHalt<Option<MachineResult>> {
     let mut search = Search {
         universe: runner.load(start)?,
-        finder: ObjectFinder::new(Space::of(start)),
+        finder: ObjectFinder::new(ListRule::of(start)),
         time: 0,
         left: limits.left,
         effort: limits.effort,
@@ -117,10 +117,10 @@ pub(crate) fn find(
     };
     for delays in 0.. {
         let spare = search.spare(&cycle.start)?;
-        let space = &search.finder.plane;
-        if proof::holds(&cycle.start, &cycle.outflow, space, &spare)? {
+        let rule = &search.finder.plane;
+        if proof::holds(&cycle.start, &cycle.outflow, rule, &spare)? {
             let machine = cycle.machine(&search.finder, &spare)?;
-            let growth = cycle.growth(search.time, space, &spare)?;
+            let growth = cycle.growth(search.time, rule, &spare)?;
             return Ok(growth.map(|growth| MachineResult::Proved(machine, growth)));
         }
         let recurrence = cycle.outflow.cycle;
@@ -155,7 +155,7 @@ struct SourceCycle {
 
 impl<'a> Search<'a> {
     /// Advances, if that many generations are left.
-    fn advance(&mut self, generations: u64) -> Work<bool> {
+    fn advance(&mut self, generations: u64) -> OrHalt<bool> {
         let Some(left) = self.left.checked_sub(generations) else {
             return Ok(false);
         };
@@ -164,14 +164,14 @@ impl<'a> Search<'a> {
         Ok(true)
     }
 
-    fn spare(&self, held: &Pattern) -> Work<Runner<'a>> {
+    fn spare(&self, held: &Pattern) -> OrHalt<Runner<'a>> {
         self.runner
-            .beside(self.universe.memory_used() + bytes(held))
+            .reserving(self.universe.memory_used() + bytes(held))
     }
 
     /// The present generation and its cells, if they are few enough to handle one by one.
-    fn now(&self) -> Work<Option<(Pattern, Vec<Cell>)>> {
-        let spare = self.runner.beside(self.universe.memory_used())?;
+    fn now(&self) -> OrHalt<Option<(Pattern, Vec<Cell>)>> {
+        let spare = self.runner.reserving(self.universe.memory_used())?;
         let needed = (population(&self.universe) as usize).saturating_mul(BYTES_PER_CELL);
         if spare.has_room_for(needed).is_err() {
             return Ok(None);
@@ -180,7 +180,7 @@ impl<'a> Search<'a> {
         Ok(listed(&now).map(|cells| (now, cells)))
     }
 
-    fn first_cycle(&mut self, start: &Pattern, period: u64) -> Work<Option<SourceCycle>> {
+    fn first_cycle(&mut self, start: &Pattern, period: u64) -> OrHalt<Option<SourceCycle>> {
         let Some((_, cells)) = self.now()? else {
             return Ok(None);
         };
@@ -202,7 +202,7 @@ impl<'a> Search<'a> {
         Ok(None)
     }
 
-    fn later_cycle(&mut self, cycle: Recurrence) -> Work<Option<SourceCycle>> {
+    fn later_cycle(&mut self, cycle: Recurrence) -> OrHalt<Option<SourceCycle>> {
         let Some((start, cells)) = self.now()? else {
             return Ok(None);
         };
@@ -224,15 +224,15 @@ impl<'a> Search<'a> {
         cells: &[Cell],
         later: &[Cell],
         cycle: Recurrence,
-    ) -> Work<Option<Outflow>> {
+    ) -> OrHalt<Option<Outflow>> {
         let later = moved_back(later, cycle.shift);
-        let spare = self.runner.beside(self.universe.memory_used())?;
+        let spare = self.runner.reserving(self.universe.memory_used())?;
         Outflow::between(cells, &later, cycle, &mut self.finder, self.effort, &spare)
     }
 }
 
 impl SourceCycle {
-    fn machine(&self, finder: &ObjectFinder, runner: &Runner) -> Work<Machine> {
+    fn machine(&self, finder: &ObjectFinder, runner: &Runner) -> OrHalt<Machine> {
         let (mut emits, mut leaves) = (BTreeMap::new(), BTreeMap::new());
         for object in self.outflow.streams() {
             let moves = object.shape.orbit.moves();
@@ -243,15 +243,15 @@ impl SourceCycle {
         (emits.values_mut().chain(leaves.values_mut()))
             .for_each(|count| *count /= self.outflow.cycles);
         // A period divides the cycle, the way gone in it, and the number of each object made.
-        let (cycle, space) = (self.outflow.cycle, &finder.plane);
+        let (cycle, rule) = (self.outflow.cycle, &finder.plane);
         let parts = [cycle.shift.0, cycle.shift.1].map(i64::unsigned_abs);
         let parts = (parts.iter().chain(emits.values()).chain(leaves.values()))
-            .fold(cycle.period / space.background_period(), |common, part| {
+            .fold(cycle.period / rule.background_period(), |common, part| {
                 num_integer::gcd(common, *part)
             });
         let mut periods = 1;
         for count in (2..=parts).rev().filter(|count| parts % count == 0) {
-            if self.repeats_in(divided(cycle, count), space, runner)? {
+            if self.repeats_in(divided(cycle, count), rule, runner)? {
                 periods = count;
                 break;
             }
@@ -273,19 +273,19 @@ impl SourceCycle {
     }
 
     /// Whether all but the outflow is back in place after this part of a cycle.
-    fn repeats_in(&self, part: Recurrence, space: &Space, runner: &Runner) -> Work<bool> {
+    fn repeats_in(&self, part: Recurrence, rule: &ListRule, runner: &Runner) -> OrHalt<bool> {
         let later = runner.after(&self.start, part.period)?.cells()?;
         let changed = outflow::difference(&self.cells, &moved_back(&later, part.shift));
-        let flowing = self.outflow.cells_at(0, space);
-        let flowed = moved_back(&self.outflow.cells_at(part.period, space), part.shift);
+        let flowing = self.outflow.cells_at(0, rule);
+        let flowed = moved_back(&self.outflow.cells_at(part.period, rule), part.shift);
         let is_in = |cells: &[Cell], cell| cells.binary_search(cell).is_ok();
         Ok((changed.iter()).all(|cell| is_in(&flowing, cell) || is_in(&flowed, cell)))
     }
 
     /// Each cycle changes only the outflow, so one cycle's populations give all the later ones.
-    fn growth(&self, checked: u64, space: &Space, runner: &Runner) -> Work<Option<Growth>> {
+    fn growth(&self, checked: u64, rule: &ListRule, runner: &Runner) -> OrHalt<Option<Growth>> {
         let (cycle, round) = (self.outflow.cycle.period, self.outflow.round() as usize);
-        let runner = runner.beside(6 * round * size_of::<u64>())?;
+        let runner = runner.reserving(6 * round * size_of::<u64>())?;
         let mut universe = runner.load(&self.start)?;
         let mut populations = vec![population(&universe)];
         for _ in 1..cycle {
@@ -295,7 +295,7 @@ impl SourceCycle {
         let mut gains = vec![0; round];
         for (object, &count) in &self.outflow.gains {
             runner.check()?;
-            let phases = object.shape.phases(space).iter().cycle();
+            let phases = object.shape.phases(rule).iter().cycle();
             (gains.iter_mut().zip(phases)).for_each(|(gain, at)| *gain += count * at.len() as i64);
         }
         for time in 0..=3 * round - cycle as usize {

@@ -12,10 +12,10 @@ use num_integer::Integer;
 
 use crate::{
     analysis::{
-        budget::{Runner, Work},
+        budget::{OrHalt, Runner},
         fate::recurrence::Recurrence,
         objects::survey::{ObjectFinder, Placed},
-        orbit::list_rule::{Shift, Space, sorted},
+        orbit::list_rule::{ListRule, Shift, sorted},
     },
     base::geometry::Cell,
 };
@@ -74,7 +74,7 @@ impl Outflow {
         finder: &mut ObjectFinder,
         effort: u64,
         runner: &Runner,
-    ) -> Work<Option<Self>> {
+    ) -> OrHalt<Option<Self>> {
         let changed = difference(before, after);
         // Only strays go, so most wrong guesses can be told at once.
         let gone = (changed.len() + before.len() - after.len()) / 2;
@@ -122,7 +122,7 @@ impl Outflow {
         cycle: Recurrence,
         finder: &mut ObjectFinder,
         runner: &Runner,
-    ) -> Work<Option<Self>> {
+    ) -> OrHalt<Option<Self>> {
         let mut cycles = 1;
         for orbit in gains.keys().map(|object| &object.shape.orbit) {
             cycles = cycles.lcm(&(orbit.period / orbit.period.gcd(&cycle.period)));
@@ -166,10 +166,10 @@ impl Outflow {
     }
 
     /// The strays and the last object of each stream, at a time in the cycle.
-    pub fn cells_at(&self, time: u64, space: &Space) -> Vec<Cell> {
+    pub fn cells_at(&self, time: u64, rule: &ListRule) -> Vec<Cell> {
         let mut cells = Vec::new();
         for lane in &self.lanes {
-            (lane.filled(-1)).for_each(|place| cells.extend(lane.at(place).at(time as i64, space)));
+            (lane.filled(-1)).for_each(|place| cells.extend(lane.at(place).at(time as i64, rule)));
         }
         sorted(cells)
     }

@@ -14,12 +14,12 @@ use num_integer::Integer;
 use super::outflow::{Lane, Outflow};
 use crate::{
     analysis::{
-        budget::{Runner, Work},
+        budget::{OrHalt, Runner},
         objects::survey::Placed,
         orbit::{
             ClockCheck,
             cluster::REACH,
-            list_rule::{Shift, Space, sorted},
+            list_rule::{ListRule, Shift, sorted},
         },
     },
     base::geometry::{Cell, Extent},
@@ -37,9 +37,9 @@ const LARGEST_FLOW: i64 = 1 << 18;
 pub(super) fn holds(
     start: &Pattern,
     outflow: &Outflow,
-    space: &Space,
+    rule: &ListRule,
     runner: &Runner,
-) -> Work<bool> {
+) -> OrHalt<bool> {
     let (cycle, lanes) = (outflow.cycle, &outflow.lanes);
     let stride = cycle.period.div_ceil(LOOKS);
     let drift = cycle.shift.0.abs().max(cycle.shift.1.abs()) as u64;
@@ -60,8 +60,8 @@ pub(super) fn holds(
     let first = flow(0);
     // With a round's more of each stream, the flow has every neighbourhood that it ever will.
     if !lanes_keep_apart(lanes, &cuts, &mut clock)?
-        || !runs_freely(&first, space, &mut clock)?
-        || !runs_freely(&flow(1), space, &mut clock)?
+        || !runs_freely(&first, rule, &mut clock)?
+        || !runs_freely(&flow(1), rule, &mut clock)?
     {
         return Ok(false);
     }
@@ -79,8 +79,8 @@ pub(super) fn holds(
     let mut universe = runner.load(start)?;
     for time in (0..cycle.period).step_by(stride as usize) {
         runner.advance(&mut universe, stride.min(time))?;
-        let now = runner.beside(universe.memory_used())?.copy(&universe)?;
-        let flowing = cells_at(&first, time, space).collect();
+        let now = runner.reserving(universe.memory_used())?.copy(&universe)?;
+        let flowing = cells_at(&first, time, rule).collect();
         let gone = |by: i64| (i128::from(by) * i128::from(time) / i128::from(cycle.period)) as i64;
         let (dx, dy) = (gone(cycle.shift.0), gone(cycle.shift.1));
         for block in differing(&*now.occupied().to_blocks()?, &flowing) {
@@ -132,7 +132,7 @@ fn cuts(Outflow { lanes, cycles, .. }: &Outflow, spread: i64) -> Vec<i64> {
     lanes.iter().map(cut).collect()
 }
 
-fn lanes_keep_apart(lanes: &[Lane], cuts: &[i64], clock: &mut ClockCheck) -> Work<bool> {
+fn lanes_keep_apart(lanes: &[Lane], cuts: &[i64], clock: &mut ClockCheck) -> OrHalt<bool> {
     let tracks = lanes.iter().zip(cuts);
     let mut tracks: Vec<_> = tracks.map(|(lane, &cut)| Track::of(lane, cut)).collect();
     tracks.sort_unstable_by_key(|track| track.step);
@@ -147,14 +147,14 @@ fn lanes_keep_apart(lanes: &[Lane], cuts: &[i64], clock: &mut ClockCheck) -> Wor
 }
 
 /// Whether the objects do together what each does alone, until all are back in their first phase.
-fn runs_freely(objects: &[Placed], space: &Space, clock: &mut ClockCheck) -> Work<bool> {
+fn runs_freely(objects: &[Placed], rule: &ListRule, clock: &mut ClockCheck) -> OrHalt<bool> {
     let periods = objects.iter().map(|object| object.shape.orbit.period);
-    let mut cells = sorted(cells_at(objects, 0, space));
+    let mut cells = sorted(cells_at(objects, 0, rule));
     for time in 0..periods.fold(1, num_integer::lcm) {
         clock.spend(cells.len())?;
-        let mut alone: Vec<_> = cells_at(objects, time + 1, space).collect();
+        let mut alone: Vec<_> = cells_at(objects, time + 1, rule).collect();
         alone.sort_unstable();
-        cells = space.step(&cells, time);
+        cells = rule.step(&cells, time);
         if cells != alone {
             return Ok(false);
         }
@@ -162,8 +162,8 @@ fn runs_freely(objects: &[Placed], space: &Space, clock: &mut ClockCheck) -> Wor
     Ok(true)
 }
 
-fn cells_at(objects: &[Placed], time: u64, space: &Space) -> impl Iterator<Item = Cell> {
-    (objects.iter()).flat_map(move |object| object.at(time as i64, space))
+fn cells_at(objects: &[Placed], time: u64, rule: &ListRule) -> impl Iterator<Item = Cell> {
+    (objects.iter()).flat_map(move |object| object.at(time as i64, rule))
 }
 
 /// The blocks of the cells that are in just one of the two.
