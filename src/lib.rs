@@ -33,6 +33,7 @@
 //! | [`run`] | Long runs: limits, stop conditions, samples and checkpoints |
 //! | [`analysis`] | A pattern's fate and its objects; finding and composing patterns |
 //! | [`census`] | Random soups, and the objects that they leave |
+//! | [`library`] | The patterns that have names |
 //! | `picture` | PNG, SVG and GIF, with the `picture` feature |
 //!
 //! Of the default features, `cli` builds the command line, and `jit` generates machine code for rules
@@ -54,6 +55,7 @@ pub mod census;
 mod engine;
 pub mod format;
 mod kernel;
+pub mod library;
 mod pattern;
 #[cfg(feature = "picture")]
 pub mod picture;

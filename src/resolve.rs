@@ -1,6 +1,11 @@
 //! What a user means by a PATTERN: a file, a name, an apgcode, a soup or a pattern's own text.
 
-use std::{ffi::OsStr, io, path::Path};
+use std::{
+    ffi::OsStr,
+    hash::{BuildHasher, RandomState},
+    io,
+    path::Path,
+};
 
 use crate::{
     analysis,
@@ -9,6 +14,7 @@ use crate::{
         Format, Loaded, ReadError, ReadErrorKind, ReadOptions, Warning,
         paste::sections::{Entry, Sections},
     },
+    library,
     pattern::Pattern,
     rule::Rule,
 };
@@ -26,6 +32,8 @@ pub struct Resolved {
     /// What the file holds and the pattern does not. It matters only to one who saves the pattern
     /// in the file's place.
     pub omissions: Vec<Warning>,
+    /// For `random`, the source that gives the same soup again, such as `soup:3fa9c2d1`.
+    pub soup: Option<String>,
 }
 
 impl From<Loaded> for Resolved {
@@ -35,6 +43,7 @@ impl From<Loaded> for Resolved {
             format: Some(loaded.format),
             warnings: loaded.warnings,
             omissions: loaded.omissions,
+            soup: None,
         }
     }
 }
@@ -45,9 +54,11 @@ impl From<Loaded> for Resolved {
 /// |---|---|
 /// | A file | `gun.rle` |
 /// | A soup | `soup:demo0`, `soup:demo0/D8_1` |
+/// | A soup with a new seed, which [`Resolved::soup`] gives | `random`, `random/D8_1` |
 /// | An apgcode, alone or as in a Catagolue link | `xq4_153`, `xq4_153/b3s23` |
-/// | A [built-in](Pattern::builtin) name | `gosper-gun` |
+/// | A [built-in](Pattern::builtin) name | `gosper-gun`, `Kok's galaxy` |
 /// | The text of a file | `bo$2bo$3o!` |
+/// | The name of a file in the [library](crate::library) | `primer`, `primer.rle` |
 ///
 /// ```
 /// use sparselife::{format::ReadOptions, resolve};
@@ -103,8 +114,10 @@ fn resolve_path(path: &Path, options: &ReadOptions) -> Result<Resolved, ReadErro
         return Ok(options.load(path)?.into());
     }
     let text = path.to_string_lossy();
-    if let Some(pattern) = named(text.trim(), options)? {
-        return with_options(pattern, options).map_err(|error| error.with_path(path));
+    let soup = random_soup(text.trim());
+    if let Some(pattern) = named(soup.as_deref().unwrap_or(text.trim()), options)? {
+        let resolved = with_options(pattern, options).map_err(|error| error.with_path(path))?;
+        return Ok(Resolved { soup, ..resolved });
     }
     if could_be_a_pattern(&text) {
         match options.read(text.as_bytes()) {
@@ -113,10 +126,23 @@ fn resolve_path(path: &Path, options: &ReadOptions) -> Result<Resolved, ReadErro
         }
     }
     if !path.is_dir() && !text.contains(std::path::is_separator) {
+        if let Some(file) = library::find_file(text.trim()) {
+            return Ok(options.load(file)?.into());
+        }
         let kind = ReadErrorKind::Io(io::ErrorKind::NotFound);
         return Err(ReadError::new(kind, "no such file or built-in pattern").with_path(path));
     }
     Ok(options.load(path)?.into())
+}
+
+/// `soup:SEED` with a new seed, for `random`; or `soup:SEED/KIND`, for `random/KIND`.
+fn random_soup(name: &str) -> Option<String> {
+    let (word, kind) = name.split_at_checked("random".len())?;
+    // `random/gun.rle` is a file that was not found.
+    let is_kind =
+        kind.is_empty() || kind.starts_with('/') && !matches!(SoupKind::split(kind), Ok((_, None)));
+    (word.eq_ignore_ascii_case("random") && is_kind)
+        .then(|| format!("soup:{:012x}{kind}", RandomState::new().hash_one(()) >> 16))
 }
 
 /// A mistyped file name such as `o.o` must not be read as a row of cells.
@@ -173,5 +199,6 @@ fn with_options(pattern: Pattern, options: &ReadOptions) -> Result<Resolved, Rea
         format: None,
         warnings: Vec::new(),
         omissions: Vec::new(),
+        soup: None,
     })
 }

@@ -9,6 +9,7 @@ use anyhow::{Context, anyhow};
 use sparselife::{
     BigInt, Pattern, Resolved,
     format::{self, Format, ReadError, ReadErrorKind, ReadOptions, RuleFinder, Warning},
+    library::{self, Entry},
     resolve, resolve_all,
 };
 
@@ -20,7 +21,7 @@ use super::{
 /// One pattern, with its flags.
 #[derive(Debug, clap::Args)]
 pub struct InputArgs {
-    /// A file, - for standard input, a built-in name (see `sparselife patterns`), an apgcode, soup:SEED[/SYMMETRY] or RLE itself
+    /// A file, - for standard input, a name (see `sparselife patterns`), an apgcode, soup:SEED[/SYMMETRY], random or RLE itself
     pub pattern: PathBuf,
 
     #[command(flatten)]
@@ -199,6 +200,10 @@ impl InputFlags {
                 exit::warn(format_args!("{name}: {message}"));
             }
         };
+        // The seed is part of the result, so it is given even when quiet.
+        if let Some(soup) = &resolved.soup {
+            exit::note(format_args!("{name} is {soup}"));
+        }
         let mut input = Input {
             pattern: resolved.pattern,
             format: resolved.format,
@@ -293,25 +298,25 @@ fn with_suggestion(error: ReadError, source: &Path) -> anyhow::Error {
         return error.into();
     }
     let typed = source.file_stem().unwrap_or_default().to_string_lossy();
-    let hint = match closest_builtin(&typed.to_lowercase()) {
-        Some(name) => format!("Did you mean '{name}'? `sparselife patterns` lists them all."),
+    let hint = match closest_name(&typed.to_lowercase()) {
+        Some(name) => {
+            format!("Did you mean '{name}'? `sparselife patterns WORD` searches the names.")
+        }
         None => "`sparselife patterns` lists the built-in ones.".into(),
     };
     anyhow!("{error}\n  {hint}")
 }
 
-/// The built-in pattern that `typed` misspells or abbreviates, by its name or its full title.
-fn closest_builtin(typed: &str) -> Option<&'static str> {
+/// The pattern of the library that `typed` misspells or abbreviates, by its name or its full title.
+fn closest_name(typed: &str) -> Option<String> {
     let likeness = |known: &str| {
+        let known = known.to_lowercase();
         let is_part = typed.len() >= 3 && known.contains(typed);
         let floor = if is_part { 0.7 } else { 0.0 };
-        strsim::normalized_damerau_levenshtein(typed, known).max(floor)
+        strsim::normalized_damerau_levenshtein(typed, &known).max(floor)
     };
-    let scored = Pattern::builtin_names().filter_map(|name| {
-        let title = Pattern::builtin(name)?.name()?.to_lowercase();
-        Some((likeness(name).max(likeness(&title) - 0.01), name))
-    });
-    let best = scored.reduce(|best, next| if next.0 > best.0 { next } else { best });
-    best.filter(|&(score, _)| score >= 0.58)
-        .map(|(_, name)| name)
+    let score = |entry: &Entry| likeness(entry.name()).max(likeness(entry.title()) - 0.01);
+    let scored = library::entries().into_iter().map(|it| (score(&it), it));
+    let (score, best) = scored.reduce(|best, next| if next.0 > best.0 { next } else { best })?;
+    (score >= 0.58).then(|| format::printable(best.name()).into())
 }

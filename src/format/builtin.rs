@@ -8,56 +8,26 @@ macro_rules! files {
     };
 }
 
-/// Names and RLE: still lifes, oscillators, spaceships, guns, puffers, then methuselahs.
-const BUILT_IN: &[(&str, &str)] = files![
-    "block",
-    "beehive",
-    "loaf",
-    "boat",
-    "eater",
-    "blinker",
-    "toad",
-    "beacon",
-    "pulsar",
-    "figure-eight",
-    "pentadecathlon",
+/// Names and RLE, grouped by kind.
+#[rustfmt::skip]
+pub(crate) const CLASSICS: &[(&str, &str)] = files![
+    "block", "beehive", "loaf", "boat", "eater", "eater-3", "eater-5", "honey-farm",
+    "blinker", "toad", "beacon", "traffic-light", "pulsar", "figure-eight", "pentadecathlon",
     "queen-bee-shuttle",
-    "glider",
-    "lwss",
-    "mwss",
-    "hwss",
-    "loafer",
-    "copperhead",
-    "gosper-gun",
-    "simkin-gun",
-    "puffer-train",
-    "block-layer",
-    "r-pentomino",
-    "diehard",
-    "acorn",
-    "rabbits",
-    "lidka",
+    "glider", "lwss", "mwss", "hwss", "loafer", "copperhead", "sir-robin",
+    "gosper-gun", "simkin-gun", "new-gun",
+    "puffer-train", "block-layer", "puffer-1", "blinker-puffer-1", "noahs-ark", "space-rake",
+    "r-pentomino", "diehard", "acorn", "rabbits", "lidka", "t-tetromino", "stairstep", "century",
+    "herschel", "b-heptomino", "pi-heptomino", "queen-bee", "thunderbird", "switch-engine",
+    "multum-in-parvo", "bunnies", "blom", "justyna", "iwona", "edna",
+    "snark", "semi-snark", "bumper", "boojum-reflector", "rectifier",
+    "conduit-1", "syringe", "b60", "r64", "l112", "f117",
 ];
 
 impl Pattern {
-    /// A classic pattern by name. Case, hyphens, underscores and spaces do not matter.
-    ///
-    /// ```
-    /// use sparselife::Pattern;
-    ///
-    /// let gun = Pattern::builtin("gosper-gun").unwrap();
-    /// assert_eq!(gun.author(), Some("Bill Gosper"));
-    /// assert_eq!(gun.population(), 36u32.into());
-    /// ```
-    pub fn builtin(name: &str) -> Option<Self> {
-        let letters = |name: &str| name.replace(['-', '_', ' '], "").to_ascii_lowercase();
-        let wanted = letters(name);
-        let (_, rle) = BUILT_IN.iter().find(|(name, _)| letters(name) == wanted)?;
-        rle.parse().ok()
-    }
-
-    /// The names of the [built-in](Self::builtin) patterns, grouped by kind.
+    /// The names of the classics among the [built-in](Self::builtin) patterns, grouped by kind.
+    /// The [library](crate::library) lists them all.
     pub fn builtin_names() -> impl Iterator<Item = &'static str> {
-        BUILT_IN.iter().map(|&(name, _)| name)
+        CLASSICS.iter().map(|&(name, _)| name)
     }
 }

@@ -15,7 +15,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod builtin;
+pub(crate) mod builtin;
 mod codecs;
 mod detect;
 mod dispatch;

@@ -67,7 +67,7 @@ fn a_mistyped_name_gets_a_suggestion() {
     for (typed, meant) in [
         ("gilder", "glider"),
         ("gosper", "gosper-gun"),
-        ("gosper-glider-gun", "gosper-gun"),
+        ("gosper-glidr-gun", "gosper-gun"),
         ("pentomino", "r-pentomino"),
         ("acorn.rle", "acorn"),
     ] {

@@ -7,6 +7,7 @@ mod common;
 mod compose;
 mod figures;
 mod find;
+mod library;
 mod machines;
 mod objects;
 #[cfg(all(feature = "cli", unix))]

@@ -2,7 +2,7 @@
 
 use std::{cmp::Reverse, collections::BTreeMap};
 
-use super::common_names::NAMES;
+use super::common_names::NAMED_OBJECTS;
 
 /// The usual name of the object with this apgcode, if it is one of some 470 in Conway's Life.
 ///
@@ -10,8 +10,8 @@ use super::common_names::NAMES;
 /// assert_eq!(sparselife::analysis::common_name("xs6_696"), Some("beehive"));
 /// ```
 pub fn common_name(apgcode: &str) -> Option<&'static str> {
-    let known = NAMES.iter().find(|&&(code, _)| code == apgcode);
-    known.map(|&(_, name)| name)
+    let known = NAMED_OBJECTS.iter().find(|&&(code, ..)| code == apgcode);
+    known.map(|&(_, name, _)| name)
 }
 
 /// Objects by apgcode, each kind in words, commonest first.
@@ -73,18 +73,28 @@ mod tests {
 
     #[test]
     fn each_named_code_spells_one_object_that_has_that_code() {
-        for &(code, name) in NAMES {
+        for &(code, name, _) in NAMED_OBJECTS {
             let budget = Budget::new().time_limit(None);
             let fate = analyze_within(&from_apgcode(code).unwrap(), &budget).unwrap();
             assert_eq!(fate.census, Some([(code.to_owned(), 1)].into()), "{name}");
         }
-        let (codes, names): (HashSet<_>, HashSet<_>) = NAMES.iter().copied().unzip();
-        assert_eq!((codes.len(), names.len()), (NAMES.len(), NAMES.len()));
+        let (codes, names): (HashSet<_>, HashSet<_>) =
+            NAMED_OBJECTS.iter().map(|it| (it.0, it.1)).unzip();
+        assert_eq!(
+            (codes.len(), names.len()),
+            (NAMED_OBJECTS.len(), NAMED_OBJECTS.len())
+        );
     }
 
     #[test]
     fn a_count_reads_as_it_would_be_said() {
-        let of = |name| NAMES.iter().find(|known| known.1 == name).unwrap().0;
+        let of = |name| {
+            NAMED_OBJECTS
+                .iter()
+                .find(|known| known.1 == name)
+                .unwrap()
+                .0
+        };
         for (name, count, words) in [
             ("eater 1", 1, "1 eater 1"),
             ("eater 1", 2, "2 × eater 1"),
