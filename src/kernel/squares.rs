@@ -12,8 +12,6 @@ use crate::rule::LongRange;
 
 /// Up to this range, a row's count has four digits and a square's has eight.
 const LONGEST_RANGE: usize = 7;
-const LONGEST_SIDE: usize = 2 * LONGEST_RANGE + 1;
-const ROW_DIGITS: usize = 4;
 const DIGITS: usize = 8;
 
 /// With room to end on a whole vector of the widest kind.
@@ -25,9 +23,6 @@ pub(crate) type SquareWindow = [[u64; WINDOW_ROWS]; 2];
 
 /// A bit for each cell of some rows.
 type Rows<S> = <S as Simd>::u64s;
-
-/// Binary numbers, one for each cell of some rows, from the lowest digit up.
-type Numbers<S, const N: usize> = [Rows<S>; N];
 
 /// A rule, prepared for tiles of bits.
 #[derive(Debug)]
@@ -49,8 +44,6 @@ struct Threshold {
 
 impl Threshold {
     fn new(sum: i64, is_birth: bool) -> Self {
-        // No square holds 255 cells, so that is as far out of reach as any larger sum.
-        let sum = sum.clamp(0, u8::MAX.into());
         let all = |holds: bool| u64::from(holds).wrapping_neg();
         Self {
             complement: array::from_fn(|digit| all(sum >> digit & 1 == 0)),
@@ -64,6 +57,8 @@ impl SquareKernel {
     pub fn new(rule: &LongRange, level: Level) -> Option<Self> {
         let (range, centre) = (rule.range as usize, rule.weights.len() / 2);
         let is_square = || (0..rule.weights.len()).all(|at| at == centre || rule.weights[at] == 1);
+        // The first sum that is out of reach stands for all larger ones.
+        let beyond = rule.weights.len() as i64 + 1;
         let thresholds = |odd| {
             // Here a live cell counts itself once, whatever it does in the rule.
             let moved = [0, 1 - i64::from(rule.weights[centre])];
@@ -71,8 +66,9 @@ impl SquareKernel {
             for (state, intervals) in rule.conditions(odd).into_iter().enumerate() {
                 for sums in intervals {
                     let ends = [i64::from(*sums.start()), i64::from(*sums.end()) + 1];
-                    thresholds
-                        .extend(ends.map(|sum| Threshold::new(sum + moved[state], state == 0)));
+                    thresholds.extend(ends.map(|sum| {
+                        Threshold::new((sum + moved[state]).clamp(0, beyond), state == 0)
+                    }));
                 }
             }
             thresholds
@@ -92,67 +88,57 @@ impl SquareKernel {
     /// Steps the first rows of the window into `next`.
     pub fn step(&self, window: &SquareWindow, next: &mut [u64], odd: bool) {
         let thresholds = &self.thresholds[usize::from(odd)];
-        // Portable vectors have 512 bits from Ice Lake on.
-        #[cfg(target_arch = "x86_64")]
-        if let (Level::Avx512(..), Some(simd)) =
-            (self.level, fearless_simd::Level::new().as_avx512())
-        {
-            return simd.vectorize(
-                #[inline(always)]
-                || self.step_with(simd, window, thresholds, next),
-            );
-        }
-        dispatch!(self.level, simd => self.step_with(simd, window, thresholds, next));
-    }
-
-    /// Each range has its own code, with only the adders that it needs.
-    #[inline(always)]
-    fn step_with<S: Simd>(
-        &self,
-        simd: S,
-        window: &SquareWindow,
-        thresholds: &[Threshold],
-        next: &mut [u64],
-    ) {
-        match self.range {
-            1 => step::<S, 3>(simd, window, thresholds, next),
-            2 => step::<S, 5>(simd, window, thresholds, next),
-            3 => step::<S, 7>(simd, window, thresholds, next),
-            4 => step::<S, 9>(simd, window, thresholds, next),
-            5 => step::<S, 11>(simd, window, thresholds, next),
-            6 => step::<S, 13>(simd, window, thresholds, next),
-            _ => step::<S, 15>(simd, window, thresholds, next),
-        }
+        // Small squares have a copy of their own, with fewer digits.
+        dispatch!(widest: self.level, simd => match self.range {
+            ..=3 => step::<_, 3>(simd, self.range, window, thresholds, next),
+            _ => step::<_, 4>(simd, self.range, window, thresholds, next),
+        });
     }
 }
 
+/// A row's count has `ROW_DIGITS` digits, and a square's twice as many.
 #[inline(always)]
-fn step<S: Simd, const SIDE: usize>(
+fn step<S: Simd, const ROW_DIGITS: usize>(
     simd: S,
+    range: usize,
     window: &SquareWindow,
     thresholds: &[Threshold],
     next: &mut [u64],
 ) {
-    assert!(next.len() <= LANES);
-    let none = S::u64s::splat(simd, 0);
+    assert!(next.len() <= LANES && 2 * range < 1 << ROW_DIGITS);
     let mut counts = [[0; WINDOW_ROWS]; ROW_DIGITS];
-    for y in (0..next.len() + SIDE - 1).step_by(S::u64s::LEN) {
-        let mut cells = [none; LONGEST_SIDE];
-        for (x, cells) in cells[..SIDE].iter_mut().enumerate() {
-            *cells = cells_from(simd, window, x, y);
-        }
-        for (counts, digit) in counts.iter_mut().zip(count::<S>(cells)) {
+    for y in (0..next.len() + 2 * range).step_by(S::u64s::LEN) {
+        let digits = count(
+            simd,
+            range,
+            #[inline(always)]
+            |x| cells_from(simd, window, x, y),
+        );
+        for (counts, digit) in counts.iter_mut().zip(digits) {
             digit.store_slice(&mut counts[y..][..S::u64s::LEN]);
         }
     }
     let mut lives = [0; LANES];
     for y in (0..next.len()).step_by(S::u64s::LEN) {
-        let mut sums = add_digit::<S, SIDE, 0>(simd, [none; DIGITS], &counts, y);
-        sums = add_digit::<S, SIDE, 1>(simd, sums, &counts, y);
-        sums = add_digit::<S, SIDE, 2>(simd, sums, &counts, y);
-        sums = add_digit::<S, SIDE, 3>(simd, sums, &counts, y);
-        let cells = cells_from(simd, window, SIDE / 2, y + SIDE / 2);
-        apply(simd, thresholds, sums, cells).store_slice(&mut lives[y..][..S::u64s::LEN]);
+        let mut sums = [S::u64s::splat(simd, 0); DIGITS];
+        for (at, counts) in counts.iter().enumerate() {
+            let column = &counts[y..][..2 * LONGEST_RANGE + S::u64s::LEN];
+            let digits = count(
+                simd,
+                range,
+                #[inline(always)]
+                |row| S::u64s::from_slice(simd, &column[row..][..S::u64s::LEN]),
+            );
+            let mut carry = S::u64s::splat(simd, 0);
+            for (sum, digit) in sums[at..][..ROW_DIGITS].iter_mut().zip(digits) {
+                [*sum, carry] = full_adder::<S>(*sum, digit, carry);
+            }
+            // Lower digits cannot have added up to this one.
+            sums[at + ROW_DIGITS] = carry;
+        }
+        let cells = cells_from(simd, window, range, y + range);
+        apply(simd, thresholds, &sums[..2 * ROW_DIGITS], cells)
+            .store_slice(&mut lives[y..][..S::u64s::LEN]);
     }
     next.copy_from_slice(&lives[..next.len()]);
 }
@@ -167,37 +153,9 @@ fn cells_from<S: Simd>(simd: S, [first, rest]: &SquareWindow, x: usize, y: usize
     }
 }
 
-/// Adds one digit of the counts of `SIDE` rows, from `y` on.
+/// Which `cells` live next, given the digits of their sums.
 #[inline(always)]
-fn add_digit<S: Simd, const SIDE: usize, const DIGIT: usize>(
-    simd: S,
-    mut sums: Numbers<S, DIGITS>,
-    counts: &[[u64; WINDOW_ROWS]; ROW_DIGITS],
-    y: usize,
-) -> Numbers<S, DIGITS> {
-    let column = &counts[DIGIT][y..][..SIDE - 1 + S::u64s::LEN];
-    let none = S::u64s::splat(simd, 0);
-    let mut rows = [none; LONGEST_SIDE];
-    for (at, row) in rows[..SIDE].iter_mut().enumerate() {
-        *row = S::u64s::from_slice(simd, &column[at..][..S::u64s::LEN]);
-    }
-    let mut carry = none;
-    for (sum, digit) in sums[DIGIT..].iter_mut().zip(count::<S>(rows)) {
-        [*sum, carry] = full_adder::<S>(*sum, digit, carry);
-    }
-    // Lower digits cannot have added up to this one.
-    sums[DIGIT + ROW_DIGITS] = carry;
-    sums
-}
-
-/// Which `cells` live next, given their sums.
-#[inline(always)]
-fn apply<S: Simd>(
-    simd: S,
-    thresholds: &[Threshold],
-    sums: Numbers<S, DIGITS>,
-    cells: Rows<S>,
-) -> Rows<S> {
+fn apply<S: Simd>(simd: S, thresholds: &[Threshold], sums: &[Rows<S>], cells: Rows<S>) -> Rows<S> {
     let mut lives = S::u64s::splat(simd, 0);
     for threshold in thresholds {
         // Subtracting adds the complement and one, which carries out if the sum is large enough.
@@ -210,31 +168,34 @@ fn apply<S: Simd>(
     lives
 }
 
-/// How many of the inputs are set. The adders of those that are known to be empty compile to nothing.
+/// How many of the inputs from 0 to 2·`range` are set, from the lowest digit up.
+///
+/// They are added four at a time. The branches go the same way on every call, so they cost little.
 #[inline(always)]
-fn count<S: Simd>(inputs: [Rows<S>; LONGEST_SIDE]) -> Numbers<S, ROW_DIGITS> {
-    let [a, b, c, d, e, f, g, h, i, j, k, l, m, n, o] = inputs;
-    let (first, second) = (
-        count_7::<S>([a, b, c, d, e, f, g]),
-        count_7::<S>([i, j, k, l, m, n, o]),
-    );
-    let [ones, carry] = full_adder::<S>(first[0], second[0], h);
-    let [twos, carry] = full_adder::<S>(first[1], second[1], carry);
-    let [fours, eights] = full_adder::<S>(first[2], second[2], carry);
+fn count<S: Simd>(simd: S, range: usize, input: impl Fn(usize) -> Rows<S>) -> [Rows<S>; 4] {
+    let none = S::u64s::splat(simd, 0);
+    let [mut ones, mut twos] = full_adder::<S>(input(0), input(1), input(2));
+    let mut fours = [none; 3];
+    for (four, first) in fours.iter_mut().zip([3, 7, 11]) {
+        if first > 2 * range {
+            break;
+        }
+        let mut carries = [none; 2];
+        [ones, carries[0]] = full_adder::<S>(ones, input(first), input(first + 1));
+        if first + 2 < 2 * range {
+            [ones, carries[1]] = full_adder::<S>(ones, input(first + 2), input(first + 3));
+        }
+        [twos, *four] = full_adder::<S>(twos, carries[0], carries[1]);
+    }
+    let [fours, eights] = full_adder::<S>(fours[0], fours[1], fours[2]);
     [ones, twos, fours, eights]
 }
 
 #[inline(always)]
-fn count_7<S: Simd>([a, b, c, d, e, f, g]: [Rows<S>; 7]) -> Numbers<S, 3> {
-    let (first, second) = (full_adder::<S>(a, b, c), full_adder::<S>(e, f, g));
-    let [ones, carry] = full_adder::<S>(first[0], second[0], d);
-    let [twos, fours] = full_adder::<S>(first[1], second[1], carry);
-    [ones, twos, fours]
-}
-
-#[inline(always)]
-fn full_adder<S: Simd>(a: Rows<S>, b: Rows<S>, c: Rows<S>) -> Numbers<S, 2> {
-    [a ^ b ^ c, a & b | (a | b) & c]
+fn full_adder<S: Simd>(a: Rows<S>, b: Rows<S>, c: Rows<S>) -> [Rows<S>; 2] {
+    // With AVX-512, each output is one instruction if they share nothing.
+    let either = if S::u64s::LEN == 8 { a | b } else { a ^ b };
+    [a ^ b ^ c, a & b | either & c]
 }
 
 #[cfg(test)]
