@@ -53,18 +53,6 @@ impl Level {
         Ok(levels[rank.min(levels.len() - 1)])
     }
 
-    /// Runs `body`, which must be `#[inline(always)]`, compiled for the widest vectors of this level.
-    #[inline(always)]
-    pub fn vectorize<T>(self, body: impl FnOnce() -> T) -> T {
-        match self {
-            Self::Baseline => body(),
-            #[cfg(target_arch = "x86_64")]
-            Self::Avx2(simd) => fearless_simd::Simd::vectorize(simd, body),
-            #[cfg(target_arch = "x86_64")]
-            Self::Avx512(_, cpu) => cpu.vectorize(body),
-        }
-    }
-
     /// The 32-bit lanes that are stepped together.
     pub(super) fn lanes(self) -> usize {
         match self {
@@ -98,18 +86,35 @@ pub fn vector_level() -> Result<&'static str> {
     Level::chosen().map(Level::name)
 }
 
-/// Compiles `body` for AVX2 and for the baseline, and runs the copy that `level` allows.
-#[cfg(target_arch = "x86_64")]
+/// Compiles `body` for each level that it gains from, and runs the copy that `level` allows.
+///
+/// Every copy takes time to build, so there are three forms:
+/// - `dispatch!(level, simd => body)` makes one for the baseline and one for AVX2.
+/// - `dispatch!(avx512: level, simd, cpu => body)` adds one that may use AVX-512. There `simd` still
+///   has 256 bits and `cpu` is an `Avx512`; in the others, `cpu` is `simd`.
+/// - `dispatch!(widest: level, simd => body)` adds one in which `simd` has 512 bits, which the
+///   portable vectors offer from Ice Lake on.
 macro_rules! dispatch {
-    ($level:expr, $simd:pat => $body:expr) => {
+    (avx512: $level:expr, $simd:pat, $cpu:pat => $body:expr) => {
         match $level {
-            $crate::kernel::Level::Avx2(simd) | $crate::kernel::Level::Avx512(simd, _) => {
+            #[cfg(target_arch = "x86_64")]
+            $crate::kernel::Level::Avx512(simd, cpu) => {
+                let ($simd, $cpu) = (simd, cpu);
+                cpu.vectorize(#[inline(always)] || $body)
+            }
+            level => $crate::kernel::dispatch!(level, simd => {
+                let ($simd, $cpu) = (simd, simd);
+                $body
+            }),
+        }
+    };
+    (widest: $level:expr, $simd:pat => $body:expr) => {
+        match ($level, fearless_simd::Level::new()) {
+            #[cfg(target_arch = "x86_64")]
+            ($crate::kernel::Level::Avx512(..), fearless_simd::Level::Avx512(simd)) => {
                 $crate::kernel::dispatch!(@with simd, $simd => $body)
             }
-            $crate::kernel::Level::Baseline => {
-                let simd = fearless_simd::Level::baseline().as_sse2();
-                $crate::kernel::dispatch!(@with simd.expect("x86-64 has SSE2"), $simd => $body)
-            }
+            (level, _) => $crate::kernel::dispatch!(level, $simd => $body),
         }
     };
     (@with $token:expr, $simd:pat => $body:expr) => {{
@@ -117,14 +122,23 @@ macro_rules! dispatch {
         let $simd = token;
         fearless_simd::Simd::vectorize(token, #[inline(always)] || $body)
     }};
-}
-
-#[cfg(not(target_arch = "x86_64"))]
-macro_rules! dispatch {
-    ($level:expr, $simd:pat => $body:expr) => {{
-        let $crate::kernel::Level::Baseline = $level;
-        fearless_simd::dispatch!(fearless_simd::Level::baseline(), $simd => $body)
-    }};
+    ($level:expr, $simd:pat => $body:expr) => {
+        match $level {
+            #[cfg(target_arch = "x86_64")]
+            $crate::kernel::Level::Avx2(simd) | $crate::kernel::Level::Avx512(simd, _) => {
+                $crate::kernel::dispatch!(@with simd, $simd => $body)
+            }
+            #[cfg(target_arch = "x86_64")]
+            $crate::kernel::Level::Baseline => {
+                let simd = fearless_simd::Level::baseline().as_sse2();
+                $crate::kernel::dispatch!(@with simd.expect("x86-64 has SSE2"), $simd => $body)
+            }
+            #[cfg(not(target_arch = "x86_64"))]
+            $crate::kernel::Level::Baseline => {
+                fearless_simd::dispatch!(fearless_simd::Level::baseline(), $simd => $body)
+            }
+        }
+    };
 }
 
 pub(crate) use dispatch;

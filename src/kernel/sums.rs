@@ -10,7 +10,7 @@ use std::{array, ops::RangeInclusive, slice};
 use bytemuck::{Pod, cast_slice, cast_slice_mut};
 use num_traits::{WrappingAdd, WrappingMul, WrappingSub};
 
-use super::Level;
+use super::{Level, dispatch};
 use crate::rule::{LongRange, Sums};
 
 /// The cells that are stepped together. A tile's side is a multiple of this.
@@ -131,19 +131,16 @@ impl SumKernel {
         groups.resize(groups.len().max(window.len() / 8), 0);
         table.resize(table.len().max(window.len() + 2 * self.pitch), 0);
         let groups = &mut groups[..window.len() / 8];
-        self.level.vectorize(
-            #[inline(always)]
-            || {
-                count_in_groups(window, groups);
-                if self.spread <= u8::MAX.into() {
-                    self.step_with::<u8>(window, groups, cast_slice_mut(table), next, odd);
-                } else if self.spread <= u16::MAX.into() {
-                    self.step_with::<u16>(window, groups, cast_slice_mut(table), next, odd);
-                } else {
-                    self.step_with(window, groups, table, next, odd);
-                }
-            },
-        );
+        dispatch!(avx512: self.level, _, _ => {
+            count_in_groups(window, groups);
+            if self.spread <= u8::MAX.into() {
+                self.step_with::<u8>(window, groups, cast_slice_mut(table), next, odd);
+            } else if self.spread <= u16::MAX.into() {
+                self.step_with::<u16>(window, groups, cast_slice_mut(table), next, odd);
+            } else {
+                self.step_with(window, groups, table, next, odd);
+            }
+        });
     }
 
     #[inline(always)]

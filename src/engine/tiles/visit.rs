@@ -40,21 +40,14 @@ pub(super) trait Transfer<S: Simd>: Copy {
 
 impl Round<'_> {
     pub fn visit(&self, awake: &[TileId], next: Next, frontier: &mut Frontier) {
-        macro_rules! on_this_level {
-            ($visit:ident) => {
-                match self.kernel.level {
-                    #[cfg(target_arch = "x86_64")]
-                    crate::kernel::Level::Avx512(simd, cpu) => cpu.vectorize(
-                        #[inline(always)]
-                        || self.$visit(simd, cpu, awake, next, frontier),
-                    ),
-                    level => dispatch!(level, simd => self.$visit(simd, Portable(simd), awake, next, frontier)),
-                }
-            };
-        }
+        let level = self.kernel.level;
         match self.view.age_planes() {
-            0 => on_this_level!(visit_with),
-            _ => on_this_level!(visit_ageing),
+            0 => dispatch!(avx512: level, simd, cpu => {
+                self.visit_with(simd, cpu, awake, next, frontier)
+            }),
+            _ => dispatch!(avx512: level, simd, cpu => {
+                self.visit_ageing(simd, cpu, awake, next, frontier)
+            }),
         }
     }
 
@@ -107,40 +100,34 @@ impl Round<'_> {
     }
 }
 
-/// Transfers in the window's own vectors.
-#[derive(Clone, Copy)]
-struct Portable<S>(S);
-
-impl<S: Simd> Portable<S> {
-    /// One vector of the tile in a `column`, with its first and last lane from those above and below.
-    #[inline(always)]
-    fn column(self, [above, middle, below]: [[&Tile; 3]; 3], column: usize, at: usize) -> u32x8<S> {
-        let (first, last) = (
-            mask32x8::from_bitmask(self.0, 1),
-            mask32x8::from_bitmask(self.0, 1 << 7),
-        );
-        let rows = u32x8::load_array_ref(self.0, &middle[column].0[at]);
-        let rows = first.select(u32x8::splat(self.0, above[column].0[at][6]), rows);
-        last.select(u32x8::splat(self.0, below[column].0[at][1]), rows)
-    }
+/// One vector of the tile in a column `x`, with its first and last lane from those above and below.
+#[inline(always)]
+fn column<S: Simd>(simd: S, around: [[&Tile; 3]; 3], x: usize, at: usize) -> u32x8<S> {
+    let [above, middle, below] = around;
+    let first = mask32x8::from_bitmask(simd, 1);
+    let last = mask32x8::from_bitmask(simd, 1 << 7);
+    let rows = u32x8::load_array_ref(simd, &middle[x].0[at]);
+    let rows = first.select(u32x8::splat(simd, above[x].0[at][6]), rows);
+    last.select(u32x8::splat(simd, below[x].0[at][1]), rows)
 }
 
-impl<S: Simd> Transfer<S> for Portable<S> {
+/// Transfers in the window's own vectors.
+impl<S: Simd> Transfer<S> for S {
     #[inline(always)]
     fn gather(self, around: [[&Tile; 3]; 3], window: &mut Window<S>) {
         for (at, rows) in window.iter_mut().enumerate() {
-            *rows = self.column(around, 0, at) >> SIDE
-                | self.column(around, 1, at)
-                | self.column(around, 2, at) << SIDE;
+            *rows = column(self, around, 0, at) >> SIDE
+                | column(self, around, 1, at)
+                | column(self, around, 2, at) << SIDE;
         }
     }
 
     #[inline(always)]
     fn store(self, window: &mut Window<S>, now: &Tile, next: &mut Tile) -> Changes {
-        let core = u32x8::load_array(self.0, CORE);
-        let mut difference = u32x8::splat(self.0, 0);
+        let core = u32x8::load_array(self, CORE);
+        let mut difference = u32x8::splat(self, 0);
         for (at, &rows) in window.iter().enumerate() {
-            difference |= rows & core ^ u32x8::load_array_ref(self.0, &now.0[at]);
+            difference |= rows & core ^ u32x8::load_array_ref(self, &now.0[at]);
             (rows & core).store_array(&mut next.0[at]);
         }
         !(difference.bitcast::<u8x32<S>>().simd_eq(0).to_bitmask() as Changes)

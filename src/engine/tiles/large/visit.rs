@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     base::geometry::{Cell, Extent},
-    kernel::{LANES, Level},
+    kernel::{LANES, Level, dispatch},
     rule::Grid,
 };
 
@@ -99,23 +99,20 @@ impl<M: Method> Stepper<M> {
         odd: bool,
         worker: &mut Worker<M>,
     ) {
-        self.level.vectorize(
-            #[inline(always)]
-            || {
-                for awake in awake {
-                    let area = plane.area_of(awake.place, &awake.rows);
-                    self.gather(plane, area.grown(self.range), &mut worker.window);
-                    let mut words = worker.empty_words(plane);
-                    let next = &mut words[plane.words_of(&awake.rows)];
-                    self.method.step(&mut worker.window, next, odd);
-                    let grid = self.grid.map(|grid| grid.extent());
-                    if let Some(grid) = grid.filter(|grid| !grid.covers(&area)) {
-                        clear_outside(next, area, grid);
-                    }
-                    self.compare(plane, awake, words, worker);
+        dispatch!(avx512: self.level, _, _ => {
+            for awake in awake {
+                let area = plane.area_of(awake.place, &awake.rows);
+                self.gather(plane, area.grown(self.range), &mut worker.window);
+                let mut words = worker.empty_words(plane);
+                let next = &mut words[plane.words_of(&awake.rows)];
+                self.method.step(&mut worker.window, next, odd);
+                let grid = self.grid.map(|grid| grid.extent());
+                if let Some(grid) = grid.filter(|grid| !grid.covers(&area)) {
+                    clear_outside(next, area, grid);
                 }
-            },
-        );
+                self.compare(plane, awake, words, worker);
+            }
+        });
     }
 
     #[inline(always)]
