@@ -30,7 +30,7 @@ use crate::{
         interrupt::Interrupt,
     },
     kernel::Kernel,
-    pattern::{Blocks, Cells, Pattern, States},
+    pattern::{Blocks, Pattern, States},
     rule::{Family, HISTORY_STATES, Rule},
 };
 
@@ -143,10 +143,14 @@ pub(crate) trait Simulator: Send + Sync {
     /// Takes note that about this many generations will follow the next advance, with few stops.
     fn expect_more(&mut self, _: &BigUint) {}
 
-    /// Sets a cell that is on the grid.
-    fn set(&mut self, cell: Cell, alive: bool) -> Result<()>;
+    /// Sets a cell that is on the grid to a state that [`check_state`] allows.
+    fn set_state(&mut self, cell: Cell, state: u8) -> Result<()>;
 
-    fn is_alive(&self, cell: Cell) -> bool;
+    fn state(&self, cell: Cell) -> u8;
+
+    fn is_alive(&self, cell: Cell) -> bool {
+        self.state(cell) != 0
+    }
 
     fn population(&self) -> BigUint;
 
@@ -154,23 +158,10 @@ pub(crate) trait Simulator: Send + Sync {
 
     fn cropped(&self, window: Extent) -> Result<Blocks>;
 
-    fn cells(&self) -> Cells;
+    fn states(&self) -> States;
 
     /// The bytes in use.
     fn memory(&self) -> usize;
-
-    /// Sets a cell that is on the grid to a state that [`check_state`] allows.
-    fn set_state(&mut self, cell: Cell, state: u8) -> Result<()> {
-        self.set(cell, state != 0)
-    }
-
-    fn state(&self, cell: Cell) -> u8 {
-        self.is_alive(cell).into()
-    }
-
-    fn states(&self) -> States {
-        self.cells().into()
-    }
 }
 
 /// An engine that counts its work, so that `auto` can weigh it against another.

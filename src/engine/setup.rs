@@ -2,7 +2,7 @@
 
 use super::{
     Metered,
-    hash::{Hash, StateHash},
+    hash::{ManyStates, TwoStates},
     resources::Resources,
     tiles::{Tiles, large},
 };
@@ -54,21 +54,14 @@ impl Setup {
         self.check_hash()?;
         let resources = self.resources.clone();
         if self.rule.is_plain() {
-            return Ok(Box::new(Hash::new(
-                states.occupied(),
-                self.kernel.clone(),
-                resources,
-            )?));
+            let hash = TwoStates::start(states.occupied(), self.kernel.clone(), resources)?;
+            return Ok(Box::new(hash));
         }
         let diagram = self
             .rule
             .diagram()
             .ok_or_else(|| Error::too_large("its rule has too many cases"))?;
-        Ok(Box::new(StateHash::new(
-            states,
-            diagram,
-            self.rule.live_mask(),
-            resources,
-        )?))
+        let hash = ManyStates::start(states, diagram, self.rule.live_mask(), resources)?;
+        Ok(Box::new(hash))
     }
 }

@@ -154,10 +154,7 @@ fn assert_matches_set(pattern: &Pattern, options: Options, script: &[Action]) {
             let diagonal: Vec<_> = (-40..40)
                 .map(|at| engine.state(Cell::new(at, at)))
                 .collect();
-            let cells = (
-                engine.cells().to_blocks().unwrap().into_owned(),
-                engine.states().to_blocks().unwrap(),
-            );
+            let cells = engine.states().to_blocks().unwrap();
             (
                 cells,
                 engine.population(),
@@ -428,8 +425,8 @@ fn auto_moves_both_ways_at_the_same_generations_every_time() {
             engines.push((auto.engine(), step));
         }
         assert_eq!(
-            auto.cells().to_blocks().unwrap(),
-            set.cells().to_blocks().unwrap()
+            auto.states().to_blocks().unwrap(),
+            set.states().to_blocks().unwrap()
         );
         engines.dedup_by_key(|(engine, _)| *engine);
         engines

@@ -207,10 +207,6 @@ impl Simulator for Auto {
         self.beyond = approximate(generations);
     }
 
-    fn set(&mut self, cell: Cell, alive: bool) -> Result<()> {
-        self.set_state(cell, alive.into())
-    }
-
     fn set_state(&mut self, cell: Cell, state: u8) -> Result<()> {
         match self.active.set_state(cell, state) {
             // Only tiles need to know whether the generation is odd, and the cells are leaving them.
@@ -229,10 +225,6 @@ impl Simulator for Auto {
         self.active.states()
     }
 
-    fn is_alive(&self, cell: Cell) -> bool {
-        self.active.is_alive(cell)
-    }
-
     fn population(&self) -> BigUint {
         self.active.population()
     }
@@ -243,10 +235,6 @@ impl Simulator for Auto {
 
     fn cropped(&self, window: Extent) -> Result<Blocks> {
         self.active.cropped(window)
-    }
-
-    fn cells(&self) -> Cells {
-        self.active.cells()
     }
 
     fn memory(&self) -> usize {

@@ -2,7 +2,10 @@
 //!
 //! A unit is about a nanosecond of one core. With one thread, the count is the same on every run.
 
-use crate::base::interrupt::Interrupt;
+use crate::{
+    base::{error::Error, interrupt::Interrupt},
+    sys::AllocError,
+};
 
 pub(crate) const LOOK_UP: u64 = 9;
 /// With its share of new pages, and of indexing its table again.
@@ -15,6 +18,26 @@ pub(crate) const ROUND: u64 = 150;
 pub(crate) const MOTION: u64 = 60;
 /// Marking, moving and indexing a square that a collection keeps.
 pub(crate) const KEPT_ENTRY: u64 = 25;
+
+/// Why a step stopped short. The results that it found are kept.
+#[derive(Debug)]
+pub(crate) enum Halt {
+    Interrupted,
+    OutOfMemory,
+    Failed(Error),
+}
+
+impl From<AllocError> for Halt {
+    fn from(_: AllocError) -> Self {
+        Self::OutOfMemory
+    }
+}
+
+impl From<Error> for Halt {
+    fn from(error: Error) -> Self {
+        Self::Failed(error)
+    }
+}
 
 /// When a step must stop short.
 #[derive(Clone, Copy)]

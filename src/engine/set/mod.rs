@@ -15,7 +15,7 @@ use crate::{
         geometry::{Bounds, Cell, Extent},
         interrupt::Interrupt,
     },
-    pattern::{Blocks, Cells, MAX_LISTED_CELLS, Pattern},
+    pattern::{Blocks, Cells, MAX_LISTED_CELLS, Pattern, States},
     rule::{Grid, Neighbourhood, OFFSETS, Transition},
 };
 
@@ -123,17 +123,16 @@ impl Simulator for Set {
         Ok(())
     }
 
-    fn set(&mut self, cell: Cell, alive: bool) -> Result<()> {
-        if alive {
-            self.live.insert(cell)
-        } else {
-            self.live.remove(&cell)
+    fn set_state(&mut self, cell: Cell, state: u8) -> Result<()> {
+        match state {
+            0 => self.live.remove(&cell),
+            _ => self.live.insert(cell),
         };
         Ok(())
     }
 
-    fn is_alive(&self, cell: Cell) -> bool {
-        self.live.contains(&cell)
+    fn state(&self, cell: Cell) -> u8 {
+        self.live.contains(&cell).into()
     }
 
     fn population(&self) -> BigUint {
@@ -157,8 +156,8 @@ impl Simulator for Set {
             .collect())
     }
 
-    fn cells(&self) -> Cells {
-        Cells::Blocks(self.live.iter().copied().collect())
+    fn states(&self) -> States {
+        Cells::Blocks(self.live.iter().copied().collect()).into()
     }
 
     fn memory(&self) -> usize {

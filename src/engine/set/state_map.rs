@@ -12,7 +12,7 @@ use crate::{
         interrupt::Interrupt,
     },
     engine::{Engine, Simulator, resources::Resources},
-    pattern::{Blocks, Cells, MAX_LISTED_CELLS, Pattern, States},
+    pattern::{Blocks, MAX_LISTED_CELLS, Pattern, States},
     rule::Rule,
 };
 
@@ -109,20 +109,12 @@ impl Simulator for StateMap {
         Ok(())
     }
 
-    fn set(&mut self, cell: Cell, alive: bool) -> Result<()> {
-        self.set_state(cell, alive.into())
-    }
-
     fn set_state(&mut self, cell: Cell, state: u8) -> Result<()> {
         match state {
             0 => self.states.remove(&cell),
             _ => self.states.insert(cell, state),
         };
         Ok(())
-    }
-
-    fn is_alive(&self, cell: Cell) -> bool {
-        self.state(cell) != 0
     }
 
     fn state(&self, cell: Cell) -> u8 {
@@ -150,10 +142,6 @@ impl Simulator for StateMap {
             .copied()
             .filter(|&cell| window.contains(cell))
             .collect())
-    }
-
-    fn cells(&self) -> Cells {
-        Cells::Blocks(self.states.keys().copied().collect())
     }
 
     fn states(&self) -> States {

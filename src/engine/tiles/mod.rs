@@ -210,10 +210,6 @@ impl Simulator for Tiles {
         self.advance_within(generation, target, interrupt, u64::MAX)
     }
 
-    fn set(&mut self, cell: Cell, alive: bool) -> Result<()> {
-        self.set_state(cell, alive.into())
-    }
-
     fn set_state(&mut self, cell: Cell, state: u8) -> Result<()> {
         match self.state(cell) {
             now if now == state => Ok(()),
@@ -221,16 +217,13 @@ impl Simulator for Tiles {
         }
     }
 
-    fn is_alive(&self, cell: Cell) -> bool {
-        self.state(cell) != 0
-    }
-
     fn state(&self, cell: Cell) -> u8 {
         self.storage.state(cell)
     }
 
     fn states(&self) -> States {
-        States::new(self.cells(), self.storage.ages())
+        let occupied = self.storage.cropped(Extent::EVERYWHERE);
+        States::new(occupied.into(), self.storage.ages())
     }
 
     fn population(&self) -> BigUint {
@@ -243,10 +236,6 @@ impl Simulator for Tiles {
 
     fn cropped(&self, window: Extent) -> Result<Blocks> {
         Ok(self.storage.cropped(window))
-    }
-
-    fn cells(&self) -> Cells {
-        self.storage.cropped(Extent::EVERYWHERE).into()
     }
 
     fn memory(&self) -> usize {

@@ -2,29 +2,31 @@
 //!
 //! Leaves are 4×4 bytes, and the rule is a decision diagram. Such rules make small, regular patterns,
 //! whose time goes on the table rather than on the rule, so the recursion takes squares in batches,
-//! on one thread.
+//! on one thread. The root stays centred on the origin.
 
-mod root;
 mod step;
 mod store;
 mod table;
 
+use std::{cell::RefCell, mem};
+
+use hashbrown::HashMap;
 use num_bigint::BigUint;
 
 use self::{
-    root::{Root, level_for},
-    step::{Buffers, Halt, LeafRule, Step},
+    step::{Buffers, LeafRule, Step},
     store::Store,
 };
-use super::step_size::StepSize;
+use super::{
+    Form, HashLife,
+    quad::Quad,
+    root::{self, Quadtree, Root, SMALLEST},
+    work::{Halt, Limits},
+};
 use crate::{
-    base::{
-        error::{Error, Result},
-        geometry::{Bounds, Cell, Extent},
-        interrupt::Interrupt,
-    },
-    engine::{Engine, Metered, Simulator, resources::Resources},
-    pattern::{Blocks, BlocksBuilder, Cells, StateBlock, States},
+    base::error::{Error, Result},
+    engine::resources::Resources,
+    pattern::{Cells, LEAF_LEVEL, NodeId, Square, StateBlock, StateTree, States, Tree},
     rule::Diagram,
     sys::AllocError,
 };
@@ -32,227 +34,210 @@ use crate::{
 /// The deepest tree, which the recursion must fit on any thread's stack.
 const MAX_LEVEL: u32 = 1024;
 
-pub(crate) struct StateHash {
+pub(crate) struct ManyStates {
     store: Store,
-    root: Root,
     rule: LeafRule,
     buffers: Buffers,
     live_mask: u8,
-    step_size: StepSize,
     work: u64,
-    /// The work that earlier calls have put into the step in hand.
-    work_in_hand: u64,
     /// Whether a step has been taken since the last collection.
     has_garbage: bool,
 }
 
-fn check_level(level: u32) -> Result<u32> {
+fn check_level(level: u32) -> Result<()> {
     match level <= MAX_LEVEL {
-        true => Ok(level),
+        true => Ok(()),
         false => Err(Error::too_large(format!(
             "with more than two states, its side cannot pass 2^{MAX_LEVEL} cells"
         ))),
     }
 }
 
-impl StateHash {
-    pub fn new(
+fn empty_root(level: u32) -> Root {
+    Root {
+        id: 0,
+        level,
+        centre: Default::default(),
+    }
+}
+
+impl ManyStates {
+    pub(in crate::engine) fn start(
         states: &States,
         diagram: Diagram,
         live_mask: u8,
         resources: Resources,
-    ) -> Result<Self> {
-        let mut hash = Self {
+    ) -> Result<HashLife<Self>> {
+        let mut form = Self {
             store: Store::new(resources.clone()).map_err(|_| resources.exhausted())?,
-            root: Root {
-                id: 0,
-                level: level_for(None),
-            },
             rule: LeafRule::new(diagram),
             buffers: Buffers::default(),
             live_mask,
-            step_size: StepSize::new(),
             work: 0,
-            work_in_hand: 0,
             has_garbage: false,
         };
-        hash.reload(states)?;
-        Ok(hash)
+        let mut root = empty_root(SMALLEST);
+        form.load(&mut root, states)?;
+        Ok(HashLife::new(form, root))
     }
 
-    /// Changes the root, collecting garbage first if there is no room for that.
-    fn change_root(
-        &mut self,
-        change: &dyn Fn(Root, &mut Store) -> Result<Root, AllocError>,
-    ) -> Result<()> {
-        let changed = change(self.root, &mut self.store).or_else(|_| {
-            self.root.id = self.store.keep_only(self.root.id);
-            change(self.root, &mut self.store)
-        });
-        self.root = changed.map_err(|_| self.store.resources.exhausted())?;
-        Ok(())
+    fn import(&mut self, states: &States, level: u32) -> Result<Root, AllocError> {
+        let mut root = empty_root(level);
+        let StateTree { tree, squares } = states.framed(root.corner(), level);
+        let leaves = tree.leaves().iter();
+        let leaves = leaves.map(|&square| self.store.find_square(&squares[square as usize]));
+        let mut ids = leaves.collect::<Result<Vec<_>, _>>()?;
+        for level in LEAF_LEVEL + 1..=level {
+            let nodes = tree.nodes(level).iter();
+            let nodes = nodes.map(|quad| self.store.find(level, quad.map(|id| ids[id as usize])));
+            ids = nodes.collect::<Result<_, _>>()?;
+        }
+        root.id = ids[tree.root() as usize];
+        Ok(root)
     }
 
-    /// Takes a step of 2 to the power `exponent` generations.
-    fn step(&mut self, exponent: u32, interrupt: &Interrupt, work_limit: u64) -> Result<(), Halt> {
-        // Nothing can leave the middle half of this square within the step.
-        let store = &mut self.store;
-        let Root { id, level } = self.root.padded(store)?.padded(store)?;
-        let (rule, work) = (&mut self.rule, &mut self.work);
-        let mut step = Step {
-            store,
-            rule,
-            buffers: &mut self.buffers,
-            exponent,
-            work,
-            work_limit,
-            interrupt,
-        };
-        let mut root = [id];
-        step.advance(&mut root, level)?;
-        self.root = Root {
-            id: root[0],
-            level: level - 1,
-        };
-        Ok(())
+    /// Adds up a measure of every block. Each distinct node is read once.
+    fn total(&self, root: &Root, measure: &dyn Fn(&Square) -> u32) -> BigUint {
+        let mut times = HashMap::<_, _>::from([(root.id, BigUint::from(1u8))]);
+        for _ in LEAF_LEVEL..root.level {
+            let mut below = HashMap::<_, BigUint>::new();
+            for (id, times) in times {
+                for child in self.store.quad(id).into_iter().filter(|&child| child != 0) {
+                    *below.entry(child).or_default() += &times;
+                }
+            }
+            times = below;
+        }
+        let blocks = times.into_iter();
+        blocks
+            .map(|(id, times)| times * measure(&self.store.square(id)))
+            .sum()
     }
 }
 
-impl Metered for StateHash {
-    fn advance_within(
+/// What the root takes for a leaf is here a node two levels above the store's leaves.
+impl Quadtree for ManyStates {
+    fn children(&self, _: u32, id: NodeId) -> Quad {
+        self.store.quad(id)
+    }
+
+    fn nodes(&mut self, level: u32, children: &[Quad]) -> Result<Vec<NodeId>, AllocError> {
+        let mut ids = vec![0; children.len()];
+        self.store.find_each(level, children, &mut ids)?;
+        Ok(ids)
+    }
+
+    fn block(&self, leaf: NodeId, quarter: usize) -> u64 {
+        let states = self.store.square(self.store.quad(leaf)[quarter]);
+        StateBlock { x: 0, y: 0, states }.occupied().bits
+    }
+
+    fn state(&self, leaf: NodeId, [x, y]: [usize; 2]) -> u8 {
+        self.store.square(self.store.quad(leaf)[y / 8 * 2 + x / 8])[y % 8 * 8 + x % 8]
+    }
+
+    fn with_state(
         &mut self,
-        generation: &mut BigUint,
-        target: &BigUint,
-        interrupt: &Interrupt,
-        work_limit: u64,
-    ) -> Result<()> {
-        while *generation < *target && !interrupt.is_urgent() && self.work < work_limit {
-            if self.root.id == 0 {
-                generation.clone_from(target);
-                break;
-            }
-            let exponent = self.step_size.step().min(target - &*generation).bits() as u32 - 1;
-            let (generations, start) = (BigUint::from(1u8) << exponent, self.work);
-            self.change_root(&|root, store| root.fitted(exponent + 1, store))?;
-            check_level(self.root.level + 1)?;
-            let too_long =
-                start.saturating_add(self.step_size.allowance().saturating_sub(self.work_in_hand));
-            let outcome = self.step(exponent, interrupt, work_limit.min(too_long));
-            let work = std::mem::take(&mut self.work_in_hand) + self.work - start;
-            match outcome {
-                Ok(()) => {
-                    if generations == self.step_size.step() {
-                        self.step_size.finished(work);
-                    }
-                    *generation += generations;
-                    self.has_garbage = true;
-                    if interrupt.is_due() {
-                        break;
-                    }
-                }
-                Err(Halt::Interrupted) if self.work < too_long => self.work_in_hand = work,
-                Err(Halt::Interrupted) => drop(self.step_size.back_off(&generations)),
-                Err(Halt::OutOfMemory) => {
-                    // A step that had the whole store to itself must be taken in parts.
-                    let had_garbage = std::mem::replace(&mut self.has_garbage, false);
-                    self.root.id = self.store.keep_only(self.root.id);
-                    if !had_garbage && !self.step_size.back_off(&generations) {
-                        return Err(self.store.resources.exhausted());
-                    }
-                }
-            }
+        leaf: NodeId,
+        [x, y]: [usize; 2],
+        state: u8,
+    ) -> Result<NodeId, AllocError> {
+        let (mut children, quarter) = (self.store.quad(leaf), y / 8 * 2 + x / 8);
+        let mut square = self.store.square(children[quarter]);
+        square[y % 8 * 8 + x % 8] = state;
+        children[quarter] = self.store.find_square(&square)?;
+        self.store.find(root::LEAF, children)
+    }
+}
+
+impl Form for ManyStates {
+    fn resources(&self) -> &Resources {
+        &self.store.resources
+    }
+
+    fn load(&mut self, root: &mut Root, states: &States) -> Result<()> {
+        /// What building the trees takes for a while.
+        const BYTES_A_BLOCK: usize = 256;
+        if let Cells::Blocks(blocks) = states.occupied() {
+            self.resources()
+                .claim(blocks.as_slice().len() * BYTES_A_BLOCK)?;
         }
+        let bounds = states.occupied().bounds().into_iter();
+        let edges = bounds.flat_map(|bounds| [bounds.right(), bounds.bottom(), bounds.x, bounds.y]);
+        let level = edges.fold(SMALLEST, |level, edge| level.max(edge.bits() as u32 + 1));
+        check_level(level)?;
+        self.with_room(root, |form, root| {
+            form.import(states, level).map(|new| *root = new)
+        })
+    }
+
+    /// Only powers of two.
+    fn next_step(&self, _: &Root, usual: BigUint, remaining: BigUint, _: bool) -> BigUint {
+        BigUint::from(1u8) << (usual.min(remaining).bits() - 1)
+    }
+
+    fn step(
+        &mut self,
+        root: &mut Root,
+        generations: &BigUint,
+        _: bool,
+        limits: Limits,
+    ) -> Result<(), Halt> {
+        self.with_room(root, |form, root| root.fit(generations, form))?;
+        check_level(root.level - 1)?;
+        let mut step = Step {
+            store: &mut self.store,
+            rule: &mut self.rule,
+            buffers: &mut self.buffers,
+            exponent: generations.bits() as u32 - 1,
+            work: &mut self.work,
+            limits,
+        };
+        let mut ids = [root.id];
+        step.advance(&mut ids, root.level)?;
+        (root.id, root.level) = (ids[0], root.level - 1);
         Ok(())
+    }
+
+    fn finished(&mut self, _: &Root, _: &BigUint, _: u64) {
+        self.has_garbage = true;
+    }
+
+    fn recover(&mut self, root: &mut Root, shorten: impl FnOnce() -> bool) -> Result<bool> {
+        self.keep_only(root)?;
+        // A step that had the whole store to itself must be taken in parts.
+        Ok(mem::take(&mut self.has_garbage) || shorten())
+    }
+
+    fn keep_only(&mut self, root: &mut Root) -> Result<usize> {
+        root.id = self.store.keep_only(root.id);
+        Ok(self.memory())
+    }
+
+    fn population(&self, root: &Root) -> BigUint {
+        let is_live = |&&state: &&u8| state & self.live_mask != 0;
+        self.total(root, &|square| square.iter().filter(is_live).count() as u32)
+    }
+
+    fn block_count(&self, root: &Root) -> u64 {
+        u64::try_from(self.total(root, &|_| 1)).unwrap_or(u64::MAX)
+    }
+
+    fn export(&self, root: &Root) -> States {
+        let squares = RefCell::new(vec![[0; 64]]);
+        let leaf = |id: NodeId| {
+            let mut squares = squares.borrow_mut();
+            squares.extend((id != 0).then(|| self.store.square(id)));
+            if id == 0 { 0 } else { squares.len() as u64 - 1 }
+        };
+        let children = |_, id| self.store.quad(id);
+        let tree = Tree::unfold(root.id, root.level, root.corner(), children, leaf);
+        let squares = squares.into_inner();
+        States::from(&StateTree { tree, squares })
     }
 
     fn work(&self) -> u64 {
         self.work
-    }
-
-    fn block_count(&self) -> u64 {
-        u64::try_from(self.root.total(&self.store, &|_| 1)).unwrap_or(u64::MAX)
-    }
-
-    fn reload(&mut self, states: &States) -> Result<()> {
-        /// What building the trees takes for a while.
-        const BYTES_A_BLOCK: usize = 256;
-        if let Cells::Blocks(blocks) = states.occupied() {
-            self.store
-                .resources
-                .claim(blocks.as_slice().len() * BYTES_A_BLOCK)?;
-        }
-        let level = check_level(level_for(states.occupied().bounds()))?;
-        self.change_root(&|_, store| Root::import(states, level, store))?;
-        (self.step_size, self.work_in_hand) = (StepSize::new(), 0);
-        Ok(())
-    }
-}
-
-impl Simulator for StateHash {
-    fn engine(&self) -> Engine {
-        Engine::Hash
-    }
-
-    fn advance(
-        &mut self,
-        generation: &mut BigUint,
-        target: &BigUint,
-        interrupt: &Interrupt,
-    ) -> Result<()> {
-        self.advance_within(generation, target, interrupt, u64::MAX)
-    }
-
-    fn set(&mut self, cell: Cell, alive: bool) -> Result<()> {
-        self.set_state(cell, alive.into())
-    }
-
-    fn set_state(&mut self, cell: Cell, state: u8) -> Result<()> {
-        self.change_root(&|root, store| root.with_state(cell, state, store))
-    }
-
-    fn is_alive(&self, cell: Cell) -> bool {
-        self.state(cell) != 0
-    }
-
-    fn state(&self, cell: Cell) -> u8 {
-        let mut state = 0;
-        let read = self
-            .root
-            .for_blocks(cell.into(), &self.store, &mut |block| {
-                state = block.states[StateBlock::index_of(cell)];
-                Ok(())
-            });
-        read.map_or(0, |()| state)
-    }
-
-    fn population(&self) -> BigUint {
-        let live = |square: &[u8; 64]| {
-            square
-                .iter()
-                .map(|state| u32::from(state & self.live_mask != 0))
-                .sum()
-        };
-        self.root.total(&self.store, &live)
-    }
-
-    fn bounds(&self) -> Option<Bounds> {
-        self.root.bounds(&self.store)
-    }
-
-    fn cropped(&self, window: Extent) -> Result<Blocks> {
-        let mut blocks = BlocksBuilder::default();
-        self.root.for_blocks(window, &self.store, &mut |block| {
-            blocks.add_block(block.occupied().cropped(window))
-        })?;
-        Ok(blocks.finish())
-    }
-
-    fn cells(&self) -> Cells {
-        self.states().occupied().clone()
-    }
-
-    fn states(&self) -> States {
-        States::from(&self.root.export(&self.store))
     }
 
     fn memory(&self) -> usize {

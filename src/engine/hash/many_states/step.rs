@@ -6,7 +6,14 @@
 use std::{array, hint::select_unpredictable, mem};
 
 use super::store::{LEAF, Quad, Store, UNKNOWN, hash};
-use crate::{base::interrupt::Interrupt, pattern::NodeId, rule::Diagram, sys::AllocError};
+use crate::{
+    engine::hash::{
+        quad,
+        work::{Halt, Limits},
+    },
+    pattern::NodeId,
+    rule::Diagram,
+};
 
 /// About the nanoseconds that one new result takes.
 const RESULT_WORK: u64 = 150;
@@ -17,18 +24,6 @@ const BATCH: usize = 32;
 
 /// The 4×4 squares whose futures are remembered.
 const REMEMBERED: usize = 1 << 13;
-
-/// Why a step was given up. The results that it found are kept.
-pub(super) enum Halt {
-    Interrupted,
-    OutOfMemory,
-}
-
-impl From<AllocError> for Halt {
-    fn from(_: AllocError) -> Self {
-        Self::OutOfMemory
-    }
-}
 
 /// The rule, with the next generation of the middle 2×2 of the 4×4 squares that it met last.
 pub(super) struct LeafRule {
@@ -110,8 +105,7 @@ pub(super) struct Step<'a> {
     pub buffers: &'a mut Buffers,
     pub exponent: u32,
     pub work: &'a mut u64,
-    pub work_limit: u64,
-    pub interrupt: &'a Interrupt<'a>,
+    pub limits: Limits<'a>,
 }
 
 impl Step<'_> {
@@ -209,14 +203,8 @@ impl Step<'_> {
     ) -> Result<(), Halt> {
         for &id in batch {
             let children = self.store.quad(id);
-            let [a, b, c, d]: [Quad; 4] = array::from_fn(|at| self.store.quad(children[at]));
-            self.buffers.quads.extend_from_slice(&[
-                [a[1], b[0], a[3], b[2]],
-                [a[2], a[3], c[0], c[1]],
-                [a[3], b[2], c[1], d[0]],
-                [b[2], b[3], d[0], d[1]],
-                [c[1], d[0], c[3], d[2]],
-            ]);
+            let between = quad::between(array::from_fn(|at| self.store.quad(children[at])));
+            self.buffers.quads.extend_from_slice(&between);
         }
         self.look_up(level, ids)?;
         for &id in batch {
@@ -234,13 +222,9 @@ impl Step<'_> {
     ) -> Result<(), Halt> {
         let (between, corners) = ids.split_at(ids.len() / 9 * 5);
         let nines = between.as_chunks().0.iter().zip(corners.as_chunks().0);
-        for (&[north, west, middle, east, south], &[nw, ne, sw, se]) in nines {
-            self.buffers.quads.extend_from_slice(&[
-                [nw, north, west, middle],
-                [north, ne, middle, east],
-                [west, middle, sw, south],
-                [middle, east, south, se],
-            ]);
+        for (&[n, w, c, e, s], &[nw, ne, sw, se]) in nines {
+            let four = quad::four([nw, n, ne, w, c, e, sw, s, se]);
+            self.buffers.quads.extend_from_slice(&four);
         }
         if is_full {
             self.look_up(level, ids)?;
@@ -252,7 +236,7 @@ impl Step<'_> {
                     let rows = self.store.rows(*quad);
                     array::from_fn(|y| (rows[y + 2] >> 16) as u32)
                 }
-                false => self.store.inner(*quad),
+                false => quad::middle(array::from_fn(|at| self.store.quad(quad[at]))),
             };
         }
         self.look_up(level - 1, ids)
@@ -271,7 +255,7 @@ impl Step<'_> {
         let work = *self.work + results as u64 * RESULT_WORK;
         let before = mem::replace(self.work, work);
         let is_time = before / WORK_BETWEEN_INTERRUPTS < work / WORK_BETWEEN_INTERRUPTS;
-        match is_time && (work >= self.work_limit || self.interrupt.is_urgent()) {
+        match is_time && self.limits.are_reached(work) {
             true => Err(Halt::Interrupted),
             false => Ok(()),
         }

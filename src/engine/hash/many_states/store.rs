@@ -197,14 +197,4 @@ impl Store {
         self.nodes.truncate(len);
         new_ids[root as usize]
     }
-
-    /// The four squares that meet at the centre of four larger ones.
-    pub fn inner(&self, [nw, ne, sw, se]: Quad) -> Quad {
-        [
-            self.quad(nw)[3],
-            self.quad(ne)[2],
-            self.quad(sw)[1],
-            self.quad(se)[0],
-        ]
-    }
 }

@@ -1,40 +1,98 @@
-//! Questions about the pattern, answered from the store without a copy of its tree.
+//! The pattern as a whole: loading its tree into the store, counting its cells, and copying it out.
 
-use std::array;
+use std::mem;
 
-use num_bigint::{BigInt, BigUint};
+use num_bigint::BigUint;
 
-use super::{
-    root::Root,
-    store::{
-        Store,
-        collect::Marks,
-        leaf::{self, Leaf},
-        node::LOWEST,
-        table::Id,
-    },
+use super::store::{
+    Store,
+    collect::Marks,
+    leaf::{self, Leaf},
+    node::LOWEST,
+    table::Id,
 };
 use crate::{
-    base::{
-        error::Result,
-        geometry::{Bounds, Extent},
+    engine::hash::{
+        quad::Quad,
+        root::{Root, SMALLEST, half_side},
     },
-    pattern::{Block, Blocks, LEAF_LEVEL, Tree},
+    pattern::{Cells, LEAF_LEVEL, Tree},
+    sys::AllocError,
 };
 
 /// The most bytes that a snapshot takes for each square, while it is made.
 pub(super) const SNAPSHOT_A_LEAF: usize = 52;
 const SNAPSHOT_A_NODE: usize = 24;
 
+/// The most that a snapshot or a count takes for the pattern at `id` of `level`.
+pub(super) fn bytes(store: &Store, level: u32, id: Id) -> usize {
+    let (leaves, nodes) = Marks::new(store, &mut [(level, id)], false).counts();
+    leaves * SNAPSHOT_A_LEAF + nodes * SNAPSHOT_A_NODE
+}
+
+/// The cells' tree counts against the memory limit while it is copied.
+pub(super) fn load(cells: &Cells, store: &mut Store) -> Result<Root, AllocError> {
+    /// What building a tree takes for a while.
+    const BYTES_A_BLOCK: usize = 64;
+    if let Cells::Blocks(blocks) = cells {
+        let bytes = store.quota.tables + blocks.as_slice().len() * BYTES_A_BLOCK;
+        store.quota.resources.claim(bytes).map_err(|_| AllocError)?;
+    }
+    let tree = cells.to_tree();
+    let snapshot = mem::replace(&mut store.quota.snapshot, tree.bytes() * 5 / 4);
+    let root = import(&tree, store);
+    store.quota.snapshot = snapshot;
+    root
+}
+
+fn import(tree: &Tree, store: &mut Store) -> Result<Root, AllocError> {
+    let (level, centre) = (
+        tree.level(),
+        tree.corner()
+            .each_ref()
+            .map(|at| at + half_side(tree.level())),
+    );
+    if level < SMALLEST {
+        return import(
+            &tree.framed(centre.map(|at| at - half_side(SMALLEST)), SMALLEST),
+            store,
+        );
+    }
+    // A few at a time, so that no second copy of the tree is made.
+    const CHUNK: usize = 1024;
+    let mut ids = Vec::new();
+    for level in leaf::LEVEL..=level {
+        let squares = tree.nodes(level);
+        store.reserve(level, squares.len())?;
+        let below = mem::replace(&mut ids, Vec::with_capacity(squares.len()));
+        for chunk in squares.chunks(CHUNK) {
+            let leaf =
+                |blocks: &Quad| Leaf::from_blocks(blocks.map(|id| tree.leaves()[id as usize]));
+            let node = |children: &Quad| children.map(|id| below[id as usize]);
+            ids.extend(match level {
+                leaf::LEVEL => store.intern_leaves(&chunk.iter().map(leaf).collect::<Vec<_>>())?,
+                _ => store.intern_nodes(level, &chunk.iter().map(node).collect::<Vec<_>>())?,
+            });
+        }
+    }
+    Ok(Root {
+        id: ids[tree.root() as usize],
+        level,
+        centre,
+    })
+}
+
 /// The distinct squares of a pattern.
-struct Squares<'a> {
+pub(super) struct Squares<'a> {
+    root: &'a Root,
     store: &'a Store,
     marks: Marks,
 }
 
 impl<'a> Squares<'a> {
-    fn of(root: &Root, store: &'a Store) -> Self {
+    pub fn of(root: &'a Root, store: &'a Store) -> Self {
         Self {
+            root,
             store,
             marks: Marks::new(store, &mut [(root.level, root.id)], false),
         }
@@ -63,106 +121,32 @@ impl<'a> Squares<'a> {
             .for_each(|id| leaves.push(count(self.store.leaf(id))));
         (LOWEST..=top).fold(leaves, |below, level| self.parents(level, &below, sum))
     }
-}
 
-impl Root {
-    pub fn population(&self, store: &Store) -> BigUint {
+    pub fn population(&self) -> BigUint {
         // A square of this level or lower has fewer than 2^64 cells.
-        let small = self.level.min(31);
-        let squares = Squares::of(self, store);
-        let counts = squares.totals(small, |leaf| leaf.population());
+        let small = self.root.level.min(31);
+        let counts = self.totals(small, |leaf| leaf.population());
         let counts = counts.into_iter().map(BigUint::from).collect();
-        let mut counts = (small + 1..=self.level).fold(counts, |below: Vec<_>, level| {
-            squares.parents(level, &below, |[a, b, c, d]| a + b + c + d)
+        let mut counts = (small + 1..=self.root.level).fold(counts, |below: Vec<_>, level| {
+            self.parents(level, &below, |[a, b, c, d]| a + b + c + d)
         });
         counts.pop().unwrap_or_default()
     }
 
     /// How many 8×8 blocks the cells fill, at most `u64::MAX`.
-    pub fn block_count(&self, store: &Store) -> u64 {
+    pub fn block_count(&self) -> u64 {
         let blocks = |leaf: Leaf| (0..4).map(|at| u64::from(leaf.block(at) != 0)).sum();
-        Squares::of(self, store)
-            .totals(self.level, blocks)
-            .pop()
-            .unwrap_or(0)
-    }
-
-    pub fn bounds(&self, store: &Store) -> Option<Bounds> {
-        Tree::bounds_of(
-            self.id,
-            leaf::LEVEL..=self.level,
-            &self.corner(),
-            &|level, id| store.level(level).children(id),
-            &|id| store.leaf(id).extent(),
-        )
-    }
-
-    /// The cells inside `window`. Only the squares that meet it are visited.
-    pub fn cropped(&self, window: Extent, store: &Store) -> Result<Blocks> {
-        let corner @ [x, y] = &self.corner();
-        let last: BigInt = (BigInt::from(1) << self.level) - 1;
-        let edges = [
-            window.left - x,
-            window.top - y,
-            window.right - x,
-            window.bottom - y,
-        ];
-        if edges[..2].iter().any(|first| *first > last)
-            || edges[2..].iter().any(|end| *end < BigInt::ZERO)
-        {
-            return Ok(Blocks::default());
-        }
-        let edges = edges.map(|edge| edge.clamp(BigInt::ZERO, last.clone()));
-        let split = |level: u32, square: Cropped| {
-            let halves = edges
-                .each_ref()
-                .map(|edge| usize::from(edge.bit((level - 1).into())));
-            let children = match level {
-                leaf::LEVEL => [square.id; 4],
-                _ => store.level(level).children(square.id),
-            };
-            array::from_fn(|quarter| square.quarter(quarter, children[quarter], halves, level))
-        };
-        let block = |square: Cropped| {
-            let [left, top, right, bottom] = array::from_fn(|side| match square.is_cut[side] {
-                true => (0..LEAF_LEVEL)
-                    .map(|at| i64::from(edges[side].bit(at.into())) << at)
-                    .sum(),
-                false => [0, 0, 7, 7][side],
-            });
-            let bits = store.leaf(square.id).block(square.block.into());
-            Block { x: 0, y: 0, bits }
-                .cropped(Extent {
-                    left,
-                    top,
-                    right,
-                    bottom,
-                })
-                .bits
-        };
-        let root = Cropped {
-            id: self.id,
-            block: 0,
-            is_cut: [true; 4],
-        };
-        Tree::unfold(root, self.level, corner.clone(), split, block).cropped(window)
-    }
-
-    /// The most that [`export`](Self::export) or any question takes for the pattern at `id` of `level`.
-    pub fn snapshot_bytes(store: &Store, level: u32, id: Id) -> usize {
-        let (leaves, nodes) = Marks::new(store, &mut [(level, id)], false).counts();
-        leaves * SNAPSHOT_A_LEAF + nodes * SNAPSHOT_A_NODE
+        self.totals(self.root.level, blocks).pop().unwrap_or(0)
     }
 
     /// The whole pattern. Its squares are numbered as they are met from the root, so equal patterns
     /// give equal trees, whichever thread made each square.
-    pub fn export(&self, store: &Store) -> Tree {
-        let squares = Squares::of(self, store);
-        let mut levels = Vec::with_capacity((self.level - LEAF_LEVEL) as usize);
-        let mut met = vec![0, self.id];
+    pub fn export(&self) -> Tree {
+        let mut levels = Vec::with_capacity((self.root.level - LEAF_LEVEL) as usize);
+        let mut met = vec![0, self.root.id];
         met.dedup();
-        for level in (LOWEST..=self.level).rev() {
-            let (table, below) = (store.level(level), squares.marks.at(level - 1));
+        for level in (LOWEST..=self.root.level).rev() {
+            let (table, below) = (self.store.level(level), self.marks.at(level - 1));
             let mut numbering = Numbering::new(below.len());
             let mut number = |id| numbering.number(below.index(id) as usize, id);
             levels.push(
@@ -173,7 +157,7 @@ impl Root {
             met = numbering.met;
         }
         // Sorting finds the distinct blocks in less memory than a hash table would.
-        let blocks_of = |&id: &Id| [0, 1, 2, 3].map(|at| store.leaf(id).block(at));
+        let blocks_of = |&id: &Id| [0, 1, 2, 3].map(|at| self.store.leaf(id).block(at));
         let mut blocks = met
             .iter()
             .map(blocks_of)
@@ -185,7 +169,7 @@ impl Root {
         let number = |bits| blocks.partition_point(|&other| other < bits) as Id;
         levels.push(met.iter().map(|id| blocks_of(id).map(number)).collect());
         levels.reverse();
-        Tree::from_levels(blocks, levels, self.corner())
+        Tree::from_levels(blocks, levels, self.root.corner())
     }
 }
 
@@ -212,36 +196,5 @@ impl Numbering {
             self.met.push(id);
         }
         self.numbers[rank]
-    }
-}
-
-/// The part of a square that is inside a window.
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
-struct Cropped {
-    id: Id,
-    /// Below the leaves, `id` is a leaf's and this is which of its blocks is meant.
-    block: u8,
-    /// Whether the window's left, top, right and bottom edges pass through the square.
-    is_cut: [bool; 4],
-}
-
-impl Cropped {
-    /// `halves` says which half of this square each edge would pass through.
-    fn quarter(self, quarter: usize, id: Id, halves: [usize; 4], level: u32) -> Self {
-        let half = |side: usize| quarter >> (side % 2) & 1;
-        let is_outside =
-            |side: usize| self.is_cut[side] && half(side) != halves[side] && half(side) == side / 2;
-        if id == 0 || (0..4).any(is_outside) {
-            return Self::default();
-        }
-        Self {
-            id,
-            block: if level == leaf::LEVEL {
-                quarter as u8
-            } else {
-                0
-            },
-            is_cut: array::from_fn(|side| self.is_cut[side] && half(side) == halves[side]),
-        }
     }
 }

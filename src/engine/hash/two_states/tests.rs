@@ -5,13 +5,24 @@ use proptest::{collection::vec, prelude::*};
 
 use super::{store::leaf, *};
 use crate::{
-    base::interrupt::CancelToken,
+    base::{
+        geometry::{Cell, Extent},
+        interrupt::{CancelToken, Interrupt},
+    },
     engine::{
-        Options, Tuning, start,
+        Engine, Metered, Options, Simulator, Tuning, start,
         tests::{config, pattern, rules, soups},
     },
-    pattern::Pattern,
+    pattern::{Blocks, Pattern},
 };
+
+type Hash = HashLife<TwoStates>;
+
+impl Hash {
+    fn cells(&self) -> Cells {
+        self.states().occupied().clone()
+    }
+}
 
 /// Gliders with these gaps between them, going one way on one lane.
 fn stream(gaps: &[i64], lane: i64, direction: i64, mirror: i64) -> Vec<Cell> {
@@ -31,7 +42,7 @@ fn stream(gaps: &[i64], lane: i64, direction: i64, mirror: i64) -> Vec<Cell> {
 }
 
 fn hash_of(pattern: &Pattern, options: Options, tuning: &'static Tuning) -> Hash {
-    Hash::new(
+    TwoStates::start(
         pattern.occupied(),
         Kernel::new(pattern.rule()),
         Resources::new(options, tuning),
@@ -46,7 +57,7 @@ fn assert_streams_match_tiles(pattern: &Pattern, options: Options, steps: &[u32]
 }
 
 fn shortcuts_taken(mut hash: Hash, pattern: &Pattern, steps: &[u32]) -> u64 {
-    hash.streams = Some(Streams::new(f64::INFINITY, &hash.store));
+    hash.form.streams = Some(Streams::new(f64::INFINITY, &hash.form.store));
     let mut tiles = start(pattern, Options::new().engine(Engine::Tiles)).unwrap();
     let mut generation = BigUint::ZERO;
     for &step in steps {
@@ -56,11 +67,14 @@ fn shortcuts_taken(mut hash: Hash, pattern: &Pattern, steps: &[u32]) -> u64 {
             .unwrap();
         hash.advance(&mut generation, &target, &never).unwrap();
         assert!(
-            hash.cells() == tiles.cells(),
+            hash.cells() == *tiles.states().occupied(),
             "they differ at generation {generation}"
         );
     }
-    hash.streams.expect("StreamLife was given up").shortcuts
+    hash.form
+        .streams
+        .expect("StreamLife was given up")
+        .shortcuts
 }
 
 proptest! {
@@ -135,7 +149,7 @@ fn only_opposed_streams_are_taken_for_such() {
             Options::new(),
             &Tuning::SHIPPED,
         );
-        motion::has_opposed_streams(&hash.store, hash.root.level, hash.root.id)
+        motion::has_opposed_streams(&hash.form.store, hash.root.level, hash.root.id)
     };
     assert!(is_taken(-1));
     assert!(!is_taken(1));
@@ -153,7 +167,7 @@ fn cells_after(pattern: &Pattern, engine: Engine, generations: u32) -> Cells {
     engine
         .advance(&mut generation, &generations.into(), &Interrupt::default())
         .unwrap();
-    engine.cells()
+    engine.states().occupied().clone()
 }
 
 /// Advances in slices of that much work, and calls `look` after each.
@@ -222,7 +236,7 @@ fn threads_share_the_work_and_leave_the_very_tree_that_one_does() {
         let [alone, shared] = [1, 4].map(|threads| {
             let mut hash = hash_of(&soup, Options::new().threads(threads), tuning);
             in_slices(&mut hash, 1500, u64::MAX, |_, _| {});
-            assert_eq!(hash.stepper.handed_over > 0, threads > 1);
+            assert_eq!(hash.form.stepper.handed_over > 0, threads > 1);
             assert!(hash.cells() == expected);
             format!("{:?}", hash.cells())
         });
@@ -238,10 +252,10 @@ fn the_tables_and_a_snapshot_fit_the_limit_at_every_stop() {
         let mut hash = hash_of(&soup, Options::new().threads(threads).memory(limit), tuning);
         in_slices(&mut hash, 700, 300_000, |hash, _| {
             assert!(hash.memory() + hash.cells().to_tree().bytes() <= limit);
-            let levels = hash.store.levels.iter().map(store::Level::bytes);
-            assert!(hash.memory() >= hash.store.leaves.bytes() + levels.sum::<usize>());
+            let levels = hash.form.store.levels.iter().map(store::LevelTable::bytes);
+            assert!(hash.memory() >= hash.form.store.leaves.bytes() + levels.sum::<usize>());
         });
-        assert!(hash.store.collections > 2);
+        assert!(hash.form.store.collections > 2);
         assert!(hash.cells() == expected);
     }
 }
@@ -253,7 +267,7 @@ fn stopping_inside_steps_costs_no_work() {
         let options = Options::new().threads(1).memory(400 << 10);
         let mut hash = hash_of(&large_soup(200), options, &Tuning::SHIPPED);
         in_slices(&mut hash, 700, slice, |_, _| {});
-        assert!(hash.store.collections > 0);
+        assert!(hash.form.store.collections > 0);
         hash.work()
     });
     assert!(stopped < unbroken * 11 / 10, "{stopped} for {unbroken}");
@@ -270,7 +284,9 @@ fn a_stopped_step_can_be_dropped_for_an_edit_or_another_target() {
         assert!(generation == BigUint::ZERO && hash.cells() == *soup.occupied());
         let block = [(0, 0), (1, 0), (0, 1), (1, 1)].map(|(x, y)| Cell::new(far.x + x, far.y + y));
         let block = if edit { &block[..] } else { &[] };
-        block.iter().for_each(|&cell| hash.set(cell, true).unwrap());
+        block
+            .iter()
+            .for_each(|&cell| hash.set_state(cell, 1).unwrap());
         hash.advance(&mut generation, &generations.into(), &never)
             .unwrap();
         let start = soup.clone().union(&block.iter().copied().collect());
@@ -300,10 +316,13 @@ fn cancelling_stops_every_thread_inside_a_step() {
 
 #[test]
 fn steps_keep_doubling_towards_an_odd_target_under_an_alternating_rule() {
-    let mut hash = hash_of(&pattern("B0/S", &[], 0), Options::new(), &Tuning::SHIPPED);
-    assert!(hash.store.kernel.alternates());
+    // A lone cell has period 2 there.
+    let cell = pattern("B0/S", &[Cell::new(0, 0)], 0);
+    let mut hash = hash_of(&cell, Options::new(), &Tuning::SHIPPED);
+    assert!(hash.form.store.kernel.alternates());
     let (mut generation, target) = (BigUint::ZERO, BigUint::from(10u8).pow(15) + 7u8);
     hash.advance_within(&mut generation, &target, &Interrupt::default(), 1_000_000)
         .unwrap();
     assert_eq!(generation, target);
+    assert!(hash.cells() == cells_after(&cell, Engine::Set, 1));
 }

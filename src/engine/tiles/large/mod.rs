@@ -31,7 +31,7 @@ use crate::{
     },
     engine::{Engine, Metered, Simulator, resources::Resources},
     kernel::{Level, SquareKernel},
-    pattern::{Blocks, Cells, StateBlock, States},
+    pattern::{Blocks, StateBlock, States},
     rule::{Family, Rule},
 };
 
@@ -322,10 +322,6 @@ impl<M: Method> Simulator for LargeTiles<M> {
         self.advance_within(generation, target, interrupt, u64::MAX)
     }
 
-    fn set(&mut self, cell: Cell, alive: bool) -> Result<()> {
-        self.set_state(cell, alive.into())
-    }
-
     fn set_state(&mut self, cell: Cell, state: u8) -> Result<()> {
         if self.state(cell) != state {
             self.check(cell.into())?;
@@ -334,10 +330,6 @@ impl<M: Method> Simulator for LargeTiles<M> {
             self.cycle = Cycle::new(CYCLE_INTERVAL);
         }
         Ok(())
-    }
-
-    fn is_alive(&self, cell: Cell) -> bool {
-        self.state(cell) != 0
     }
 
     fn state(&self, cell: Cell) -> u8 {
@@ -365,16 +357,6 @@ impl<M: Method> Simulator for LargeTiles<M> {
                 .map(|block| block.occupied().cropped(window))
                 .collect(),
         ))
-    }
-
-    fn cells(&self) -> Cells {
-        Blocks::new(
-            self.plane
-                .blocks(Extent::EVERYWHERE)
-                .map(|block| block.occupied())
-                .collect(),
-        )
-        .into()
     }
 
     fn states(&self) -> States {

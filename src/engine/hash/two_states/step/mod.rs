@@ -21,7 +21,6 @@ use self::{
     worker::{StepLength, Worker},
 };
 use super::{
-    root::Root,
     store::{
         Store,
         collect::{self, Marks},
@@ -32,22 +31,15 @@ use super::{
     tuning::Tuning,
 };
 use crate::{
-    engine::{hash::work::Limits, resources::Resources},
+    engine::{
+        hash::{
+            root::Root,
+            work::{Halt, Limits},
+        },
+        resources::Resources,
+    },
     sys::AllocError,
 };
-
-/// Why a step stopped short. The results that it found are kept.
-#[derive(Debug)]
-pub(crate) enum Halt {
-    Interrupted,
-    OutOfMemory,
-}
-
-impl From<AllocError> for Halt {
-    fn from(_: AllocError) -> Self {
-        Self::OutOfMemory
-    }
-}
 
 /// The store's counts when a step was begun.
 #[derive(Default)]
@@ -106,7 +98,7 @@ impl Stepper {
         top: u32,
         length: &StepLength,
     ) -> Result<(), AllocError> {
-        if store.budget.was_refused {
+        if store.quota.was_refused {
             return Err(AllocError);
         }
         let (old, new) = (
@@ -173,7 +165,7 @@ impl Stepper {
                 Inserter::default(),
             );
         }
-        let resources = &store.budget.resources;
+        let resources = &store.quota.resources;
         let mut work = self.sharing.work_left();
         if self.sharing.is_on() && !self.is_shared {
             // Most steps of some runs are too short to wake anyone for.
@@ -204,10 +196,10 @@ impl Stepper {
         };
 
         store.work += period.work;
-        store.budget.tasks = 0;
+        store.quota.tasks = 0;
         for worker in &mut self.workers {
             store.added += mem::take(&mut worker.inserters.added);
-            store.budget.tasks += worker.tasks.bytes();
+            store.quota.tasks += worker.tasks.bytes();
             self.handed_over += mem::take(&mut worker.tasks.handed_over);
         }
         // A step that must stay shared says nothing of one worker.
@@ -215,7 +207,7 @@ impl Stepper {
             self.sharing.record(period);
         }
         if self.sharing.is_on() && self.workers.len() == 1 {
-            self.add_workers(&store.budget.resources);
+            self.add_workers(&store.quota.resources);
         }
         // One worker starts again from the root, which is quick only if the cache has lost nothing.
         if self.is_shared && !self.sharing.is_on() && store.collections == self.begun.collections {
@@ -247,7 +239,7 @@ impl Stepper {
         level: u32,
     ) -> Result<(), AllocError> {
         // A round is taken whole or not at all, and a collection drops what a failed one has made.
-        let round = 5 * store.budget.group();
+        let round = 5 * store.quota.group();
         if store.reserve(level, round).is_ok() {
             return Ok(());
         }

@@ -61,9 +61,9 @@ impl<'a> Run<'a> {
             length,
             result,
             limits,
-            tuning: &store.budget.resources.tuning.hash,
+            tuning: &store.quota.resources.tuning.hash,
             rounds: AtomicU64::new(0),
-            group: store.budget.group(),
+            group: store.quota.group(),
             work: Padded(AtomicU64::new(store.work)),
             is_over: Padded(AtomicBool::new(false)),
         }

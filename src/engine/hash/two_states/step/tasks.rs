@@ -9,10 +9,13 @@ use bytemuck::Zeroable;
 
 use super::{exchange::MOST_WORKERS, queue::LevelQueue};
 use crate::{
-    engine::hash::two_states::store::{
-        Store,
-        node::{LOWEST, Memo, Quad, Speed, UNKNOWN},
-        table::{END_OF_IDS, Id},
+    engine::hash::{
+        quad::Quad,
+        two_states::store::{
+            Store,
+            node::{LOWEST, Memo, Speed, UNKNOWN},
+            table::{END_OF_IDS, Id},
+        },
     },
     pattern::ones,
 };

@@ -15,10 +15,11 @@ use super::{
     tasks::{Job, Stage, TaskId, Tasks},
 };
 use crate::engine::hash::{
+    quad::{self},
     two_states::store::{
         Store,
         leaf::{self, Leaf, LeafEntry},
-        node::{self, LOWEST, Node, Speed},
+        node::{LOWEST, Node, Speed},
         table::Entry,
     },
     work,
@@ -41,10 +42,6 @@ impl StepLength {
             generations,
             odd,
         }
-    }
-
-    pub fn generations(&self) -> &BigUint {
-        &self.generations
     }
 
     /// Below this level, every node runs at full speed.
@@ -138,7 +135,7 @@ impl Worker {
                 below.entry(sw).key(),
                 below.entry(se).key(),
             ];
-            self.splits.push(task, level, node::between(children));
+            self.splits.push(task, level, quad::between(children));
         }
         for found in self.splits.resolve(nodes, &mut self.inserters, tasks) {
             let (task, [n, w, c, e, s]) = (tasks.get(found.task), found.ids);
@@ -170,7 +167,7 @@ impl Worker {
             } else {
                 let children = parts.map(|id| store.level(level - 2).children(id));
                 self.regroups
-                    .push(task, level - 2, four(children).map(node::middle));
+                    .push(task, level - 2, four(children).map(quad::middle));
             }
         }
         for found in self.regroups.resolve(nodes, &mut self.inserters, tasks) {
@@ -258,5 +255,5 @@ impl Worker {
 /// The four overlapping quads in a task's nine parts.
 #[inline(always)]
 fn four<T: Copy>([nw, ne, sw, se, n, w, c, e, s]: [T; 9]) -> [[T; 4]; 4] {
-    node::four([nw, n, ne, w, c, e, sw, s, se])
+    quad::four([nw, n, ne, w, c, e, sw, s, se])
 }

@@ -4,7 +4,7 @@
 //! within their arenas, so a collection needs no memory but its marks.
 
 use super::{
-    Budget, Level, Store,
+    LevelTable, MemoryQuota, Store,
     id_set::IdSet,
     leaf::{self, LeafEntry},
     node::{LOWEST, Memo, Node, UNKNOWN},
@@ -18,12 +18,12 @@ pub(crate) struct Marks(Vec<IdSet>);
 /// Marks the `roots`, with their futures if that leaves plenty of room; and says whether it leaves enough.
 pub(crate) fn mark_what_fits(store: &Store, roots: &mut [(u32, Id)]) -> (Marks, bool) {
     let marks = Marks::new(store, roots, true);
-    if store.budget.allows(marks.bytes() * 9 / 4) {
+    if store.quota.allows(marks.bytes() * 9 / 4) {
         return (marks, true);
     }
     drop(marks);
     let marks = Marks::new(store, roots, false);
-    let has_room = store.budget.allows(marks.bytes() * 3 / 2);
+    let has_room = store.quota.allows(marks.bytes() * 3 / 2);
     (marks, has_room)
 }
 
@@ -89,21 +89,21 @@ impl Marks {
         let Store {
             leaves,
             levels,
-            budget,
+            quota,
             ..
         } = store;
         for (new, old) in (0..).zip(self.0[0].ids()) {
             leaves.entry(new).set_key(leaves.entry(old).key());
         }
-        budget.tables -= leaves.bytes();
-        let mut outcome = shrink(leaves, self.0[0].len(), budget);
-        budget.tables += leaves.bytes();
+        quota.tables -= leaves.bytes();
+        let mut outcome = shrink(leaves, self.0[0].len(), quota);
+        quota.tables += leaves.bytes();
         for (level, marks) in levels.iter_mut().zip(self.0.windows(2)) {
-            budget.tables -= level.bytes();
-            outcome = outcome.and(sweep_level(level, &marks[1], &marks[0], budget));
-            budget.tables += level.bytes();
+            quota.tables -= level.bytes();
+            outcome = outcome.and(sweep_level(level, &marks[1], &marks[0], quota));
+            quota.tables += level.bytes();
         }
-        budget.was_refused = outcome.is_err();
+        quota.was_refused = outcome.is_err();
         let (leaves, nodes) = self.counts();
         store.work += work::KEPT_ENTRY * (leaves + nodes) as u64;
         store.collections += 1;
@@ -112,10 +112,10 @@ impl Marks {
 }
 
 fn sweep_level(
-    level: &mut Level,
+    level: &mut LevelTable,
     kept: &IdSet,
     below: &IdSet,
-    budget: &mut Budget,
+    quota: &mut MemoryQuota,
 ) -> Result<(), AllocError> {
     // A result is kept whenever its square is, for whatever reason. So is a claim.
     let renumbered = |memo: &Memo| match memo.get() {
@@ -134,7 +134,7 @@ fn sweep_level(
         new += 1;
     });
     level.slow.truncate(kept.len());
-    shrink(&mut level.nodes, kept.len(), budget)?;
+    shrink(&mut level.nodes, kept.len(), quota)?;
     if level.slow.is_empty() {
         Ok(())
     } else {
@@ -146,9 +146,9 @@ fn sweep_level(
 fn shrink<E: Entry>(
     table: &mut Table<E>,
     len: usize,
-    budget: &mut Budget,
+    quota: &mut MemoryQuota,
 ) -> Result<(), AllocError> {
     let capacity = (len + len / 4 + 16).min(table.capacity().max(len + 1));
     table.truncate(len);
-    budget.resize(table, capacity)
+    quota.resize(table, capacity)
 }

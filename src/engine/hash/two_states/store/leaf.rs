@@ -9,12 +9,9 @@ use bytemuck::{Pod, Zeroable, cast, cast_ref};
 use fearless_simd::{Simd, prelude::*, u16x16, u32x8};
 
 use super::{table::Entry, words::Words};
-use crate::{
-    base::geometry::Extent,
-    kernel::{Kernel, Window, dispatch},
-};
+use crate::kernel::{Kernel, Window, dispatch};
 
-pub(crate) const LEVEL: u32 = 4;
+pub(crate) use crate::engine::hash::root::LEAF as LEVEL;
 
 /// Row 4i + j is `self.0[4j + i]`: the order in which a window holds them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
@@ -56,26 +53,12 @@ impl Leaf {
             .sum()
     }
 
-    /// The rectangle around the live cells, of which there must be some.
-    pub fn extent(&self) -> Extent {
-        let columns = self.0.iter().fold(0, |columns, row| columns | row);
-        let rows: u16 = (0..16)
-            .map(|row| u16::from(self.0[Self::index(row)] != 0) << row)
-            .sum();
-        Extent {
-            left: columns.trailing_zeros().into(),
-            top: rows.trailing_zeros().into(),
-            right: columns.ilog2().into(),
-            bottom: rows.ilog2().into(),
-        }
-    }
-
     pub fn is_alive(&self, x: usize, y: usize) -> bool {
         self.0[Self::index(y)] >> x & 1 == 1
     }
 
-    pub fn toggled(mut self, x: usize, y: usize) -> Self {
-        self.0[Self::index(y)] ^= 1 << x;
+    pub fn with(mut self, x: usize, y: usize, alive: bool) -> Self {
+        self.0[Self::index(y)] ^= u16::from(self.is_alive(x, y) != alive) << x;
         self
     }
 

@@ -9,25 +9,31 @@ mod words;
 
 use self::{
     leaf::{Leaf, LeafEntry},
-    node::{LOWEST, Memo, Node, Quad, Speed, UNKNOWN},
+    node::{LOWEST, Memo, Node, Speed, UNKNOWN},
     table::{Entry, Id, Table},
 };
 use super::sync;
 use crate::{
-    engine::{hash::work, resources::Resources},
+    engine::{
+        hash::{
+            quad::{self, Quad},
+            work,
+        },
+        resources::Resources,
+    },
     kernel::Kernel,
     sys::{AllocError, HugeVec},
 };
 
 /// The nodes of one level.
-pub(crate) struct Level {
+pub(crate) struct LevelTable {
     pub nodes: Table<Node>,
     /// Results at [`Speed::Slow`], by id, if the step needs any at this level. They expire when the
     /// step changes; the others never do.
     pub slow: HugeVec<Memo>,
 }
 
-impl Level {
+impl LevelTable {
     #[inline(always)]
     pub fn children(&self, id: Id) -> Quad {
         self.nodes.entry(id).key()
@@ -61,7 +67,7 @@ impl Level {
 }
 
 /// What the engine holds, and what it may.
-pub(crate) struct Budget {
+pub(crate) struct MemoryQuota {
     pub resources: Resources,
     /// The tables, and StreamLife's.
     pub tables: usize,
@@ -73,7 +79,7 @@ pub(crate) struct Budget {
     pub was_refused: bool,
 }
 
-impl Budget {
+impl MemoryQuota {
     /// Whether the tables may take that many bytes in all. A ninth of the limit is left for marking
     /// garbage, and for buffers.
     pub fn allows(&self, tables: usize) -> bool {
@@ -170,10 +176,10 @@ impl Budget {
 
 pub(crate) struct Store {
     pub kernel: Kernel,
-    pub budget: Budget,
+    pub quota: MemoryQuota,
     pub leaves: Table<LeafEntry>,
     /// From level [`LOWEST`] up.
-    pub levels: Vec<Level>,
+    pub levels: Vec<LevelTable>,
     /// How often garbage has been collected, which changes the ids.
     pub collections: u64,
     /// The [work] done so far.
@@ -187,7 +193,7 @@ impl Store {
         let leaves = Table::new()?;
         Ok(Self {
             kernel,
-            budget: Budget {
+            quota: MemoryQuota {
                 resources,
                 tables: leaves.bytes(),
                 tasks: 0,
@@ -203,7 +209,7 @@ impl Store {
     }
 
     #[inline(always)]
-    pub fn level(&self, level: u32) -> &Level {
+    pub fn level(&self, level: u32) -> &LevelTable {
         &self.levels[(level - LOWEST) as usize]
     }
 
@@ -243,27 +249,27 @@ impl Store {
     /// Makes room for `count` more squares of a level, if the memory limit allows.
     pub fn reserve(&mut self, level: u32, count: usize) -> Result<(), AllocError> {
         let Some(at) = level.checked_sub(LOWEST) else {
-            return self.budget.reserve(&mut self.leaves, count, false);
+            return self.quota.reserve(&mut self.leaves, count, false);
         };
         while self.levels.len() <= at as usize {
-            let level = Level {
+            let level = LevelTable {
                 nodes: Table::new()?,
                 slow: HugeVec::new(),
             };
-            self.budget.claim(level.bytes())?;
+            self.quota.claim(level.bytes())?;
             self.levels.push(level);
         }
         let level = &mut self.levels[at as usize];
         if level.slow.is_empty() {
-            return self.budget.reserve(&mut level.nodes, count, false);
+            return self.quota.reserve(&mut level.nodes, count, false);
         }
-        self.budget.reserve(&mut level.nodes, count, true)?;
+        self.quota.reserve(&mut level.nodes, count, true)?;
         let (len, bytes) = (level.slow.len(), level.slow.bytes());
         if len < level.nodes.capacity() {
             level
                 .fit_slow(len)
-                .inspect_err(|_| self.budget.was_refused = true)?;
-            self.budget.tables += level.slow.bytes() - bytes;
+                .inspect_err(|_| self.quota.was_refused = true)?;
+            self.quota.tables += level.slow.bytes() - bytes;
         }
         Ok(())
     }
@@ -271,12 +277,12 @@ impl Store {
     /// Forgets a level's slow results, and keeps room for new ones if they are `needed`.
     pub fn reset_slow(&mut self, level: u32, needed: bool) -> Result<(), AllocError> {
         let level = &mut self.levels[(level - LOWEST) as usize];
-        let others = self.budget.tables - level.slow.bytes();
+        let others = self.quota.tables - level.slow.bytes();
         let mut outcome = Err(AllocError);
         if needed
             && (!level.slow.is_empty()
                 || self
-                    .budget
+                    .quota
                     .allows(others + HugeVec::<Memo>::bytes_for(level.nodes.capacity())))
         {
             outcome = level.fit_slow(0);
@@ -284,7 +290,7 @@ impl Store {
         if outcome.is_err() {
             level.slow = HugeVec::new();
         }
-        self.budget.tables = others + level.slow.bytes();
+        self.quota.tables = others + level.slow.bytes();
         if needed { outcome } else { Ok(()) }
     }
 
@@ -299,10 +305,6 @@ impl Store {
         Ok(ids)
     }
 
-    pub fn intern_node(&mut self, level: u32, children: Quad) -> Result<Id, AllocError> {
-        Ok(self.intern_nodes(level, &[children])?[0])
-    }
-
     /// The nine overlapping squares of half the side of each node, in reading order.
     pub fn nine(&mut self, level: u32, ids: &[Id]) -> Result<Vec<[Id; 9]>, AllocError> {
         let corners: Vec<_> = ids
@@ -313,7 +315,7 @@ impl Store {
         let below = self.level(level - 1);
         let between: Vec<_> = corners
             .iter()
-            .map(|four| node::between(four.map(|id| below.children(id))))
+            .map(|four| quad::between(four.map(|id| below.children(id))))
             .collect();
         let between = self.intern_nodes(level - 1, between.as_flattened())?;
         let nine = |([nw, ne, sw, se], &[n, w, c, e, s]): (Quad, &[Id; 5])| {

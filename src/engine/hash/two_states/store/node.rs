@@ -12,12 +12,10 @@ use super::{
     table::{END_OF_IDS, Entry, Id, hash_of_ids},
     words::Words,
 };
+use crate::engine::hash::quad::Quad;
 
 /// The level whose children are leaves.
 pub(crate) const LOWEST: u32 = leaf::LEVEL + 1;
-
-/// Four squares of one level: north-west, north-east, south-west, south-east.
-pub(crate) type Quad = [Id; 4];
 
 /// A result that nobody is working out.
 pub(crate) const UNKNOWN: u32 = u32::MAX;
@@ -91,28 +89,4 @@ impl Entry for Node {
         let [north, south] = bytemuck::cast(*children);
         hash_of_ids(north, south)
     }
-}
-
-/// The middle of the square that four nodes make, from their children.
-#[inline(always)]
-pub(crate) fn middle([nw, ne, sw, se]: [Quad; 4]) -> Quad {
-    [nw[3], ne[2], sw[1], se[0]]
-}
-
-/// The squares that lie between four nodes, from their children: north, west, middle, east, south.
-#[inline(always)]
-pub(crate) fn between(four @ [nw, ne, sw, se]: [Quad; 4]) -> [Quad; 5] {
-    [
-        [nw[1], ne[0], nw[3], ne[2]],
-        [nw[2], nw[3], sw[0], sw[1]],
-        middle(four),
-        [ne[2], ne[3], se[0], se[1]],
-        [sw[1], se[0], sw[3], se[2]],
-    ]
-}
-
-/// The four overlapping quads in three by three squares.
-#[inline(always)]
-pub(crate) fn four<T: Copy>([nw, n, ne, w, c, e, sw, s, se]: [T; 9]) -> [[T; 4]; 4] {
-    [[nw, n, w, c], [n, ne, c, e], [w, c, sw, s], [c, e, s, se]]
 }

@@ -21,17 +21,17 @@ use bytemuck::{Zeroable, cast};
 use num_bigint::BigUint;
 
 use self::motion::Motions;
-use super::{
-    step::Halt,
-    store::{
-        Store,
-        leaf::{self, Leaf},
-        node::{self, LOWEST, Quad, Speed, UNKNOWN},
-        table::{Entry, Id, Table, hash_of_ids},
-    },
+use super::store::{
+    Store,
+    leaf::{self, Leaf},
+    node::{LOWEST, Speed, UNKNOWN},
+    table::{Entry, Id, Table, hash_of_ids},
 };
 use crate::{
-    engine::hash::work::{self, Limits},
+    engine::hash::{
+        quad::{self, Quad},
+        work::{self, Halt, Limits},
+    },
     pattern::quarters_at,
     sys::AllocError,
 };
@@ -142,7 +142,7 @@ impl Streams {
     /// Frees all that is known.
     pub fn forget(&mut self, store: &mut Store) {
         let tables = self.answers.iter().flatten().map(Table::bytes);
-        store.budget.tables -= tables.sum::<usize>() + self.motions.bytes();
+        store.quota.tables -= tables.sum::<usize>() + self.motions.bytes();
         (self.answers, self.motions) = Default::default();
     }
 
@@ -157,7 +157,7 @@ impl Streams {
     ) -> Result<Id, Halt> {
         self.forget_if_renumbered(store);
         if std::mem::replace(&mut self.exponent, exponent) != exponent {
-            store.budget.tables -= self.answers[1]
+            store.quota.tables -= self.answers[1]
                 .drain(..)
                 .map(|table| table.bytes())
                 .sum::<usize>();
@@ -165,7 +165,7 @@ impl Streams {
         for tables in &mut self.answers {
             while tables.len() <= level as usize {
                 let table = Table::new()?;
-                store.budget.claim(table.bytes())?;
+                store.quota.claim(table.bytes())?;
                 tables.push(table);
             }
         }
@@ -215,7 +215,7 @@ impl Step<'_> {
             Question::Union => (2, level as usize),
         };
         let table = &mut self.known.answers[kind][at];
-        self.store.budget.reserve(table, pairs.len(), false)?;
+        self.store.quota.reserve(table, pairs.len(), false)?;
         let ids = table.intern(pairs);
         let mut new: Vec<_> = ids
             .iter()
@@ -227,7 +227,7 @@ impl Step<'_> {
         self.store.work +=
             work::ROUND + work::LOOK_UP * ids.len() as u64 + work::NEW_ENTRY * new.len() as u64;
 
-        for batch in new.chunks(self.store.budget.resources.tuning.hash.stream_batch) {
+        for batch in new.chunks(self.store.quota.resources.tuning.hash.stream_batch) {
             let table = &self.known.answers[kind][at];
             let pairs: Vec<_> = batch.iter().map(|&id| table.entry(id).key()).collect();
             self.store.prefetch(level, pairs.as_flattened());
@@ -286,7 +286,7 @@ impl Step<'_> {
         }
         let nine = self.store.nine(level, pairs.as_flattened())?;
         let nine = self.results(level - 1, &paired(&nine))?;
-        let quads: Vec<_> = layers(&nine).into_iter().map(node::four).collect();
+        let quads: Vec<_> = layers(&nine).into_iter().map(quad::four).collect();
         let quarters = match self.speed(level) {
             Speed::Full => {
                 let four = self.store.intern_nodes(level - 1, quads.as_flattened())?;

@@ -10,10 +10,11 @@ use hashbrown::{HashMap, hash_map::Entry};
 use super::lanes::Lanes;
 use crate::{
     engine::hash::{
+        quad::Quad,
         two_states::store::{
             Store,
             leaf::{Leaf, WINDOWS, mix},
-            node::{LOWEST, Quad},
+            node::LOWEST,
             table::Id,
         },
         work,
@@ -89,7 +90,7 @@ pub(crate) struct Motions {
     indices: Vec<HugeVec<u32>>,
     found: Vec<Motion>,
     index_of: HashMap<Motion, u32>,
-    /// What has been claimed from the store's budget.
+    /// What has been claimed from the store's quota.
     bytes: usize,
 }
 
@@ -145,7 +146,7 @@ impl Motions {
         if indices.len() < store.len(level) {
             let len = store.len(level) * 5 / 4;
             let more = HugeVec::<u32>::bytes_for(len) - indices.bytes();
-            store.budget.claim(more)?;
+            store.quota.claim(more)?;
             self.bytes += more;
             indices.resize_zeroed(len)?;
             indices[0] = ANY_MOTION;
@@ -158,7 +159,7 @@ impl Motions {
             .collect();
         new.sort_unstable();
         new.dedup();
-        for batch in new.chunks(store.budget.resources.tuning.hash.stream_batch) {
+        for batch in new.chunks(store.quota.resources.tuning.hash.stream_batch) {
             for (&id, motion) in batch.iter().zip(self.work_out(store, level, batch)?) {
                 self.indices[level as usize][id as usize] = self.index(store, motion)?;
             }
@@ -176,7 +177,7 @@ impl Motions {
         Ok(match self.index_of.entry(motion) {
             Entry::Occupied(known) => *known.get(),
             Entry::Vacant(place) => {
-                store.budget.claim(BYTES)?;
+                store.quota.claim(BYTES)?;
                 self.bytes += BYTES;
                 self.found.push(motion);
                 *place.insert(self.found.len() as u32 - 1)
