@@ -131,16 +131,23 @@ impl<T: Zeroable> HugeVec<T> {
 
     /// Sets the capacity to at least `len` items, drops any after those, and fills up with zeros.
     pub fn resize_zeroed(&mut self, len: usize) -> Result<(), AllocError> {
-        let used = self.capacity;
+        let used = self.bytes();
         self.truncate(len);
         self.set_capacity(len)?;
+        // In bytes, since an item may straddle the end of the old mapping.
+        let first = self.len * size_of::<T>();
         let end = match self.storage {
-            Storage::Heap(_) => self.capacity,
+            Storage::Heap(_) => self.bytes(),
             // New pages are all zeros, and are best left untouched.
-            Storage::Mapped(_) => self.capacity.min(used),
+            Storage::Mapped(_) => self.bytes().min(used),
         };
-        // SAFETY: the range is within the capacity, and zeros are a valid `T`.
-        unsafe { self.start.add(self.len).write_bytes(0, end - self.len) };
+        // SAFETY: the range is within the storage, and zeros are a valid `T`.
+        unsafe {
+            self.start
+                .cast::<u8>()
+                .add(first)
+                .write_bytes(0, end - first)
+        };
         self.len = self.capacity;
         Ok(())
     }
@@ -221,5 +228,28 @@ mod tests {
     #[test]
     fn a_capacity_whose_bytes_overflow_is_refused() {
         assert!(HugeVec::<u64>::zeroed(usize::MAX / 8 + 2).is_err());
+    }
+
+    /// Items of 20 bytes do not divide a page, so one of them straddles the end of each mapping.
+    #[test]
+    fn items_that_are_dropped_come_back_as_zeros() {
+        let lens = [10, 20_000, 100_000, 200_000, 300_000];
+        for (kept, len) in lens
+            .into_iter()
+            .flat_map(|kept| lens.map(|len| (kept, len)))
+        {
+            let mut items = HugeVec::<[u32; 5]>::new();
+            items.resize_zeroed(300_000).unwrap();
+            items.fill([7; 5]);
+            items.resize_zeroed(kept).unwrap();
+            items.resize_zeroed(len).unwrap();
+            let (old, new) = items.split_at(kept.min(len));
+            assert!(old.iter().all(|item| *item == [7; 5]));
+            assert_eq!(
+                new.iter().find(|&&item| item != [0; 5]),
+                None,
+                "{kept}, {len}"
+            );
+        }
     }
 }
