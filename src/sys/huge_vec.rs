@@ -135,13 +135,13 @@ impl<T: Zeroable> HugeVec<T> {
         self.truncate(len);
         self.set_capacity(len)?;
         // In bytes, since an item may straddle the end of the old mapping.
-        let first = self.len * size_of::<T>();
+        let [first, all] = [self.len, self.capacity].map(|items| items * size_of::<T>());
         let end = match self.storage {
-            Storage::Heap(_) => self.bytes(),
+            Storage::Heap(_) => all,
             // New pages are all zeros, and are best left untouched.
-            Storage::Mapped(_) => self.bytes().min(used),
+            Storage::Mapped(_) => all.min(used),
         };
-        // SAFETY: the range is within the storage, and zeros are a valid `T`.
+        // SAFETY: the range is within the capacity, and zeros are a valid `T`.
         unsafe {
             self.start
                 .cast::<u8>()
