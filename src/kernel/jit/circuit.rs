@@ -61,8 +61,10 @@ impl Truth {
         Self(array::from_fn(|at| word(at as Neighbourhood)))
     }
 
+    #[inline]
     pub fn is_empty(self) -> bool {
-        self.0.into_iter().fold(0, BitOr::bitor) == 0
+        let [a, b, c, d, e, f, g, h] = self.0;
+        a | b | c | d | e | f | g | h == 0
     }
 
     pub fn len(self) -> u32 {
@@ -75,9 +77,10 @@ macro_rules! word_by_word {
         impl $operator for Truth {
             type Output = Self;
 
+            #[inline]
             fn $method(mut self, other: Self) -> Self {
-                for (word, other) in self.0.iter_mut().zip(other.0) {
-                    *word = word.$method(other);
+                for at in 0..8 {
+                    self.0[at] = self.0[at].$method(other.0[at]);
                 }
                 self
             }
@@ -89,6 +92,7 @@ word_by_word!(BitAnd bitand, BitOr bitor, BitXor bitxor);
 impl Not for Truth {
     type Output = Self;
 
+    #[inline]
     fn not(self) -> Self {
         self ^ Self([u64::MAX; 8])
     }
