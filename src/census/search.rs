@@ -4,7 +4,6 @@
 //! the census is exactly that of the slice's first so many soups, and can be saved and resumed.
 
 use std::{
-    iter,
     sync::{
         atomic::{AtomicU64, Ordering},
         mpsc,
@@ -12,7 +11,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use rayon::{ThreadPool, ThreadPoolBuilder};
+use rayon::ThreadPool;
 
 use super::{
     collector::Collector,
@@ -223,13 +222,7 @@ impl Search {
         let affordable = self
             .memory
             .map_or(wanted, |bytes| bytes / LEAST_WORKER_MEMORY);
-        let wanted = wanted.min(affordable).max(1);
-        // If the system refuses some threads, fewer do the work.
-        iter::successors(Some(wanted), |&threads| {
-            (threads > 1).then_some(threads / 2)
-        })
-        .find_map(|threads| ThreadPoolBuilder::new().num_threads(threads).build().ok())
-        .ok_or_else(|| Error::Unsupported {
+        sys::worker_pool(wanted.min(affordable).max(1), 1).ok_or_else(|| Error::Unsupported {
             reason: "the system refused to start a thread".into(),
         })
     }

@@ -15,7 +15,7 @@ use fearless_simd::{Simd, prelude::*, u32x8};
 use super::soup::SoupKind;
 use crate::{
     base::geometry::Cell,
-    kernel::{CORE_COLUMNS, HALO, Kernel, SIDE, Window},
+    kernel::{CORE_COLUMNS, HALO, Kernel, SIDE, Window, dispatch},
     pattern::Block,
 };
 
@@ -72,17 +72,6 @@ impl Strip {
             rows.store_slice(&mut stored[first % LANES..][..8]);
         }
     }
-}
-
-/// Like `dispatch!`, with a third copy that may use AVX-512's masks, registers and ternary logic.
-macro_rules! dispatch_wide {
-    ($level:expr, $simd:pat => $body:expr) => {
-        match $level {
-            #[cfg(target_arch = "x86_64")]
-            $crate::kernel::Level::Avx512($simd, cpu) => cpu.vectorize(#[inline(always)] || $body),
-            level => $crate::kernel::dispatch!(level, $simd => $body),
-        }
-    };
 }
 
 /// For a window's first lane: its bit, since multiplying by that is faster than a shift of this width,
@@ -232,7 +221,7 @@ impl SoupStrips {
     }
 
     fn run(&mut self, among: Strips, rounds: u64, generations: u32, odd: bool) {
-        dispatch_wide!(self.kernel.level, simd => self.run_with(simd, among, rounds, generations, odd));
+        dispatch!(avx512: self.kernel.level, simd, _ => self.run_with(simd, among, rounds, generations, odd));
     }
 
     #[inline(always)]
@@ -340,7 +329,7 @@ impl SoupStrips {
 
     pub fn population(&self, slot: usize) -> u64 {
         let mut population = 0;
-        dispatch_wide!(self.kernel.level, _ => for (strip, lanes) in self.used(slot) {
+        dispatch!(avx512: self.kernel.level, _, _ => for (strip, lanes) in self.used(slot) {
             for first in eights(lanes) {
                 for rows in &self.strips[strip].0 {
                     let pairs: [u64; 4] = bytemuck::pod_read_unaligned(bytemuck::cast_slice(&rows[first..][..8]));

@@ -76,8 +76,8 @@ impl Resources {
     /// The worker threads, if there can be more than one.
     pub fn pool(&self) -> Option<&ThreadPool> {
         let start = || match self.tuning.threads_past_cores {
-            true => sys::worker_pool(self.options.threads),
-            false => sys::worker_pool(sys::thread_count(self.options.threads)),
+            true => sys::worker_pool(self.options.threads, 2),
+            false => sys::worker_pool(sys::thread_count(self.options.threads), 2),
         };
         self.shared.pool.get_or_init(start).as_ref()
     }

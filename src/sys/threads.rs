@@ -1,6 +1,6 @@
 //! Worker threads.
 
-use std::thread;
+use std::{iter, thread};
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
@@ -10,7 +10,9 @@ pub(crate) fn thread_count(asked: usize) -> usize {
     if asked == 0 { cores } else { asked.min(cores) }
 }
 
-/// A pool of that many threads, if they are more than one and the system grants them.
-pub(crate) fn worker_pool(threads: usize) -> Option<ThreadPool> {
-    (threads > 1).then(|| ThreadPoolBuilder::new().num_threads(threads).build().ok())?
+/// A pool of that many threads, or of fewer if the system refuses some, but not of under `fewest`.
+pub(crate) fn worker_pool(threads: usize, fewest: usize) -> Option<ThreadPool> {
+    iter::successors(Some(threads), |threads| Some(threads / 2))
+        .take_while(|&threads| threads >= fewest.max(1))
+        .find_map(|threads| ThreadPoolBuilder::new().num_threads(threads).build().ok())
 }

@@ -49,7 +49,7 @@ impl Workers {
             return None;
         }
         if self.pool.is_none() {
-            self.pool = worker_pool(thread_count(self.allowed));
+            self.pool = worker_pool(thread_count(self.allowed), 2);
         }
         if self.pool.is_none() {
             self.resume_at = u64::MAX;
