@@ -1,4 +1,5 @@
-//! The thresholds that decide how the engines work, and never what they find.
+//! The thresholds that decide how the engines work, and never what they find. `auto`, `tiles`
+//! and HashLife each have a part.
 //!
 //! Tests run with the shipped values, and with tiny ones that bring threads, batches and changes of
 //! engine to small patterns.

@@ -24,7 +24,7 @@ const FALLING_POPULATION: f64 = 0.97;
 const FALLING_COST: f64 = 0.9;
 const RISING_COST: f64 = 1.1;
 
-/// Some running by one engine.
+/// The work that one engine did, and the generations that it advanced by it.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Progress {
     pub work: f64,

@@ -59,7 +59,7 @@ impl StepSize {
         }
     }
 
-    /// Goes back to a step well below one of that many `generations`. False if there is none.
+    /// Shortens the next step to a fraction of that many `generations`. False if they are just one.
     pub fn back_off(&mut self, generations: &BigUint) -> bool {
         let exponent = generations.bits() as u32 - 1;
         let allowance = if exponent < 8 {

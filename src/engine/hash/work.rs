@@ -1,4 +1,4 @@
-//! Counted work, which stands in for the clock wherever the engine chooses a step.
+//! Counted work, which stands in for the clock wherever the engine chooses or stops a step.
 //!
 //! A unit is about a nanosecond of one core. With one thread, the count is the same on every run.
 

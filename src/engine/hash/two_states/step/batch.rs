@@ -28,7 +28,7 @@ pub(crate) struct Inserters {
     pub added: u64,
 }
 
-/// Its lists only grow, and are written in place.
+/// The look-ups of one round. Its lists are reused, so that a round allocates nothing.
 pub(crate) struct Batch<E: Entry, const N: usize> {
     look_ups: Vec<LookUp<E::Key, N>>,
     len: usize,

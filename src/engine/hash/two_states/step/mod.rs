@@ -54,8 +54,9 @@ pub(crate) struct Stepper {
     /// The step that the slow results are for, and the levels that have room for them.
     length: StepLength,
     slow_levels: Range<u32>,
-    /// Whether the workers hold the tasks of a step, and whether all of them do.
+    /// Whether the workers hold the tasks of an unfinished step.
     is_begun: bool,
+    /// Whether all the workers take part in it, and not only the first.
     is_shared: bool,
     begun: Counts,
     sharing: Sharing,
@@ -149,7 +150,7 @@ impl Stepper {
                     self.make_room(store, root, level)?;
                 }
             }
-            // Every call gets somewhere.
+            // The limits are not checked on the first pass, so that every call makes progress.
             if mem::replace(&mut must_check, true) && limits.are_reached(store.work) {
                 return Err(Halt::Interrupted);
             }
@@ -202,7 +203,7 @@ impl Stepper {
             store.quota.tasks += worker.tasks.bytes();
             self.handed_over += mem::take(&mut worker.tasks.handed_over);
         }
-        // A step that must stay shared says nothing of one worker.
+        // A step that stays shared after sharing was turned off is no measure of one worker.
         if self.sharing.is_on() || !self.is_shared {
             self.sharing.record(period);
         }

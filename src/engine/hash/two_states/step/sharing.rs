@@ -1,14 +1,14 @@
 //! Whether to run one worker or all of them.
 //!
-//! Sharing pays only while there are many tasks ready at once, and a free core for each worker: one
-//! that the system has set aside holds up all who need its nodes. The first shows in the size of
-//! the rounds, and the second only on the clock. Both are reviewed after each period of work.
+//! Sharing pays only while there are many tasks ready at once, and a free core for each worker: a
+//! worker that is waiting for a core holds up all who need its nodes. Ready tasks show in the size of
+//! the rounds, and free cores only on the clock. Both are reviewed after each period of work.
 
 use std::{mem, time::Duration};
 
 use crate::engine::hash::{two_states::tuning::Tuning, work};
 
-/// Some running.
+/// What the workers did between two reviews, and how long it took.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Period {
     pub work: u64,
@@ -17,7 +17,8 @@ pub(crate) struct Period {
 }
 
 impl Period {
-    /// Leaves out the rounds' own work, of which several workers do more to no purpose.
+    /// Useful work a second. The fixed cost of each round is left out, since several workers take
+    /// more rounds for the same result.
     fn speed(self) -> f64 {
         self.work.saturating_sub(work::ROUND * self.rounds) as f64 / self.time.as_secs_f64()
     }
@@ -29,8 +30,9 @@ pub(crate) struct Sharing {
     period: Period,
     /// The latest periods of one worker, the older ones counting less.
     alone: Period,
-    /// The work that one worker must do before the next attempt, and what a failure sets that to.
+    /// The work that one worker must do before sharing is tried again.
     wait: u64,
+    /// The wait after a try that did not pay. It grows with each such try.
     penalty: u64,
 }
 
@@ -51,7 +53,7 @@ impl Sharing {
         self.is_on
     }
 
-    /// For when there can be only one worker.
+    /// Never shares again. For when there can be only one worker.
     pub fn give_up(&mut self) {
         (self.is_on, self.wait) = (false, u64::MAX);
     }
@@ -75,6 +77,7 @@ impl Sharing {
         }
     }
 
+    /// After a period of one worker: whether to try several.
     fn might_pay(&mut self, period: Period) -> bool {
         self.alone.work = self.alone.work / 4 * 3 + period.work;
         self.alone.rounds = self.alone.rounds / 4 * 3 + period.rounds;
@@ -83,6 +86,7 @@ impl Sharing {
         self.wait == 0 && period.work >= period.rounds * self.tuning.round_to_share
     }
 
+    /// After a period of several workers: whether to keep them.
     fn has_paid(&mut self, period: Period) -> bool {
         if period.speed() < self.tuning.least_speed_up * self.alone.speed() {
             // One slow period may be chance, but a busy machine is soon left alone.

@@ -73,14 +73,16 @@ pub(crate) enum Stage {
     Split,
     /// Puts those together as four squares, and asks for their results.
     Regroup,
-    /// Or, if the step is over, just takes the middles of the four.
+    /// In place of `Regroup`, if the nine results are far enough on in time: takes the middles of
+    /// the four squares.
     Centre,
-    /// The same where the middles are leaves.
+    /// As `Centre`, where those middles are leaves.
     CentreLeaves,
     /// Puts four quarters together as its own result.
     Join,
-    /// In place of all that, at the lowest level: runs the kernel.
+    /// The only stage at the lowest level: runs the kernel at full speed.
     Kernel,
+    /// As `Kernel`, for a shorter step.
     SlowKernel,
     /// Another worker has the node: watches its memo.
     Watch,
@@ -93,7 +95,8 @@ pub(crate) enum Stage {
 pub(crate) struct Task {
     pub job: Job,
     pub stage: Stage,
-    /// At first its children. Later, squares two levels down, or links; the corners of nine come first.
+    /// The node's children, until it is split. Then the results that it has asked for, or a link in
+    /// place of each that is missing. Of nine results, those of the corners come first.
     pub parts: [u32; 9],
     /// The parts that are links, a bit each.
     missing: u32,
@@ -126,18 +129,20 @@ impl Task {
 /// A result on its way along a list of tasks that wait for it.
 type Delivery = (Link, Id);
 
-/// Whether a part is known, and whether a task is ready, cannot be predicted. So the answers go
-/// into lists without a branch, and a later loop takes each list whole.
+/// One worker's tasks.
+///
+/// The CPU cannot predict whether a part is known or a task is ready. So the answers go into lists
+/// without a branch, and a later loop takes each list whole.
 pub(crate) struct Tasks {
     claim: Claim,
     pub all: Vec<Task>,
     /// How many have been given to other workers.
     pub handed_over: u64,
-    /// Those at [`Stage::Split`].
+    /// The tasks at [`Stage::Split`].
     pub unstarted: LevelQueue,
-    /// By stage, the others that lack no part.
+    /// By stage, the started tasks that have all their parts.
     ready: [Vec<TaskId>; Stage::Free as usize + 1],
-    /// These are empty between rounds.
+    /// This list and the next two are empty between rounds.
     requests: Vec<Request>,
     claimed: Vec<TaskId>,
     deliveries: Vec<Delivery>,
@@ -262,7 +267,7 @@ impl Tasks {
         self.ready(stage).push(task);
     }
 
-    /// A free task, which stays on the list of those.
+    /// A task that is not in use. It is left on the list of free tasks.
     #[inline(always)]
     fn next_free(&mut self) -> TaskId {
         self.ready(Stage::Free)
@@ -372,7 +377,7 @@ impl Tasks {
         );
     }
 
-    /// Makes each part that has been asked for in vain wait for a task, which is new if need be.
+    /// Links each missing part to the task that will supply it, starting that task if there is none.
     #[inline(never)]
     pub fn link_missing_parts(&mut self, store: &Store) {
         let mut next = 0;

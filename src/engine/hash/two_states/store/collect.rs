@@ -84,7 +84,8 @@ impl Marks {
         self.at(level).index(id)
     }
 
-    /// Drops all else from the store. The rest is renumbered even if its tables are then refused.
+    /// Drops the unmarked squares and renumbers the rest. The new ids hold even if the system then
+    /// refuses memory for the tables.
     pub fn sweep(&self, store: &mut Store) -> Result<(), AllocError> {
         let Store {
             leaves,
@@ -117,7 +118,7 @@ fn sweep_level(
     below: &IdSet,
     quota: &mut MemoryQuota,
 ) -> Result<(), AllocError> {
-    // A result is kept whenever its square is, for whatever reason. So is a claim.
+    // A node keeps its result if that square is marked too. A task's claim is always kept.
     let renumbered = |memo: &Memo| match memo.get() {
         claim @ END_OF_IDS.. => claim,
         result => below.rank(result).unwrap_or(UNKNOWN),
@@ -142,7 +143,7 @@ fn sweep_level(
     }
 }
 
-/// Levels give their memory back, and those that need it most take it again.
+/// Shrinks a table after a collection, so that its memory can go to the levels that need it most.
 fn shrink<E: Entry>(
     table: &mut Table<E>,
     len: usize,

@@ -66,7 +66,7 @@ impl LevelTable {
     }
 }
 
-/// What the engine holds, and what it may.
+/// The bytes that the engine holds, counted against its memory limit.
 pub(crate) struct MemoryQuota {
     pub resources: Resources,
     /// The tables, and StreamLife's.

@@ -106,7 +106,7 @@ impl Bucket {
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Probe {
     bucket: u32,
-    /// A byte that is not 0, four times.
+    /// The key's tag, which is never 0, in each of four bytes.
     tag: u32,
 }
 
@@ -122,7 +122,7 @@ pub(crate) struct Inserter {
 struct Counter(AtomicU32);
 
 pub(crate) struct Table<E> {
-    /// Those that are not in use have the empty key.
+    /// Entries that are not in use have the empty square's key.
     entries: HugeVec<E>,
     buckets: HugeVec<Bucket>,
     capacity: usize,

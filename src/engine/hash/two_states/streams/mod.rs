@@ -82,7 +82,7 @@ impl Entry for PairEntry {
 #[derive(Clone, Copy)]
 enum Question {
     Result(Speed),
-    /// The two layers as one, in the first.
+    /// The union of the two layers, given as the first of a pair.
     Union,
 }
 
@@ -240,7 +240,7 @@ impl Step<'_> {
             for (&id, answer) in batch.iter().zip(answers) {
                 self.known.answers[kind][at].entry(id).set_result(answer);
             }
-            // Stopping only after a batch means that every call gets somewhere.
+            // Stopping only after a batch means that every call makes progress.
             let work = self.store.work;
             if work >= self.next_check {
                 self.next_check = work + self.limits.until_next_check(work);

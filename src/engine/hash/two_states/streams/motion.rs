@@ -169,7 +169,7 @@ impl Motions {
     }
 
     fn index(&mut self, store: &mut Store, motion: Motion) -> Result<u32, AllocError> {
-        /// It is held twice, in collections that double.
+        /// A motion is held in a list and in a map, each of which may have doubled.
         const BYTES: usize = 5 * size_of::<Motion>();
         if motion.headings == 0 {
             return Ok(NO_MOTION);
