@@ -2,6 +2,8 @@
 
 use num_bigint::BigUint;
 
+use crate::sys::{AllocError, memory};
+
 /// Why a pattern could not be listed, put in a universe, edited or advanced.
 ///
 /// A universe that returns an error still holds its last whole generation.
@@ -52,6 +54,15 @@ impl Error {
     pub(crate) fn too_large(reason: impl Into<String>) -> Self {
         Self::TooLarge {
             reason: reason.into(),
+        }
+    }
+}
+
+/// The process is at its limit, or the system has refused it memory.
+impl From<AllocError> for Error {
+    fn from(_: AllocError) -> Self {
+        Self::OutOfMemory {
+            limit: memory::limit(),
         }
     }
 }

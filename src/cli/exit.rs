@@ -2,11 +2,16 @@
 
 use std::{
     fmt::Display,
-    io::{self, Write},
+    io::{self, IsTerminal, Write},
     process::ExitCode,
 };
 
-use sparselife::format::{ReadError, ReadErrorKind};
+use sparselife::{
+    format::{ReadError, ReadErrorKind},
+    sys,
+};
+
+use super::terminal::screen;
 
 /// How a command that met no error ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -64,6 +69,30 @@ pub fn finish(outcome: anyhow::Result<Status>) -> ExitCode {
                 _ => 1,
             }
         }
+    })
+}
+
+/// The last resort, when work that has no way to return an error runs out of memory.
+pub fn out_of_memory(limit: usize) -> ! {
+    // Standard error may be locked by a thread that is waiting for memory too.
+    #[cfg(unix)]
+    let mut stderr = std::os::fd::AsFd::as_fd(&io::stderr())
+        .try_clone_to_owned()
+        .map(std::fs::File::from);
+    #[cfg(not(unix))]
+    let mut stderr = io::Result::Ok(io::stderr());
+    sys::remove_temporary_files(|| {
+        screen::restore();
+        if let Ok(stderr) = &mut stderr {
+            // A progress bar leaves its line unfinished.
+            let start = if stderr.is_terminal() { "\n" } else { "" };
+            let limit = bytesize::ByteSize(limit as u64);
+            let _ = writeln!(
+                stderr,
+                "{start}error: the work does not fit in the memory limit of {limit}\n  Give it more with --memory, if the system has more."
+            );
+        }
+        signal_hook::low_level::exit(3)
     })
 }
 

@@ -45,9 +45,8 @@ fn dispatch() -> anyhow::Result<Status> {
     }
     let mut matches = command.get_matches();
     let flags = matches.subcommand().map(|(_, flags)| flags);
-    if flags.is_some_and(|flags| flags.try_contains_id("memory").unwrap_or(false)) {
-        sparselife::sys::release_freed_memory_promptly();
-    }
+    let memory = flags.and_then(|flags| flags.try_get_one("memory").ok()?.copied());
+    sparselife::sys::limit_memory(memory, exit::out_of_memory);
     let cli = Cli::from_arg_matches_mut(&mut matches).unwrap_or_else(|error| error.exit());
     signals::install();
     cli.command.run()

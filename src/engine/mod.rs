@@ -226,7 +226,8 @@ fn start_with(
     kernel: Kernel,
     tuning: &'static Tuning,
 ) -> Result<Box<dyn Simulator>> {
-    let (resources, rule) = (Resources::new(options, tuning), pattern.rule().clone());
+    let resources = Resources::new(options, tuning, pattern.states().bytes());
+    let rule = pattern.rule().clone();
     let occupied;
     let pattern = match pattern.states().planes().len() {
         0 => pattern,

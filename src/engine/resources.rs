@@ -10,17 +10,16 @@ use rayon::ThreadPool;
 use super::{Options, tuning::Tuning};
 use crate::{
     base::error::{Error, Result},
-    sys,
+    sys::{self, memory},
 };
-
-/// Up to this much is granted without asking the system, so that small universes start at once.
-const SURELY_AVAILABLE: usize = 8 << 20;
 
 /// Both are found out when first needed, and shared by the engines of one universe.
 #[derive(Clone, Debug)]
 pub(crate) struct Resources {
     pub tuning: &'static Tuning,
     options: Options,
+    /// The bytes that the rest of the process held when the universe was made.
+    elsewhere: usize,
     shared: Arc<Shared>,
 }
 
@@ -33,10 +32,13 @@ struct Shared {
 }
 
 impl Resources {
-    pub fn new(options: Options, tuning: &'static Tuning) -> Self {
+    /// The pattern that the engine starts from takes `pattern_bytes`. They are not counted against
+    /// it, since every engine keeps room for one copy of its cells.
+    pub fn new(options: Options, tuning: &'static Tuning, pattern_bytes: usize) -> Self {
         Self {
             tuning,
             options,
+            elsewhere: memory::used().saturating_sub(pattern_bytes),
             shared: Arc::default(),
         }
     }
@@ -45,7 +47,7 @@ impl Resources {
         *self.shared.limit.get_or_init(|| {
             self.options
                 .memory
-                .unwrap_or_else(sys::default_memory_limit)
+                .unwrap_or_else(|| sys::available_memory() / 2)
         })
     }
 
@@ -56,11 +58,13 @@ impl Resources {
     /// Whether the running engine may hold that many bytes in all.
     pub fn allows(&self, bytes: usize) -> bool {
         let total = bytes.saturating_add(self.shared.set_aside.load(Ordering::Relaxed));
-        (self.options.memory.is_none() && total <= SURELY_AVAILABLE) || total <= self.limit()
+        let is_small = self.options.memory.is_none() && total <= memory::SURELY_AVAILABLE;
+        (is_small || total <= self.limit()) && memory::allows(total.saturating_add(self.elsewhere))
     }
 
+    /// Fails unless the running engine may hold that many bytes, and the process is within its limit.
     pub fn claim(&self, bytes: usize) -> Result<()> {
-        if self.allows(bytes) {
+        if self.allows(bytes) && memory::has_room(0) {
             Ok(())
         } else {
             Err(self.exhausted())

@@ -77,7 +77,7 @@ impl Blocks {
     pub fn new(mut blocks: Vec<Block>) -> Self {
         let is_in_order = |a: &Block, b: &Block| (a.y, a.x) < (b.y, b.x) && b.bits != 0;
         if blocks.first().is_none_or(|first| first.bits != 0) && blocks.is_sorted_by(is_in_order) {
-            return Self(blocks);
+            return Self::trimmed(blocks);
         }
         blocks.retain(|block| block.bits != 0);
         blocks.sort_unstable_by_key(|block| (block.y, block.x));
@@ -88,6 +88,12 @@ impl Blocks {
             }
             same_place
         });
+        Self::trimmed(blocks)
+    }
+
+    /// Spare capacity would count against the memory limit.
+    fn trimmed(mut blocks: Vec<Block>) -> Self {
+        blocks.shrink_to(1 << 12);
         Self(blocks)
     }
 

@@ -3,9 +3,12 @@
 use std::mem;
 
 use super::blocks::{Block, Blocks};
-use crate::base::{
-    error::{Error, Result},
-    geometry::Cell,
+use crate::{
+    base::{
+        error::{Error, Result},
+        geometry::Cell,
+    },
+    sys::memory,
 };
 
 /// The most blocks that a pattern is sure to be expanded to.
@@ -68,7 +71,7 @@ impl BlocksBuilder {
             _ if block.bits == 0 => {}
             Some(last) if (last.x, last.y) == (block.x, block.y) => last.bits |= block.bits,
             _ => {
-                self.make_room()?;
+                self.make_room(1)?;
                 self.blocks.push(block);
             }
         }
@@ -78,7 +81,7 @@ impl BlocksBuilder {
     /// Adds eight blocks side by side, the first at (`x`, `y`).
     #[inline(always)]
     pub fn add_strip(&mut self, x: i64, y: i64, strip: [u64; 8]) -> Result<()> {
-        self.make_room()?;
+        self.make_room(8)?;
         // Which blocks are empty cannot be predicted, so each is written, and kept if it lives.
         let mut length = self.blocks.len();
         self.blocks.extend([Block { x, y, bits: 0 }; 8]);
@@ -92,7 +95,7 @@ impl BlocksBuilder {
 
     pub fn add_blocks(&mut self, mut blocks: &[Block]) -> Result<()> {
         while !blocks.is_empty() {
-            self.make_room()?;
+            self.make_room(blocks.len())?;
             let (now, later) =
                 blocks.split_at(blocks.len().min(self.most_held - self.blocks.len()));
             self.blocks.extend_from_slice(now);
@@ -102,11 +105,14 @@ impl BlocksBuilder {
     }
 
     #[inline]
-    fn make_room(&mut self) -> Result<()> {
+    fn make_room(&mut self, count: usize) -> Result<()> {
         if self.blocks.len() >= self.most_held {
             self.merge_repeats()?;
         }
-        Ok(())
+        Ok(memory::reserve(
+            &mut self.blocks,
+            count.min(self.most_held),
+        )?)
     }
 
     /// Fails unless it frees enough room for the next merge to be far off.

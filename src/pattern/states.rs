@@ -107,6 +107,15 @@ impl States {
         iter::once(&self.occupied).chain(&self.planes)
     }
 
+    /// The memory that the cells take.
+    pub fn bytes(&self) -> usize {
+        let bytes = self.layers().map(|cells| match cells {
+            Cells::Blocks(blocks) => size_of_val(blocks.as_slice()),
+            Cells::Tree(tree) => tree.bytes(),
+        });
+        bytes.sum()
+    }
+
     /// The same change to every plane.
     pub fn map(&self, change: impl Fn(&Cells) -> Cells) -> Self {
         Self::new(

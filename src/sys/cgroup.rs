@@ -2,19 +2,41 @@
 
 use std::{fs, path::Path};
 
-/// The tightest limit on this process's group or any above it, in either version of the interface.
-/// `root` is the file system's.
-pub(super) fn memory_limit(root: &Path) -> Option<u64> {
-    let read = |path: &Path| Some(String::from_utf8_lossy(&fs::read(path).ok()?).into_owned());
+/// What the two versions of the interface call things.
+struct Names {
+    limits: &'static [&'static str],
+    usage: &'static str,
+    /// The lines of `memory.stat` that count cached files, which the kernel drops to make room.
+    cache: [&'static str; 2],
+}
+
+const VERSION_1: Names = Names {
+    limits: &["memory.limit_in_bytes"],
+    usage: "memory.usage_in_bytes",
+    cache: ["total_active_file", "total_inactive_file"],
+};
+
+const VERSION_2: Names = Names {
+    limits: &["memory.max", "memory.high"],
+    usage: "memory.current",
+    cache: ["active_file", "inactive_file"],
+};
+
+fn read(path: &Path) -> Option<String> {
+    Some(String::from_utf8_lossy(&fs::read(path).ok()?).into_owned())
+}
+
+/// The least memory that is left in this process's group or any above it. `root` is the file system's.
+pub(super) fn memory_left(root: &Path) -> Option<u64> {
     let groups = read(&root.join("proc/self/cgroup"))?;
     let mounts = read(&root.join("proc/self/mountinfo"))?;
     let has_memory = |controllers: &str| controllers.split(',').any(|name| name == "memory");
 
-    let limit_under = |mount: &str| {
+    let left_under = |mount: &str| {
         let (place, kind) = mount.split_once(" - ")?;
-        let (is_unified, files): (_, &[_]) = match kind.split(' ').collect::<Vec<_>>()[..] {
-            ["cgroup2", ..] => (true, &["memory.max", "memory.high"]),
-            ["cgroup", _, options] if has_memory(options) => (false, &["memory.limit_in_bytes"]),
+        let (is_unified, names) = match kind.split(' ').collect::<Vec<_>>()[..] {
+            ["cgroup2", ..] => (true, VERSION_2),
+            ["cgroup", _, options] if has_memory(options) => (false, VERSION_1),
             _ => return None,
         };
         let group = groups.lines().find_map(|line| {
@@ -35,11 +57,25 @@ pub(super) fn memory_limit(root: &Path) -> Option<u64> {
         let directory = root.join(mount_point.trim_start_matches('/'));
         let groups = group.strip_prefix(top).unwrap_or(Path::new("")).ancestors();
         groups
-            .flat_map(|group| files.iter().map(move |file| group.join(file)))
-            .filter_map(|file| read(&directory.join(file))?.trim().parse().ok())
+            .filter_map(|group| left_in(&directory.join(group), &names))
             .min()
     };
-    mounts.lines().filter_map(limit_under).min()
+    mounts.lines().filter_map(left_under).min()
+}
+
+/// A group's limit, if it has one, less what its processes use.
+fn left_in(group: &Path, names: &Names) -> Option<u64> {
+    let number = |file: &str| read(&group.join(file))?.trim().parse::<u64>().ok();
+    let limit = names.limits.iter().filter_map(|file| number(file)).min();
+    // Version 1 gives a number near 2^63 for no limit.
+    let limit = limit.filter(|&bytes| bytes < 1 << 62)?;
+    let statistics = read(&group.join("memory.stat")).unwrap_or_default();
+    let cache = (statistics.lines())
+        .filter_map(|line| line.split_once(' '))
+        .filter(|(name, _)| names.cache.contains(name))
+        .filter_map(|(_, bytes)| bytes.parse::<u64>().ok());
+    let used = number(names.usage).unwrap_or(0).saturating_sub(cache.sum());
+    Some(limit.saturating_sub(used))
 }
 
 #[cfg(test)]
@@ -61,7 +97,7 @@ mod tests {
         for (file, limit) in limits {
             write(&format!("sys/fs/cgroup/{file}"), limit);
         }
-        memory_limit(root.path())
+        memory_left(root.path())
     }
 
     #[test]
@@ -84,6 +120,30 @@ mod tests {
         assert_eq!(limit("0::/job_7/step_0", V2, &limits), Some(4096));
         limits.push(("job_7/step_0/memory.high", "2048"));
         assert_eq!(limit("0::/job_7/step_0", V2, &limits), Some(2048));
+    }
+
+    #[test]
+    fn what_a_group_uses_is_taken_off_but_its_cached_files_are_not() {
+        let version_2 = [
+            ("job/memory.max", "9000"),
+            ("job/memory.current", "8000"),
+            (
+                "job/memory.stat",
+                "anon 7300\nactive_file 500\ninactive_file 200",
+            ),
+            ("job/step/memory.max", "4000"),
+            ("job/step/memory.current", "1000"),
+        ];
+        assert_eq!(limit("0::/job/step", V2, &version_2), Some(1700));
+        let version_1 = [
+            ("memory/job/memory.limit_in_bytes", "9000"),
+            ("memory/job/memory.usage_in_bytes", "8000"),
+            (
+                "memory/job/memory.stat",
+                "inactive_file 1\ntotal_inactive_file 200",
+            ),
+        ];
+        assert_eq!(limit("4:memory:/job", V1, &version_1), Some(1200));
     }
 
     #[test]

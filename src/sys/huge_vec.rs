@@ -10,12 +10,14 @@ use std::{
 use bytemuck::Zeroable;
 use memmap2::MmapMut;
 
+use super::memory::{Charge, unwatched};
+
 const HUGE_PAGE: usize = 2 << 20;
 
 /// Smaller arrays stay on the heap, so that a tiny run starts at once.
 const SMALLEST_MAPPING: usize = HUGE_PAGE / 4;
 
-/// The system refused the memory.
+/// The process is at its memory limit, or the system refused the memory.
 #[derive(Debug)]
 pub(crate) struct AllocError;
 
@@ -26,6 +28,8 @@ pub(crate) struct HugeVec<T> {
     len: usize,
     capacity: usize,
     storage: Storage<T>,
+    /// The bytes of the mapping, if there is one.
+    charge: Charge,
     /// Whether to ask for huge pages, of which the last counts whole however little of it is used.
     pub wants_huge_pages: bool,
 }
@@ -50,6 +54,7 @@ impl<T: Zeroable> HugeVec<T> {
             len: 0,
             capacity: 0,
             storage: Storage::Heap(heap),
+            charge: Charge::default(),
             wants_huge_pages: true,
         }
     }
@@ -79,7 +84,18 @@ impl<T: Zeroable> HugeVec<T> {
 
     /// Grows or shrinks the storage to hold at least `capacity` items, and all that it holds now.
     pub fn set_capacity(&mut self, capacity: usize) -> Result<(), AllocError> {
-        let bytes = Self::bytes_for(capacity.max(self.len));
+        let bytes = match self.wants_huge_pages {
+            true => Self::bytes_for(capacity.max(self.len)),
+            false => capacity.max(self.len).saturating_mul(size_of::<T>()),
+        };
+        let mapped = if bytes < SMALLEST_MAPPING { 0 } else { bytes };
+        self.charge.check(mapped)?;
+        unwatched(|| self.move_to(bytes))?;
+        self.charge.set(mapped);
+        Ok(())
+    }
+
+    fn move_to(&mut self, bytes: usize) -> Result<(), AllocError> {
         let capacity = bytes / size_of::<T>();
         match &mut self.storage {
             Storage::Heap(heap) if bytes < SMALLEST_MAPPING => {

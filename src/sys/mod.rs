@@ -2,12 +2,15 @@
 //!
 //! What is public here serves the `sparselife` command, and may change in any release.
 
+#[cfg(feature = "cli")]
+mod allocator;
 mod atomic_file;
+mod available;
 #[cfg(any(target_os = "linux", test))]
 mod cgroup;
 mod huge_vec;
 mod lock;
-mod memory;
+pub mod memory;
 mod paths;
 #[cfg(feature = "cli")]
 mod signals;
@@ -15,13 +18,13 @@ mod temporary;
 mod threads;
 
 pub use atomic_file::AtomicFile;
+pub(crate) use available::available_memory;
 pub(crate) use huge_vec::{AllocError, HugeVec, prefetch, prefetch_for_writing, prefetch_whole};
 pub use lock::FileLock;
-pub(crate) use memory::default_memory_limit;
 pub(crate) use threads::{thread_count, worker_pool};
 #[cfg(feature = "cli")]
 pub use {
-    memory::release_freed_memory_promptly,
+    allocator::{CountingAllocator, limit_memory},
     paths::{is_same_file, resolved},
     signals::{Signal, on_signal, survive_the_file_size_limit},
     temporary::remove_temporary_files,

@@ -53,16 +53,17 @@ fn with_list<T>(change: impl FnOnce(&mut Vec<PathBuf>) -> T) -> T {
         .unwrap_or_else(|poisoned| poisoned.into_inner());
     #[cfg(not(feature = "cli"))]
     let mut list = Vec::new();
-    change(&mut list)
+    // The exit for lack of memory needs this lock.
+    super::memory::unwatched(|| change(&mut list))
 }
 
 /// Removes every unfinished file and lock file, and lets no other appear until `exit` returns.
 #[cfg(feature = "cli")]
-pub fn remove_temporary_files(exit: impl FnOnce()) {
+pub fn remove_temporary_files<T>(exit: impl FnOnce() -> T) -> T {
     with_list(|list| {
         for path in list.drain(..) {
             let _ = fs::remove_file(path);
         }
-        exit();
-    });
+        exit()
+    })
 }

@@ -18,6 +18,7 @@ use anyhow::Context;
 use sparselife::{
     BigUint, Error, Pattern, Universe,
     run::{Condition, Outcome, Run, Stopped},
+    sys::memory::Exemption,
 };
 
 pub use args::Args;
@@ -111,6 +112,8 @@ pub fn main(args: &Args) -> anyhow::Result<Status> {
         }
     }
     let signals = Signals::catch()?;
+    // The engine stops itself at the limit, and an exit in its place would lose the result.
+    let _exemption = recorder.saves_the_result().then(Exemption::begin);
     let report = match universe {
         Some(mut universe) => {
             drop(pattern);

@@ -94,6 +94,8 @@ pub fn main(args: &Args) -> anyhow::Result<Status> {
     viewer.is_following = args.follow;
     viewer.has_colour = screen::has_colour();
 
+    // An exit for lack of memory would lose the edits.
+    let _exemption = sparselife::sys::memory::Exemption::begin();
     let status = watch(&mut viewer, &mut Screen::open()?);
     // The terminal is back by now, so that an error from a last save can be read.
     viewer.finish().and(status)

@@ -45,7 +45,7 @@ fn hash_of(pattern: &Pattern, options: Options, tuning: &'static Tuning) -> Hash
     TwoStates::start(
         pattern.occupied(),
         Kernel::new(pattern.rule()),
-        Resources::new(options, tuning),
+        Resources::new(options, tuning, 0),
     )
     .unwrap()
 }
