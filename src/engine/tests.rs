@@ -154,7 +154,7 @@ fn assert_matches_set(pattern: &Pattern, options: Options, script: &[Action]) {
             let diagonal: Vec<_> = (-40..40)
                 .map(|at| engine.state(Cell::new(at, at)))
                 .collect();
-            let cells = engine.states().to_blocks().unwrap();
+            let cells = Vec::from_iter(engine.states().blocks().unwrap());
             (
                 cells,
                 engine.population(),
@@ -315,7 +315,10 @@ fn hashlife_with_states_collects_garbage_and_loses_no_cell() {
     let run = |options: Options| {
         let mut engine = start(&soup, options).unwrap();
         advance(&mut *engine, &mut BigUint::ZERO.clone(), 300);
-        (engine.states().to_blocks().unwrap(), engine.memory())
+        (
+            Vec::from_iter(engine.states().blocks().unwrap()),
+            engine.memory(),
+        )
     };
     let (hash, cap) = (Options::new().engine(Engine::Hash), 200 << 10);
     let [tiles, free, capped] =

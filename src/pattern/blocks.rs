@@ -2,9 +2,12 @@
 
 use std::iter;
 
-use crate::base::{
-    error::{Error, Result},
-    geometry::{Cell, Extent},
+use crate::{
+    base::{
+        error::{Error, Result},
+        geometry::{Cell, Extent},
+    },
+    sys::memory,
 };
 
 /// The most cells that are handed out one by one: a gibibyte of them.
@@ -158,16 +161,22 @@ impl Blocks {
 
     /// The live cells in reading order, unless there are too many to list.
     pub fn to_vec(&self) -> Result<Vec<Cell>> {
-        let population = self.population();
-        if population > MAX_LISTED_CELLS {
-            return Err(Error::too_large(format!(
-                "{population} cells are more than the {MAX_LISTED_CELLS} that can be listed"
-            )));
-        }
-        let mut cells = Vec::with_capacity(population as usize);
+        let mut cells = room_to_list(self.population())?;
         cells.extend(self.cells());
         Ok(cells)
     }
+}
+
+/// An empty list with room for that many cells, unless they are too many.
+pub(super) fn room_to_list<T>(population: u64) -> Result<Vec<T>> {
+    if population > MAX_LISTED_CELLS {
+        return Err(Error::too_large(format!(
+            "{population} cells are more than the {MAX_LISTED_CELLS} that can be listed"
+        )));
+    }
+    let mut cells = Vec::new();
+    memory::reserve(&mut cells, population as usize)?;
+    Ok(cells)
 }
 
 impl FromIterator<Cell> for Blocks {

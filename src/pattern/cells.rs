@@ -47,6 +47,14 @@ impl Cells {
         }
     }
 
+    /// Whether going through every block costs little more than going through what is stored.
+    pub fn is_flat(&self) -> bool {
+        match self {
+            Self::Blocks(_) => true,
+            Self::Tree(tree) => tree.leaf_count() <= 4 * tree.size() as u64,
+        }
+    }
+
     /// The cells inside `window`. A tree is expanded only there.
     pub fn cropped(&self, window: Extent) -> Result<Blocks> {
         match self {

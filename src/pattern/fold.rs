@@ -1,75 +1,45 @@
-//! Going through the quadtree of some blocks without building it: a row or two of each level at a time.
+//! Going through the quadtree of some leaves without building it: two rows of each level at a time.
 
-use std::collections::BTreeMap;
+use super::tree::LEAF_LEVEL;
 
-use super::{blocks::Blocks, tree::LEAF_LEVEL};
-use crate::base::geometry::Cell;
-
-/// A square that is not empty: a leaf's bits, or a level and the values of those children that are not.
-pub(crate) enum Finished<T> {
-    Leaf(u64),
+/// A square that is not empty: a leaf, or a level and the values of those children that are not.
+pub(crate) enum Finished<L, T> {
+    Leaf(L),
     Node(u32, [Option<T>; 4]),
 }
 
-/// The unfinished squares of one level, by row and column.
-type Squares<T> = BTreeMap<(u64, u64), T>;
-
-impl Blocks {
-    /// Works out a value for each square, children first, and returns the root's. The root has that
-    /// `level` and top-left `corner`, and must hold every cell. Equal squares are not shared.
-    pub fn fold_squares<T: Copy>(
-        &self,
-        corner: Cell,
-        level: u32,
-        value: &mut dyn FnMut(Finished<T>) -> T,
-    ) -> Option<T> {
-        let mut leaves = Squares::new();
-        let mut levels = vec![Squares::<[Option<T>; 4]>::new(); (level - LEAF_LEVEL) as usize];
-        let mut finish_above = |leaves: &mut Squares<u64>, mut row: u64| {
-            let leaves = take_above(leaves, row).into_iter();
-            let mut finished: Vec<_> = leaves
-                .map(|(place, bits)| (place, value(Finished::Leaf(bits))))
-                .collect();
-            for (nodes, level) in levels.iter_mut().zip(LEAF_LEVEL + 1..) {
-                for ((y, x), child) in finished.drain(..) {
-                    nodes.entry((y / 2, x / 2)).or_insert([None; 4])
-                        [(y % 2 * 2 + x % 2) as usize] = Some(child);
-                }
-                row /= 2;
-                for (place, children) in take_above(nodes, row) {
-                    finished.push((place, value(Finished::Node(level, children))));
-                }
+/// Works out a value for each square, children first, and returns that of the root, which is of that
+/// `level`. The `leaves` come in reading order, each with its column and row in the root. Equal
+/// squares are not shared.
+pub(crate) fn fold_squares<L, T: Copy, E>(
+    leaves: impl Iterator<Item = (i64, i64, L)>,
+    level: u32,
+    value: &mut dyn FnMut(Finished<L, T>) -> Result<T, E>,
+) -> Result<Option<T>, E> {
+    // By height above the leaves: the squares whose row of parents is not yet complete.
+    let mut waiting = vec![Vec::<(i64, i64, T)>::new(); (level - LEAF_LEVEL) as usize + 1];
+    for leaf in leaves.map(Some).chain([None]) {
+        for height in 1..waiting.len() {
+            let (below, above) = waiting.split_at_mut(height);
+            let (children, row) = (&mut below[height - 1], leaf.as_ref().map(|leaf| leaf.1));
+            match children.first() {
+                None => continue,
+                Some(&(_, y, _)) if row.is_some_and(|row| row >> height == y / 2) => break,
+                Some(_) => children.sort_by_key(|&(x, ..)| x / 2),
             }
-            finished.first().map(|&(_, root)| root)
-        };
-        let mut root = None;
-        let (across, down) = ((corner.x & 7) as u32, (corner.y & 7) as u32);
-        let eastern = u64::from_le_bytes([u8::MAX << across; 8]);
-        for row in self.block_rows() {
-            let y = row[0].y.abs_diff(corner.y >> 3);
-            for block in row {
-                // The leaves start at the corner, so a block falls in up to four.
-                let x = block.x.abs_diff(corner.x >> 3);
-                let (east, west) = (block.bits & eastern, block.bits & !eastern);
-                for (left, bits) in [(0, east >> across), (1, west << (8 - across))] {
-                    for (up, bits) in [
-                        (0, bits >> (8 * down)),
-                        (1, bits.unbounded_shl(64 - 8 * down)),
-                    ] {
-                        if bits != 0 {
-                            *leaves.entry((y - up, x - left)).or_default() |= bits;
-                        }
-                    }
+            for family in children.chunk_by(|a, b| a.0 / 2 == b.0 / 2) {
+                let mut quarters = [None; 4];
+                for &(x, y, child) in family {
+                    quarters[(y % 2 * 2 + x % 2) as usize] = Some(child);
                 }
+                let parent = value(Finished::Node(LEAF_LEVEL + height as u32, quarters))?;
+                above[0].push((family[0].0 / 2, family[0].1 / 2, parent));
             }
-            root = root.or(finish_above(&mut leaves, y));
+            children.clear();
         }
-        root.or(finish_above(&mut leaves, u64::MAX))
+        if let Some((x, y, leaf)) = leaf {
+            waiting[0].push((x, y, value(Finished::Leaf(leaf))?));
+        }
     }
-}
-
-/// Removes the squares above `row`, and returns them.
-fn take_above<T>(squares: &mut Squares<T>, row: u64) -> Squares<T> {
-    let rest = squares.split_off(&(row, 0));
-    std::mem::replace(squares, rest)
+    Ok(waiting.pop().and_then(|root| Some(root.first()?.2)))
 }

@@ -9,6 +9,7 @@ mod density;
 mod fold;
 mod rearrange;
 mod reshape;
+mod rows;
 mod states;
 mod tree;
 mod tree_builder;
@@ -23,9 +24,10 @@ pub(crate) use builder::{BlocksBuilder, MAX_BLOCKS, too_many_blocks};
 pub(crate) use cells::Cells;
 #[cfg(feature = "picture")]
 pub(crate) use density::Lattice;
-pub(crate) use fold::Finished;
+pub(crate) use fold::{Finished, fold_squares};
 pub(crate) use reshape::quarters_at;
-pub(crate) use states::{Square, StateBlock, StateTree, States};
+pub(crate) use rows::{Corner, Strip, wrapped};
+pub(crate) use states::{Square, StateBlock, StateTree, States, for_each_cell};
 pub(crate) use tree::{LEAF_LEVEL, MAX_LEVEL, NodeId, Tree};
 pub(crate) use tree_builder::TreeBuilder;
 

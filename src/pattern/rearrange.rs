@@ -80,7 +80,7 @@ impl Cells {
 
 impl Block {
     /// The four blocks that its cells land in, some perhaps empty.
-    fn shifted(self, dx: i64, dy: i64) -> [Self; 4] {
+    pub(super) fn shifted(self, dx: i64, dy: i64) -> [Self; 4] {
         let (right, down) = (dx & 7, dy & 7);
         let staying = FIRST_COLUMN * (0xff >> right);
         let sides = [

@@ -6,13 +6,18 @@ use hashbrown::HashMap;
 use num_bigint::{BigInt, BigUint};
 
 use super::{
-    blocks::{Block, Blocks, first_column, ones},
+    blocks::{Block, Blocks, first_column, ones, room_to_list},
+    builder::{MAX_BLOCKS, too_many_blocks},
     cells::Cells,
+    rows::{Corner, FIRST_BLOCK, FIRST_CELL, wrapped},
     tree::{LEAF_LEVEL, NodeId, Tree},
 };
-use crate::base::{
-    error::Result,
-    geometry::{Cell, Extent},
+use crate::{
+    base::{
+        error::{Error, Result},
+        geometry::{Bounds, Cell, Extent},
+    },
+    sys::memory,
 };
 
 /// The occupied cells, and the bits of their states less one. With two states there are no planes.
@@ -184,16 +189,15 @@ impl States {
         };
         if self.planes.is_empty() {
             counts[1] = self.occupied.population();
-        } else if let Cells::Blocks(_) = self.occupied
-            && let Ok(blocks) = self.to_blocks()
+        } else if let Some(bounds) = self.occupied.bounds().filter(fits_in_64_bits)
+            && (self.occupied.is_flat() || self.is_too_large_for_trees())
         {
             // A tally for each column, so that neighbours in one state do not wait for each other.
             let mut tallies = [[0u64; 256]; 8];
-            for (at, &state) in blocks
-                .iter()
-                .flat_map(|block| block.states.iter().enumerate())
-            {
-                tallies[at % 8][usize::from(state)] += 1;
+            for block in self.blocks_from(wrapped([&bounds.x, &bounds.y])) {
+                for (at, &state) in block.states.iter().enumerate() {
+                    tallies[at % 8][usize::from(state)] += 1;
+                }
             }
             for (state, count) in counts.iter_mut().enumerate().skip(1) {
                 *count = tallies.iter().map(|tally| tally[state]).sum::<u64>().into();
@@ -208,41 +212,52 @@ impl States {
         counts
     }
 
-    /// The blocks that are not empty, sorted by y, then x.
-    pub fn to_blocks(&self) -> Result<Vec<StateBlock>> {
-        let layers = self
-            .layers()
-            .map(Cells::to_blocks)
-            .collect::<Result<Vec<_>>>()?;
-        let mut unread: Vec<_> = layers
-            .iter()
-            .map(|blocks| blocks.as_slice().iter().peekable())
-            .collect();
-        let assemble = |&Block { x, y, .. }: &Block| {
-            let mut bits = Bits::default();
-            for (bits, blocks) in bits.iter_mut().zip(&mut unread) {
-                *bits = blocks
-                    .next_if(|block| (block.x, block.y) == (x, y))
-                    .map_or(0, |block| block.bits);
+    /// Whether the process lacks the memory to build trees of the cells, and they are few enough to
+    /// go through block by block instead.
+    pub fn is_too_large_for_trees(&self) -> bool {
+        /// A tree in a new frame may share less than the old, and is built with hash tables.
+        const COPIES: usize = 12;
+        !memory::has_room(COPIES * self.bytes()) && self.occupied.block_count() <= MAX_BLOCKS as u64
+    }
+
+    /// As [`Cells::blocks_from`].
+    pub fn blocks_from(&self, corner: Corner) -> impl Iterator<Item = StateBlock> {
+        let planes = self.planes.iter().map(|cells| cells.blocks_from(corner));
+        let mut planes: Vec<_> = planes.map(Iterator::peekable).collect();
+        let assemble = move |Block { x, y, bits }| {
+            let mut layers = [bits, 0, 0, 0, 0, 0, 0, 0, 0];
+            for (bits, plane) in layers[1..].iter_mut().zip(&mut planes) {
+                let block = plane.next_if(|block| (block.x, block.y) == (x, y));
+                *bits = block.map_or(0, |block| block.bits);
             }
-            StateBlock {
-                x,
-                y,
-                states: square_of(&bits),
-            }
+            let states = square_of(&layers);
+            StateBlock { x, y, states }
         };
-        Ok(layers[0].as_slice().iter().map(assemble).collect())
+        self.occupied.blocks_from(corner).map(assemble)
+    }
+
+    /// The blocks that are not empty, sorted by y, then x.
+    pub fn blocks(&self) -> Result<impl Iterator<Item = StateBlock>> {
+        if self.occupied.block_count() > MAX_BLOCKS as u64 {
+            return Err(too_many_blocks());
+        } else if (self.occupied.bounds()).is_some_and(|bounds| bounds.extent().is_none()) {
+            return Err(Error::CoordinateRange);
+        }
+        Ok(self.blocks_from(FIRST_CELL).map(|block| StateBlock {
+            x: block.x + FIRST_BLOCK,
+            y: block.y + FIRST_BLOCK,
+            ..block
+        }))
     }
 
     /// The occupied cells and their states, sorted by y, then x.
     pub fn to_vec(&self) -> Result<Vec<(Cell, u8)>> {
-        let (cells, blocks) = (self.occupied.to_blocks()?.to_vec()?, self.to_blocks()?);
-        let state = |cell: Cell| {
-            let at =
-                blocks.partition_point(|block| (block.y, block.x) < (cell.y >> 3, cell.x >> 3));
-            (cell, blocks[at].states[StateBlock::index_of(cell)])
-        };
-        Ok(cells.into_iter().map(state).collect())
+        let mut cells = room_to_list(self.occupied.to_blocks()?.population())?;
+        for_each_cell(self.blocks()?, |block, x, y, state| {
+            cells.push((Cell::new(8 * block.x + x, 8 * block.y + y), state));
+            Ok(())
+        })
+        .map(|()| cells)
     }
 
     /// The tree with the same frame as that of the occupied cells.
@@ -286,6 +301,30 @@ impl States {
             squares: numbered.into_inner().1,
         }
     }
+}
+
+fn fits_in_64_bits(bounds: &Bounds) -> bool {
+    (&bounds.width).max(&bounds.height).bits() <= 64
+}
+
+/// Visits the occupied cells of sorted blocks in reading order: each one's block, its x and y there,
+/// and its state.
+pub(crate) fn for_each_cell<E>(
+    blocks: impl Iterator<Item = StateBlock>,
+    mut visit: impl FnMut(&StateBlock, i64, i64, u8) -> Result<(), E>,
+) -> Result<(), E> {
+    let (mut blocks, mut row) = (blocks.peekable(), Vec::new());
+    while let Some(top) = blocks.peek().map(|block| block.y) {
+        row.clear();
+        row.extend(iter::from_fn(|| blocks.next_if(|block| block.y == top)));
+        for (y, block) in (0..8).flat_map(|y| row.iter().map(move |block| (y, block))) {
+            let states = block.states[8 * y..][..8].iter().zip(0..);
+            for (&state, x) in states.filter(|&(&state, _)| state != 0) {
+                visit(block, x, y as i64, state)?;
+            }
+        }
+    }
+    Ok(())
 }
 
 /// How often each leaf occurs in the tree.

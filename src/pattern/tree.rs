@@ -10,6 +10,7 @@ use num_bigint::{BigInt, BigUint};
 use super::{
     blocks::{Block, Blocks},
     builder::{BlocksBuilder, MAX_BLOCKS, too_many_blocks},
+    rows::{FIRST_BLOCK, FIRST_CELL, blocks_from},
 };
 use crate::base::{
     error::{Error, Result},
@@ -173,10 +174,18 @@ impl Tree {
         if self.leaf_count() > MAX_BLOCKS as u64 {
             return Err(too_many_blocks());
         }
-        match self.bounds() {
-            Some(bounds) => self.cropped(bounds.extent().ok_or(Error::CoordinateRange)?),
-            None => Ok(Blocks::default()),
+        if self
+            .bounds()
+            .is_some_and(|bounds| bounds.extent().is_none())
+        {
+            return Err(Error::CoordinateRange);
         }
+        let mut blocks = BlocksBuilder::default();
+        for Block { x, y, bits } in blocks_from(self.strips(), FIRST_CELL) {
+            let (x, y) = (x + FIRST_BLOCK, y + FIRST_BLOCK);
+            blocks.add_block(Block { x, y, bits })?;
+        }
+        Ok(blocks.finish())
     }
 
     /// The cells inside `window`, at a cost that follows their number.

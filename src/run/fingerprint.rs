@@ -2,11 +2,13 @@
 //!
 //! Checkpoints store it, so it can never change within a checkpoint version.
 
+use std::convert::Infallible;
+
 use sha2::{Digest, Sha256};
 
 use crate::{
-    base::geometry::{Bounds, Cell, Extent},
-    pattern::{Blocks, Cells, Finished, LEAF_LEVEL, Pattern},
+    base::geometry::Bounds,
+    pattern::{Cells, Finished, LEAF_LEVEL, Pattern, fold_squares, wrapped},
 };
 
 /// The first 128 bits of a SHA-256. A leaf stands for itself.
@@ -27,16 +29,11 @@ pub(super) fn fingerprint(pattern: &Pattern) -> String {
         // The smallest quadtree with the same top-left corner as the bounds, hashed from the leaves.
         let level = LEAF_LEVEL.max(((&bounds.width).max(&bounds.height) - 1u8).bits() as u32);
         text += &format!(" {} {} {level}", bounds.x, bounds.y);
-        // Blocks take less memory, unless the tree owes its size to sharing.
-        let is_flat = match cells {
-            Cells::Blocks(_) => true,
-            Cells::Tree(tree) => tree.leaf_count() <= 2 * tree.size() as u64,
+        let is_walked = cells.is_flat() || pattern.states().is_too_large_for_trees();
+        let root = match is_walked && level <= u64::BITS {
+            true => hash_of_blocks(cells, &bounds, level),
+            false => hash_of_tree(cells, bounds, level),
         };
-        let flat = bounds
-            .extent()
-            .filter(|_| is_flat)
-            .and_then(|extent| Some(hash_of_blocks(&*cells.to_blocks().ok()?, extent, level)));
-        let root = flat.unwrap_or_else(|| hash_of_tree(cells, bounds, level));
         text += &format!(" {}", hexadecimal(root));
     }
     hexadecimal(hash(text.as_bytes()))
@@ -55,15 +52,18 @@ fn hash_of_tree(cells: &Cells, bounds: Bounds, level: u32) -> Hash {
 }
 
 /// The same hash without the tree.
-fn hash_of_blocks(blocks: &Blocks, extent: Extent, level: u32) -> Hash {
+fn hash_of_blocks(cells: &Cells, bounds: &Bounds, level: u32) -> Hash {
     let empties = std::iter::successors(Some(leaf(0)), |&empty| Some(node([empty; 4])));
     let empties: Vec<_> = empties.take((level - LEAF_LEVEL) as usize).collect();
-    let corner = Cell::new(extent.left, extent.top);
-    let root = blocks.fold_squares(corner, level, &mut |square| match square {
-        Finished::Leaf(bits) => leaf(bits),
-        Finished::Node(level, children) => {
-            node(children.map(|child| child.unwrap_or(empties[(level - LEAF_LEVEL - 1) as usize])))
-        }
+    let blocks = cells.blocks_from(wrapped([&bounds.x, &bounds.y]));
+    let leaves = blocks.map(|block| (block.x, block.y, block.bits));
+    let Ok(root) = fold_squares::<_, _, Infallible>(leaves, level, &mut |square| {
+        Ok(match square {
+            Finished::Leaf(bits) => leaf(bits),
+            Finished::Node(level, children) => node(
+                children.map(|child| child.unwrap_or(empties[(level - LEAF_LEVEL - 1) as usize])),
+            ),
+        })
     });
     root.unwrap_or_default()
 }
@@ -106,8 +106,10 @@ mod tests {
             let pattern: Pattern = cells.iter().map(|(x, y)| (x >> closeness, y >> closeness)).collect();
             let bounds = pattern.bounds().unwrap();
             let level = LEAF_LEVEL.max(((&bounds.width).max(&bounds.height) - 1u8).bits() as u32);
-            let flat = hash_of_blocks(&pattern.occupied().to_blocks().unwrap(), bounds.extent().unwrap(), level);
-            prop_assert_eq!(flat, hash_of_tree(pattern.occupied(), bounds, level));
+            let (cells, tree) = (pattern.occupied(), pattern.occupied().to_tree().into_owned().into());
+            let expected = hash_of_tree(cells, bounds.clone(), level);
+            prop_assert_eq!(hash_of_blocks(cells, &bounds, level), expected);
+            prop_assert_eq!(hash_of_blocks(&tree, &bounds, level), expected);
         }
     }
 }

@@ -1,11 +1,6 @@
 //! A pattern's live cells in reading order, for the writers.
-//!
-//! A quadtree is expanded one row of leaves at a time, so writing needs little more memory than the
-//! pattern has already.
 
 use std::mem;
-
-use num_bigint::BigInt;
 
 use crate::{
     base::{
@@ -13,7 +8,7 @@ use crate::{
         geometry::{Bounds, Cell, Extent},
     },
     format::input::limits::MAX_FILE_BYTES,
-    pattern::{Cells, LEAF_LEVEL, MAX_BLOCKS, Pattern, Tree, too_many_blocks},
+    pattern::{Cells, Corner, MAX_BLOCKS, Pattern, Strip, too_many_blocks, wrapped},
 };
 
 /// A whole run of live cells, and the way to it from the end of the last.
@@ -26,20 +21,11 @@ pub(crate) struct Run {
     pub length: u64,
 }
 
-/// 8×8 cells, and the column of the first.
-type Square = (u64, u64);
-
-/// Takes eight rows, as the number of the first and their squares.
-type VisitRows<'a, E> = dyn FnMut(u64, &[Square]) -> Result<(), E> + 'a;
-
 /// Cells that are known to fit in a flat file.
-///
-/// Coordinates are taken modulo 2^64. That keeps those of a pattern within 64 bits, and the
-/// distances in one that is far out.
 pub(crate) struct LiveCells<'a> {
     cells: &'a Cells,
     /// The top-left corner of the live cells.
-    corner: [u64; 2],
+    pub(super) corner: Corner,
 }
 
 impl<'a> LiveCells<'a> {
@@ -54,7 +40,7 @@ impl<'a> LiveCells<'a> {
         {
             return Err(Error::CoordinateRange);
         }
-        let corner = bounds.map_or([0; 2], |bounds| [&bounds.x, &bounds.y].map(wrapped));
+        let corner = bounds.map_or([0; 2], |bounds| wrapped([&bounds.x, &bounds.y]));
         Ok(Self { cells, corner })
     }
 
@@ -91,24 +77,10 @@ impl<'a> LiveCells<'a> {
         self.cells.population().try_into().unwrap_or(usize::MAX)
     }
 
-    /// Visits each eight rows that hold cells, from the top.
-    fn for_each_eight_rows<E>(&self, visit: &mut VisitRows<'_, E>) -> Result<(), E> {
-        let blocks = match self.cells {
-            Cells::Blocks(blocks) => blocks,
-            Cells::Tree(tree) => return for_each_row_of_leaves(tree, visit),
-        };
-        let mut squares = Vec::new();
-        blocks.block_rows().try_for_each(|row| {
-            squares.clear();
-            squares.extend(row.iter().map(|block| ((block.x * 8) as u64, block.bits)));
-            visit((row[0].y * 8) as u64, &squares)
-        })
-    }
-
     /// Visits the runs, from the top-left corner of the live cells.
     pub fn for_each_run<E>(&self, mut visit: impl FnMut(Run) -> Result<(), E>) -> Result<(), E> {
         let mut runs = RunFinder::new(self.corner);
-        self.for_each_eight_rows(&mut |top, squares| runs.add(top, squares, &mut visit))?;
+        (self.cells.strips()).try_for_each(|strip| runs.add(&strip, &mut visit))?;
         runs.finish(&mut visit)
     }
 
@@ -124,44 +96,6 @@ impl<'a> LiveCells<'a> {
             })
         })
     }
-}
-
-fn wrapped(coordinate: &BigInt) -> u64 {
-    let low_bits = coordinate & BigInt::from(u64::MAX);
-    low_bits.try_into().unwrap_or(0)
-}
-
-/// Splits a row of nodes into its upper and lower halves, until they are leaves.
-fn for_each_row_of_leaves<E>(tree: &Tree, visit: &mut VisitRows<'_, E>) -> Result<(), E> {
-    let [left, top] = tree.corner().each_ref().map(wrapped);
-    let root = Vec::from_iter((tree.root() != 0).then_some((left, tree.root())));
-    let mut pending = vec![(tree.level(), top, root)];
-    while let Some((level, top, row)) = pending.pop() {
-        if row.is_empty() {
-            continue;
-        }
-        if level == LEAF_LEVEL {
-            let square = |(x, id)| (x, tree.leaves()[id as usize]);
-            visit(top, &row.into_iter().map(square).collect::<Vec<_>>())?;
-            continue;
-        }
-        let (nodes, half) = (tree.nodes(level), 1u64.checked_shl(level - 1).unwrap_or(0));
-        for (west, top) in [(2, top.wrapping_add(half)), (0, top)] {
-            let children = row.iter().flat_map(|&(x, id)| {
-                let children = nodes[id as usize];
-                [
-                    (x, children[west]),
-                    (x.wrapping_add(half), children[west + 1]),
-                ]
-            });
-            pending.push((
-                level - 1,
-                top,
-                children.filter(|&(_, id)| id != 0).collect(),
-            ));
-        }
-    }
-    Ok(())
 }
 
 /// Joins the runs of squares that are side by side.
@@ -187,8 +121,7 @@ impl RunFinder {
 
     fn add<E>(
         &mut self,
-        top: u64,
-        squares: &[Square],
+        Strip { top, squares }: &Strip,
         visit: &mut impl FnMut(Run) -> Result<(), E>,
     ) -> Result<(), E> {
         for row in 0..8 {

@@ -120,7 +120,7 @@ impl<M: Method> LargeTiles<M> {
             cycle: Cycle::new(CYCLE_INTERVAL),
             work: 0,
         };
-        for block in states.to_blocks()? {
+        for block in states.blocks()? {
             tiles.check(block.occupied().extent())?;
             let corner = Cell::new(8 * block.x, 8 * block.y);
             tiles.plane.write(corner, 8, &block.states);

@@ -3,6 +3,7 @@
 mod read;
 mod root;
 mod squares;
+mod stream;
 mod write;
 
 pub(crate) use read::read;

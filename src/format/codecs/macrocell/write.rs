@@ -9,35 +9,38 @@ use hashbrown::HashMap;
 use super::{
     root::{check_size, corner},
     squares::quarters,
+    stream,
 };
 use crate::{
-    base::geometry::{Bounds, Cell},
+    base::geometry::Bounds,
     format::{WriteError, codecs::metadata, input::limits::Sink},
-    pattern::{Blocks, Cells, Finished, LEAF_LEVEL, NodeId, Pattern, Tree},
+    pattern::{Blocks, Cells, LEAF_LEVEL, NodeId, Pattern, Tree},
 };
 
 pub(crate) fn write(pattern: &Pattern, to: &mut Sink<'_>) -> Result<(), WriteError> {
     let level = pattern.bounds().as_ref().map_or(LEAF_LEVEL + 1, root_level);
     check_size(0, level, 0)?;
     let has_states = pattern.rule().states() > 2;
-    if let Cells::Blocks(blocks) = pattern.occupied()
-        && !has_states
-        && level < i64::BITS
-        && is_large_chaos(blocks)
-    {
+    let is_streamed = match pattern.occupied() {
+        Cells::Blocks(blocks) if is_large_chaos(blocks) => true,
+        Cells::Tree(tree) if !has_states && surrounds_root(tree, level) => false,
+        _ => pattern.states().is_too_large_for_trees(),
+    };
+    if is_streamed && level <= u64::BITS {
         write_header(pattern, to)?;
-        return write_unshared(blocks, level, to);
+        return stream::write_nodes(pattern, level, to);
     }
     let states = has_states.then(|| pattern.states().framed(corner(level), level));
     let mut tree = match &states {
         Some(states) => Cow::Borrowed(&states.tree),
         None => pattern.occupied().to_tree(),
     };
-    if tree.level() != level || *tree.corner() != corner(level) {
+    if !surrounds_root(&tree, level) {
         tree = Cow::Owned(tree.framed(corner(level), level));
     }
-    let levels = reachable(&tree);
-    let total = levels.iter().map(Vec::len).sum();
+    let root = middle_quarters(&tree, level);
+    let levels = reachable(&tree, level - 1, root);
+    let total = 1 + levels.iter().map(Vec::len).sum::<usize>();
     for (level, ids) in (LEAF_LEVEL..).zip(&levels) {
         check_size(total, level, ids.len())?;
     }
@@ -80,7 +83,27 @@ pub(crate) fn write(pattern: &Pattern, to: &mut Sink<'_>) -> Result<(), WriteErr
         }
         numbers_below = numbers;
     }
+    if root != [0; 4] {
+        line.clear();
+        write_node(level, root.map(|id| numbers_below[id as usize]), &mut line);
+        line.push(b'\n');
+        to.write_all(&line)?;
+    }
     Ok(())
+}
+
+/// Whether the file's root, of that `level`, is the middle of the tree. HashLife's trees are mostly so,
+/// and can be written without a copy.
+fn surrounds_root(tree: &Tree, level: u32) -> bool {
+    tree.level() >= level && *tree.corner() == corner(tree.level())
+}
+
+/// The quarters of the square of that `level` in the middle of the tree.
+fn middle_quarters(tree: &Tree, level: u32) -> [NodeId; 4] {
+    let top = tree.nodes(tree.level())[tree.root() as usize];
+    (level..tree.level()).rev().fold(top, |quarters, level| {
+        std::array::from_fn(|at| tree.nodes(level)[quarters[at] as usize][3 - at])
+    })
 }
 
 fn write_header(pattern: &Pattern, to: &mut Sink<'_>) -> Result<(), WriteError> {
@@ -106,31 +129,6 @@ fn is_large_chaos(blocks: &Blocks) -> bool {
     }
 }
 
-/// Writes each square as soon as it is complete, so that no tree is built.
-fn write_unshared(blocks: &Blocks, level: u32, to: &mut Sink<'_>) -> Result<(), WriteError> {
-    let (half, mut written, mut line) = (1i64 << (level - 1), 0u32, Vec::new());
-    let mut outcome: Result<(), WriteError> = Ok(());
-    blocks.fold_squares(Cell::new(-half, 1 - half), level, &mut |square| {
-        line.clear();
-        match square {
-            Finished::Leaf(bits) => write_leaf(bits, &mut line),
-            Finished::Node(level, children) => {
-                write_node(level, children.map(|child| child.unwrap_or(0)), &mut line)
-            }
-        }
-        line.push(b'\n');
-        if outcome.is_ok() {
-            written += 1;
-            outcome = (|| {
-                check_size(written as usize, level, 0)?;
-                Ok(to.write_all(&line)?)
-            })();
-        }
-        written
-    });
-    outcome
-}
-
 /// The lowest level of a root that holds these cells.
 fn root_level(bounds: &Bounds) -> u32 {
     let edges = [
@@ -144,11 +142,14 @@ fn root_level(bounds: &Bounds) -> u32 {
     u32::try_from(bits).map_or(u32::MAX, |bits| bits.max(LEAF_LEVEL + 1))
 }
 
-/// The live nodes under the root, by level from the leaves up. Each level is in the order of first
-/// use, so that equal patterns give equal files.
-fn reachable(tree: &Tree) -> Vec<Vec<NodeId>> {
-    let mut levels = vec![Vec::from_iter((tree.root() != 0).then_some(tree.root()))];
-    for level in (LEAF_LEVEL + 1..=tree.level()).rev() {
+/// The live nodes in some `squares` of level `top`, by level from the leaves up. Each level is in the
+/// order of first use, so that equal patterns give equal files.
+fn reachable(tree: &Tree, top: u32, squares: [NodeId; 4]) -> Vec<Vec<NodeId>> {
+    let is_fresh = |&at: &usize| squares[at] != 0 && !squares[..at].contains(&squares[at]);
+    let mut levels = vec![Vec::from_iter(
+        (0..4).filter(is_fresh).map(|at| squares[at]),
+    )];
+    for level in (LEAF_LEVEL + 1..=top).rev() {
         let count_below = match level - 1 {
             LEAF_LEVEL => tree.leaves().len(),
             below => tree.nodes(below).len(),
@@ -164,7 +165,7 @@ fn reachable(tree: &Tree) -> Vec<Vec<NodeId>> {
     levels
 }
 
-fn write_leaf(mut bits: u64, line: &mut Vec<u8>) {
+pub(super) fn write_leaf(mut bits: u64, line: &mut Vec<u8>) {
     while bits != 0 {
         let row = bits as u8;
         let columns = 0..8 - row.leading_zeros();
@@ -174,7 +175,7 @@ fn write_leaf(mut bits: u64, line: &mut Vec<u8>) {
     }
 }
 
-fn write_node(level: u32, children: [u32; 4], line: &mut Vec<u8>) {
+pub(super) fn write_node(level: u32, children: [u32; 4], line: &mut Vec<u8>) {
     let mut digits = itoa::Buffer::new();
     line.extend(digits.format(level).bytes());
     for child in children {
