@@ -75,13 +75,6 @@ pub fn golly_patterns() -> PathBuf {
     env::var_os("GOLLY_PATTERNS").map_or("/usr/share/golly/Patterns".into(), PathBuf::from)
 }
 
-/// The peak that a `--memory` of that many mebibytes allows: a tenth and 8 more.
-pub fn allowed_bytes(mebibytes: u64) -> u64 {
-    // A debug build has more code in memory than the one that the promise is made for.
-    let code = if cfg!(debug_assertions) { 10 } else { 8 };
-    (mebibytes << 20) * 11 / 10 + (code << 20)
-}
-
 /// The binary, ready for its arguments.
 #[cfg(feature = "cli")]
 pub fn sparselife() -> assert_cmd::Command {

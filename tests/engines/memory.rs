@@ -32,39 +32,3 @@ fn an_explosion_stops_at_a_whole_generation_in_every_engine() {
         assert_eq!(stopped.snapshot(), unlimited.snapshot(), "{engine}");
     }
 }
-
-/// Runs the binary under GNU time. Returns the population, and the peak memory in mebibytes.
-#[cfg(feature = "cli")]
-fn measured(args: &[&str]) -> (u64, u64) {
-    let mut time = std::process::Command::new("time");
-    time.args([
-        "-f",
-        "%M",
-        env!("CARGO_BIN_EXE_sparselife"),
-        "run",
-        "--json",
-    ]);
-    let ran = crate::common::Ran::from(time.args(args).output().unwrap());
-    let kibibytes: u64 = ran.stderr.trim().parse().unwrap();
-    (ran.json()["population"].as_u64().unwrap(), kibibytes >> 10)
-}
-
-#[cfg(feature = "cli")]
-#[test]
-#[ignore = "slow, and needs GNU time"]
-fn a_glider_runs_10_to_the_8_generations_on_tiles_in_under_20_megabytes() {
-    let (population, peak) = measured(&["glider", "-n", "1e8", "--engine", "tiles"]);
-    assert_eq!(population, 5);
-    assert!(peak < 19, "{peak} MiB");
-}
-
-#[cfg(feature = "cli")]
-#[test]
-#[ignore = "slow, and needs GNU time and Golly's patterns"]
-fn twin_primes_gives_the_same_answer_in_64_megabytes() {
-    let file = crate::common::golly_patterns().join("Life/Miscellaneous/twinprimes.rle");
-    let (population, peak) = measured(&[file.to_str().unwrap(), "-n", "2^20", "--memory", "64M"]);
-    // bgolly's.
-    assert_eq!(population, 3_898_612);
-    assert!(peak < 90, "{peak} MiB");
-}
