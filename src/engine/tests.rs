@@ -428,8 +428,8 @@ fn auto_moves_both_ways_at_the_same_generations_every_time() {
             engines.push((auto.engine(), step));
         }
         assert_eq!(
-            auto.states().to_blocks().unwrap(),
-            set.states().to_blocks().unwrap()
+            Vec::from_iter(auto.states().blocks().unwrap()),
+            Vec::from_iter(set.states().blocks().unwrap())
         );
         engines.dedup_by_key(|(engine, _)| *engine);
         engines

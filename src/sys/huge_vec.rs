@@ -13,6 +13,7 @@ use memmap2::MmapMut;
 use super::memory::{Charge, unwatched};
 
 const HUGE_PAGE: usize = 2 << 20;
+const LARGEST_SMALL_PAGE: usize = 64 << 10;
 
 /// Smaller arrays stay on the heap, so that a tiny run starts at once.
 const SMALLEST_MAPPING: usize = HUGE_PAGE / 4;
@@ -75,7 +76,10 @@ impl<T: Zeroable> HugeVec<T> {
     }
 
     pub fn bytes(&self) -> usize {
-        Self::bytes_for(self.capacity)
+        match &self.storage {
+            Storage::Heap(_) => self.capacity * size_of::<T>(),
+            Storage::Mapped(map) => map.len(),
+        }
     }
 
     pub fn capacity(&self) -> usize {
@@ -84,9 +88,13 @@ impl<T: Zeroable> HugeVec<T> {
 
     /// Grows or shrinks the storage to hold at least `capacity` items, and all that it holds now.
     pub fn set_capacity(&mut self, capacity: usize) -> Result<(), AllocError> {
-        let bytes = match self.wants_huge_pages {
-            true => Self::bytes_for(capacity.max(self.len)),
-            false => capacity.max(self.len).saturating_mul(size_of::<T>()),
+        let capacity = capacity.max(self.len);
+        let bytes = match Self::bytes_for(capacity) {
+            // Small pages need less rounding, which counts against the memory limit.
+            bytes @ SMALLEST_MAPPING.. if !self.wants_huge_pages => bytes
+                .min(capacity.saturating_mul(size_of::<T>()))
+                .next_multiple_of(LARGEST_SMALL_PAGE),
+            bytes => bytes,
         };
         let mapped = if bytes < SMALLEST_MAPPING { 0 } else { bytes };
         self.charge.check(mapped)?;
