@@ -1,4 +1,4 @@
-"""Fails if a module of the library uses one that is above it.
+"""Fails if a module of the library uses one that is listed after it in LAYERS.
 
 Comments, unit tests and `pub use`, which keeps released paths in place, do not count.
 """
@@ -8,7 +8,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-# From the bottom. The modules of one layer may use each other.
+# In the order of the map in docs/architecture.md. The modules of one layer may use each other.
 LAYERS = [
     "sys",
     "base",
@@ -66,10 +66,10 @@ def main() -> None:
             for name in first_names(code[root.end() :]):
                 used = name if name in HEIGHT else home.get(name, name)
                 if HEIGHT.get(used, 0) > HEIGHT[module]:
-                    faults.add(f"src/{file.relative_to(SOURCE)} uses {used}, which is above it")
+                    faults.add(f"src/{file.relative_to(SOURCE)} uses {used}, which is listed after it")
     if faults:
         sys.exit("\n".join(sorted(faults)))
-    print(f"{len(HEIGHT)} modules depend only downwards")
+    print(f"{len(HEIGHT)} modules use only those listed before them")
 
 
 if __name__ == "__main__":
