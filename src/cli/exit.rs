@@ -11,7 +11,7 @@ use sparselife::{
     sys,
 };
 
-use super::terminal::screen;
+use super::terminal::modes;
 
 /// How a command that met no error ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -82,7 +82,7 @@ pub fn out_of_memory(limit: usize) -> ! {
     #[cfg(not(unix))]
     let mut stderr = io::Result::Ok(io::stderr());
     sys::remove_temporary_files(|| {
-        screen::restore();
+        modes::restore();
         if let Ok(stderr) = &mut stderr {
             // A progress bar leaves its line unfinished.
             let start = if stderr.is_terminal() { "\n" } else { "" };

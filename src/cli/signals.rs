@@ -13,7 +13,7 @@ use sparselife::{
     sys::{self, Signal},
 };
 
-use super::{exit::Status, terminal::screen};
+use super::{exit::Status, terminal::modes};
 
 /// `timeout` signals both its child and its group, so one request can arrive twice within this time.
 const REPEAT_WINDOW: Duration = Duration::from_millis(100);
@@ -71,7 +71,7 @@ fn answer(
             token.cancel();
         }
         (Some(_), Some((_, at))) if number == SIGINT && at.elapsed() > REPEAT_WINDOW => {
-            screen::restore();
+            modes::restore();
             sys::remove_temporary_files(|| low_level::exit(128 + SIGINT));
         }
         (Some(_), Some(_)) => {}

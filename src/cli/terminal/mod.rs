@@ -2,5 +2,6 @@
 
 pub(super) mod columns;
 pub(super) mod frame;
+pub(super) mod modes;
 pub(super) mod progress;
 pub(super) mod screen;

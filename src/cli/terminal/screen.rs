@@ -3,32 +3,20 @@
 use std::{
     env,
     io::{self, IsTerminal, Write},
-    panic,
-    sync::{
-        atomic::{AtomicBool, Ordering},
-        mpsc::{self, Receiver},
-    },
+    sync::mpsc::{self, Receiver},
     thread,
     time::Duration,
 };
 
-use anyhow::{Context, bail};
+use anyhow::bail;
 use crossterm::{
-    cursor::Show,
-    event::{
-        self, DisableMouseCapture, EnableMouseCapture, Event, KeyCode, KeyEventKind, KeyModifiers,
-        MouseEventKind,
-    },
-    execute,
-    terminal::{self, EnterAlternateScreen, LeaveAlternateScreen},
+    event::{self, Event, KeyCode, KeyEventKind, KeyModifiers, MouseEventKind},
+    terminal,
 };
 use signal_hook::consts::SIGINT;
 
-use super::frame::Frame;
+use super::{frame::Frame, modes};
 use crate::cli::{exit::Status, signals::Signals};
-
-/// Whether the terminal is yet to be restored. The panic hook and `drop` may both try.
-static TAKEN: AtomicBool = AtomicBool::new(false);
 
 pub struct Screen {
     /// What the terminal shows now.
@@ -66,14 +54,7 @@ impl Screen {
             signals: Signals::catch()?,
             shown: Frame::new(0, 0),
         };
-        let report_panic = panic::take_hook();
-        panic::set_hook(Box::new(move |panic| {
-            restore();
-            report_panic(panic);
-        }));
-        terminal::enable_raw_mode().context("cannot read keys from the terminal")?;
-        TAKEN.store(true, Ordering::SeqCst);
-        execute!(io::stdout(), EnterAlternateScreen, EnableMouseCapture)?;
+        modes::take()?;
         // Crossterm never returns from reading a terminal that has been closed.
         thread::Builder::new().spawn(move || while sender.send(event::read()).is_ok() {})?;
         Ok(screen)
@@ -116,20 +97,7 @@ impl Screen {
 
 impl Drop for Screen {
     fn drop(&mut self) {
-        restore();
-    }
-}
-
-/// Nothing can be done about a terminal that has gone.
-pub fn restore() {
-    if TAKEN.swap(false, Ordering::SeqCst) {
-        let _ = execute!(
-            io::stdout(),
-            DisableMouseCapture,
-            LeaveAlternateScreen,
-            Show
-        );
-        let _ = terminal::disable_raw_mode();
+        modes::restore();
     }
 }
 
