@@ -1,7 +1,7 @@
 //! Which pattern of a file to read, and how.
 
 use super::{ReadError, RuleFinder};
-use crate::rule::{Rule, RuleText};
+use crate::rule::Rule;
 
 /// Reads a later pattern of a file, or one under another rule.
 ///
@@ -17,8 +17,6 @@ use crate::rule::{Rule, RuleText};
 pub struct ReadOptions {
     pub(crate) index: Option<usize>,
     pub(crate) rule: Option<Rule>,
-    /// The replacement with History's states, if it was named so and they were not asked for.
-    pub(super) rule_with_walls: Option<Rule>,
     /// A rule that needs no search if the file names it.
     pub(crate) expected_rule: Option<Rule>,
     pub(super) rules: RuleFinder,
@@ -43,7 +41,7 @@ impl ReadOptions {
     /// Replaces the file's rule, which may then be an unknown one. The cells stay where they are.
     #[must_use]
     pub fn rule(mut self, rule: Rule) -> Self {
-        (self.rule, self.rule_with_walls) = (Some(rule), None);
+        self.rule = Some(rule);
         self
     }
 
@@ -65,16 +63,12 @@ impl ReadOptions {
     }
 
     /// As [`rule`](Self::rule), with the rule that `finder` finds or loads for what a user typed.
-    /// Under a History rule, a pattern with walls then keeps its states.
+    /// A History or Super rule that is asked for in this way keeps its states.
     ///
     /// # Errors
     /// As for [`RuleFinder::find_or_load`].
-    pub fn rule_named(mut self, text: &str, finder: &RuleFinder) -> Result<Self, ReadError> {
-        let rule = finder.find_or_load(text)?;
-        let is_history = RuleText::new(text, false).without_history().is_some();
-        let with_walls = is_history.then(|| finder.clone().keep_states(true).find(text).ok());
-        (self.rule, self.rule_with_walls) = (Some(rule), with_walls.flatten());
-        Ok(self)
+    pub fn rule_named(self, text: &str, finder: &RuleFinder) -> Result<Self, ReadError> {
+        Ok(self.rule(finder.clone().keep_states(true).find_or_load(text)?))
     }
 
     /// The same, looking first among the `@RULE` sections of a text that starts at that line.

@@ -42,6 +42,8 @@ pub enum Warning {
     },
     /// The rule's table came with the pattern, and a pattern that is written holds only its name.
     RuleFile,
+    /// RLE under the name of a two-state rule has `B` but no `O`, as if a rule file were missing.
+    StateTwo,
 }
 
 /// What Golly cannot read in some formats.
@@ -98,6 +100,9 @@ impl fmt::Display for Warning {
             ),
             Self::RuleFile => f.write_str(
                 "only the name of its rule is kept; put the rule's file beside the result",
+            ),
+            Self::StateTwo => f.write_str(
+                "'B' was read as a dead cell, since the rule of that name has two states; if it is state 2, supply the rule's file",
             ),
             Self::TextAround => {
                 f.write_str("the comments or other text after '!' or around the pattern were dropped")

@@ -22,6 +22,13 @@ impl Rule {
             _ => None,
         }
     }
+
+    /// Whether two rules give every cell the same next state, however they are written.
+    pub(crate) fn acts_as(&self, other: &Self) -> bool {
+        let of = |rule: &Self| rule.diagram().map(|diagram| fingerprint(&diagram));
+        self == other
+            || self.states() == other.states() && of(self).is_some_and(|own| Some(own) == of(other))
+    }
 }
 
 pub(super) fn fingerprint(diagram: &Diagram) -> u64 {

@@ -11,6 +11,7 @@ mod colours;
 mod common;
 mod files;
 mod finding;
+mod names;
 mod notations;
 mod patterns;
 

@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 
 use crate::{
     base::quote::quoted,
-    format::{Loaded, ReadError, ReadErrorKind, ReadOptions, Warning, error::ReadResult},
+    format::{Format, Loaded, ReadError, ReadErrorKind, ReadOptions, Warning, error::ReadResult},
     rule::{Rule, RuleText, WALL, file::is_file_name},
 };
 
-/// A rule's name is looked up at once, but a failure waits for the end of the file: the rule's own
-/// text may follow the cells.
+/// A rule's name is looked up at once, but the rule's own text may follow the cells. So readers keep
+/// the cells' states as written, and both a failure and their meaning wait for [`apply`](Self::apply).
 #[derive(Debug, Default)]
 pub(crate) struct FileRule {
     options: ReadOptions,
@@ -83,10 +83,14 @@ impl FileRule {
         self.is_missing || rules.any(|rule| rule.states() > 2)
     }
 
-    /// Whether the file or the caller names a History or Super rule.
+    /// Whether a `@RULE` after the cells could have the rule's name.
+    pub fn may_follow(&self) -> bool {
+        is_file_name(RuleText::new(&self.text, false).body())
+    }
+
+    /// Whether the file names a History or Super rule.
     pub fn is_history(&self) -> bool {
-        self.options.rule_with_walls.is_some()
-            || RuleText::new(&self.text, false).without_history().is_some()
+        RuleText::new(&self.text, false).without_history().is_some()
     }
 
     pub fn note_state(&mut self, state: u8, line: Option<u64>) {
@@ -121,6 +125,21 @@ impl FileRule {
                 }
             }
         }
+        // No table came after all, so RLE's `B` and `O`, which are states 2 and 15, mean `b` and `o`.
+        let is_capitals = self.states.keys().all(|state| matches!(state, 2 | 15));
+        if loaded.format == Format::Rle
+            && !self.may_have_states()
+            && !self.states.is_empty()
+            && is_capitals
+        {
+            let live = loaded.pattern.states().odd();
+            loaded.pattern = loaded.pattern.with_cells(live);
+            let is_doubtful = !self.states.contains_key(&15);
+            loaded
+                .warnings
+                .extend(is_doubtful.then_some(Warning::StateTwo));
+            self.states.clear();
+        }
         let lacking = (self.states.iter()).filter(|&(&state, _)| u16::from(state) >= rule.states());
         if let Some((&state, line)) = lacking.min_by_key(|&(_, line)| line) {
             return Err(line
@@ -136,16 +155,8 @@ impl FileRule {
     }
 
     fn with_walls(&self) -> Option<Rule> {
-        match self.options.rule {
-            Some(_) => self.options.rule_with_walls.clone(),
-            None => self
-                .options
-                .rules
-                .clone()
-                .keep_states(true)
-                .find(&self.text)
-                .ok(),
-        }
+        let finder = self.options.rules.clone().keep_states(true);
+        (self.options.rule.is_none()).then(|| finder.find(&self.text).ok())?
     }
 }
 

@@ -12,16 +12,21 @@ use crate::{
     base::quote::quoted,
     format::{ReadError, ReadErrorKind, error::ReadResult, load_rule, printable},
     rule::{
-        Colours, Diagram, Rule, RuleText,
+        Colours, Diagram, ParseRuleError, Rule, RuleText,
         file::{RuleFile, is_file_name},
     },
 };
 
 /// Turns a rule string or a name into a rule, with the help of rule files.
 ///
-/// A name is looked for in the text given to [`embedded`](Self::embedded), in each
-/// [`folder`](Self::folder), among the built-in rules, then in an installed Golly. It never leads
-/// out of those folders.
+/// This is the one place that decides what a name means. The first of these wins:
+///
+/// 1. a table in the text given to [`embedded`](Self::embedded), whatever its name;
+/// 2. the rule that the name spells, such as `B3_S23` or `LifeHistory`;
+/// 3. `NAME.rule` in each [`folder`](Self::folder), then in an installed Golly;
+/// 4. the built-in rule of that name.
+///
+/// A name never leads out of those folders.
 ///
 /// ```no_run
 /// use sparselife::format::RuleFinder;
@@ -58,9 +63,9 @@ impl Found {
         self.colours = self.colours.take().or(file.colours);
     }
 
-    /// Reads these files in turn, until one has the table.
-    fn search(&mut self, paths: impl Iterator<Item = PathBuf>) -> ReadResult<()> {
-        let mut files = paths.filter(|path| path.is_file());
+    /// Reads the files of this name in turn, until one has the table.
+    fn search(&mut self, name: &str, folders: &[PathBuf]) -> ReadResult<()> {
+        let mut files = files_named(name, folders);
         while self.table.is_none() {
             let Some(path) = files.next() else { break };
             let name = path.file_stem().unwrap_or_default().to_string_lossy();
@@ -132,30 +137,34 @@ impl RuleFinder {
     /// lists the places. Any other kind is a fault of the rule file, with its path and line.
     pub fn find(&self, text: &str) -> Result<Rule, ReadError> {
         let text = RuleText::new(text, self.keeps_states);
-        let (name, mut found) = (text.body(), Found::default());
+        let name = text.body();
         if !is_file_name(name) {
             return Ok(text.parse()?);
         }
-        // No file changes what a rule string means. A built-in name's file is looked for first.
-        let spelled = (!text.is_built_in()).then(|| text.parse());
-        if let Some(Ok(rule)) = spelled {
-            return Ok(rule);
+        let mut found = self.in_embedded(name)?;
+        let known = RuleText::new(name, self.keeps_states).parse();
+        if found.table.is_none() && known.is_ok() && !text.is_built_in() {
+            return Ok(text.parse()?);
         }
-        self.search(name, !text.is_built_in(), &mut found)?;
-        if let Some(rule) = self.take_rule(&mut found) {
-            return Ok(text.with_grid_on(rule)?);
+        found.search(name, &self.folders)?;
+        let (is_near, near_colours) = (found.table.is_some(), found.colours.clone());
+        found.search(name, &self.golly_folders())?;
+        // Golly comes with files for some of the built-in rules, which run faster without them.
+        let is_wanted = |table: &Rule| is_near || !known.iter().any(|rule| rule.acts_as(table));
+        if let Some(table) = self.rule_of(found).filter(is_wanted) {
+            return Ok(text.with_grid_on(table)?);
         }
-        if let Some(plain) = text.without_history().filter(|name| is_file_name(name)) {
-            self.search(plain, true, &mut found)?;
-            if let Some(rule) = self.take_rule(&mut found).filter(|rule| rule.states() == 2) {
-                return Ok(text.with_history_on(rule)?);
-            }
+        let error = match known {
+            Ok(rule) => return Ok(text.with_grid_on(rule.coloured(near_colours))?),
+            Err(error) => error,
+        };
+        if let Some(plain) = text.without_history().filter(|name| is_file_name(name))
+            && let Some(table) = self.rule_of(self.anywhere(plain)?)
+            && table.states() == 2
+        {
+            return Ok(text.with_history_on(table)?);
         }
-        match spelled.unwrap_or_else(|| text.parse()) {
-            Ok(rule) => Ok(rule.coloured(found.colours)),
-            Err(error) if error.may_name_a_file() => Err(self.nowhere(name)),
-            Err(error) => Err(error.into()),
-        }
+        Err(self.nowhere(name, &error))
     }
 
     /// As [`find`](Self::find), for what a user typed: that may also be the path of a rule file,
@@ -178,40 +187,31 @@ impl RuleFinder {
         }
     }
 
-    /// Without `goes_on`, the search stops where the built-in rules come.
-    fn search(&self, name: &str, goes_on: bool, found: &mut Found) -> ReadResult<()> {
+    fn in_embedded(&self, name: &str) -> ReadResult<Found> {
+        let mut found = Found::default();
         for Embedded { text, first_line } in &self.embedded {
-            if let Some(file) = RuleFile::find(name, text, *first_line)? {
+            if found.table.is_none()
+                && let Some(file) = RuleFile::find(name, text, *first_line)?
+            {
                 found.add(&file.name.clone().unwrap_or_default(), file);
             }
-            if found.table.is_some() {
-                return Ok(());
-            }
         }
-        let file_name = format!("{name}.rule");
-        let golly = if goes_on {
-            self.golly_folders()
-        } else {
-            Vec::new()
-        };
-        let folders = || self.folders.iter().chain(&golly);
-        found.search(folders().map(|folder| folder.join(&file_name)))?;
-        if goes_on {
-            // Patterns from Windows and macOS may give the name in another letter case.
-            found.search(folders().filter_map(|folder| in_other_case(folder, &file_name)))?;
-        }
-        Ok(())
+        Ok(found)
+    }
+
+    fn anywhere(&self, name: &str) -> ReadResult<Found> {
+        let mut found = self.in_embedded(name)?;
+        found.search(name, &self.folders)?;
+        found.search(name, &self.golly_folders())?;
+        Ok(found)
     }
 
     /// As in Golly, `Worm-1` without colours takes those of `Worm-shared`.
-    fn take_rule(&self, found: &mut Found) -> Option<Rule> {
-        let (name, diagram) = found.table.take()?;
-        let colours = found.colours.take().or_else(|| {
-            let mut shared = Found::default();
+    fn rule_of(&self, found: Found) -> Option<Rule> {
+        let (name, diagram) = found.table?;
+        let colours = found.colours.or_else(|| {
             let (family, _) = name.rsplit_once('-')?;
-            self.search(&format!("{family}-shared"), true, &mut shared)
-                .ok()?;
-            shared.colours
+            self.anywhere(&format!("{family}-shared")).ok()?.colours
         });
         Some(Rule::from_table(name, diagram, colours.unwrap_or_default()))
     }
@@ -238,7 +238,7 @@ impl RuleFinder {
             .collect()
     }
 
-    fn nowhere(&self, name: &str) -> ReadError {
+    fn nowhere(&self, name: &str, error: &ParseRuleError) -> ReadError {
         let shown = |folder: &PathBuf| printable(&folder.to_string_lossy()).into_owned();
         let mut places = Vec::new();
         places.extend(
@@ -247,15 +247,27 @@ impl RuleFinder {
                 .map(|_| "the pattern's own file".into()),
         );
         places.extend(self.folders.iter().map(shown));
-        places.push("the built-in rules".into());
         places.extend(self.golly_folders().iter().map(shown));
-        let message = format!(
-            "unknown rule {}; write it like B36/S23, use a name such as HighLife, or supply its rule file\n  Looked for {name}.rule in: {}.",
-            quoted(name),
-            places.join(", ")
-        );
+        places.push("the built-in rules".into());
+        let cause = match error.may_name_a_file() {
+            true => format!(
+                "unknown rule {}; write it like B36/S23, use a name such as HighLife, or supply its rule file",
+                quoted(name)
+            ),
+            false => error.to_string(),
+        };
+        let places = places.join(", ");
+        let message = format!("{cause}\n  Looked for {name}.rule in: {places}.");
         ReadError::new(ReadErrorKind::Rule, message)
     }
+}
+
+/// Patterns from Windows and macOS may give the name in another letter case, so those files follow.
+fn files_named(name: &str, folders: &[PathBuf]) -> impl Iterator<Item = PathBuf> {
+    let file_name = format!("{name}.rule");
+    let exact: Vec<_> = folders.iter().map(|it| it.join(&file_name)).collect();
+    let others = (folders.iter()).filter_map(move |folder| in_other_case(folder, &file_name));
+    exact.into_iter().chain(others).filter(|it| it.is_file())
 }
 
 fn in_other_case(folder: &Path, file_name: &str) -> Option<PathBuf> {

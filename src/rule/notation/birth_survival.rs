@@ -74,9 +74,17 @@ pub(crate) fn is_whole_map(text: &str) -> bool {
     map_digits(text).is_some_and(|digits| matches!(digits.trim_end_matches('=').len(), 6 | 22 | 86))
 }
 
-pub(crate) fn parse(text: &str) -> Result<(Transition, Notation), NotationError> {
+pub(crate) fn parse(
+    text: &str,
+    is_generations: bool,
+) -> Result<(Transition, Notation), NotationError> {
     if let Some(digits) = map_digits(text) {
-        return Ok((parse_map(digits)?, Notation::Map));
+        // A word such as `Maple` is a name.
+        let is_meant = text.starts_with("MAP") || digits.len() >= 20;
+        return match parse_map(digits, is_generations) {
+            Err(_) if !is_meant => Err(NotationError::Unknown),
+            transition => Ok((transition?, Notation::Map)),
+        };
     }
     let text = text.to_ascii_lowercase();
     if let Some(number) = text
@@ -107,23 +115,23 @@ pub(crate) fn parse(text: &str) -> Result<(Transition, Notation), NotationError>
     Ok((transition, notation))
 }
 
-fn parse_map(digits: &str) -> Result<Transition, NotationError> {
+fn parse_map(digits: &str, is_generations: bool) -> Result<Transition, NotationError> {
     let table = BASE64.decode(digits).unwrap_or_default();
-    // The short forms list only the cells of a smaller neighbourhood.
-    let cells = CENTRE
-        | match table.len() {
-            64 => Notation::Moore.neighbours(),
-            16 => Notation::Hexagonal.neighbours(),
-            4 => Notation::VonNeumann.neighbours(),
-            _ => {
-                return Err(NotationError::Invalid(
-                    "MAP takes 86, 22 or 6 base64 characters".into(),
-                ));
-            }
-        };
+    // The cells that make up an index, from its high bit, each as its bit in a neighbourhood.
+    let cells: &[u8] = match table.len() {
+        64 => &[8, 7, 6, 5, 4, 3, 2, 1, 0],
+        16 if is_generations => &[8, 7, 5, 4, 3, 1, 0],
+        // Golly's two-state engines swap the rows of the hexagonal form: S, SE, W, centre, E, NW, N.
+        16 => &[1, 0, 5, 4, 3, 8, 7],
+        4 => &[7, 5, 4, 3, 1],
+        _ => {
+            return Err(NotationError::Invalid(
+                "MAP takes 86, 22 or 6 base64 characters".into(),
+            ));
+        }
+    };
     Ok(Transition::from_fn(|around| {
-        let listed = (0..9).rev().filter(|bit| cells >> bit & 1 == 1);
-        let index = listed.fold(0, |index, bit| index << 1 | around >> bit & 1);
+        let index = (cells.iter()).fold(0, |index, bit| index << 1 | around >> bit & 1);
         table[usize::from(index / 8)] << (index % 8) >= 0x80
     }))
 }

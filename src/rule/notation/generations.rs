@@ -4,8 +4,8 @@ use super::birth_survival::{self, NotationError};
 
 pub(crate) const MAX_STATES: u16 = 256;
 
-/// The two-state rule string within `text`, and the number of states: 2 if none is written.
-pub(crate) fn split(text: &str) -> Result<(String, u16), NotationError> {
+/// The two-state rule string within `text`, and the digits of any number of states.
+pub(super) fn split(text: &str) -> (String, Option<String>) {
     let parts = match birth_survival::map_digits(text) {
         Some(_) => after_map(text),
         None => {
@@ -13,11 +13,12 @@ pub(crate) fn split(text: &str) -> Result<(String, u16), NotationError> {
             before_lists(&text).or_else(|| after_lists(&text))
         }
     };
-    let Some((rule, digits)) = parts else {
-        return Ok((text.into(), 2));
-    };
+    parts.map_or((text.into(), None), |(rule, digits)| (rule, Some(digits)))
+}
+
+pub(super) fn states(digits: &str) -> Result<u16, NotationError> {
     match digits.parse() {
-        Ok(states @ 2..=MAX_STATES) => Ok((rule, states)),
+        Ok(states @ 2..=MAX_STATES) => Ok(states),
         _ => Err(NotationError::Invalid(format!(
             "a Generations rule has 2 to {MAX_STATES} states"
         ))),

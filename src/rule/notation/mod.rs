@@ -1,6 +1,7 @@
 //! Rule strings, with one file for each way to spell them.
 
 pub(super) mod birth_survival;
+mod foreign;
 pub(super) mod generations;
 pub(super) mod hensel;
 pub(super) mod hexagonal;

@@ -106,9 +106,11 @@ const IN_FILES: &[&str] = &[
     "quadlife",
 ];
 
-/// A name as the lists here have it.
+/// A name as the lists here have it. Only signs within it are dropped: `Conway--` is not `Conway`.
 pub(crate) fn key(name: &str) -> String {
-    let kept = name.chars().filter(|&c| !" '’&-_".contains(c));
+    let is_sign = |c: char| " '’&-_".contains(c);
+    let has_end_sign = name.starts_with(is_sign) || name.ends_with(is_sign);
+    let kept = name.chars().filter(|&c| has_end_sign || !is_sign(c));
     kept.map(|c| c.to_ascii_lowercase()).collect()
 }
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{
     birth_survival::{self, Notation, NotationError},
-    generations, names, ranged,
+    foreign, generations, names, ranged,
 };
 use crate::{
     base::quote::quoted,
@@ -47,8 +47,11 @@ impl<'a> RuleText<'a> {
     }
 
     pub fn parse(&self) -> Result<Rule, ParseRuleError> {
-        let plain = Rule::parse_body(self.without_history().unwrap_or(self.body()));
-        self.with_history_on(plain.map_err(|cause| self.error(cause))?)
+        let body = self.without_history().unwrap_or(self.body());
+        let plain = Rule::parse_body(body).map_err(|cause| {
+            self.error(foreign::family(body).map_or(cause, NotationError::Unsupported))
+        })?;
+        self.with_history_on(plain)
     }
 
     /// The whole rule, given the one that precedes any `History` or `Super`.
@@ -108,8 +111,10 @@ impl Rule {
                 ..Self::LIFE
             });
         }
-        let (text, states) = generations::split(text)?;
-        let (transition, notation) = birth_survival::parse(&text)?;
+        let (text, count) = generations::split(text);
+        // The lists come first: in `my_rule_300` they show that 300 is no number of states.
+        let (transition, notation) = birth_survival::parse(&text, count.is_some())?;
+        let states = count.map_or(Ok(2), |digits| generations::states(&digits))?;
         let family = match states {
             2 => Family::Plain,
             _ if transition.is_alive_next(0) => {
@@ -190,7 +195,9 @@ impl Rule {
 fn without_history(text: &str) -> Option<(&str, bool)> {
     let without = |suffix: &str| {
         let (rule, end) = text.split_at_checked(text.len().checked_sub(suffix.len())?)?;
-        end.eq_ignore_ascii_case(suffix).then_some(rule.trim_end())
+        // As in `Life-History`.
+        let name = (rule.strip_suffix(['-', '_'])).filter(|name| names::spelling(name).is_some());
+        (end.eq_ignore_ascii_case(suffix)).then_some(name.unwrap_or(rule.trim_end()))
     };
     let split = (without("history").zip(Some(false))).or(without("super").zip(Some(true)));
     split.filter(|_| !birth_survival::is_whole_map(text))

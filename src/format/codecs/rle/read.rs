@@ -129,6 +129,7 @@ fn read_pattern(
         Some(_) if metadata.rule.is_history() || metadata.rule.may_have_states() => {
             Dialect::Unmarked
         }
+        Some(_) if metadata.rule.may_follow() => Dialect::Unmarked,
         Some(_) => Dialect::TwoState,
     };
     let corner = position
