@@ -12,7 +12,7 @@ use crate::{
     census::{self, SoupKind},
     format::{
         Format, Loaded, ReadError, ReadErrorKind, ReadOptions, Warning,
-        paste::sections::{Entry, Sections},
+        paste::stream::{self, Entry},
     },
     library,
     pattern::Pattern,
@@ -95,12 +95,7 @@ pub fn resolve_all<'a, R: io::Read + 'a>(
 ) -> impl Iterator<Item = Result<Resolved, ReadError>> + use<'a, R> {
     let mut options = options.clone();
     options.index = None;
-    let (sections, failure) = match Sections::new(from, &options) {
-        Ok(sections) => (Some(sections), None),
-        Err(error) => (None, Some(Err(error.into()))),
-    };
-    let entries = failure.into_iter().chain(sections.into_iter().flatten());
-    entries.map(move |entry| match entry? {
+    stream::entries(from, options.clone()).map(move |entry| match entry? {
         Entry::Pattern(loaded) => Ok((*loaded).into()),
         Entry::Name(name) => match named(&name, &options)? {
             Some(pattern) => with_options(pattern, &options),

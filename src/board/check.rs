@@ -72,6 +72,13 @@ pub enum Error {
         /// The two readings, and how to choose.
         reason: &'static str,
     },
+    /// Words beside the rows could hold cells, or the text is past a limit.
+    #[error("{reason}")]
+    #[non_exhaustive]
+    Unclear {
+        /// The line and the cause, fit for printing.
+        reason: String,
+    },
     /// The board needs more than [`Board::parse_within`](super::Board::parse_within) was allowed.
     #[error("the board does not fit in the memory limit")]
     OutOfMemory,

@@ -1,94 +1,119 @@
-//! Hands a text, or the chosen pattern of a message, to the reader of its format.
+//! Hands the chosen pattern of a text to the reader of its format.
+
+use std::io::Read;
 
 use super::{
-    Format, Loaded, ReadError, ReadErrorKind, ReadOptions, Warning,
+    Format, Loaded, ReadError, ReadOptions, Warning,
     codecs::{dblife, json, life, macrocell, matrix, mcell, plaintext, rle},
-    detect,
     error::ReadResult,
-    input::text::{self, Text},
-    paste::{literal, message},
+    input::text::{Sample, Text},
+    paste::{
+        lines, literal,
+        splitter::{Expected, Found, Splitter},
+    },
     rules::embedded::RuleSections,
 };
 
-/// As much of a text as is searched for patterns. The last one found may be of any length.
-const MESSAGE_BYTES: usize = 1 << 20;
+/// A pattern of up to this many bytes is read last, since its rule may stand below it.
+const MOST_HELD: u64 = 1 << 20;
 
-pub(super) fn read(text: &mut Text<'_>, options: &ReadOptions) -> ReadResult<Loaded> {
-    if !text.skip_blank_lines()? {
-        return Err(ReadError::new(ReadErrorKind::Empty, "the file is empty"));
-    }
-    match detect::format(&text.sample()?)? {
-        Some(format) => read_as(format, text, options),
-        None => read_message(text, options),
-    }
-}
+/// What is left of reading a pattern, once the rules that come with it are known.
+type Rest<'a> = Box<dyn FnOnce(&RuleSections) -> ReadResult<Loaded> + 'a>;
 
-fn read_as(format: Format, text: &mut Text<'_>, options: &ReadOptions) -> ReadResult<Loaded> {
-    match (format, options.index) {
-        (Format::Rle, _) => rle::read(text, options),
-        (_, Some(index @ 2..)) => Err(ReadError::no_such_pattern(index, 1)),
-        (Format::Plaintext, _) => plaintext::read(text, options),
-        (Format::DbLife, _) => dblife::read(text, options),
-        (Format::Life105, _) => life::read_105(text, options),
-        (Format::Life106, _) => life::read_106(text, options),
-        (Format::Macrocell, _) => macrocell::read(text, options),
-        (Format::MCell, _) => mcell::read(text, options),
-        (Format::Json, _) => json::read(text, options),
-        (Format::Matrix, _) => matrix::read(text, options),
-    }
-}
-
-fn read_message(text: &mut Text<'_>, options: &ReadOptions) -> ReadResult<Loaded> {
-    let first_line = text.line_number();
-    let ahead = text.peek(MESSAGE_BYTES + 1)?;
-    let is_cut = ahead.len() > MESSAGE_BYTES;
-    let start = text::with_plain_spaces(&ahead[..ahead.len().min(MESSAGE_BYTES)]);
-    let patterns = message::patterns(&start, first_line);
-    // Prose about a pattern may hold a matrix, so one in a program's notation counts only alone.
-    if let Some(matrix) = literal::find(&start)
-        && (patterns.iter()).all(|it| (matrix.start + 1..matrix.end).contains(&it.offset))
-    {
-        let has_title = start[..matrix.start].contains(&b'\n');
-        text.consume(matrix.start);
-        let mut loaded = read_as(Format::Matrix, text, options)?;
-        if has_title {
-            loaded.omissions = vec![Warning::TextAround];
+pub(super) fn read(mut text: Text<'_>, options: &ReadOptions) -> ReadResult<Loaded> {
+    let index = options.index.unwrap_or(1);
+    text.skip_blank_lines()?;
+    let mut chosen = match (plain_format(&text.sample()?), index) {
+        (Some(Format::Rle), 2..) | (None, _) => None,
+        (Some(format), 1) => Some(start(format, &mut text, options)?),
+        (Some(_), _) => return Err(ReadError::no_such_pattern(index, 1)),
+    };
+    let mut splitter = Splitter::new(text, Expected::File);
+    splitter.count = chosen.iter().len();
+    // Reading to the end also checks a gzip stream's length and sum.
+    while let Some(found) = splitter.next_pattern()? {
+        if splitter.count == index {
+            chosen = Some(start_found(&mut splitter, &found, options)?);
         }
-        return Ok(loaded);
     }
-    let (index, count) = (options.index.unwrap_or(1), patterns.len());
-    let mut within = options.clone();
-    if let Some((rules, line)) = RuleSections::of_message(&start, first_line)?.found() {
-        within = within.embedded(rules, line)?;
-    }
-    let mut loaded = match (patterns.get(index - 1), patterns.last()) {
-        (_, None) => return Err(ReadError::unrecognised()),
-        (_, Some(last)) if is_cut && index >= count => {
-            within.index = options.index.map(|_| index - count + 1);
-            text.consume(last.offset);
-            read_excerpt(text, &within)?
-        }
-        (None, _) => return Err(ReadError::no_such_pattern(index, count)),
-        (Some(excerpt), _) => {
-            // Reading to the end checks a gzip stream's length and sum.
-            text.skip_to(|_| None)?;
-            within.index = None;
-            let mut text = Text::new(Box::new(&excerpt.text[..]), excerpt.line);
-            read_excerpt(&mut text, &within)?
-        }
+    let count = splitter.count;
+    let mut loaded = match chosen {
+        Some(rest) => rest(&splitter.rules)?,
+        None if count == 0 => return Err(splitter.nothing_found()),
+        None => return Err(ReadError::no_such_pattern(index, count)),
     };
     if count > 1 && options.index.is_none() {
         loaded.warnings.push(Warning::MorePatterns { count });
     }
-    if !loaded.omissions.contains(&Warning::TextAround) {
-        loaded.omissions.push(Warning::TextAround);
-    }
+    (loaded.omissions).extend(splitter.has_other_text.then_some(Warning::TextAround));
     Ok(loaded)
 }
 
-/// What starts with a mistyped row has no format of its own, and is refused as a grid.
-fn read_excerpt(text: &mut Text<'_>, options: &ReadOptions) -> ReadResult<Loaded> {
-    let line = text.line_number();
-    let format = detect::format(&text.sample()?).map_err(|error| error.at(line))?;
-    read_as(format.unwrap_or(Format::Plaintext), text, options)
+/// The format of a text that plainly starts as RLE, macrocell or JSON. Those can be very large, and
+/// their readers know where they end, so they need no [`Splitter`].
+fn plain_format(sample: &Sample) -> Option<Format> {
+    let lines: Vec<_> = sample.lines().map(<[u8]>::trim_ascii).collect();
+    let is_comment =
+        |line: &&&[u8]| matches!(line, [b'#' | b'!', ..]) && lines::named_by(line).is_none();
+    let body = &lines[lines.iter().take_while(is_comment).count()..];
+    let first = body.first()?;
+    let is_bare = || rle::bare_data(body).is_some_and(|data| data.has_row_end);
+    if rle::starts_header(first) || !lines[0].starts_with(b"!") && is_bare() {
+        Some(Format::Rle)
+    } else if literal::is_object(&sample.bytes) {
+        Some(Format::Json)
+    } else {
+        lines::named_by(first).filter(|&format| format == Format::Macrocell)
+    }
+}
+
+/// Reads the pattern that the splitter has just found, without waiting for what follows it.
+pub(super) fn read_found(
+    splitter: &mut Splitter<'_>,
+    found: &Found,
+    options: &ReadOptions,
+) -> ReadResult<Loaded> {
+    start_found(splitter, found, options)?(&splitter.rules)
+}
+
+fn start_found<'a>(
+    splitter: &mut Splitter<'_>,
+    found: &Found,
+    options: &'a ReadOptions,
+) -> ReadResult<Rest<'a>> {
+    let (format, line) = (found.format.unwrap_or(Format::Rle), found.line);
+    let mut held = Vec::new();
+    if splitter.take(MOST_HELD).read_to_end(&mut held)? as u64 == MOST_HELD {
+        let options = splitter.rules.given_to(options)?;
+        let mut text = Text::new(Box::new(held.chain(splitter)), line);
+        return start(format, &mut text, &options);
+    }
+    Ok(Box::new(move |rules| {
+        let mut text = Text::new(Box::new(&held[..]), line);
+        start(format, &mut text, &rules.given_to(options)?)?(&RuleSections::default())
+    }))
+}
+
+fn start(format: Format, text: &mut Text<'_>, options: &ReadOptions) -> ReadResult<Rest<'static>> {
+    text.skip_blank_lines()?;
+    let loaded = match format {
+        Format::Rle => {
+            let (mut metadata, cells) = rle::read(text, options)?;
+            return Ok(Box::new(|rules| {
+                if let Some((rules, line)) = rules.found() {
+                    metadata.rule.look_in(rules, line)?;
+                }
+                metadata.finish(Format::Rle, cells)
+            }));
+        }
+        Format::Plaintext => plaintext::read(text, options),
+        Format::DbLife => dblife::read(text, options),
+        Format::Life105 => life::read_105(text, options),
+        Format::Life106 => life::read_106(text, options),
+        Format::Macrocell => macrocell::read(text, options),
+        Format::MCell => mcell::read(text, options),
+        Format::Json => json::read(text, options),
+        Format::Matrix => matrix::read(text, options),
+    }?;
+    Ok(Box::new(|_| Ok(loaded)))
 }

@@ -139,14 +139,6 @@ impl ReadError {
         }
     }
 
-    /// The same error, in a text that came after that many lines.
-    pub(super) fn after_lines(mut self, count: u64) -> Self {
-        if self.path.is_none() {
-            self.line = (self.line.map(|line| line + count)).or((count > 0).then_some(count + 1));
-        }
-        self
-    }
-
     pub(super) fn at(mut self, line: u64) -> Self {
         if self.path.is_none() {
             self.line.get_or_insert(line);

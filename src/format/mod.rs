@@ -17,7 +17,6 @@
 
 pub(crate) mod builtin;
 mod codecs;
-mod detect;
 mod dispatch;
 mod error;
 pub(crate) mod input;

@@ -79,7 +79,7 @@ impl ReadOptions {
                 (start, bytes) if archive::is_zip(&start) => {
                     archive::read(&mut self.whole(bytes)?, self)
                 }
-                (_, bytes) => dispatch::read(&mut Text::new(encoding::transcoded(bytes), 1), self),
+                (_, bytes) => dispatch::read(Text::new(encoding::transcoded(bytes), 1), self),
             }
         })
     }

@@ -11,7 +11,7 @@ use super::metadata::Metadata;
 use crate::{
     base::geometry::Cell,
     format::{
-        Format, Loaded, ReadError, ReadOptions, Warning,
+        Format, Loaded, ReadError, ReadOptions,
         error::ReadResult,
         input::text::Text,
         paste::literal::{Fault, Literal},
@@ -21,7 +21,7 @@ use crate::{
 
 pub(crate) fn read(text: &mut Text<'_>, options: &ReadOptions) -> ReadResult<Loaded> {
     let mut blocks = BlocksBuilder::within(options.memory);
-    let has_words = read_cells(text, &mut blocks).map_err(|fault| {
+    read_cells(text, &mut blocks).map_err(|fault| {
         let error = match fault {
             Fault::Expected(_, found) if found.is_empty() => {
                 ReadError::cut_off("the matrix is not closed")
@@ -32,15 +32,10 @@ pub(crate) fn read(text: &mut Text<'_>, options: &ReadOptions) -> ReadResult<Loa
         };
         error.at(text.line_number())
     })?;
-    let mut loaded = Metadata::new(options).finish(Format::Matrix, blocks.finish())?;
-    loaded
-        .omissions
-        .extend(has_words.then_some(Warning::TextAround));
-    Ok(loaded)
+    Metadata::new(options).finish(Format::Matrix, blocks.finish())
 }
 
-/// Says whether words follow the matrix.
-fn read_cells(text: &mut Text<'_>, blocks: &mut BlocksBuilder) -> Result<bool, Fault> {
+fn read_cells(text: &mut Text<'_>, blocks: &mut BlocksBuilder) -> Result<(), Fault> {
     let mut literal = Literal::open(text)?;
     let (mut y, mut width) = (0, None);
     while literal.next_row()? {

@@ -8,7 +8,9 @@ use super::{gzip, text::Text};
 use crate::{
     base::{error::Error, quote::quoted},
     format::{
-        Loaded, ReadError, ReadErrorKind, ReadOptions, decode, detect, dispatch, error::ReadResult,
+        Loaded, ReadError, ReadErrorKind, ReadOptions, decode, dispatch,
+        error::ReadResult,
+        paste::splitter::{Expected, Splitter},
         rules::rule_file,
     },
 };
@@ -50,7 +52,7 @@ pub(crate) fn read(from: &mut dyn Seekable, options: &ReadOptions) -> ReadResult
             *chosen.ok_or_else(|| ReadError::no_such_pattern(index, patterns.len()))?
         }
     };
-    let loaded = open(archive, member).and_then(|mut text| dispatch::read(&mut text, &within));
+    let loaded = open(archive, member).and_then(|text| dispatch::read(text, &within));
     loaded.map_err(|error| error.inside(&name(archive, member)))
 }
 
@@ -96,7 +98,11 @@ fn patterns(archive: &mut Archive<'_>) -> ReadResult<Vec<usize>> {
             text.sample()
         });
         let sample = sample.map_err(|error| error.inside(&name(archive, member)))?;
-        if !matches!(detect::format(&sample), Ok(None)) {
+        let first = Splitter::new(Text::new(Box::new(&sample.bytes[..]), 1), Expected::File)
+            .next_pattern()?;
+        // So many comments leave the rest unseen.
+        let is_unseen = sample.is_cut && sample.lines().all(|line| line.starts_with(b"#"));
+        if is_unseen || first.is_some_and(|found| found.is_first) {
             patterns.push(member);
         }
     }

@@ -12,7 +12,7 @@ pub(crate) const MAX_FILE_BYTES: u64 = 1 << 30;
 pub(crate) const MAX_LINE_BYTES: usize = 64 << 20;
 
 /// The name, author and comments together.
-const MAX_COMMENT_BYTES: usize = 8 << 20;
+pub(crate) const MAX_COMMENT_BYTES: usize = 8 << 20;
 
 /// The digits of a position or a generation: parsing takes quadratic time.
 pub(crate) const MAX_DIGITS: usize = 100_000;

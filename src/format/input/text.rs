@@ -19,7 +19,7 @@ const WINDOW: usize = 1 << 16;
 pub(crate) const LINE_START: usize = 1 << 12;
 
 /// As much of a text as it takes to tell its format and style.
-const SAMPLE: usize = 1 << 16;
+pub(crate) const SAMPLE: usize = 1 << 16;
 
 /// Text copied from a web page has these among its spaces.
 pub(crate) const NO_BREAK_SPACE: [u8; 2] = [0xc2, 0xa0];
@@ -200,6 +200,28 @@ impl<'a> Text<'a> {
             (self.line, self.counted_to) = (number + 1, self.start);
         }
         Ok(Line { number, text })
+    }
+
+    /// Takes the rest of this line or, of a long one, the next part. A run of empty lines counts as one.
+    pub fn part_of_line(&mut self) -> ReadResult<Option<Line<'_>>> {
+        let mut length = 0;
+        while length < WINDOW && self.peek(length + 1)?.len() > length {
+            if memchr(b'\n', &self.buffer[self.start + length..self.end]).is_some() {
+                let ahead = self.buffer[self.start..self.end].iter();
+                self.start += ahead.take_while(|&&byte| byte == b'\n').count().max(1) - 1;
+                return self.line().map(Some);
+            }
+            length = self.end - self.start;
+        }
+        let number = self.line_number();
+        self.start += length;
+        let text = &self.buffer[self.start - length..self.start];
+        Ok((length > 0).then_some(Line { number, text }))
+    }
+
+    /// Lets the text go on for as long again as a file may.
+    pub fn renew_limit(&mut self) {
+        self.bytes_read = 0;
     }
 
     /// Hands `visit` each remaining line that is not blank, without its indentation, and puts the

@@ -14,14 +14,22 @@ pub(crate) struct Style {
     /// The empty columns that a spreadsheet has on the left.
     margin: usize,
     /// No dead cell is spelled out, so the empty fields are the dead cells.
-    empty_is_dead: bool,
+    pub(super) empty_is_dead: bool,
     has_decimal_commas: bool,
-    has_digits: bool,
+    pub(super) has_digits: bool,
     /// Its empty lines only set the rows apart, though its style could have made them rows.
     is_spaced_out: bool,
 }
 
 impl Style {
+    /// Fields with spaces between them.
+    pub(super) fn spaced() -> Self {
+        Self {
+            separator: Some(b' '),
+            ..Self::default()
+        }
+    }
+
     /// Fails, with the reason, if the rows can be read in two ways.
     pub fn of(rows: &[&[u8]]) -> Result<Self, &'static str> {
         let holds = |bytes: &[u8]| rows.iter().any(|row| row.iter().any(|b| bytes.contains(b)));
@@ -80,16 +88,15 @@ impl Style {
                 .filter(|row| !row.is_empty())
         };
         self.is_spaced_out = if self.is_drawing() {
-            let width = rows().next().map(<[u8]>::len);
-            let is_rectangle =
-                rows().all(|row| Some(row.len()) == width) && rows().any(|row| row.ends_with(b"."));
             // In plaintext's own letters an empty line is a row, unless every row has one.
             let is_plaintext = rows().flatten().any(|byte| b"Oo*".contains(byte));
             let is_double_spaced = rows().count() > 2
                 && lines
                     .windows(2)
                     .all(|pair| is_empty(pair[0]) || is_empty(pair[1]));
-            is_rectangle && !is_declared && (is_double_spaced || !is_plaintext)
+            is_spelled_out(&rows().collect::<Vec<_>>())
+                && !is_declared
+                && (is_double_spaced || !is_plaintext)
         } else {
             // A dead row of a table with tabs is white space too.
             self.separator != Some(b'\t')
@@ -159,6 +166,11 @@ impl Style {
             }
         }
     }
+}
+
+/// Whether a drawing plainly spells out its dead cells: its rows are of one length, and one ends in `.`.
+pub(super) fn is_spelled_out(rows: &[&[u8]]) -> bool {
+    rows.iter().all(|row| row.len() == rows[0].len()) && rows.iter().any(|row| row.ends_with(b"."))
 }
 
 /// What parts the cells of a row. Beside a semicolon or a tab, a comma may be a decimal point.
@@ -234,6 +246,7 @@ pub(crate) fn resembles_row(line: &[u8]) -> bool {
     let is_word = line.trim_ascii().iter().all(u8::is_ascii_alphabetic);
     let is_number = |field: &&[u8]| {
         field.first().is_some_and(u8::is_ascii_digit) && Style::default().state(field).is_some()
+            || field.eq_ignore_ascii_case(b"nan")
     };
     let has_a_number = |separator: u8| {
         let mut fields = line.split(|&byte| byte == separator);
@@ -244,49 +257,13 @@ pub(crate) fn resembles_row(line: &[u8]) -> bool {
         return false;
     }
     // A title has a word in it. Six bytes are two or three letters of another script.
-    let is_wordless = count(u8::is_ascii_alphabetic) == 0 && count(|byte| !byte.is_ascii()) < 6;
-    is_wordless && count(u8::is_ascii_digit) > 0
+    let is_wordless = count(|byte| byte.is_ascii_alphabetic() && !b"OX".contains(byte)) == 0
+        && count(|byte| !byte.is_ascii()) < 6;
+    is_wordless && count(u8::is_ascii_alphanumeric) > 0
         || cells > 0 && cells >= if is_word { 3 } else { 2 } * others
         || b",;\t".iter().copied().any(has_a_number)
         || is_mostly_numbers()
-        || words(line).next().is_some_and(is_drawn_row)
         || row(line).is_some()
-}
-
-/// Where the words under the last row of a text start. One word straight below may be a bad row.
-pub(crate) fn postscript(text: &[u8]) -> Option<usize> {
-    let is_missing_value = |word: &[u8]| word.is_empty() || word.eq_ignore_ascii_case(b"nan");
-    let (mut end, mut first_words, mut is_prose) = (text.len(), None, false);
-    for line in text.rsplit(|&byte| byte == b'\n') {
-        let start = end - line.len();
-        if is_blank(line) {
-            is_prose |= first_words.is_some() && line.trim_ascii().is_empty();
-        } else if !is_comment(line) {
-            if resembles_row(line) || line.split(is_padding).all(is_missing_value) {
-                return first_words.filter(|_| is_prose);
-            }
-            first_words = Some(start);
-            is_prose |= words(line).count() > 1;
-        }
-        end = start.saturating_sub(1);
-    }
-    None
-}
-
-/// Whether a word is a row, though its dead cells may be dashes or an ellipsis, or a remark may follow.
-fn is_drawn_row(word: &[u8]) -> bool {
-    let word = String::from_utf8_lossy(word)
-        .replace('…', "...")
-        .replace(['-', '_'], ".");
-    let is_live = |byte: u8| LIVE.contains(&byte);
-    // `***` and `###` are markup, and `xo...` is not drawn in one letter.
-    let mut live = word.bytes().filter(|&byte| byte != b'.');
-    word.len() >= 3
-        && live.next().is_some_and(|first| {
-            is_live(first)
-                && live.all(|byte| byte == first)
-                && (first == b'O' || word.contains('.'))
-        })
 }
 
 /// A `!` line, or a `#` line that is not a row of cells.

@@ -1,16 +1,13 @@
 //! A matrix as programs write it: JSON, a NumPy array, or an array literal of most languages.
 
-use super::{
-    drawn_rows::{self, Style},
-    markup,
-};
+use super::drawn_rows::{self, Style};
 use crate::format::{
     ReadError,
     input::text::{self, LINE_START, Text},
 };
 
-const OPENING: &[u8] = b"[{(";
-const CLOSING: &[u8] = b"]})";
+pub(super) const OPENING: &[u8] = b"[{(";
+pub(super) const CLOSING: &[u8] = b"]})";
 
 /// No cell is spelled with more bytes than this.
 const LONGEST_WORD: usize = 128;
@@ -43,9 +40,12 @@ pub(crate) struct Literal<'a, 'b> {
 impl<'a, 'b> Literal<'a, 'b> {
     /// The text must be at the first bracket.
     pub fn open(text: &'a mut Text<'b>) -> Result<Self, Fault> {
-        skip_space(text)?;
+        text.skip_space()?;
         let ahead = text.peek(LINE_START)?;
-        let second = ahead.iter().skip(1).find(|&byte| !is_space(byte));
+        let second = ahead
+            .iter()
+            .skip(1)
+            .find(|&byte| !byte.is_ascii_whitespace());
         let has_outer = second.is_some_and(|byte| OPENING.contains(byte) || *byte == b']');
         let is_flat = !has_outer && is_flat(ahead);
         let end = (ahead.first().and_then(closing)).filter(|_| has_outer || is_flat);
@@ -63,7 +63,7 @@ impl<'a, 'b> Literal<'a, 'b> {
     pub fn next_row(&mut self) -> Result<bool, Fault> {
         let is_over = match self.end {
             Some(end) => self.closes(end)?,
-            None => skip_space(self.text)?.is_none() || !opens_with_a_cell(self.text.peek(64)?),
+            None => self.text.skip_space()?.is_none() || !opens_with_a_cell(self.text.peek(64)?),
         };
         if is_over || self.is_flat {
             return Ok(!is_over);
@@ -105,32 +105,23 @@ impl<'a, 'b> Literal<'a, 'b> {
     fn ends_flat_row(&mut self) -> Result<bool, Fault> {
         let line = self.line_number();
         self.skip_comma()?;
-        let next = skip_space(self.text)?;
+        let next = self.text.skip_space()?;
         self.text.consume(usize::from(next == Some(b';')));
         Ok(next == Some(b';') || next == self.end || self.line_number() > line)
     }
 
-    /// Reads on from the last row, and says whether words follow. More cells are a fault.
-    pub fn finish(mut self) -> Result<bool, Fault> {
-        let mut has_words = false;
-        let is_punctuation = |byte: &u8| b");,. \t".contains(byte);
-        (self.text).skip_to(|bytes| bytes.iter().position(|byte| !is_punctuation(byte)))?;
-        while skip_space(self.text)?.is_some() {
-            let line = self.text.peek_line()?;
-            let words = markup::bare(&line);
-            // `(1) First` numbers a paragraph.
-            let is_list_item = self.end.is_none() && !self.text.is_at_line_start();
-            if is_list_item && !words.is_empty()
-                || matches!(words, [b']' | b'}', ..])
-                || start(words).is_some()
-                || drawn_rows::resembles_row(words) && !drawn_rows::is_comment(words)
-            {
-                return Err(self.expected("the end of the board"));
-            }
-            has_words |= !words.starts_with(b"dtype");
-            self.text.consume(line.len());
+    /// Reads on from the last row, after which only the end of a statement may come.
+    pub fn finish(self) -> Result<(), Fault> {
+        let is_punctuation = |byte: &u8| b");,.".contains(byte) || byte.is_ascii_whitespace();
+        let more =
+            (self.text).skip_to(|bytes| bytes.iter().position(|byte| !is_punctuation(byte)))?;
+        match more {
+            Some(_) => Err(Fault::Expected(
+                "the end of the board",
+                self.text.peek_line()?,
+            )),
+            None => Ok(()),
         }
-        Ok(has_words)
     }
 
     pub fn line_number(&mut self) -> u64 {
@@ -139,7 +130,7 @@ impl<'a, 'b> Literal<'a, 'b> {
 
     /// Passes this closing bracket if it comes next.
     fn closes(&mut self, bracket: u8) -> Result<bool, Fault> {
-        match skip_space(self.text)? {
+        match self.text.skip_space()? {
             Some(next) if next == bracket => self.text.consume(1),
             Some(next) if !CLOSING.contains(&next) => return Ok(false),
             _ => return Err(self.expected("the matching closing bracket")),
@@ -148,7 +139,7 @@ impl<'a, 'b> Literal<'a, 'b> {
     }
 
     fn skip_comma(&mut self) -> Result<(), Fault> {
-        if skip_space(self.text)? == Some(b',') {
+        if self.text.skip_space()? == Some(b',') {
             self.text.consume(1);
         }
         Ok(())
@@ -158,20 +149,6 @@ impl<'a, 'b> Literal<'a, 'b> {
         let found = self.text.peek_line();
         found.map_or_else(Fault::Read, |found| Fault::Expected(expected, found))
     }
-}
-
-/// Moves past white space and the quote marks of a reply, and returns the byte that follows.
-fn skip_space(text: &mut Text<'_>) -> Result<Option<u8>, Fault> {
-    loop {
-        match text.skip_space()? {
-            Some(b'>') => text.consume(1),
-            next => return Ok(next),
-        }
-    }
-}
-
-fn is_space(byte: &u8) -> bool {
-    byte.is_ascii_whitespace() || *byte == b'>' || text::NO_BREAK_SPACE.contains(byte)
 }
 
 fn closing(opening: &u8) -> Option<u8> {
@@ -184,12 +161,14 @@ fn closing(opening: &u8) -> Option<u8> {
 fn is_flat(text: &[u8]) -> bool {
     let text = &text[..text.len().min(LINE_START)];
     let after = text.iter().skip_while(|byte| !CLOSING.contains(byte));
-    let next = after.skip(1).find(|&byte| !is_space(byte) && *byte != b',');
+    let next = after
+        .skip(1)
+        .find(|&byte| !byte.is_ascii_whitespace() && *byte != b',');
     has_row_ends(text) && next.and_then(closing).is_none()
 }
 
 /// Whether the brackets that start a text have a semicolon in them, or a line end after some cells.
-fn has_row_ends(text: &[u8]) -> bool {
+pub(super) fn has_row_ends(text: &[u8]) -> bool {
     let bracketed = text.split(|byte| CLOSING.contains(byte)).next();
     let inside = bracketed.and_then(|it| it.get(1..)).unwrap_or_default();
     let inside = inside.trim_ascii();
@@ -198,19 +177,36 @@ fn has_row_ends(text: &[u8]) -> bool {
     inside.contains(&b';') || first_row.is_some_and(|cells| cells.len() > 1)
 }
 
+/// The text of a matrix's first row.
+pub(super) fn first_row(text: &[u8]) -> &[u8] {
+    let ends_lines = has_row_ends(text) && text.get(1).and_then(closing).is_none();
+    let ends_row =
+        |byte: &u8| CLOSING.contains(byte) || *byte == b';' || ends_lines && *byte == b'\n';
+    let mut rows = text.split(ends_row);
+    rows.find(|row| row.iter().any(u8::is_ascii_alphanumeric))
+        .unwrap_or_default()
+}
+
+/// Whether a text starts as a JSON object does, and not as a matrix in braces.
+pub(crate) fn is_object(text: &[u8]) -> bool {
+    let inside = text
+        .trim_ascii_start()
+        .strip_prefix(b"{")
+        .map(<[u8]>::trim_ascii_start);
+    matches!(inside, Some([b'}' | b'"' | b'\'', ..]))
+        && !matches!(inside, Some([_, b'0' | b'1', ..]))
+}
+
 fn first_word(text: &[u8]) -> &[u8] {
     let text = &text[..text.len().min(LONGEST_WORD + 1)];
-    let ends_word = |&at: &usize| {
-        text[at].is_ascii_whitespace()
-            || b",;[]{}()".contains(&text[at])
-            || text[at..].starts_with(&text::NO_BREAK_SPACE)
-    };
-    &text[..(0..text.len()).find(ends_word).unwrap_or(text.len())]
+    let ends_word = |byte: &u8| byte.is_ascii_whitespace() || b",;[]{}()".contains(byte);
+    text.split(ends_word).next().unwrap_or(text)
 }
 
 /// Whether a text starts with brackets, and has a cell or a number in them, or nothing.
-fn opens_with_a_cell(text: &[u8]) -> bool {
-    let is_lead = |byte: &&u8| OPENING.contains(byte) || is_space(byte) || b"\"'".contains(byte);
+pub(crate) fn opens_with_a_cell(text: &[u8]) -> bool {
+    let is_lead =
+        |byte: &&u8| OPENING.contains(byte) || byte.is_ascii_whitespace() || b"\"'".contains(byte);
     let word = first_word(&text[text.iter().take_while(is_lead).count()..]);
     let word = word.split(|byte| b"\"'".contains(byte)).next();
     let is_cell = |word: &[u8]| {
@@ -220,15 +216,15 @@ fn opens_with_a_cell(text: &[u8]) -> bool {
 }
 
 /// The length of the `board =`, `int[][] board =` or `Output:` that starts a line, or 0.
-pub(crate) fn declaration(line: &[u8]) -> usize {
+pub(super) fn declaration(line: &[u8]) -> usize {
     let first = line.trim_ascii_start().first();
     let end = memchr::memchr(b'=', line).or_else(|| memchr::memchr(b':', line));
     let end = end.filter(|_| first.is_some_and(|byte| byte.is_ascii_alphabetic() || *byte > 0x7f));
     end.map_or(0, |end| end + 1)
 }
 
-/// Where a matrix starts on this line: after any declaration, and any call such as `np.array(`.
-pub(crate) fn start(line: &[u8]) -> Option<usize> {
+/// Where JSON or a matrix starts on this line: after any declaration, and any call such as `np.array(`.
+pub(super) fn start(line: &[u8]) -> Option<usize> {
     [0, declaration(line)].into_iter().find_map(|at| {
         let value = line[at..].trim_ascii_start();
         let is_name = |byte: &&u8| byte.is_ascii_alphabetic() || b"._".contains(byte);
@@ -238,41 +234,7 @@ pub(crate) fn start(line: &[u8]) -> Option<usize> {
             }
             _ => value,
         };
-        opens_with_a_cell(list).then_some(line.len() - list.len())
+        (opens_with_a_cell(list) || at == 0 && (is_object(list) || list.starts_with(b"[[")))
+            .then_some(line.len() - list.len())
     })
-}
-
-/// Where the first matrix of a message starts and ends. Prose has brackets too, so it must be more
-/// than one row, and no list of coordinate pairs.
-pub(crate) fn find(message: &[u8]) -> Option<std::ops::Range<usize>> {
-    let mut line_start = 0;
-    message.split(|&byte| byte == b'\n').find_map(|line| {
-        line_start += line.len() + 1;
-        let code = markup::after_tags(line);
-        let from = line_start - 1 - code.len() + start(code)?;
-        let ahead = &message[from..message.len().min(from + LINE_START)];
-        let marks: Vec<_> = (ahead.iter().copied())
-            .filter(|byte| b",[]{}()".contains(byte))
-            .collect();
-        let has_rows = match marks[..] {
-            [b'(', b',', b')', ..] | [_, b'(', b',', b')', ..] => false,
-            [_, b'[' | b'{' | b'(', ..] => true,
-            [b'[' | b'{', ..] if has_row_ends(ahead) => true,
-            _ => {
-                let below = message.get(line_start..).unwrap_or_default();
-                let below = below.trim_ascii_start().split(|&byte| byte == b'\n').next();
-                below.is_some_and(|line| opens_with_a_cell(markup::bare(line).trim_ascii()))
-            }
-        };
-        has_rows.then(|| from..from + balanced_length(&message[from..]))
-    })
-}
-
-fn balanced_length(text: &[u8]) -> usize {
-    let mut depth = 0;
-    let end = text.iter().position(|byte| {
-        depth += i64::from(OPENING.contains(byte)) - i64::from(CLOSING.contains(byte));
-        depth == 0
-    });
-    end.unwrap_or(text.len())
 }

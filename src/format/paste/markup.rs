@@ -5,7 +5,7 @@ const LONGEST: usize = 200;
 
 /// What a mark does to the text that follows it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Tag {
+pub(super) enum Tag {
     OpensCode,
     ClosesCode,
     /// Markdown's, which both opens and closes.
@@ -15,7 +15,7 @@ pub(crate) enum Tag {
 }
 
 /// The tag that `text` starts with, and its length.
-pub(crate) fn tag(text: &[u8]) -> Option<(Tag, usize)> {
+pub(super) fn tag(text: &[u8]) -> Option<(Tag, usize)> {
     let (close, name) = match text {
         [b'`', b'`', b'`', ..] | [b'~', b'~', b'~', ..] => return Some((Tag::Fence, fence(text))),
         [b'`', ..] => return Some((Tag::Other, 1)),
@@ -44,27 +44,9 @@ fn fence(line: &[u8]) -> usize {
 }
 
 /// A line without the `> ` of each reply that quoted it.
-pub(crate) fn unquoted(mut line: &[u8]) -> &[u8] {
+pub(super) fn unquoted(mut line: &[u8]) -> &[u8] {
     while let Some(rest) = line.trim_ascii_start().strip_prefix(b">") {
         line = rest.strip_prefix(b" ").unwrap_or(rest);
     }
     line
-}
-
-/// A line without its quote marks, and without the tags at its start.
-pub(crate) fn after_tags(line: &[u8]) -> &[u8] {
-    let mut line = unquoted(line);
-    while let Some((_, length)) = tag(line.trim_ascii_start()) {
-        line = &line.trim_ascii_start()[length..];
-    }
-    line
-}
-
-/// A line without its quote marks, and without the tags at its ends.
-pub(crate) fn bare(line: &[u8]) -> &[u8] {
-    let line = after_tags(line);
-    let end = (line.len().saturating_sub(LONGEST)..line.len()).find(|&at| {
-        tag(&line[at..]).is_some_and(|(_, length)| line[at + length..].trim_ascii().is_empty())
-    });
-    &line[..end.unwrap_or(line.len())]
 }

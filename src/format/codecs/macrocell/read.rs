@@ -48,7 +48,7 @@ pub(crate) fn read(text: &mut Text<'_>, options: &ReadOptions) -> ReadResult<Loa
         }
         let line = text.line()?;
         match line.text {
-            _ if rules.takes(line.text) => rules.add(line),
+            _ if rules.take(line.number, line.text)? => Ok(()),
             [b'#', b'R' | b'r', rule @ ..] if is_value(line.text[1], rule) => {
                 metadata.set_rule(rule, Some(line.number))
             }

@@ -174,6 +174,15 @@ fn is_prose(text: &[u8]) -> bool {
             .any(|pair| pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase())
 }
 
+/// Whether this is a word of prose, with any punctuation, though its letters may all be cells.
+pub(crate) fn is_word(word: &[u8]) -> bool {
+    let letters = word.split(|byte| b"!.,".contains(byte)).next();
+    matches!(letters, Some([first, rest @ ..]) if first.is_ascii_alphabetic()
+        && !rest.is_empty()
+        && rest.iter().all(u8::is_ascii_lowercase)
+        && word.iter().any(|byte| byte.is_ascii_lowercase() && !b"bo".contains(byte)))
+}
+
 /// What follows `key =` at the start of `text`.
 pub(super) fn value_of<'a>(key: &[u8], text: &'a [u8]) -> Option<&'a [u8]> {
     let (start, rest) = text.trim_ascii_start().split_at_checked(key.len())?;
@@ -212,7 +221,6 @@ fn trim_separators(text: &[u8]) -> &[u8] {
 /// What some lines of RLE without a header hold, up to their `!`.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct BareData {
-    pub lines: usize,
     pub has_row_end: bool,
     pub has_count: bool,
     pub has_live_cell: bool,
@@ -223,7 +231,6 @@ pub(crate) struct BareData {
 pub(crate) fn bare_data(lines: &[&[u8]]) -> Option<BareData> {
     let (mut data, mut has_capitals) = (BareData::default(), false);
     'lines: for line in lines {
-        data.lines += 1;
         for byte in *line {
             match byte {
                 b'!' => {

@@ -6,6 +6,6 @@ mod preamble;
 mod read;
 mod write;
 
-pub(crate) use header::{bare_data, has_sizes_at, is_header, starts_header};
+pub(crate) use header::{BareData, bare_data, has_sizes_at, is_header, is_word, starts_header};
 pub(crate) use read::read;
 pub(crate) use write::write;

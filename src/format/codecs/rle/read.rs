@@ -1,20 +1,18 @@
-//! Reads one of the patterns in an RLE file.
+//! Reads an RLE pattern.
 
-use memchr::{memchr, memchr2, memrchr};
+use memchr::{memchr, memrchr};
 
 use super::{
-    header::{self, Header, starts_header},
+    header::{Header, starts_header},
     parallel,
     preamble::{self, Preamble},
 };
 use crate::{
     format::{
-        Format, Loaded, ReadError, ReadErrorKind, ReadOptions, Warning,
+        ReadError, ReadErrorKind, ReadOptions,
         codecs::metadata::Metadata,
         error::ReadResult,
-        input::text::{self, LINE_START, NO_BREAK_SPACE, Text},
-        paste::markup,
-        rules::embedded::RuleSections,
+        input::text::{LINE_START, NO_BREAK_SPACE, Text},
         runs::{
             parallel::Workers,
             reader::{Letters, RunReader, StateReader},
@@ -51,14 +49,8 @@ enum Stop {
     AtState,
 }
 
-/// What a file holds besides patterns.
-#[derive(Default)]
-struct Between {
-    has_prose: bool,
-    rules: RuleSections,
-}
-
-pub(crate) fn read(text: &mut Text<'_>, options: &ReadOptions) -> ReadResult<Loaded> {
+/// Reads as far as the final `!`. The caller finishes the pattern, since its rule may stand below it.
+pub(crate) fn read(text: &mut Text<'_>, options: &ReadOptions) -> ReadResult<(Metadata, States)> {
     let mut preamble = Preamble::new(Metadata::new(options));
     while let Some(first @ (b'#' | b'!')) = text.skip_space()? {
         // A `!` alone is an empty pattern, and with more on its line it is a comment.
@@ -71,39 +63,6 @@ pub(crate) fn read(text: &mut Text<'_>, options: &ReadOptions) -> ReadResult<Loa
             None => preamble.add(line)?,
         }
     }
-    let index = options.index.unwrap_or(1);
-    let mut between = Between::default();
-    for seen in 1..index {
-        skip_data(text)?;
-        let next = next_preamble(text, options, &mut between)?;
-        preamble = next.ok_or_else(|| ReadError::no_such_pattern(index, seen))??;
-    }
-    let (mut metadata, cells) = read_pattern(text, preamble, options)?;
-
-    // Reading to the end also checks a gzip stream's length and sum.
-    let mut count = index;
-    while next_preamble(text, options, &mut between)?.is_some() {
-        skip_data(text)?;
-        count += 1;
-    }
-    if let Some((rules, line)) = between.rules.found() {
-        metadata.rule.look_in(rules, line)?;
-    }
-    let mut loaded = metadata.finish(Format::Rle, cells)?;
-    if between.has_prose {
-        loaded.omissions.push(Warning::TextAround);
-    }
-    if count > 1 && options.index.is_none() {
-        loaded.warnings.push(Warning::MorePatterns { count });
-    }
-    Ok(loaded)
-}
-
-fn read_pattern(
-    text: &mut Text<'_>,
-    preamble: Preamble,
-    options: &ReadOptions,
-) -> ReadResult<(Metadata, States)> {
     let Preamble {
         mut metadata,
         position,
@@ -314,79 +273,4 @@ fn check_complete(runs: &RunReader, size: Option<[u64; 2]>) -> ReadResult<()> {
         )),
         _ => Ok(()),
     }
-}
-
-/// Moves past a pattern without judging it: to its `!`, the next header or the end.
-fn skip_data(text: &mut Text<'_>) -> ReadResult<()> {
-    while text.skip_to(|bytes| memchr2(b'!', b'\n', bytes))? == Some(b'\n') {
-        while text.skip_space()? == Some(b'#') {
-            text.skip_to(|bytes| memchr(b'\n', bytes))?;
-        }
-        if starts_header(&text.peek_line()?) {
-            break;
-        }
-    }
-    Ok(())
-}
-
-/// Moves to the next header, past any prose, and returns the `#` lines just before it. A fault in
-/// them matters only if that pattern is read.
-fn next_preamble(
-    text: &mut Text<'_>,
-    options: &ReadOptions,
-    Between { has_prose, rules }: &mut Between,
-) -> ReadResult<Option<ReadResult<Preamble>>> {
-    let fresh = || Ok(Preamble::new(Metadata::new(options)));
-    let mut preamble = None;
-    while let Some(first) = text.skip_space()? {
-        if first == b'#' {
-            let line = text.line()?;
-            if rules.is_open {
-                rules.add(line)?;
-            }
-            let so_far = preamble.unwrap_or_else(fresh);
-            preamble = Some(so_far.and_then(|mut so_far| so_far.add(line).map(|()| so_far)));
-            continue;
-        }
-        if (rules.is_open || first == b'@') && rules.takes(&text.peek_line()?) {
-            rules.is_open = !(matches!(first, b'x' | b'X') && is_at_header(text)?)
-                && markup::tag(&text.peek_line()?).is_none();
-            if rules.is_open {
-                rules.add(text.line()?)?;
-                preamble = None;
-                continue;
-            }
-        }
-        // Old editors end a file with Ctrl-Z.
-        if matches!(first, b'!' | b'>' | 0x1a) {
-            text.consume(1);
-            continue;
-        }
-        let line = text.peek_line()?;
-        if let Some((_, length)) = markup::tag(&line) {
-            text.consume(length);
-            continue;
-        }
-        let is_mark =
-            |&at: &usize| header::has_sizes_at(&line, at) || markup::tag(&line[at..]).is_some();
-        match (0..line.len()).find(is_mark) {
-            Some(0) if is_at_header(text)? => return Ok(Some(preamble.unwrap_or_else(fresh))),
-            Some(at) => text.consume(at.max(1)),
-            None => text.consume(line.len()),
-        }
-        (preamble, *has_prose) = (None, true);
-    }
-    *has_prose |= preamble.is_some() && !rules.is_open;
-    Ok(None)
-}
-
-fn is_at_header(text: &mut Text<'_>) -> ReadResult<bool> {
-    const ENOUGH: usize = 256;
-    let ahead = text.peek(ENOUGH)?;
-    let ahead = text::with_plain_spaces(&ahead[..ahead.len().min(ENOUGH)]);
-    let lines: Vec<_> = ahead
-        .split(|&byte| byte == b'\n')
-        .map(markup::bare)
-        .collect();
-    Ok(header::is_header(&lines))
 }
