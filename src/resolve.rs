@@ -166,7 +166,7 @@ fn named(name: &str, options: &ReadOptions) -> Result<Option<Pattern>, ReadError
     // What the planes of a code mean depends on the number of states.
     let known = rule.iter().flatten().chain(&options.rule).next();
     let planes = known.filter(|rule| rule.states() > 2);
-    let planes = planes.and_then(|rule| analysis::multistate::apgcode::read(code, rule));
+    let planes = planes.and_then(|rule| analysis::read_under(code, rule));
     match (
         planes.map_or_else(|| analysis::from_apgcode(code), Ok),
         rule,

@@ -20,6 +20,12 @@ use crate::{
 /// Coordinates and generations stay below this, so that their sums fit in 64 bits.
 pub(crate) const FAR: u64 = 1 << 60;
 
+/// About the most memory that following a list of cells takes, for each of them.
+pub(crate) const BYTES_PER_CELL: usize = 160;
+
+/// How many cells are stepped between two looks at the clock.
+const CELLS_PER_CHECK: usize = 1 << 14;
+
 /// The memory of an analysis whose options name none.
 const DEFAULT_MEMORY: usize = 2 << 30;
 
@@ -262,6 +268,27 @@ impl Runner<'_> {
         let mut universe = self.load(pattern)?;
         self.advance(&mut universe, generations)?;
         self.reserving(universe.memory_used())?.copy(&universe)
+    }
+}
+
+/// Looks at the clock once in a while, in loops whose turns may be too short to do so in each.
+pub(crate) struct ClockCheck<'a> {
+    pub runner: &'a Runner<'a>,
+    spent: usize,
+}
+
+impl<'a> ClockCheck<'a> {
+    pub fn new(runner: &'a Runner<'a>) -> Self {
+        Self { runner, spent: 0 }
+    }
+
+    pub fn spend(&mut self, cells: usize) -> OrHalt<()> {
+        self.spent += cells;
+        if self.spent >= CELLS_PER_CHECK {
+            self.spent = 0;
+            self.runner.check()?;
+        }
+        Ok(())
     }
 }
 

@@ -5,7 +5,10 @@ use num_integer::Integer;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    budget::Budget, fate::analyze::analyze_within, objects::survey, orbit::list_rule::sorted,
+    budget::Budget,
+    fate::analyze::analyze_within,
+    objects::survey::ObjectFinder,
+    orbit::{CellList, ListRule},
     transform::Transform,
 };
 use crate::{
@@ -262,11 +265,20 @@ fn objects_rewound(
     {
         return Ok(None);
     }
-    let (finder, objects, active) = survey(pattern, budget)?;
+    let (mut finder, cells) = (
+        ObjectFinder::new(ListRule::of(pattern)),
+        CellList::of(pattern)?,
+    );
+    let survey = budget.run(|runner| finder.survey_all(pattern, &cells, runner))?;
+    if survey.active().next().is_some() {
+        return Ok(None);
+    }
     let time = -i64::try_from(generations).unwrap_or_default();
+    let objects: Vec<_> = survey.into_objects().collect();
     let cells = objects.iter().flat_map(|it| it.at(time, &finder.plane));
-    let earlier = || Pattern::from_iter(sorted(cells)).with_rule(pattern.rule().clone());
-    Ok(active.is_empty().then(earlier))
+    Ok(Some(
+        Pattern::from_iter(cells).with_rule(pattern.rule().clone()),
+    ))
 }
 
 fn refusal(reason: String) -> Error {

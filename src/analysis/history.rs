@@ -1,24 +1,23 @@
-//! History's markings never settle behind a ship, and decide nothing. A fate is that of the live cells.
+//! Under History and Super a ship leaves markings for ever, and they affect no cell. So they are
+//! dropped before a pattern is analysed.
 
 use crate::{
-    analysis::{Fate, Kind},
     base::error::{Error, Result},
     pattern::Pattern,
-    rule::{Family, Rule, WALL},
+    rule::{Family, WALL},
 };
 
 /// A pattern under History or Super as only its live cells and its walls.
 pub struct Unmarked {
     /// Any walls are in state 2 of a table.
     pub pattern: Pattern,
-    walls: u64,
-    rule: Rule,
+    pub walls: u64,
 }
 
 impl Unmarked {
     /// `None` under any other rule, or with Super's further states, which engines refuse.
     pub fn of(pattern: &Pattern) -> Result<Option<Self>> {
-        let rule = pattern.rule().clone();
+        let rule = pattern.rule();
         let Family::History { .. } = rule.family() else {
             return Ok(None);
         };
@@ -37,28 +36,7 @@ impl Unmarked {
         };
         let unmarked = unmarked.ok_or_else(|| Error::too_large("the rule has too many cases"))?;
         let pattern = pattern.clone().with_rule(unmarked).with_cell_states(cells);
-        Ok(Some(Self {
-            pattern,
-            walls,
-            rule,
-        }))
-    }
-
-    /// The original pattern's fate, given this one's.
-    pub fn fate(self, mut fate: Fate) -> Fate {
-        for cells in [&mut fate.population, &mut fate.final_population]
-            .into_iter()
-            .flatten()
-        {
-            *cells -= self.walls;
-        }
-        if fate.final_population == Some(0) {
-            (fate.kind, fate.period, fate.dx, fate.dy) = (Kind::Dies, None, None, None);
-        }
-        Fate {
-            rule: self.rule,
-            ..fate
-        }
+        Ok(Some(Self { pattern, walls }))
     }
 }
 

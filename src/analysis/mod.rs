@@ -21,7 +21,6 @@ mod compose;
 pub(crate) mod fate;
 mod find;
 mod history;
-pub(crate) mod multistate;
 pub(crate) mod objects;
 pub(crate) mod orbit;
 mod transform;
@@ -36,12 +35,15 @@ pub use fate::{
 };
 pub use find::{Match, Matches, find, find_within};
 pub use objects::apgcode::{ParseApgcodeError, from_apgcode};
-pub(crate) use objects::apgcode_orbit::{objects_of, speed_of};
 pub use objects::{
     ActiveRegion, Inventory, PlacedObject,
     figures::Figures,
     names::{common_name, in_words},
     objects, objects_within,
+};
+pub(crate) use objects::{
+    apgcode::read_under,
+    apgcode_orbit::{objects_of, speed_of},
 };
 pub use transform::Transform;
 

@@ -4,7 +4,7 @@ use std::{fmt, str::FromStr};
 
 use serde::{Deserialize, Serialize};
 
-use super::orbit::list_rule::Orientation;
+use super::orbit::Orientation;
 use crate::{
     base::{error::Error, geometry::Cell, quote::quoted},
     pattern::Pattern,

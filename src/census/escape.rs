@@ -14,11 +14,7 @@ use crate::{
     analysis::{
         budget::{OrHalt, Runner},
         objects::split::Splitter,
-        orbit::{
-            Orbit,
-            cluster::REACH,
-            list_rule::{ListRule, Shift},
-        },
+        orbit::{ListRule, Orbit, REACH, Shift},
     },
     base::geometry::Cell,
     kernel::{SIDE, dispatch},
@@ -145,7 +141,7 @@ impl Glider {
         let cells = (0..9)
             .filter(|at| shape >> at & 1 == 1)
             .map(|at| Cell::new(at % 3, at / 3));
-        let orbit = Orbit::find(&cells.collect::<Vec<_>>(), GLIDER_PERIOD, rule, &runner)?;
+        let orbit = Orbit::find(&Vec::from_iter(cells).into(), GLIDER_PERIOD, rule, &runner)?;
         let is_glider = |orbit: &Orbit| {
             orbit.period == GLIDER_PERIOD && (orbit.shift.0 * orbit.shift.1).abs() == 1
         };

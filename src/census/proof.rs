@@ -11,14 +11,9 @@ use hashbrown::HashMap;
 use super::strips::{Lanes, SLOT_STRIPS, SoupStrips, Strip, cell_at, eights, members, occupied};
 use crate::{
     analysis::{
-        budget::{OrHalt, Runner},
+        budget::{BYTES_PER_CELL, OrHalt, Runner},
         fate::ash::{Ash, OrbitCache, Part, Proof, ProofFailure},
-        objects::split::BYTES_PER_CELL,
-        orbit::{
-            Orbit,
-            cluster::{REACH, clusters},
-            list_rule::{ListRule, sorted},
-        },
+        orbit::{ListRule, Orbit, REACH, clusters, sorted},
     },
     base::geometry::Cell,
     kernel::{HALO, SIDE, Window, dispatch},
@@ -191,7 +186,8 @@ impl Prover {
                     let rows = (0..32).map(|y| (y as i64, shape[y % 4][y / 4]));
                     let cells = rows
                         .flat_map(|(y, row)| ones(row.into()).map(move |x| Cell::new(x.into(), y)));
-                    let Some(part) = orbits.part(cells.collect(), longest, runner)? else {
+                    let Some(part) = orbits.part(Vec::from_iter(cells).into(), longest, runner)?
+                    else {
                         return Ok(false);
                     };
                     self.parts.push(part);
@@ -205,7 +201,7 @@ impl Prover {
             self.found.push((index, *corner));
         }
         for cells in large {
-            let Some(part) = orbits.part(cells, longest, runner)? else {
+            let Some(part) = orbits.part(cells.into(), longest, runner)? else {
                 return Ok(false);
             };
             self.found.push((self.parts.len(), Cell::default()));
@@ -271,7 +267,7 @@ impl Prover {
                 self.envelope[strip].0[y % 4][y / 4] = 0;
             }
         }
-        clusters(&sorted(cells), &sorted(envelope))
+        clusters(&sorted(cells), envelope, 1)
     }
 }
 

@@ -25,7 +25,7 @@ use crate::{
             lifespan::lifespan,
         },
         objects::split::Splitter,
-        orbit::list_rule::ListRule,
+        orbit::ListRule,
     },
     base::{error::Error, interrupt::CancelToken},
     engine::Options,

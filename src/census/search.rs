@@ -24,7 +24,7 @@ use super::{
     tally::Tally,
 };
 use crate::{
-    analysis::multistate::check_apgcodes,
+    analysis::objects::apgcode::check_apgcodes,
     base::{error::Error, interrupt::CancelToken},
     kernel::Kernel,
     rule::Rule,

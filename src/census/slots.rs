@@ -13,7 +13,7 @@ use crate::{
         budget::{OrHalt, Runner},
         fate::ash::{OrbitCache, ProofFailure},
         objects::split::Splitter,
-        orbit::list_rule::ListRule,
+        orbit::ListRule,
     },
     kernel::Kernel,
     pattern::{Blocks, Pattern},

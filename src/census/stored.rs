@@ -13,7 +13,7 @@ use super::{
     tally::{Count, Tally},
 };
 use crate::{
-    analysis::{objects_of, orbit::list_rule::ListRule},
+    analysis::{objects_of, orbit::ListRule},
     pattern::Pattern,
     rule::Rule,
 };

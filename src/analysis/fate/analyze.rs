@@ -18,16 +18,12 @@ use crate::{
     analysis::{
         budget::{Budget, FAR, Halt, Limit, OrHalt, Runner, bytes},
         history::Unmarked,
-        multistate,
         objects::{
-            apgcode::{Canonical, Class, fits},
+            apgcode::{Body, Name, fits, has_apgcodes},
             figures::Figures,
             split::Splitter,
         },
-        orbit::{
-            Orbit,
-            list_rule::{ListRule, listed},
-        },
+        orbit::{CellList, ListRule, Orbit, listed},
     },
     base::error::Result,
     pattern::Pattern,
@@ -59,8 +55,14 @@ pub fn analyze(pattern: &Pattern) -> Result<Fate> {
 /// Cells lie outside the rule's grid, or the chosen engine cannot run the pattern.
 pub fn analyze_within(pattern: &Pattern, budget: &Budget) -> Result<Fate> {
     if let Some(unmarked) = Unmarked::of(pattern)? {
-        let fate = analyze_within(&unmarked.pattern, budget)?;
-        return Ok(unmarked.fate(fate));
+        let mut fate = analyze_within(&unmarked.pattern, budget)?;
+        let counts = fate.population.iter_mut().chain(&mut fate.final_population);
+        counts.for_each(|cells| *cells -= unmarked.walls);
+        if fate.final_population == Some(0) {
+            (fate.kind, fate.period, fate.dx, fate.dy) = (Kind::Dies, None, None, None);
+        }
+        fate.rule = pattern.rule().clone();
+        return Ok(fate);
     }
     let (pattern, runner) = (near_origin(pattern), budget.start());
     let (mut history, mut population) = (Vec::new(), None);
@@ -132,13 +134,9 @@ fn small_apgcode(pattern: &Pattern) -> Option<String> {
         return None;
     }
     let (rule, cells) = (ListRule::of(pattern), listed(pattern)?);
-    let orbit = Orbit::find(&cells, LONGEST_PERIOD, &rule, &Runner::default()).ok()??;
-    let symmetries = rule.symmetries();
-    let mut canonical = Canonical::new(&symmetries);
-    orbit
-        .phases(&rule)
-        .for_each(|(_, phase)| canonical.consider(&phase));
-    Some(canonical.code(Class::of(cells.len() as u64, orbit.period, orbit.moves())))
+    let runner = Runner::default();
+    let orbit = Orbit::find(&cells, LONGEST_PERIOD, &rule, &runner).ok()??;
+    Some(Name::of(&orbit, &rule, &runner).ok()?.code)
 }
 
 /// A fate is the same anywhere along an infinite axis, and the proofs need room in 64 bits.
@@ -208,48 +206,41 @@ fn settled_fate(
     });
     if start.is_empty() {
         fate.apgcode = Some("xs0_0".into());
-    } else if ending.rule.multistate().is_some() {
-        if let Some(cycle) = cycle.filter(|cycle| lifespan == 0 && cycle.period <= MAX_PHASES) {
-            let code = multistate::apgcode::of_pattern(start, cycle.period, &ending.rule, runner);
-            fate.apgcode = if_affordable(code)?;
-            fate.figures = if_affordable(Figures::of(start, cycle.period, moves, runner))?;
-        }
     } else if let Some(Recurrence { period, .. }) = cycle.filter(|_| lifespan == 0) {
-        let class = Class::of(population, period, moves);
-        let canonical = if_affordable(canonical(&ending.rule, start, period, &splitter, runner))?;
-        fate.apgcode = canonical.map(|canonical| canonical.code(class));
+        let body = if_affordable(best_body(start, period, &ending.rule, runner))?;
+        fate.apgcode = body.map(|body| body.code(population, period, moves));
         fate.figures = if_affordable(Figures::of(start, period, moves, runner))?;
     }
     Ok(fate)
 }
 
-/// The best spelling of a pattern with this period on the unbounded plane.
-fn canonical<'a>(
-    rule: &ListRule,
+/// The best spelling of a pattern with this period, if it has an apgcode. An engine steps it, since
+/// it may be too large to list.
+fn best_body(
     start: &Pattern,
     period: u64,
-    splitter: &'a Splitter,
+    rule: &ListRule,
     runner: &Runner,
-) -> OrHalt<Option<Canonical<'a>>> {
-    if rule.grid.is_some() || period > MAX_PHASES {
+) -> OrHalt<Option<Body>> {
+    if rule.grid.is_some() || !has_apgcodes(start.rule()) || period > MAX_PHASES {
         return Ok(None);
     }
-    let mut canonical = Canonical::new(splitter.symmetries());
+    let mut best = Body::Oversized;
     let mut universe = runner.load(start)?;
     for time in 0..period {
         runner.advance(&mut universe, time.min(1))?;
         let Some(rect) = universe.bounds().and_then(|bounds| bounds.to_rect()) else {
             break;
         };
-        // A side grows by at most 2 a generation, so no phase is much smaller than this one.
-        let least = |side: u64| side.saturating_sub(2 * period);
+        // A side grows by at most twice the range a generation, so no phase is much smaller than this one.
+        let least = |side: u64| side.saturating_sub(2 * rule.range() as u64 * period);
         if !fits(least(rect.width), least(rect.height)) {
             break;
         } else if fits(rect.width, rect.height) && rule.has_first_background(time) {
-            canonical.consider(&universe.cells_in(rect)?);
+            best = best.min(Body::of(&CellList::of(&universe.snapshot())?, rule));
         }
     }
-    Ok(Some(canonical))
+    Ok(Some(best))
 }
 
 /// A name that the budget has no room for is left out; the fate stands without it.

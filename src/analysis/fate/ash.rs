@@ -1,32 +1,25 @@
 //! The proof that a pattern has settled: it falls into parts that each repeat, and never meet.
 //!
-//! The envelope is every cell that lives in a window of generations. Its clusters share no
-//! neighbour, so through the window each runs as if alone. Parts of one velocity and whose cycles
-//! fit in the window therefore stay apart for ever. Every other pair is cleared by arithmetic on
-//! their bounding boxes.
+//! The parts are the clusters of an [envelope], so they are apart throughout its window. Those that have
+//! one velocity, and whose cycles fit in the window, therefore stay apart for ever. For every other pair,
+//! arithmetic on their bounding boxes must show that they never come within reach.
 
 use std::{ops::Range, sync::Arc};
 
-use hashbrown::HashMap;
+use hashbrown::{HashMap, hash_map::Entry};
 use num_integer::Integer;
 
 use crate::{
     analysis::{
-        budget::{OrHalt, Runner, bytes},
-        multistate::{self, StateCells},
-        objects::split::BYTES_PER_CELL,
+        budget::{BYTES_PER_CELL, ClockCheck, OrHalt, Runner},
         orbit::{
-            ClockCheck, Orbit,
-            cluster::{REACH, Sweep},
-            list_rule::{ListRule, Shift, can_list, moved},
+            CellList, ListRule, Orbit, REACH, Shift, Sweep, can_list, envelope, moved, square_of,
         },
     },
     base::geometry::Cell,
     pattern::{Block, Blocks, BlocksBuilder, Pattern},
 };
 
-/// The most cells in an envelope.
-const MAX_CELLS: u64 = 1 << 23;
 /// The most that a cache keeps from one proof to the next.
 const MAX_CACHE_BYTES: usize = 32 << 20;
 
@@ -64,9 +57,7 @@ pub(crate) type Proof = Result<Ash, ProofFailure>;
 #[derive(Debug)]
 pub(crate) struct OrbitCache {
     pub rule: ListRule,
-    orbits: HashMap<Vec<Cell>, Arc<Orbit>>,
-    /// The same under a rule that is not plain.
-    pub shapes: HashMap<StateCells, Arc<Orbit>>,
+    orbits: HashMap<CellList, Arc<Orbit>>,
     pub bytes: usize,
 }
 
@@ -75,7 +66,6 @@ impl OrbitCache {
         Self {
             rule,
             orbits: HashMap::new(),
-            shapes: HashMap::new(),
             bytes: 0,
         }
     }
@@ -89,15 +79,9 @@ impl OrbitCache {
     }
 
     /// The cells as a part, if they recur within `longest` generations.
-    pub fn part(
-        &mut self,
-        mut cells: Vec<Cell>,
-        longest: u64,
-        runner: &Runner,
-    ) -> OrHalt<Option<Part>> {
+    pub fn part(&mut self, cells: CellList, longest: u64, runner: &Runner) -> OrHalt<Option<Part>> {
         let Cell { x, y } = self.rule.projected(cells[0]);
-        cells.iter_mut().for_each(|at| *at = moved(*at, (-x, -y)));
-        let origin = (x, y);
+        let (cells, origin) = (cells.moved((-x, -y)), (x, y));
         if let Some(orbit) = self.orbits.get(&cells).cloned() {
             return Ok((orbit.period <= longest).then_some(Part { orbit, origin }));
         }
@@ -117,36 +101,27 @@ impl OrbitCache {
         let Some(mut envelope) = envelope(pattern, window, &runner.reserving(self.bytes)?)? else {
             return Ok(Err(ProofFailure::Aperiodic));
         };
-        if self.rule.multistate().is_some() {
-            return multistate::proof::prove(self, pattern, &envelope, window, runner);
-        } else if self.rule.grid.is_some() {
-            envelope = gathered(envelope.cells().map(|cell| self.rule.projected(cell)))?;
+        let (rule, range) = (self.rule.clone(), self.rule.range());
+        let place = |cell| square_of(rule.projected(cell), range);
+        if rule.grid.is_some() || range > 1 {
+            envelope = gathered(envelope.cells().map(place))?;
         }
-        let cells = pattern.occupied().to_blocks()?;
-        let runner =
-            runner.reserving(size_of_val(envelope.as_slice()) + size_of_val(cells.as_slice()))?;
-        self.prove_within(&mut cells.cells(), &mut envelope.cells(), window, &runner)
-    }
-
-    /// The same, given the pattern's cells and its projected envelope over the window.
-    fn prove_within(
-        &mut self,
-        cells: &mut dyn Iterator<Item = Cell>,
-        envelope: &mut dyn Iterator<Item = Cell>,
-        window: u64,
-        runner: &Runner,
-    ) -> OrHalt<Proof> {
+        let (cells, states) = (
+            pattern.occupied().to_blocks()?,
+            CellList::states_of(pattern, runner)?,
+        );
+        let held = size_of_val(envelope.as_slice()) + size_of_val(cells.as_slice());
+        let runner = &runner.reserving(held + size_of_val(&states[..]))?;
         self.trim(runner);
         let memory = runner.options.memory.unwrap_or(usize::MAX);
-        let rule = self.rule.clone();
-        let place = |cell| rule.projected(cell);
-        let (mut sweep, mut parts) = (Sweep::new(cells, envelope, &place), Vec::new());
+        let (mut cells, mut envelope) = (cells.cells(), envelope.cells());
+        let (mut sweep, mut parts) = (Sweep::new(&mut cells, &mut envelope, &place), Vec::new());
         while let Some(held) = sweep.read(memory / BYTES_PER_CELL + 1) {
             runner.check()?;
             runner.has_room_for(held * BYTES_PER_CELL + self.bytes + size_of_val(&parts[..]))?;
             for cluster in sweep.take_complete() {
                 // Even the shortest window lets gliders be recognised, to be cleared by their boxes.
-                match self.part(cluster, window.max(4), runner)? {
+                match self.part(states.select(cluster), window.max(4), runner)? {
                     Some(part) => parts.push(part),
                     None => return Ok(Err(ProofFailure::Aperiodic)),
                 }
@@ -155,29 +130,6 @@ impl OrbitCache {
         let bytes = self.bytes + size_of_val(&parts[..]);
         Ok(Ash::of(parts, window, &rule, runner)?.map(|ash| Ash { bytes, ..ash }))
     }
-}
-
-/// Every cell that lives in the pattern's first `window` generations, unless they are too many.
-pub(crate) fn envelope(pattern: &Pattern, window: u64, runner: &Runner) -> OrHalt<Option<Blocks>> {
-    let mut universe = runner.load(pattern)?;
-    let (mut blocks, mut merged) = (Vec::new(), 0);
-    for time in 0..window {
-        runner.advance(&mut universe, time.min(1))?;
-        let left = runner.reserving(universe.memory_used() + size_of_val(&blocks[..]))?;
-        let now = left.copy(&universe)?;
-        let added = (now.occupied().block_count() as usize).saturating_mul(size_of::<Block>());
-        left.reserving(bytes(&now))?.has_room_for(added)?;
-        blocks.extend_from_slice(now.occupied().to_blocks()?.as_slice());
-        if blocks.len() > merged + merged / 2 + 1024 {
-            let union = Blocks::new(blocks);
-            if union.population() > MAX_CELLS {
-                return Ok(None);
-            }
-            blocks = union.into_vec();
-            merged = blocks.len();
-        }
-    }
-    Ok(Some(Blocks::new(blocks)))
 }
 
 /// Cells as blocks. Neighbours that come one after another take no more room than their block.
@@ -242,21 +194,35 @@ impl Ash {
         ))
     }
 
-    /// The union of the parts at any time.
-    pub fn at(&self, time: i64, rule: &ListRule, runner: &Runner) -> OrHalt<Blocks> {
+    /// Whether `pattern` is the parts as they are at that time, which may be before time 0.
+    pub fn matches(
+        &self,
+        pattern: &Pattern,
+        time: i64,
+        rule: &ListRule,
+        runner: &Runner,
+    ) -> OrHalt<bool> {
         runner.has_room_for(self.parts.len() * 3 * size_of::<Block>())?;
         let (mut blocks, mut phases) = (BlocksBuilder::default(), HashMap::new());
-        let mut clock = ClockCheck::new(runner);
+        let (mut clock, states) = (
+            ClockCheck::new(runner),
+            CellList::states_of(pattern, runner)?,
+        );
         for Part { orbit, origin } in &self.parts {
             clock.spend(orbit.cells.len() * orbit.period as usize)?;
-            let phase = phases
-                .entry(Arc::as_ptr(orbit))
-                .or_insert_with(|| orbit.at(time, rule));
-            for &cell in &*phase {
-                blocks.add_cell(moved(cell, *origin))?;
+            let phase = match phases.entry(Arc::as_ptr(orbit)) {
+                Entry::Occupied(known) => known.into_mut(),
+                Entry::Vacant(new) => new.insert(orbit.at(time, rule, runner)?),
+            };
+            let cells = phase.iter().map(|&cell| moved(cell, *origin));
+            cells.clone().try_for_each(|cell| blocks.add_cell(cell))?;
+            if !states.is_empty() && !states.select(cells.collect()).has_states_of(phase) {
+                return Ok(false);
             }
         }
-        Ok(blocks.finish())
+        let blocks = blocks.finish();
+        Ok(pattern.population() == blocks.population().into()
+            && (pattern.occupied().to_blocks()).is_ok_and(|cells| *cells == blocks))
     }
 }
 

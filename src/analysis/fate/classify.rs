@@ -16,7 +16,7 @@ use super::{
 use crate::{
     analysis::{
         budget::{Budget, FAR, Halt, Limit, OrHalt, Runner, bytes, population},
-        orbit::list_rule::ListRule,
+        orbit::ListRule,
     },
     base::cycle::Cycle,
     pattern::Pattern,

@@ -5,19 +5,15 @@ use std::{ops::Range, sync::Arc};
 use num_integer::Integer;
 
 use super::{
-    ash::{Ash, Part},
+    ash::Ash,
     recurrence::{Recurrence, Snapshot},
     unroll::unrolled,
 };
 use crate::{
     analysis::{
-        budget::{OrHalt, Runner, bytes},
-        multistate,
-        objects::split::{BYTES_PER_CELL, Splitter},
-        orbit::{
-            Orbit,
-            list_rule::{ListRule, listed},
-        },
+        budget::{BYTES_PER_CELL, OrHalt, Runner, bytes},
+        objects::{apgcode::has_apgcodes, split::Splitter},
+        orbit::{ListRule, Orbit, listed},
     },
     pattern::Pattern,
 };
@@ -44,14 +40,8 @@ impl Ending {
     /// Whether `pattern`, which is generation `time`, is already the final objects and no more.
     pub fn is_reached(&self, pattern: &Pattern, time: u64, runner: &Runner) -> OrHalt<bool> {
         Ok(match &self.form {
-            Form::Parts(ash) if self.rule.multistate().is_some() => {
-                let time = time as i64 - self.time as i64;
-                multistate::proof::is_reached(ash, time, pattern, &self.rule, runner)?
-            }
             Form::Parts(ash) => {
-                let wound_back = ash.at(time as i64 - self.time as i64, &self.rule, runner)?;
-                pattern.population() == wound_back.population().into()
-                    && (pattern.occupied().to_blocks()).is_ok_and(|blocks| *blocks == wound_back)
+                ash.matches(pattern, time as i64 - self.time as i64, &self.rule, runner)?
             }
             Form::Whole(_, cycle) => {
                 let snapshot = Snapshot::new(pattern.clone(), time);
@@ -108,40 +98,31 @@ impl Ending {
 
     /// The apgcode of each object, if they can be named.
     pub fn objects(&self, splitter: &Splitter, runner: &Runner) -> OrHalt<Option<Vec<Arc<str>>>> {
-        if self.rule.multistate().is_some() {
-            return multistate::split::objects(self, splitter, runner);
-        }
         let whole;
         let orbits: Vec<&Orbit> = match &self.form {
+            Form::Parts(ash) if ash.parts.is_empty() => Vec::new(),
+            _ if !self.rule.for_engine.iter().all(has_apgcodes) => return Ok(None),
             Form::Parts(ash) => ash.parts.iter().map(|part| &*part.orbit).collect(),
             Form::Whole(pattern, Recurrence { period, .. }) => {
-                let is_small = pattern.population() * period <= MAX_CYCLE_CELLS.into();
-                let population = pattern.population().try_into().unwrap_or(usize::MAX);
-                runner.has_room_for(
-                    BYTES_PER_CELL.saturating_mul(population) * usize::from(is_small),
-                )?;
-                let cells = is_small
-                    .then(|| listed(pattern))
-                    .flatten()
-                    .unwrap_or_default();
+                if pattern.population() * period > MAX_CYCLE_CELLS.into() {
+                    return Ok(None);
+                }
+                let cells = pattern.population().try_into().unwrap_or(usize::MAX);
+                runner.has_room_for(BYTES_PER_CELL.saturating_mul(cells))?;
+                let cells = listed(pattern).unwrap_or_default();
                 whole = Orbit::find(&cells, *period, &self.rule, runner)?;
                 let Some(whole) = &whole else { return Ok(None) };
                 vec![whole]
             }
         };
         let mut codes = Vec::with_capacity(2 * orbits.len());
-        let mut count = |orbit: &Orbit| {
-            splitter
-                .objects(orbit, runner)
-                .map(|found| codes.extend_from_slice(found))
-        };
         for orbit in orbits {
             if self.rule.grid.is_none() {
-                count(orbit)?;
+                codes.extend_from_slice(splitter.objects(orbit, runner)?);
             } else if let Some(parts) = unrolled(orbit, &self.rule, runner)? {
-                parts
-                    .iter()
-                    .try_for_each(|Part { orbit, .. }| count(orbit))?;
+                for part in &parts {
+                    codes.extend_from_slice(splitter.objects(&part.orbit, runner)?);
+                }
             } else {
                 return Ok(None);
             }

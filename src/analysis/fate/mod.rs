@@ -21,7 +21,7 @@ use self::machine::Machine;
 use super::{
     budget::Limit,
     objects::{figures::Figures, names::in_words},
-    orbit::list_rule::Shift,
+    orbit::Shift,
 };
 use crate::{pattern::Pattern, rule::Rule};
 

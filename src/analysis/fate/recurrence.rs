@@ -6,7 +6,7 @@ use num_bigint::BigInt;
 use crate::{
     analysis::{
         budget::{OrHalt, Runner, population},
-        orbit::list_rule::{ListRule, Shift},
+        orbit::{ListRule, Shift},
     },
     base::geometry::{Bounds, Cell},
     pattern::Pattern,

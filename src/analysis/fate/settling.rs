@@ -18,7 +18,7 @@ use crate::{
     analysis::{
         budget::{Budget, FAR, Halt, Limit, OrHalt, Runner, bytes, population},
         history::unmarked,
-        orbit::list_rule::ListRule,
+        orbit::ListRule,
     },
     base::{
         error::{Error, Result},
@@ -200,7 +200,7 @@ fn classify(now: &Pattern, age: u64, runner: Runner) -> OrHalt<Option<Ending>> {
 
 /// The same with a guess at the longest period, which needs one engine less.
 fn prove_at_once(now: &Pattern, age: u64, runner: Runner) -> OrHalt<Option<Ending>> {
-    if now.rule().finite_grid().is_some() || !now.rule().is_plain() {
+    if now.rule().finite_grid().is_some() {
         return Err(Halt::Limit(Limit::Memory));
     }
     let (rule, window) = (ListRule::of(now), (age / 1024).clamp(16, 1024));

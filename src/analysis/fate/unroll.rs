@@ -6,13 +6,8 @@
 use super::ash::{OrbitCache, Part};
 use crate::{
     analysis::{
-        budget::{OrHalt, Runner},
-        objects::split::BYTES_PER_CELL,
-        orbit::{
-            ClockCheck, Orbit,
-            cluster::{REACH, clusters},
-            list_rule::{ListRule, extent, moved, sorted},
-        },
+        budget::{BYTES_PER_CELL, ClockCheck, OrHalt, Runner},
+        orbit::{ListRule, Orbit, REACH, clusters, extent, moved, sorted},
     },
     base::geometry::Cell,
 };
@@ -35,11 +30,11 @@ pub(crate) fn unrolled(
             runner.has_room_for(4 * (envelope.len() + cells.len()) * BYTES_PER_CELL)?;
             envelope = sorted(envelope.into_iter().chain(cells));
         }
-        let mut found = clusters(&torus.tiled(&orbit.cells), &torus.tiled(&envelope));
+        let mut found = clusters(&torus.tiled(&orbit.cells), torus.tiled(&envelope), 1);
         found.retain(|cluster| torus.is_chosen_copy(cluster));
         let parts = found
             .into_iter()
-            .map(|cells| plane.part(cells, window, runner).transpose());
+            .map(|cells| plane.part(cells.into(), window, runner).transpose());
         if let Some(parts) = parts.collect::<Option<OrHalt<Vec<_>>>>().transpose()?
             && agree(&parts, orbit, rule, runner)?
         {
@@ -52,14 +47,8 @@ pub(crate) fn unrolled(
 /// Whether the parts, each alone on the plane, make up the orbit in each generation of its period.
 fn agree(parts: &[Part], orbit: &Orbit, rule: &ListRule, runner: &Runner) -> OrHalt<bool> {
     let (plane, torus) = (rule.unbounded(), Torus::of(rule));
-    let placed = |part: &Part| {
-        part.orbit
-            .cells
-            .iter()
-            .map(|&at| moved(at, part.origin))
-            .collect()
-    };
-    let mut alone: Vec<Vec<Cell>> = parts.iter().map(placed).collect();
+    let placed = |part: &Part| part.orbit.cells.clone().moved(part.origin).to_vec();
+    let mut alone: Vec<_> = parts.iter().map(placed).collect();
     let mut clock = ClockCheck::new(runner);
     for (time, cells) in orbit.phases(rule) {
         clock.spend(cells.len())?;

@@ -7,11 +7,7 @@ use hashbrown::HashSet;
 use crate::{
     analysis::{
         budget::{OrHalt, Runner},
-        multistate::IsolatedRun,
-        orbit::{
-            ClockCheck,
-            list_rule::{ListRule, extent, moved, sorted},
-        },
+        orbit::{IsolatedRun, ListRule, extent, moved, sorted},
         transform::Transform,
     },
     base::{error::Error, geometry::Cell},
@@ -158,14 +154,9 @@ impl Variants {
 /// Each phase of one period, or the first alone if there is no period.
 fn phases(first: Vec<Cell>, rule: &ListRule, runner: &Runner) -> OrHalt<Vec<Vec<Cell>>> {
     let (mut held, mut phases) = (first.len(), vec![first]);
-    let mut clock = ClockCheck::new(runner);
-    let mut long_range = IsolatedRun::unless_plain(&phases[0], rule, runner)?;
+    let mut run = IsolatedRun::new(phases[0].clone().into(), 0, rule, runner);
     for time in 0..MAX_PERIOD {
-        let next = match &mut long_range {
-            Some(run) => run.step()?,
-            None => rule.step(&phases[time as usize], time),
-        };
-        clock.spend(next.len())?;
+        let next = run.cells_at(time + 1)?.to_vec();
         held += next.len();
         if (time + 1).is_multiple_of(rule.background_period())
             && rule.shift_between(&phases[0], &next).is_some()

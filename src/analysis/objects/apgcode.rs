@@ -1,16 +1,25 @@
 //! Apgcodes, the names that Catagolue gives to objects: `xs4_33` is the block.
 //!
 //! The body spells a phase in strips of five rows, a character to a column, with `z` between strips.
+//! Under a rule whose cells decay there is a body for each bit of a cell, with `_` between them. Bit 0
+//! is set in a live cell and bit 1 in a dying one, and the rest count the states that it has to go.
 
 use std::iter;
 
+use hashbrown::HashMap;
+
 use crate::{
-    analysis::orbit::list_rule::{Orientation, extent, sorted},
+    analysis::{
+        budget::{OrHalt, Runner},
+        orbit::{CellList, ListRule, Orbit, Orientation, extent},
+    },
     base::{
+        error::Error,
         geometry::{Cell, Extent},
         quote::quoted,
     },
     pattern::{Block, BlocksBuilder, Pattern},
+    rule::{Family, Rule},
 };
 
 const DIGITS: &[u8; 36] = b"0123456789abcdefghijklmnopqrstuvwxyz";
@@ -20,27 +29,86 @@ const SHORTEST_RUN: usize = 4;
 const LONGEST_RUN: usize = SHORTEST_RUN + DIGITS.len() - 1;
 /// Past these, an object is oversized, and its name has no body.
 const MAX_AREA: u128 = 40_000;
-pub(crate) const MAX_BODY: usize = 1280;
+const MAX_BODY: usize = 1280;
 
-/// The letter and number that an apgcode starts with.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Class(char, u64);
+/// Whether Catagolue has codes for this rule's objects.
+pub(crate) fn has_apgcodes(rule: &Rule) -> bool {
+    let is_decaying = matches!(
+        rule.family(),
+        Family::Generations { .. } | Family::LongRange(_)
+    );
+    rule.is_plain() || is_decaying && !rule.is_bounded()
+}
 
-impl Class {
-    pub fn of(population: u64, period: u64, moves: bool) -> Self {
-        match (moves, period) {
-            (true, _) => Self('q', period),
-            (false, 1) => Self('s', population),
-            (false, _) => Self('p', period),
-        }
+pub(crate) fn check_apgcodes(rule: &Rule) -> Result<(), Error> {
+    if has_apgcodes(rule) {
+        return Ok(());
+    }
+    let reason = format!(
+        "cannot name the objects of {rule}: that takes a two-state rule of range 1 or, on the unbounded plane, Generations or Larger than Life"
+    );
+    Err(Error::Unsupported { reason })
+}
+
+/// What spells one phase. Bodies sort from the best, which is the shortest and then the first in ASCII
+/// order, to that of an oversized phase.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Body {
+    Spelt(usize, String),
+    Oversized,
+}
+
+impl Body {
+    /// The best among the orientations that the rule keeps.
+    pub fn of(phase: &CellList, rule: &ListRule) -> Self {
+        let states = rule.for_engine.as_ref().map_or(2, Rule::states);
+        let spell_turned = |turn: &Orientation| {
+            let turned = |(cell, state)| (turn.apply(cell), bits_of(state, states));
+            spell(&phase.with_states().map(turned).collect::<Vec<_>>())
+        };
+        let bodies = rule.symmetries().iter().filter_map(spell_turned);
+        bodies
+            .map(|body| Self::Spelt(body.len(), body))
+            .fold(Self::Oversized, Self::min)
     }
 
-    pub fn code(self, body: Option<&str>) -> String {
-        let Self(letter, number) = self;
-        match body {
-            Some(body) => format!("x{letter}{number}_{body}"),
-            None => format!("ov_{letter}{number}"),
+    pub fn code(&self, population: u64, period: u64, moves: bool) -> String {
+        let (letter, number) = match (moves, period) {
+            (true, _) => ('q', period),
+            (false, 1) => ('s', population),
+            (false, _) => ('p', period),
+        };
+        match self {
+            Self::Spelt(_, body) => format!("x{letter}{number}_{body}"),
+            Self::Oversized => format!("ov_{letter}{number}"),
         }
+    }
+}
+
+/// An orbit's apgcode, and the phase that it spells.
+#[derive(Debug)]
+pub(crate) struct Name {
+    pub code: String,
+    /// The first time at which the orbit is in that phase, and the rectangle around it then.
+    pub time: u64,
+    pub extent: Extent,
+}
+
+impl Name {
+    pub fn of(orbit: &Orbit, rule: &ListRule, runner: &Runner) -> OrHalt<Self> {
+        let (mut run, mut best) = (orbit.run(rule, runner), None);
+        for time in (0..orbit.period).filter(|&time| rule.has_first_background(time)) {
+            let phase = run.cells_at(time)?;
+            // Mirror images tie, and their cells then decide.
+            let cells: Vec<_> = phase.clone().normalized().0.with_states().collect();
+            let rank = (Body::of(phase, rule), cells, time);
+            if best.as_ref().is_none_or(|(best, _)| rank < *best) {
+                best = extent(phase).map(|extent| (rank, extent));
+            }
+        }
+        let ((body, _, time), extent) = best.expect("an orbit has cells in each background");
+        let code = body.code(orbit.cells.len() as u64, orbit.period, orbit.moves());
+        Ok(Self { code, time, extent })
     }
 }
 
@@ -49,88 +117,54 @@ pub(crate) fn fits(width: u64, height: u64) -> bool {
     (u128::from(width) + 2).saturating_mul(u128::from(height) + 2) <= MAX_AREA
 }
 
-/// The best body so far: the shortest, and of those the first in ASCII order.
-pub(crate) struct Canonical<'a> {
-    symmetries: &'a [Orientation],
-    best: Option<String>,
-}
-
-impl<'a> Canonical<'a> {
-    pub fn new(symmetries: &'a [Orientation]) -> Self {
-        Self {
-            symmetries,
-            best: None,
-        }
-    }
-
-    pub fn consider(&mut self, phase: &[Cell]) {
-        for turn in self.symmetries {
-            let turned: Vec<_> = phase.iter().map(|&cell| turn.apply(cell)).collect();
-            let bodies = self.best.take().into_iter().chain(body(&turned));
-            self.best = bodies.min_by(|a, b| (a.len(), a).cmp(&(b.len(), b)));
-        }
-    }
-
-    /// The cells that the best body spells.
-    pub fn cells(&self) -> Option<Vec<Cell>> {
-        let mut cells = Vec::new();
-        read_body(self.best.as_ref()?, |cell| cells.push(cell)).ok()?;
-        Some(sorted(cells))
-    }
-
-    pub fn code(&self, class: Class) -> String {
-        class.code(self.best.as_deref())
+fn bits_of(state: u8, states: u16) -> u16 {
+    match state {
+        1 => 1,
+        _ => (states - 1 - u16::from(state)) << 2 | 2,
     }
 }
 
-/// The body of cells in any order, unless it is oversized.
-fn body(cells: &[Cell]) -> Option<String> {
-    body_within(cells, extent(cells)?)
-}
-
-/// The same, spelt from the corner of a rectangle around them.
-pub(crate) fn body_within(cells: &[Cell], extent: Extent) -> Option<String> {
-    let Extent {
-        left,
-        top,
-        right,
-        bottom,
-    } = extent;
-    let (width, height) = (right.abs_diff(left) + 1, bottom.abs_diff(top) + 1);
-    if !fits(width, height) {
-        return None;
-    }
-    let width = width as usize;
-    let mut columns = vec![0; width * height.div_ceil(STRIP as u64) as usize];
-    for cell in cells {
-        let (x, y) = (cell.x - left, cell.y - top);
-        columns[(y / STRIP) as usize * width + x as usize] |= 1 << (y % STRIP);
-    }
-    let mut body = String::new();
-    for strip in columns.chunks(width) {
-        let mut gap = 0;
-        for &column in strip {
-            if column == 0 {
-                gap += 1;
-                continue;
-            }
-            while gap > 0 {
-                let run = gap.min(LONGEST_RUN);
-                match run.checked_sub(SHORTEST_RUN) {
-                    Some(extra) => body.extend(['y', DIGITS[extra].into()]),
-                    None => body.push(['0', 'w', 'x'][run - 1]),
-                }
-                gap -= run;
-            }
-            body.push(DIGITS[column].into());
+/// The body of cells in any order, each with its bits, unless it is oversized.
+fn spell(cells: &[(Cell, u16)]) -> Option<String> {
+    let extent = cells.iter().map(|it| it.0.into()).reduce(Extent::union)?;
+    let (width, height) = Some(extent.size()).filter(|&(width, height)| fits(width, height))?;
+    let (width, mut body) = (width as usize, String::new());
+    for plane in 0..=cells.iter().map(|it| it.1).max()?.ilog2() {
+        let mut columns = vec![0; width * height.div_ceil(STRIP as u64) as usize];
+        for (cell, _) in cells.iter().filter(|it| it.1 >> plane & 1 == 1) {
+            let (x, y) = (cell.x - extent.left, cell.y - extent.top);
+            columns[(y / STRIP) as usize * width + x as usize] |= 1 << (y % STRIP);
         }
-        body.push('z');
+        (columns.chunks(width)).for_each(|strip| spell_strip(strip, &mut body));
+        body.truncate(body.trim_end_matches('z').len());
+        let is_empty = body.is_empty() || body.ends_with('_');
+        body += if is_empty { "0_" } else { "_" };
     }
-    body.truncate(body.trim_end_matches('z').len());
+    body.pop();
     (body.len() <= MAX_BODY).then_some(body)
 }
 
-pub(crate) fn read_body(body: &str, mut add: impl FnMut(Cell)) -> Result<(), String> {
+fn spell_strip(columns: &[usize], body: &mut String) {
+    let mut gap = 0;
+    for &column in columns {
+        if column == 0 {
+            gap += 1;
+            continue;
+        }
+        while gap > 0 {
+            let run = gap.min(LONGEST_RUN);
+            match run.checked_sub(SHORTEST_RUN) {
+                Some(extra) => body.extend(['y', DIGITS[extra].into()]),
+                None => body.push(['0', 'w', 'x'][run - 1]),
+            }
+            gap -= run;
+        }
+        body.push(DIGITS[column].into());
+    }
+    body.push('z');
+}
+
+fn read_body(body: &str, mut add: impl FnMut(Cell)) -> Result<(), String> {
     let value = |c: char| {
         let digit = c.to_digit(36).filter(|_| !c.is_ascii_uppercase());
         digit.ok_or_else(|| format!("{c:?} is not a digit or a lower-case letter"))
@@ -230,6 +264,29 @@ pub fn from_apgcode(code: &str) -> Result<Pattern, ParseApgcodeError> {
     }
     let name = crate::analysis::common_name(code).unwrap_or(code);
     Ok(Pattern::new().with_cells(blocks).with_name(name))
+}
+
+/// The cells that a code spells under a rule that has codes, if they are in states that it has.
+pub(crate) fn read_under(code: &str, rule: &Rule) -> Option<Pattern> {
+    let (prefix, body) = code.split_once('_')?;
+    let is_prefix = matches!(
+        prefix.as_bytes(),
+        [b'x', b's' | b'p' | b'q', b'0'..=b'9', ..]
+    );
+    if !is_prefix || !has_apgcodes(&rule.clone().unbounded()) {
+        return None;
+    }
+    let mut cells = HashMap::<Cell, u16>::new();
+    for (plane, body) in (0..).zip(body.split('_')) {
+        let bit = 1u16.checked_shl(plane)?;
+        read_body(body, |cell| *cells.entry(cell).or_default() |= bit).ok()?;
+    }
+    let all = (1..rule.states()).map(|state| (bits_of(state as u8, rule.states()), state as u8));
+    let states: HashMap<_, _> = all.collect();
+    let cell = |(cell, bits)| Some((cell, *states.get(&bits)?));
+    let cells: Vec<_> = cells.into_iter().map(cell).collect::<Option<_>>()?;
+    let pattern = Pattern::new().with_rule(rule.clone()).with_name(code);
+    Some(pattern.with_cell_states(cells)).filter(|pattern| !pattern.is_empty())
 }
 
 /// Text that was refused as an apgcode. Its message quotes the text and gives the cause.

@@ -1,15 +1,11 @@
 //! What an apgcode's cells do under a rule.
 
-use super::{apgcode::from_apgcode, split::Splitter};
+use super::{apgcode::read_under, split::Splitter};
 use crate::{
     analysis::{
         budget::Runner,
         fate::speed,
-        multistate,
-        orbit::{
-            Orbit,
-            list_rule::{ListRule, listed},
-        },
+        orbit::{ListRule, Orbit, listed},
     },
     rule::Rule,
 };
@@ -25,7 +21,7 @@ pub(crate) fn speed_of(code: &str, rule: &Rule) -> Option<String> {
 
 /// The proper codes of the objects that a code spells.
 pub(crate) fn objects_of(code: &str, rule: &Rule) -> Option<Vec<String>> {
-    let (orbit, plane) = rule.is_plain().then(|| orbit_of(code, rule))??;
+    let (orbit, plane) = orbit_of(code, rule)?;
     let codes = Splitter::new(&plane)
         .objects(&orbit, &Runner::default())
         .ok()?;
@@ -33,20 +29,13 @@ pub(crate) fn objects_of(code: &str, rule: &Rule) -> Option<Vec<String>> {
 }
 
 fn orbit_of(code: &str, rule: &Rule) -> Option<(Orbit, ListRule)> {
-    let pattern = match rule.is_plain() {
-        true => from_apgcode(code).ok()?.with_rule(rule.clone()),
-        false => multistate::apgcode::read(code, rule)?,
-    };
+    let pattern = read_under(code, rule)?;
     let (plane, cells) = (ListRule::of(&pattern).unbounded(), listed(&pattern)?);
     let period: u64 = match code.split_once('_')?.0.split_at_checked(2)? {
         ("xs", _) => 1,
         (_, period) => period.parse().ok()?,
     };
     let longest = period.min(MAX_CELLS / cells.len().max(1) as u64);
-    let runner = Runner::default();
-    let orbit = match rule.is_plain() {
-        true => Orbit::find(&cells, longest, &plane, &runner),
-        false => multistate::orbit::find(&pattern.cell_states().ok()?, longest, &plane, &runner),
-    };
+    let orbit = Orbit::find(&cells, longest, &plane, &Runner::default());
     Some((orbit.ok()??, plane))
 }

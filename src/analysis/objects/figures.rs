@@ -3,19 +3,14 @@
 use hashbrown::HashMap;
 use serde::{Deserialize, Serialize};
 
-use super::{split::BYTES_PER_CELL, survey::from_first_cell};
 use crate::{
     analysis::{
-        budget::{OrHalt, Runner},
-        multistate::IsolatedRun,
-        orbit::{
-            ClockCheck,
-            list_rule::{ListRule, Orientation, listed, sorted, visit_neighbourhoods},
-        },
+        budget::{BYTES_PER_CELL, ClockCheck, OrHalt, Runner},
+        orbit::{CellList, IsolatedRun, ListRule, Orientation, listed, sorted},
     },
     base::geometry::Cell,
     pattern::Pattern,
-    rule::{Neighbourhood, Rule, UsedTransitions},
+    rule::{Rule, UsedTransitions},
 };
 
 /// Figures are worked out if the first phase's population times the period is at most this.
@@ -85,10 +80,10 @@ impl Figures {
         };
         let (rule, mut clock) = (ListRule::of(pattern), ClockCheck::new(runner));
         runner.has_room_for(2 * cells.len() * BYTES_PER_CELL)?;
-        let image = |turn: Orientation| sorted(cells.iter().map(|&cell| turn.apply(cell)));
-        let turns = rule.symmetries().into_iter();
-        let images: Vec<_> = turns.map(|turn| from_first_cell(image(turn)).0).collect();
-        let mut long_range = IsolatedRun::unless_plain(&cells, &rule, runner)?;
+        let shape = |cells: Vec<Cell>| CellList::from(cells).normalized().0;
+        let image = |turn: &Orientation| shape(sorted(cells.iter().map(|&at| turn.apply(at))));
+        let images: Vec<_> = rule.symmetries().iter().map(image).collect();
+        let mut run = IsolatedRun::new(cells.clone(), 0, &rule, runner);
         let mut used = UsedTransitions::new(pattern.rule());
         let mut lives = HashMap::<Cell, u64>::new();
         let (mut changes, mut modulus, mut least, mut most) = (0, period, u64::MAX, 0);
@@ -99,7 +94,7 @@ impl Figures {
             if (1..modulus).contains(&time)
                 && time.is_multiple_of(rule.background_period())
                 && cells.len() == images[0].len()
-                && images.contains(&from_first_cell(cells.clone()).0)
+                && images.contains(&shape(cells.to_vec()))
             {
                 modulus = time;
             }
@@ -107,17 +102,17 @@ impl Figures {
                 (cells.iter()).for_each(|&cell| *lives.entry(cell).or_default() += 1);
             }
             let is_odd = pattern.generation().bit(0) ^ (time % 2 == 1);
-            let next = match &mut long_range {
-                Some(run) => run.step()?,
-                None => step(&cells, &rule, time, |around| used.note(around, is_odd)),
+            let next = match rule.for_engine {
+                Some(_) => run.cells_at(time + 1)?.to_vec(),
+                None => rule.step_noting(&cells, time, |around| used.note(around, is_odd)),
             };
             let survivors = next.iter().filter(|cell| cells.binary_search(cell).is_ok());
             changes += cells.len() + next.len() - 2 * survivors.count();
-            cells = next;
+            cells = next.into();
         }
         let stator = lives.values().filter(|&&phases| phases == period).count() as u64;
         let rotor = lives.len() as u64 - stator;
-        let used = long_range.is_none().then_some(&used);
+        let used = rule.for_engine.is_none().then_some(&used);
         let (min_rule, max_rule) = used.and_then(|used| used.totalistic_range()).unzip();
         let (min_isotropic_rule, max_isotropic_rule) =
             used.and_then(|used| used.isotropic_range()).unzip();
@@ -135,29 +130,4 @@ impl Figures {
             max_isotropic_rule,
         }))
     }
-}
-
-/// The next generation, showing `note` each neighbourhood.
-fn step(
-    cells: &[Cell],
-    rule: &ListRule,
-    time: u64,
-    mut note: impl FnMut(Neighbourhood),
-) -> Vec<Cell> {
-    let with_images = rule.grid.map(|grid| {
-        let images = cells.iter().flat_map(|&cell| grid.images(cell));
-        sorted(cells.iter().copied().chain(images))
-    });
-    let (grid, transition) = (rule.grid.map(|it| it.extent()), rule.transition(time));
-    let mut next = Vec::with_capacity(cells.len());
-    visit_neighbourhoods(
-        with_images.as_deref().unwrap_or(cells),
-        |centre, around, _| {
-            if grid.is_none_or(|grid| grid.contains(centre)) {
-                note(around);
-                next.extend(transition.is_alive_next(around).then_some(centre));
-            }
-        },
-    );
-    next
 }

@@ -1,4 +1,4 @@
-//! The objects of one generation, each with its place and phase.
+//! Objects: their codes, names and figures, and the list of those in one generation.
 
 pub(crate) mod apgcode;
 pub(crate) mod apgcode_orbit;
@@ -6,6 +6,7 @@ pub(crate) mod common_names;
 pub(crate) mod figures;
 pub(crate) mod names;
 pub(crate) mod split;
+mod split_by_trial;
 pub(crate) mod survey;
 
 use num_bigint::BigUint;
@@ -13,30 +14,22 @@ use num_integer::Integer;
 use serde::{Deserialize, Serialize};
 
 use self::{
+    apgcode::check_apgcodes,
     names::common_name,
     survey::{ObjectFinder, Placed},
 };
 use super::{
-    budget::{Budget, bytes},
+    budget::{Budget, OrHalt, Runner, bytes},
     history::unmarked,
-    multistate,
-    orbit::{
-        Orbit,
-        cluster::clusters,
-        list_rule::{ListRule, Shift, can_list, extent, listed, moved},
-    },
+    orbit::{ListRule, Shift, clusters, extent, listed},
 };
 use crate::{
     base::{
         error::{Error, Result},
-        geometry::{Cell, Rect},
+        geometry::{Cell, Extent, Rect},
     },
     pattern::Pattern,
 };
-
-/// The cells that may be stepped in search of long periods: so many, and so many for each live one.
-const LEAST_EFFORT: u64 = 1 << 21;
-const EFFORT_PER_CELL: u64 = 80;
 
 /// What [`objects`] found. Both lists are sorted by y, then x.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -117,20 +110,24 @@ pub fn objects(pattern: &Pattern) -> Result<Inventory> {
 /// no apgcodes, or the budget ends.
 pub fn objects_within(pattern: &Pattern, budget: &Budget) -> Result<Inventory> {
     let pattern = &unmarked(pattern.clone())?;
-    let (mut objects, active) = match pattern.rule().is_plain() {
-        true => {
-            let (finder, objects, active) = survey(pattern, budget)?;
-            let describe = |object| PlacedObject::of(object, &finder);
-            (
-                objects.iter().map(describe).collect(),
-                clusters(&active, &active),
-            )
-        }
-        false => multistate_objects(pattern, budget)?,
-    };
+    check_apgcodes(pattern.rule())?;
+    pattern.check_grid()?;
+    let cells = listed(pattern).ok_or_else(|| {
+        Error::too_large("objects are listed only among 2^22 cells, within 2^60 of the origin")
+    })?;
+    let mut finder = ObjectFinder::new(ListRule::of(pattern));
+    let (mut objects, active) = budget.run(|runner| {
+        let runner = runner.reserving(bytes(pattern))?;
+        let survey = finder.survey_all(pattern, &cells, &runner)?;
+        let active: Vec<_> = survey.active().collect();
+        let describe = |object| PlacedObject::of(&object, &finder.plane, &runner);
+        let objects: OrHalt<Vec<_>> = survey.into_objects().map(describe).collect();
+        Ok((objects?, active))
+    })?;
+    let active = clusters(&active, active.iter().copied(), finder.plane.range());
     objects.sort_by_key(|object| (object.bounds.y, object.bounds.x));
     let region = |cells: Vec<Cell>| ActiveRegion {
-        bounds: rect(&cells),
+        bounds: extent(&cells).map(rect).unwrap_or_default(),
         population: cells.len() as u64,
     };
     let mut active: Vec<_> = active.into_iter().map(region).collect();
@@ -142,105 +139,32 @@ pub fn objects_within(pattern: &Pattern, budget: &Budget) -> Result<Inventory> {
     })
 }
 
-/// The objects, and the clusters of active cells, under a rule that is not plain.
-fn multistate_objects(
-    pattern: &Pattern,
-    budget: &Budget,
-) -> Result<(Vec<PlacedObject>, Vec<Vec<Cell>>)> {
-    multistate::check_apgcodes(pattern.rule())?;
-    if !can_list(pattern) {
-        return Err(too_large());
-    }
-    let found = budget
-        .run(|runner| multistate::objects::find(pattern, &runner.reserving(bytes(pattern))?))?;
-    let mut objects = Vec::new();
-    for (cluster, origin) in &found.objects {
-        let placed = |cells: &[Cell]| {
-            cells
-                .iter()
-                .map(|&cell| moved(cell, *origin))
-                .collect::<Vec<_>>()
-        };
-        objects.extend(cluster.iter().map(|it| {
-            let now = placed(&it.orbit.cells);
-            PlacedObject::new(&it.orbit, &it.apgcode, it.phase, &now, &|| {
-                placed(&it.spelt)
-            })
-        }));
-    }
-    Ok((objects, found.active))
-}
-
-fn too_large() -> Error {
-    Error::too_large("objects are listed only among 2^22 cells, within 2^60 of the origin")
-}
-
-/// The pattern's objects and its active cells, with the finder that knows their shapes.
-pub(super) fn survey(
-    pattern: &Pattern,
-    budget: &Budget,
-) -> Result<(ObjectFinder, Vec<Placed>, Vec<Cell>)> {
-    multistate::check_plain(pattern.rule())?;
-    pattern.check_grid()?;
-    let cells = listed(pattern).ok_or_else(too_large)?;
-    let effort = LEAST_EFFORT + EFFORT_PER_CELL * cells.len() as u64;
-    let mut finder = ObjectFinder::new(ListRule::of(pattern));
-    let survey = budget.run(|runner| {
-        let runner = runner.reserving(bytes(pattern))?;
-        let mut survey = finder.survey(&cells, |_| true, effort, &runner)?;
-        finder.add_about_to_collide(&mut survey, &runner)?;
-        Ok(survey)
-    })?;
-    let active = survey.active().collect();
-    Ok((finder, survey.into_objects().collect(), active))
-}
-
 impl PlacedObject {
-    fn of(object: &Placed, finder: &ObjectFinder) -> Self {
-        let (orbit, (apgcode, phase)) = (&object.shape.orbit, finder.name(&object.shape));
-        let spelt = || object.at(-(*phase as i64), &finder.plane).collect();
-        Self::new(
-            orbit,
-            apgcode,
-            *phase,
-            &object.cells().collect::<Vec<_>>(),
-            &spelt,
-        )
-    }
-
-    /// It has these cells `now`, and had those that its code spells `phase` generations ago.
-    fn new(
-        orbit: &Orbit,
-        apgcode: &str,
-        phase: u64,
-        now: &[Cell],
-        spelt: &dyn Fn() -> Vec<Cell>,
-    ) -> Self {
+    fn of(object: &Placed, rule: &ListRule, runner: &Runner) -> OrHalt<Self> {
+        let (orbit, name) = (&object.shape.orbit, object.shape.name(rule, runner)?);
         let (dx, dy) = orbit.shift;
         let lane = || {
-            let (Rect { x, y, .. }, common) = (rect(&spelt()), dx.gcd(&dy));
-            (x.checked_mul(dy / common)?).checked_sub(y.checked_mul(dx / common)?)
+            let (at, common) = (name.extent.shifted(object.origin), dx.gcd(&dy));
+            (at.left.checked_mul(dy / common)?).checked_sub(at.top.checked_mul(dx / common)?)
         };
-        Self {
-            apgcode: apgcode.into(),
-            name: common_name(apgcode).map(String::from),
-            bounds: rect(now),
+        let now = extent(&orbit.cells).map(|at| rect(at.shifted(object.origin)));
+        Ok(Self {
+            apgcode: name.code.clone(),
+            name: common_name(&name.code).map(String::from),
+            bounds: now.unwrap_or_default(),
             population: orbit.cells.len() as u64,
             period: orbit.period,
             dx,
             dy,
-            phase,
+            phase: (orbit.period - name.time) % orbit.period,
             direction: orbit.moves().then(|| direction(orbit.shift)),
             lane: orbit.moves().then(lane).flatten(),
-        }
+        })
     }
 }
 
-fn rect(cells: &[Cell]) -> Rect {
-    extent(cells).map_or_else(Rect::default, |at| {
-        let (width, height) = at.size();
-        Rect::new(at.left, at.top, width, height)
-    })
+fn rect(at: Extent) -> Rect {
+    Rect::new(at.left, at.top, at.size().0, at.size().1)
 }
 
 /// The point of the compass, of sixteen. Every oblique ship has one of the three-letter ones.

@@ -1,25 +1,22 @@
 //! Splitting an orbit into the objects that would each do the same alone.
 //!
-//! Cells that touch, in one generation or in two consecutive ones, form an island. Islands can only
-//! affect each other at a dead cell between them, by smothering a birth. So a way of grouping the
-//! islands works if, at each such junction, no group has a birth to itself.
+//! Cells that touch, in one generation or in two consecutive ones, form an island. Under a plain rule,
+//! islands can affect each other only at a dead cell between them, by preventing a birth there. Such a
+//! cell is a junction. A grouping of the islands works if no group, alone, has a birth at any junction.
+//! Under other rules, islands are joined [by trial](super::split_by_trial).
 
-use std::{
-    cell::{OnceCell, RefCell},
-    sync::Arc,
-};
+use std::{cell::RefCell, sync::Arc};
 
 use hashbrown::{HashMap, HashSet};
 
-use super::apgcode::{Canonical, Class};
+use super::{
+    apgcode::{Name, from_apgcode},
+    split_by_trial::groups_by_trial,
+};
 use crate::{
     analysis::{
-        budget::{OrHalt, Runner},
-        orbit::{
-            ClockCheck, Orbit,
-            cluster::{Sets, grouped, join_near},
-            list_rule::{ListRule, Orientation, bit, moved, visit_neighbourhoods},
-        },
+        budget::{BYTES_PER_CELL, ClockCheck, OrHalt, Runner},
+        orbit::{CellList, ListRule, Orbit, Sets, bit, grouped, join_near, visit_neighbourhoods},
     },
     base::geometry::Cell,
     rule::Neighbourhood,
@@ -33,29 +30,21 @@ const MAX_TRIES: u32 = 1 << 20;
 const MAX_KNOWN: usize = 1 << 10;
 const MAX_KNOWN_CELLS: usize = 32;
 
-/// About the most memory that following a list of cells takes, for each of them.
-pub(crate) const BYTES_PER_CELL: usize = 160;
-
 /// Gives orbits on the unbounded plane their objects' apgcodes.
 #[derive(Debug)]
 pub(crate) struct Splitter {
-    rule: ListRule,
-    symmetries: OnceCell<Vec<Orientation>>,
+    /// The rule on the unbounded plane.
+    pub rule: ListRule,
     /// The objects of small groups, by shape: the same few turn up in every cluster.
-    known: RefCell<HashMap<Vec<Cell>, Vec<Arc<str>>>>,
+    known: RefCell<HashMap<CellList, Vec<Arc<str>>>>,
 }
 
 impl Splitter {
     pub fn new(rule: &ListRule) -> Self {
         Self {
             rule: rule.unbounded(),
-            symmetries: OnceCell::new(),
             known: RefCell::default(),
         }
-    }
-
-    pub fn symmetries(&self) -> &[Orientation] {
-        self.symmetries.get_or_init(|| self.rule.symmetries())
     }
 
     pub fn objects<'a>(&self, orbit: &'a Orbit, runner: &Runner) -> OrHalt<&'a [Arc<str>]> {
@@ -71,18 +60,16 @@ impl Splitter {
     pub fn pieces(&self, orbit: Orbit, runner: &Runner) -> OrHalt<Vec<Orbit>> {
         let mut clock = ClockCheck::new(runner);
         let islands = Islands::of(&orbit, &self.rule, &mut clock)?;
-        let mut groups = islands.plain_groups(&orbit.cells, &self.rule);
-        if groups.len() == 1
-            && islands.count > 2
-            && let Some((group, count)) = islands.search(&self.rule, &mut clock)?
-        {
-            groups = grouped(&orbit.cells, count, |at| group[islands.of_cell[at]]);
+        let mut groups = islands.evident_groups(&orbit.cells, &self.rule);
+        if groups.len() == 1 && islands.count > 2 {
+            groups = islands.search(&orbit.cells, &self.rule, &mut clock)?;
         }
         if groups.len() == 1 {
             return Ok(vec![orbit]);
         }
         let mut pieces = Vec::new();
         for group in groups {
+            let group = orbit.cells.select(group);
             if let Some(part) = Orbit::find(&group, orbit.period, &self.rule, runner)? {
                 pieces.extend(self.pieces(part, runner)?);
             }
@@ -90,50 +77,30 @@ impl Splitter {
         Ok(pieces)
     }
 
+    /// Adds the apgcode of each object.
     fn split(&self, orbit: &Orbit, runner: &Runner, objects: &mut Vec<Arc<str>>) -> OrHalt<()> {
         let mut clock = ClockCheck::new(runner);
         let mut islands = Islands::of(orbit, &self.rule, &mut clock)?;
-        let mut groups = islands.plain_groups(&orbit.cells, &self.rule);
+        let mut groups = islands.evident_groups(&orbit.cells, &self.rule);
         if groups.len() == 1 {
-            let mut canonical = Canonical::new(self.symmetries());
-            for (time, cells) in orbit.phases(&self.rule) {
-                clock.spend(cells.len())?;
-                if self.rule.has_first_background(time) {
-                    canonical.consider(&cells);
-                }
-            }
+            let code = Name::of(orbit, &self.rule, runner)?.code;
             if islands.count > 2 {
-                // There may be several groupings. The one found must not depend on the way up.
-                let upright =
-                    canonical
-                        .cells()
-                        .map(|cells| match self.rule.has_first_background(0) {
-                            true => cells,
-                            false => self.rule.step(&cells, 1),
-                        });
-                let upright = Orbit::find(
-                    &upright.unwrap_or_default(),
-                    orbit.period,
-                    &self.rule,
-                    runner,
-                )?;
-                if let Some(upright) = &upright {
-                    islands = Islands::of(upright, &self.rule, &mut clock)?;
+                // Several groupings may work, and the search takes the first. It is made in the phase
+                // and orientation that the code spells, so that every copy is split in the same way.
+                let spelt = self.spelt(&code, orbit.period, runner)?;
+                if let Some(spelt) = &spelt {
+                    islands = Islands::of(spelt, &self.rule, &mut clock)?;
                 }
-                if let Some((group, count)) = islands.search(&self.rule, &mut clock)? {
-                    let cells = &upright.as_ref().unwrap_or(orbit).cells;
-                    groups = grouped(cells, count, |at| group[islands.of_cell[at]]);
-                }
+                let cells = &spelt.as_ref().unwrap_or(orbit).cells;
+                groups = islands.search(cells, &self.rule, &mut clock)?;
             }
             if groups.len() == 1 {
-                let class = Class::of(orbit.cells.len() as u64, orbit.period, orbit.moves());
-                objects.push(canonical.code(class).into());
+                objects.push(code.into());
                 return Ok(());
             }
         }
-        for mut group in groups {
-            let Cell { x, y } = group[0];
-            group.iter_mut().for_each(|at| *at = moved(*at, (-x, -y)));
+        for group in groups {
+            let (group, _) = orbit.cells.select(group).normalized();
             if let Some(known) = self.known.borrow().get(&group) {
                 objects.extend_from_slice(known);
                 continue;
@@ -150,6 +117,15 @@ impl Splitter {
             }
         }
         Ok(())
+    }
+
+    /// The orbit that a code spells under a plain rule, unless it is oversized.
+    fn spelt(&self, code: &str, period: u64, runner: &Runner) -> OrHalt<Option<Orbit>> {
+        let mut cells = from_apgcode(code).unwrap_or_default().cells()?;
+        if !self.rule.has_first_background(0) {
+            cells = self.rule.step(&cells, 1);
+        }
+        Orbit::find(&cells.into(), period, &self.rule, runner)
     }
 }
 
@@ -195,9 +171,14 @@ struct Islands {
 
 impl Islands {
     fn of(orbit: &Orbit, rule: &ListRule, clock: &mut ClockCheck) -> OrHalt<Self> {
+        if rule.for_engine.is_some() {
+            let mut islands = Self::of_single_cells(orbit, Vec::new());
+            islands.merge(groups_by_trial(orbit, rule, clock)?);
+            return Ok(islands);
+        }
         // Each cell is labelled with an ancestor at time 0.
         let mut sets = Sets::new(orbit.cells.len());
-        let mut cells = orbit.cells.clone();
+        let mut cells = orbit.cells.to_vec();
         let mut labels: Vec<_> = (0..cells.len()).collect();
         let mut junctions = HashSet::new();
         for time in 0..orbit.period {
@@ -235,14 +216,10 @@ impl Islands {
             .enumerate()
             .for_each(|(at, &label)| sets.join(at, label));
 
-        let mut islands = Self {
-            of_cell: (0..cells.len()).collect(),
-            count: cells.len(),
-            junctions: junctions.into_iter().collect(),
-        };
+        let mut islands = Self::of_single_cells(orbit, junctions.into_iter().collect());
         loop {
             islands.merge(sets);
-            // Two islands that smother a birth between them are in one group in every grouping.
+            // Two islands of which one prevents the other's birth are in one group in every grouping.
             sets = Sets::new(islands.count);
             let mut is_final = true;
             for junction in &islands.junctions {
@@ -257,6 +234,14 @@ impl Islands {
                 return Ok(islands);
             }
             clock.spend(cells.len())?;
+        }
+    }
+
+    fn of_single_cells(orbit: &Orbit, junctions: Vec<Junction>) -> Self {
+        Self {
+            of_cell: (0..orbit.cells.len()).collect(),
+            count: orbit.cells.len(),
+            junctions,
         }
     }
 
@@ -276,7 +261,7 @@ impl Islands {
     }
 
     /// The groups that need no search: the islands if each works alone, else those that never meet.
-    fn plain_groups(&self, cells: &[Cell], rule: &ListRule) -> Vec<Vec<Cell>> {
+    fn evident_groups(&self, cells: &[Cell], rule: &ListRule) -> Vec<Vec<Cell>> {
         let mut sets = Sets::new(self.count);
         if !self
             .junctions
@@ -291,12 +276,13 @@ impl Islands {
         grouped(cells, count, |at| group[self.of_cell[at]])
     }
 
-    /// The group of each island in the first grouping that works, with as few groups as will do.
+    /// The first grouping that works, with as few groups as will do; or else all the cells as one.
     fn search(
         &self,
+        cells: &[Cell],
         rule: &ListRule,
         clock: &mut ClockCheck,
-    ) -> OrHalt<Option<(Vec<usize>, usize)>> {
+    ) -> OrHalt<Vec<Vec<Cell>>> {
         // A junction is checked when the last of its islands has been given a group.
         let mut due = vec![Vec::new(); self.count];
         for junction in &self.junctions {
@@ -321,7 +307,7 @@ impl Islands {
                         path.push((0, used));
                         continue;
                     } else if used > 1 {
-                        return Ok(Some((path.iter().map(|step| step.0).collect(), used)));
+                        return Ok(grouped(cells, used, |at| path[self.of_cell[at]].0));
                     }
                 }
                 if let Some((group, _)) = path.last_mut() {
@@ -329,6 +315,6 @@ impl Islands {
                 }
             }
         }
-        Ok(None)
+        Ok(vec![cells.to_vec()])
     }
 }

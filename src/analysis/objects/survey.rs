@@ -1,8 +1,10 @@
 //! Telling the objects of a generation from the cells that are still active.
 //!
-//! The generation is run for a window, and its cells are grouped by [influence](crate::analysis::orbit::influence). A
-//! group that repeats within the window is made of objects. Longer windows are tried on what is left,
-//! and what they find replaces what shorter ones did: a shuttle takes in its blocks.
+//! The generation is run for a window, and its cells are put in groups that have had no effect on each
+//! other. A group that repeats within the window is made of objects. Longer windows are tried on what is
+//! left, and what they find replaces what shorter ones did: a shuttle takes in its blocks.
+//!
+//! Under a plain rule the groups are exact, by [`Influence`]. Under others they are an envelope's clusters.
 
 use std::{
     cell::OnceCell,
@@ -12,24 +14,24 @@ use std::{
 
 use hashbrown::{DefaultHashBuilder, HashMap};
 
-use super::{
-    apgcode::{Canonical, Class},
-    split::{BYTES_PER_CELL, Splitter},
-};
+use super::{apgcode::Name, split::Splitter};
 use crate::{
     analysis::{
-        budget::{OrHalt, Runner},
-        orbit::{
-            ClockCheck, Orbit,
-            influence::{Groups, Influence},
-            list_rule::{ListRule, Shift, moved},
-        },
+        budget::{BYTES_PER_CELL, ClockCheck, OrHalt, Runner},
+        orbit::{CellList, Influence, ListRule, Orbit, Shift, clusters, envelope, moved},
     },
     base::geometry::Cell,
+    pattern::Pattern,
 };
 
 /// An object must be left alone for one of these windows, and its period must fit in it.
 const WINDOWS: [u64; 7] = [4, 16, 64, 128, 256, 1024, 4096];
+/// The same for envelopes. A longer window is not tried once it would step about this many cells.
+const ENVELOPE_WINDOWS: [u64; 5] = [4, 16, 64, 256, 1024];
+const ENVELOPE_EFFORT: u64 = 1 << 24;
+/// The cells that may be stepped in search of long periods: so many, and so many for each live one.
+const LEAST_EFFORT: u64 = 1 << 21;
+const EFFORT_PER_CELL: u64 = 80;
 /// A spark that does nothing is a group of its own, and lasts no longer than this.
 const LONGEST_SPARK: u64 = 32;
 
@@ -38,7 +40,7 @@ const LONGEST_SPARK: u64 = 32;
 pub(crate) struct Shape {
     pub orbit: Orbit,
     phases: OnceCell<Vec<Vec<Cell>>>,
-    name: OnceCell<(String, u64)>,
+    name: OnceCell<Name>,
 }
 
 /// An object in its place. Those of one [`ObjectFinder`] are equal if their cells are.
@@ -63,6 +65,14 @@ impl Hash for Placed {
 }
 
 impl Shape {
+    pub fn name(&self, rule: &ListRule, runner: &Runner) -> OrHalt<&Name> {
+        if let Some(name) = self.name.get() {
+            return Ok(name);
+        }
+        let name = Name::of(&self.orbit, rule, runner)?;
+        Ok(self.name.get_or_init(|| name))
+    }
+
     pub fn phases(&self, rule: &ListRule) -> &[Vec<Cell>] {
         let all = || self.orbit.phases(rule).map(|(_, cells)| cells).collect();
         self.phases.get_or_init(all)
@@ -74,7 +84,7 @@ impl Placed {
         (self.shape.orbit.cells.iter()).map(|&cell| moved(cell, self.origin))
     }
 
-    /// Its cells at any time, before time 0 or after it.
+    /// Its cells at any time, before time 0 or after it. The rule must be plain.
     pub fn at(&self, time: i64, rule: &ListRule) -> impl Iterator<Item = Cell> {
         let Orbit { period, shift, .. } = self.shape.orbit;
         let (periods, phase) = (
@@ -117,8 +127,8 @@ pub(crate) struct ObjectFinder {
     /// The same rule on the unbounded plane, where objects are named.
     pub plane: ListRule,
     splitter: Splitter,
-    shapes: HashMap<Vec<Cell>, Rc<Shape>>,
-    groups: HashMap<Vec<Cell>, Rc<Constellation>>,
+    shapes: HashMap<CellList, Rc<Shape>>,
+    groups: HashMap<CellList, Rc<Constellation>>,
 }
 
 impl ObjectFinder {
@@ -132,8 +142,45 @@ impl ObjectFinder {
         }
     }
 
+    /// All the objects of a pattern, whose cells these are.
+    pub fn survey_all<'a>(
+        &mut self,
+        pattern: &Pattern,
+        cells: &'a CellList,
+        runner: &Runner,
+    ) -> OrHalt<Survey<'a>> {
+        if self.plane.for_engine.is_none() {
+            let effort = LEAST_EFFORT + EFFORT_PER_CELL * cells.len() as u64;
+            let mut survey = self.survey(cells, |_| true, effort, runner)?;
+            self.add_about_to_collide(&mut survey, runner)?;
+            return Ok(survey);
+        }
+        let (mut survey, mut covered) = (Survey::new(cells), 0);
+        for window in ENVELOPE_WINDOWS {
+            let is_done = survey.active().next().is_none() || window * covered > ENVELOPE_EFFORT;
+            let envelope = (!is_done).then(|| envelope(pattern, window, runner));
+            let Some(envelope) = envelope.transpose()?.flatten() else {
+                break;
+            };
+            covered = envelope.population();
+            let runner = runner.reserving(covered as usize * BYTES_PER_CELL)?;
+            for cluster in clusters(cells, envelope.cells(), self.plane.range()) {
+                if (cluster.iter().flat_map(|at| cells.binary_search(at)))
+                    .any(|at| survey.is_active(at))
+                {
+                    let clock = &mut ClockCheck::new(&runner);
+                    survey.claim(
+                        self.objects(cells.select(cluster), window, clock)?,
+                        |_, _| true,
+                    );
+                }
+            }
+        }
+        Ok(survey)
+    }
+
     /// Lengthens the window until every cell that `matters` is in an object, or `effort` cells have
-    /// been stepped.
+    /// been stepped. The rule must be plain.
     pub fn survey<'a>(
         &mut self,
         cells: &'a [Cell],
@@ -166,22 +213,22 @@ impl ObjectFinder {
                 if !group.iter().any(is_open) {
                     continue;
                 }
-                let group: Vec<_> = group.iter().map(|&at| cells[at]).collect();
-                if !is_first && !self.groups.contains_key(&from_first_cell(group.clone()).0) {
+                let group = CellList::from(Vec::from_iter(group.iter().map(|&at| cells[at])));
+                if !is_first && !self.groups.contains_key(&group.clone().normalized().0) {
                     spent += window * group.len() as u64;
                     if spent > 2 * effort {
                         return Ok(survey);
                     }
                 }
                 let objects = self.objects(group, window, &mut clock)?;
-                survey.claim(objects, &groups, true);
+                survey.claim(objects, |_, taken| groups.are_whole(taken));
             }
         }
         Ok(survey)
     }
 
     /// Adds the still lifes and ships that are about to be hit, but are left alone for one generation.
-    pub fn add_about_to_collide(&mut self, survey: &mut Survey, runner: &Runner) -> OrHalt<()> {
+    fn add_about_to_collide(&mut self, survey: &mut Survey, runner: &Runner) -> OrHalt<()> {
         if survey.active().next().is_none() {
             return Ok(());
         }
@@ -191,12 +238,14 @@ impl ObjectFinder {
         let (groups, mut clock) = (influence.groups(), ClockCheck::new(runner));
         for group in &groups.members {
             if group.iter().all(|&at| survey.is_active(at)) {
-                let group = group.iter().map(|&at| survey.cells[at]).collect();
-                let objects = self.objects(group, WINDOWS[0], &mut clock)?;
+                let group = Vec::from_iter(group.iter().map(|&at| survey.cells[at]));
+                let objects = self.objects(group.into(), WINDOWS[0], &mut clock)?;
                 // Three cells in a row are too common in a reaction to be called a blinker.
                 let orbits = || objects.iter().map(|object| &object.shape.orbit);
                 if orbits().all(|orbit| orbit.moves() || orbit.period == 1) {
-                    survey.claim(objects, &groups, false);
+                    survey.claim(objects, |survey, taken| {
+                        groups.are_whole(taken) && taken.iter().all(|&at| survey.is_active(at))
+                    });
                 }
             }
         }
@@ -206,11 +255,11 @@ impl ObjectFinder {
     /// The objects that the group is, or is but for their sparks; none if it does not repeat.
     fn objects(
         &mut self,
-        group: Vec<Cell>,
+        group: CellList,
         window: u64,
         clock: &mut ClockCheck,
     ) -> OrHalt<Vec<Placed>> {
-        let (group, origin) = from_first_cell(group);
+        let (group, origin) = group.normalized();
         let constellation = match self.groups.get(&group) {
             Some(known) => known.clone(),
             None => {
@@ -232,38 +281,46 @@ impl ObjectFinder {
     }
 
     /// The cycle that the group soon falls into, wound back to time 0, if the group is part of that.
-    fn cycle(&self, group: &[Cell], window: u64, clock: &mut ClockCheck) -> OrHalt<Option<Orbit>> {
+    fn cycle(
+        &self,
+        group: &CellList,
+        window: u64,
+        clock: &mut ClockCheck,
+    ) -> OrHalt<Option<Orbit>> {
         let (rule, hasher) = (&self.plane, DefaultHashBuilder::default());
+        if rule.for_engine.is_some() {
+            // A cluster of an envelope has all its sparks with it.
+            return Orbit::find(group, window, rule, clock.runner);
+        }
         let longest_spark = LONGEST_SPARK.min(window);
-        let (mut seen, mut phase) = (HashMap::new(), group.to_vec());
+        let (mut seen, mut phase) = (HashMap::new(), group.clone());
         for time in 0..=window + longest_spark {
             clock.spend(phase.len())?;
             if phase.is_empty() || phase.len() > 16 * group.len() + 256 {
                 break;
             }
             if time.is_multiple_of(rule.background_period()) {
-                let digest = hasher.hash_one(from_first_cell(phase.clone()).0);
+                let digest = hasher.hash_one(phase.clone().normalized().0);
                 if let Some(earlier) = seen.insert(digest, time) {
                     let period = time - earlier;
                     let later = Orbit::find(&phase, period, rule, clock.runner)?;
-                    let whole = later.map_or(Vec::new(), |later| later.at(-(time as i64), rule));
+                    let whole = later.map(|later| later.at(-(time as i64), rule, clock.runner));
+                    let whole = whole.transpose()?.unwrap_or_default();
                     if group.iter().all(|cell| whole.binary_search(cell).is_ok()) {
                         return Orbit::find(&whole, period, rule, clock.runner);
                     }
                     break;
                 }
             }
-            phase = rule.step(&phase, time);
+            phase = rule.step(&phase, time).into();
         }
         Ok(None)
     }
 
     fn placed(&mut self, mut orbit: Orbit) -> Placed {
         let origin;
-        (orbit.cells, origin) = from_first_cell(orbit.cells);
-        let extent = &mut orbit.extent;
-        (extent.left, extent.right) = (extent.left - origin.0, extent.right - origin.0);
-        (extent.top, extent.bottom) = (extent.top - origin.1, extent.bottom - origin.1);
+        (orbit.cells, origin) = orbit.cells.normalized();
+        orbit.extent = orbit.extent.shifted((-origin.0, -origin.1));
         let shape = self.shapes.entry(orbit.cells.clone()).or_insert_with(|| {
             Rc::new(Shape {
                 orbit,
@@ -279,7 +336,8 @@ impl ObjectFinder {
 
     /// The object as it will be after an even number of generations.
     pub fn later(&mut self, object: &Placed, time: u64, runner: &Runner) -> OrHalt<Placed> {
-        let (cells, origin) = from_first_cell(object.at(time as i64, &self.plane).collect());
+        let cells = Vec::from_iter(object.at(time as i64, &self.plane));
+        let (cells, origin) = CellList::from(cells).normalized();
         if let Some(shape) = self.shapes.get(&cells).cloned() {
             return Ok(Placed { shape, origin });
         }
@@ -295,26 +353,6 @@ impl ObjectFinder {
             (0..object.shape.orbit.period).all(|now| self.grid.step(&at(now), now) == at(now + 1))
         };
         self.grid.grid.is_none() || objects.iter().all(keeps)
-    }
-
-    /// The shape's apgcode, and the generations since it was in the phase that the code spells.
-    pub fn name<'a>(&self, shape: &'a Shape) -> &'a (String, u64) {
-        shape.name.get_or_init(|| {
-            let Orbit { cells, period, .. } = &shape.orbit;
-            let class = Class::of(cells.len() as u64, *period, shape.orbit.moves());
-            let spelt = |(time, cells): (u64, Vec<Cell>)| {
-                let mut canonical = Canonical::new(self.splitter.symmetries());
-                canonical.consider(&cells);
-                let code = canonical.code(class);
-                // Mirror images tie, and their cells then decide.
-                let rank = (code.starts_with("ov"), code.len(), code);
-                (rank, from_first_cell(cells).0, time)
-            };
-            let phases = shape.orbit.phases(&self.plane);
-            let phases = phases.filter(|&(time, _)| self.plane.has_first_background(time));
-            let ((_, _, code), _, time) = phases.map(spelt).min().unwrap_or_default();
-            (code, (period - time) % period)
-        })
     }
 }
 
@@ -341,17 +379,14 @@ impl<'a> Survey<'a> {
         self.owners[cell].is_none_or(|owner| self.found[owner].is_none())
     }
 
-    /// Adds the objects if their cells, sparks and all, are there and make up whole groups.
-    fn claim(&mut self, objects: Vec<Placed>, groups: &Groups, may_replace: bool) {
+    /// Adds the objects if their cells, sparks and all, are there and `accepts` their indices.
+    fn claim(&mut self, objects: Vec<Placed>, accepts: impl Fn(&Self, &[usize]) -> bool) {
         let index = |cell| self.cells.binary_search(&cell).ok();
         let taken = objects.iter().flat_map(Placed::cells).map(index);
-        let Some(taken) = taken.collect::<Option<Vec<_>>>() else {
+        let taken = taken.collect::<Option<Vec<_>>>();
+        let Some(taken) = taken.filter(|taken| accepts(self, taken)) else {
             return;
         };
-        if !groups.are_whole(&taken) || !may_replace && !taken.iter().all(|&at| self.is_active(at))
-        {
-            return;
-        }
         let mut taken = taken.into_iter();
         for object in objects {
             for at in taken.by_ref().take(object.shape.orbit.cells.len()) {
@@ -362,11 +397,4 @@ impl<'a> Survey<'a> {
             self.found.push(Some(object));
         }
     }
-}
-
-/// The cells as seen from the first of them, and where that is.
-pub(crate) fn from_first_cell(mut cells: Vec<Cell>) -> (Vec<Cell>, Shift) {
-    let Cell { x, y } = cells.first().copied().unwrap_or_default();
-    cells.iter_mut().for_each(|at| *at = moved(*at, (-x, -y)));
-    (cells, (x, y))
 }

@@ -1,11 +1,21 @@
 //! Grouping cells that are close enough to share a neighbour.
+//!
+//! A pattern's envelope is every cell that lives in a window of its generations. Clusters of the
+//! envelope share no neighbour, so through that window each runs as if it were alone.
 
 use std::iter::{self, Peekable};
 
-use crate::base::geometry::Cell;
+use super::cell_list::sorted;
+use crate::{
+    analysis::budget::{OrHalt, Runner, bytes},
+    base::geometry::Cell,
+    pattern::{Block, Blocks, Pattern},
+};
 
 /// Cells further apart than this, along either axis, have no neighbour in common.
 pub(crate) const REACH: i64 = 2;
+/// The most cells in an envelope.
+const MAX_CELLS: u64 = 1 << 23;
 
 /// Disjoint sets of the numbers below some count. The least member stands for each.
 #[derive(Clone, Debug)]
@@ -95,10 +105,46 @@ fn indices(places: impl Iterator<Item = Cell>, envelope: &[Cell]) -> Vec<usize> 
     places.map(find).collect()
 }
 
-/// Sorts `cells` by the cluster of `envelope` that each is in.
-pub(crate) fn clusters(cells: &[Cell], envelope: &[Cell]) -> Vec<Vec<Cell>> {
-    let (cluster, count) = numbered_clusters(envelope);
-    let index = indices(cells.iter().copied(), envelope);
+/// Every cell that lives in the pattern's first `window` generations, unless they are too many.
+pub(crate) fn envelope(pattern: &Pattern, window: u64, runner: &Runner) -> OrHalt<Option<Blocks>> {
+    let mut universe = runner.load(pattern)?;
+    let (mut blocks, mut merged) = (Vec::new(), 0);
+    for time in 0..window {
+        runner.advance(&mut universe, time.min(1))?;
+        let left = runner.reserving(universe.memory_used() + size_of_val(&blocks[..]))?;
+        let now = left.copy(&universe)?;
+        let added = (now.occupied().block_count() as usize).saturating_mul(size_of::<Block>());
+        left.reserving(bytes(&now))?.has_room_for(added)?;
+        blocks.extend_from_slice(now.occupied().to_blocks()?.as_slice());
+        if blocks.len() > merged + merged / 2 + 1024 {
+            let union = Blocks::new(blocks);
+            if union.population() > MAX_CELLS {
+                return Ok(None);
+            }
+            blocks = union.into_vec();
+            merged = blocks.len();
+        }
+    }
+    Ok(Some(Blocks::new(blocks)))
+}
+
+/// A square as wide as a rule's range. Such squares are clustered as the cells of range 1 are.
+pub(crate) fn square_of(cell: Cell, range: i64) -> Cell {
+    match range {
+        1 => cell,
+        _ => Cell::new(cell.x.div_euclid(range), cell.y.div_euclid(range)),
+    }
+}
+
+/// Sorts `cells` by the cluster of `envelope` that each is in, under a rule of that range.
+pub(crate) fn clusters(
+    cells: &[Cell],
+    envelope: impl IntoIterator<Item = Cell>,
+    range: i64,
+) -> Vec<Vec<Cell>> {
+    let squares = sorted(envelope.into_iter().map(|cell| square_of(cell, range)));
+    let (cluster, count) = numbered_clusters(&squares);
+    let index = indices(cells.iter().map(|&cell| square_of(cell, range)), &squares);
     grouped(cells, count, |at| cluster[index[at]])
 }
 

@@ -1,22 +1,16 @@
-//! A rule as the proofs see it: a step on a short list of cells, and the symmetries that it keeps.
+//! A rule as the proofs use it: a step on a short list of cells, and the symmetries that it keeps.
 //!
-//! Lists of cells are always in reading order. Their time 0 is an even number of generations
-//! after the pattern that the [`ListRule`] was made for, which matters under a B0 rule.
+//! Time 0 is an even number of generations after the pattern that the [`ListRule`] was made for, which
+//! matters under a B0 rule.
 
-use std::{array, ops::Range};
+use std::{array, cell::OnceCell, ops::Range};
 
+use super::cell_list::{Shift, moved, sorted};
 use crate::{
-    analysis::budget::FAR,
-    base::geometry::{Cell, Extent},
+    base::geometry::Cell,
     pattern::Pattern,
     rule::{Family, Grid, Neighbourhood, OFFSETS, Rule, Transition},
 };
-
-/// The most cells that are handled one by one.
-const MAX_CELLS: u64 = 1 << 22;
-
-/// A displacement.
-pub(crate) type Shift = (i64, i64);
 
 /// The two corners of a 3×3 block that are not neighbours on the hexagonal grid.
 const HEXAGONAL_GAPS: Neighbourhood = 0b001_000_100;
@@ -66,11 +60,12 @@ impl Orientation {
 #[derive(Clone, Debug)]
 pub(crate) struct ListRule {
     transitions: [Transition; 2],
-    /// The rule, if it is not plain. Only the [multistate proofs](crate::analysis::multistate) can then step it.
-    multistate: Option<Rule>,
+    /// The rule, unless it is plain: two states on the 3×3 neighbourhood. An engine must then step it.
+    pub for_engine: Option<Rule>,
     alternates: bool,
     starts_odd: bool,
     is_hexagonal: bool,
+    symmetries: OnceCell<Vec<Orientation>>,
     pub grid: Option<Grid>,
 }
 
@@ -79,14 +74,15 @@ impl ListRule {
         let starts_odd = pattern.generation().bit(0);
         let mut transitions = pattern.rule().transitions();
         transitions.rotate_left(starts_odd.into());
-        let multistate = Some(pattern.rule().clone()).filter(|rule| !rule.is_plain());
+        let for_engine = Some(pattern.rule().clone()).filter(|rule| !rule.is_plain());
         let mut new = Self {
-            alternates: multistate
+            alternates: for_engine
                 .as_ref()
                 .map_or(transitions[0] != transitions[1], Rule::alternates),
             is_hexagonal: false,
+            symmetries: OnceCell::new(),
             transitions,
-            multistate,
+            for_engine,
             starts_odd,
             grid: pattern.rule().grid().copied(),
         };
@@ -98,30 +94,28 @@ impl ListRule {
     pub fn unbounded(&self) -> Self {
         Self {
             grid: None,
-            multistate: self.multistate.clone().map(Rule::unbounded),
+            for_engine: self.for_engine.clone().map(Rule::unbounded),
             ..self.clone()
         }
     }
 
-    pub fn multistate(&self) -> Option<&Rule> {
-        self.multistate.as_ref()
-    }
-
     pub fn range(&self) -> i64 {
-        self.multistate().map_or(1, |rule| rule.range().into())
+        self.for_engine
+            .as_ref()
+            .map_or(1, |rule| rule.range().into())
     }
 
-    /// An empty pattern under the multistate rule, with the background of this time.
+    /// An empty pattern under a rule that is not plain, with the background of this time.
     pub fn empty_at(&self, time: u64) -> Pattern {
         let pattern =
             Pattern::new().with_generation((time % 2 + u64::from(self.starts_odd)).into());
-        pattern.with_rule(self.multistate.clone().unwrap_or_default())
+        pattern.with_rule(self.for_engine.clone().unwrap_or_default())
     }
 
     /// Whether the cells are the same, or either is in the other's neighbourhood.
     pub fn are_neighbours(&self, a: Cell, b: Cell) -> bool {
         let (dx, dy) = (a.x - b.x, a.y - b.y);
-        match self.multistate().map(Rule::family) {
+        match self.for_engine.as_ref().map(Rule::family) {
             Some(Family::LongRange(rule)) => {
                 a == b || rule.weight(dx, dy) != 0 || rule.weight(-dx, -dy) != 0
             }
@@ -131,7 +125,7 @@ impl ListRule {
 
     /// Whether every pattern behaves the same in that orientation.
     pub fn is_kept(&self, turn: Orientation) -> bool {
-        match self.multistate().map(Rule::family) {
+        match self.for_engine.as_ref().map(Rule::family) {
             Some(Family::LongRange(rule)) => rule.neighbours().all(|(dx, dy, weight)| {
                 let Cell { x, y } = turn.apply(Cell::new(dx, dy));
                 rule.weight(x, y) == weight
@@ -142,7 +136,7 @@ impl ListRule {
     }
 
     pub fn transition(&self, time: u64) -> &Transition {
-        debug_assert!(self.multistate.is_none());
+        debug_assert!(self.for_engine.is_none());
         &self.transitions[(time % 2) as usize]
     }
 
@@ -158,16 +152,14 @@ impl ListRule {
 
     /// The orientations in which a pattern behaves the same: all eight only if the rule is isotropic,
     /// and twelve if it is hexagonal.
-    pub fn symmetries(&self) -> Vec<Orientation> {
-        let is_kept = |turn: &Orientation| self.is_kept(*turn);
-        let turns: Vec<u8> = match self.is_hexagonal {
-            true => [0, 8, 16]
-                .iter()
-                .flat_map(|sixths| [0, 3, 4, 7].map(|flip| sixths + flip))
-                .collect(),
-            false => (0..8).collect(),
+    pub fn symmetries(&self) -> &[Orientation] {
+        let hexagonal = [0, 8, 16].map(|sixths| [0, 3, 4, 7].map(|flip| sixths + flip));
+        let turns = match self.is_hexagonal {
+            true => hexagonal.as_flattened(),
+            false => &[0, 1, 2, 3, 4, 5, 6, 7],
         };
-        turns.into_iter().map(Orientation).filter(is_kept).collect()
+        let turns = turns.iter().map(|&turn| Orientation(turn));
+        (self.symmetries).get_or_init(|| turns.filter(|&turn| self.is_kept(turn)).collect())
     }
 
     /// Whether the rule is the same after a third of a turn on the hexagonal grid, and has no more
@@ -197,22 +189,32 @@ impl ListRule {
         (earlier.len() == later.len() && shifted.eq(later.iter().copied())).then_some(shift.into())
     }
 
-    /// The generation after `cells`, which are those at `time`.
+    /// The generation after `cells`, which are those at `time`. The rule must be plain.
     pub fn step(&self, cells: &[Cell], time: u64) -> Vec<Cell> {
-        let rule = self.transition(time);
-        let mut next = Vec::with_capacity(cells.len() + 4);
-        let keep = |centre, around, _: &_| {
-            if rule.is_alive_next(around) {
-                next.push(centre);
-            }
-        };
-        if let Some(grid) = &self.grid {
+        self.step_noting(cells, time, |_| {})
+    }
+
+    /// The same, showing `note` each neighbourhood.
+    pub fn step_noting(
+        &self,
+        cells: &[Cell],
+        time: u64,
+        mut note: impl FnMut(Neighbourhood),
+    ) -> Vec<Cell> {
+        let with_images = self.grid.map(|grid| {
             let images = cells.iter().flat_map(|&cell| grid.images(cell));
-            visit_neighbourhoods(&sorted(images.chain(cells.iter().copied())), keep);
-            next.retain(|&cell| grid.extent().contains(cell));
-        } else {
-            visit_neighbourhoods(cells, keep);
-        }
+            sorted(images.chain(cells.iter().copied()))
+        });
+        let (grid, transition) = (self.grid.map(|it| it.extent()), self.transition(time));
+        let mut next = Vec::with_capacity(cells.len() + 4);
+        visit_neighbourhoods(with_images.as_deref().unwrap_or(cells), |at, around, _| {
+            if grid.is_none_or(|grid| grid.contains(at)) {
+                note(around);
+                if transition.is_alive_next(around) {
+                    next.push(at);
+                }
+            }
+        });
         next
     }
 }
@@ -264,36 +266,4 @@ pub(crate) fn visit_neighbourhoods(
             visit(Cell::new(x, y), around, &near);
         }
     }
-}
-
-pub(crate) fn moved(cell: Cell, (dx, dy): Shift) -> Cell {
-    Cell::new(cell.x + dx, cell.y + dy)
-}
-
-pub(crate) fn sorted(cells: impl IntoIterator<Item = Cell>) -> Vec<Cell> {
-    let mut cells: Vec<_> = cells.into_iter().collect();
-    cells.sort_unstable();
-    cells.dedup();
-    cells
-}
-
-pub(crate) fn extent(cells: &[Cell]) -> Option<Extent> {
-    cells.iter().map(|&cell| cell.into()).reduce(Extent::union)
-}
-
-/// Whether the pattern's cells are few enough and near enough to handle one by one.
-pub(crate) fn can_list(pattern: &Pattern) -> bool {
-    let is_near = |at: i64| at.unsigned_abs() < FAR;
-    let is_all_near = |at: Extent| {
-        [at.left, at.top, at.right, at.bottom]
-            .into_iter()
-            .all(is_near)
-    };
-    pattern.population() <= MAX_CELLS.into()
-        && (pattern.bounds()).is_none_or(|bounds| bounds.extent().is_some_and(is_all_near))
-}
-
-/// The pattern's cells, if they [can be listed](can_list).
-pub(crate) fn listed(pattern: &Pattern) -> Option<Vec<Cell>> {
-    can_list(pattern).then(|| pattern.cells().ok())?
 }

@@ -1,27 +1,31 @@
-//! Cells that, left alone, come back to their own shape.
+//! Stepping small patterns, and grouping their cells. An orbit is one that comes back to its own shape.
 
-pub(crate) mod cluster;
-pub(super) mod influence;
-pub(crate) mod list_rule;
+mod cell_list;
+mod cluster;
+mod influence;
+mod isolated_run;
+mod list_rule;
 
 use std::{
     iter,
     sync::{Arc, OnceLock},
 };
 
-use self::list_rule::{ListRule, Shift, extent, moved};
 use super::budget::{OrHalt, Runner};
 use crate::base::geometry::{Cell, Extent};
 
-/// How many cells are stepped between two looks at the clock.
-const CELLS_PER_CHECK: usize = 1 << 14;
+pub(crate) use self::{
+    cell_list::{CellList, Shift, can_list, difference, extent, listed, moved, sorted},
+    cluster::{REACH, Sets, Sweep, clusters, envelope, grouped, join_near, square_of},
+    influence::Influence,
+    isolated_run::IsolatedRun,
+    list_rule::{ListRule, Orientation, bit, visit_neighbourhoods},
+};
 
 #[derive(Debug)]
 pub(crate) struct Orbit {
     /// The cells at time 0.
-    pub cells: Vec<Cell>,
-    /// Their states, unless the rule is plain.
-    pub states: Vec<u8>,
+    pub cells: CellList,
     /// The least period.
     pub period: u64,
     /// The displacement in one period.
@@ -35,7 +39,7 @@ pub(crate) struct Orbit {
 impl Orbit {
     /// The orbit of `cells`, if they recur within `longest` generations.
     pub fn find(
-        cells: &[Cell],
+        cells: &CellList,
         longest: u64,
         rule: &ListRule,
         runner: &Runner,
@@ -43,24 +47,25 @@ impl Orbit {
         let Some(mut covered) = extent(cells) else {
             return Ok(None);
         };
-        let mut phase = cells.to_vec();
-        let mut clock = ClockCheck::new(runner);
+        let mut run = IsolatedRun::new(cells.clone(), 0, rule, runner);
         for period in 1..=longest {
-            clock.spend(phase.len())?;
-            phase = rule.step(&phase, period - 1);
-            if period.is_multiple_of(rule.background_period())
-                && let Some(shift) = rule.shift_between(cells, &phase)
+            let Some((count, now)) = run.size_at(period)? else {
+                break;
+            };
+            if count == cells.len()
+                && period.is_multiple_of(rule.background_period())
+                && let later = run.cells_at(period)?
+                && later.has_states_of(cells)
+                && let Some(shift) = rule.shift_between(cells, later)
             {
                 return Ok(Some(Self {
-                    cells: cells.to_vec(),
-                    states: Vec::new(),
+                    cells: cells.clone(),
                     period,
                     shift,
                     extent: covered,
                     objects: OnceLock::new(),
                 }));
             }
-            let Some(now) = extent(&phase) else { break };
             covered = covered.union(now);
         }
         Ok(None)
@@ -80,40 +85,22 @@ impl Orbit {
         scaled(self.shift, other.period) == scaled(other.shift, self.period)
     }
 
-    /// The times of the first period, each with its cells.
+    /// The times of the first period, each with its cells. The rule must be plain.
     pub fn phases(&self, rule: &ListRule) -> impl Iterator<Item = (u64, Vec<Cell>)> {
-        iter::successors(Some((0, self.cells.clone())), |(time, cells)| {
+        iter::successors(Some((0, self.cells.to_vec())), |(time, cells)| {
             (time + 1 < self.period).then(|| (time + 1, rule.step(cells, *time)))
         })
     }
 
+    pub fn run<'a>(&self, rule: &'a ListRule, runner: &'a Runner) -> IsolatedRun<'a> {
+        IsolatedRun::new(self.cells.clone(), 0, rule, runner)
+    }
+
     /// The cells at any time, before time 0 or after it.
-    pub fn at(&self, time: i64, rule: &ListRule) -> Vec<Cell> {
+    pub fn at(&self, time: i64, rule: &ListRule, runner: &Runner) -> OrHalt<CellList> {
         let period = self.period as i64;
         let (periods, phase) = (time.div_euclid(period), time.rem_euclid(period) as u64);
-        let cells = (0..phase).fold(self.cells.clone(), |cells, time| rule.step(&cells, time));
-        let shift = (self.shift.0 * periods, self.shift.1 * periods);
-        cells.into_iter().map(|cell| moved(cell, shift)).collect()
-    }
-}
-
-/// Looks at the clock once in a while, in loops whose turns may be too short to do so in each.
-pub(crate) struct ClockCheck<'a> {
-    pub runner: &'a Runner<'a>,
-    spent: usize,
-}
-
-impl<'a> ClockCheck<'a> {
-    pub fn new(runner: &'a Runner<'a>) -> Self {
-        Self { runner, spent: 0 }
-    }
-
-    pub fn spend(&mut self, cells: usize) -> OrHalt<()> {
-        self.spent += cells;
-        if self.spent >= CELLS_PER_CHECK {
-            self.spent = 0;
-            self.runner.check()?;
-        }
-        Ok(())
+        let cells = self.run(rule, runner).cells_at(phase)?.clone();
+        Ok(cells.moved((self.shift.0 * periods, self.shift.1 * periods)))
     }
 }

@@ -8,10 +8,7 @@ use std::{cmp::Reverse, hash::BuildHasher};
 use hashbrown::{DefaultHashBuilder, HashMap};
 
 use crate::{
-    analysis::orbit::{
-        cluster::{Sets, join_near},
-        list_rule::Shift,
-    },
+    analysis::orbit::{Sets, Shift, join_near},
     base::geometry::Cell,
 };
 

@@ -18,9 +18,9 @@ use self::outflow::Outflow;
 use super::{growth::Growth, recurrence::Recurrence};
 use crate::{
     analysis::{
-        budget::{OrHalt, Runner, bytes, population},
-        objects::{split::BYTES_PER_CELL, survey::ObjectFinder},
-        orbit::list_rule::{ListRule, Shift, listed, moved},
+        budget::{BYTES_PER_CELL, OrHalt, Runner, bytes, population},
+        objects::{apgcode::Name, survey::ObjectFinder},
+        orbit::{CellList, ListRule, Shift, difference, listed, moved},
     },
     base::geometry::Cell,
     pattern::Pattern,
@@ -149,7 +149,7 @@ struct Search<'a> {
 /// A generation, and what a cycle from it changes.
 struct SourceCycle {
     start: Pattern,
-    cells: Vec<Cell>,
+    cells: CellList,
     outflow: Outflow,
 }
 
@@ -170,7 +170,7 @@ impl<'a> Search<'a> {
     }
 
     /// The present generation and its cells, if they are few enough to handle one by one.
-    fn now(&self) -> OrHalt<Option<(Pattern, Vec<Cell>)>> {
+    fn now(&self) -> OrHalt<Option<(Pattern, CellList)>> {
         let spare = self.runner.reserving(self.universe.memory_used())?;
         let needed = (population(&self.universe) as usize).saturating_mul(BYTES_PER_CELL);
         if spare.has_room_for(needed).is_err() {
@@ -237,7 +237,7 @@ impl SourceCycle {
         for object in self.outflow.streams() {
             let moves = object.shape.orbit.moves();
             let counts = if moves { &mut emits } else { &mut leaves };
-            let (code, _) = finder.name(&object.shape);
+            let Name { code, .. } = object.shape.name(&finder.plane, runner)?;
             *counts.entry(code.clone()).or_insert(0u64) += 1;
         }
         (emits.values_mut().chain(leaves.values_mut()))
@@ -275,7 +275,7 @@ impl SourceCycle {
     /// Whether all but the outflow is back in place after this part of a cycle.
     fn repeats_in(&self, part: Recurrence, rule: &ListRule, runner: &Runner) -> OrHalt<bool> {
         let later = runner.after(&self.start, part.period)?.cells()?;
-        let changed = outflow::difference(&self.cells, &moved_back(&later, part.shift));
+        let changed = difference(&self.cells, &moved_back(&later, part.shift));
         let flowing = self.outflow.cells_at(0, rule);
         let flowed = moved_back(&self.outflow.cells_at(part.period, rule), part.shift);
         let is_in = |cells: &[Cell], cell| cells.binary_search(cell).is_ok();

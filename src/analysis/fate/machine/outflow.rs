@@ -5,8 +5,6 @@
 //! A lane that is full shows no change. One that gains an object is a stream; any other holds strays,
 //! which were thrown out before the source settled.
 
-use std::{cmp::Ordering, iter};
-
 use hashbrown::{HashMap, HashSet};
 use num_integer::Integer;
 
@@ -15,7 +13,7 @@ use crate::{
         budget::{OrHalt, Runner},
         fate::recurrence::Recurrence,
         objects::survey::{ObjectFinder, Placed},
-        orbit::list_rule::{ListRule, Shift, sorted},
+        orbit::{ListRule, Shift, difference, sorted},
     },
     base::geometry::Cell,
 };
@@ -212,20 +210,4 @@ fn lanes(gains: HashMap<Placed, i64>, round: Recurrence) -> Option<Vec<Lane>> {
 
 fn times((dx, dy): Shift, count: i64) -> Shift {
     (dx * count, dy * count)
-}
-
-/// The cells that are in just one of the two lists.
-pub(super) fn difference(a: &[Cell], b: &[Cell]) -> Vec<Cell> {
-    let (mut a, mut b) = (a.iter().peekable(), b.iter().peekable());
-    let next = || {
-        loop {
-            match a.peek().zip(b.peek()).map(|(a, b)| a.cmp(b)) {
-                Some(Ordering::Equal) => drop((a.next(), b.next())),
-                Some(Ordering::Greater) => return b.next(),
-                Some(Ordering::Less) => return a.next(),
-                None => return a.next().or_else(|| b.next()),
-            }
-        }
-    };
-    iter::from_fn(next).copied().collect()
 }

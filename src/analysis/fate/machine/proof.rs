@@ -14,13 +14,9 @@ use num_integer::Integer;
 use super::outflow::{Lane, Outflow};
 use crate::{
     analysis::{
-        budget::{OrHalt, Runner},
+        budget::{ClockCheck, OrHalt, Runner},
         objects::survey::Placed,
-        orbit::{
-            ClockCheck,
-            cluster::REACH,
-            list_rule::{ListRule, Shift, sorted},
-        },
+        orbit::{ListRule, REACH, Shift, sorted},
     },
     base::geometry::{Cell, Extent},
     pattern::{Block, Blocks, Pattern},
@@ -84,13 +80,7 @@ pub(super) fn holds(
         let gone = |by: i64| (i128::from(by) * i128::from(time) / i128::from(cycle.period)) as i64;
         let (dx, dy) = (gone(cycle.shift.0), gone(cycle.shift.1));
         for block in differing(&*now.occupied().to_blocks()?, &flowing) {
-            let at = block.extent();
-            let rest = Track::at_rest(Extent {
-                left: at.left - dx - spread,
-                top: at.top - dy - spread,
-                right: at.right - dx + spread,
-                bottom: at.bottom - dy + spread,
-            });
+            let rest = Track::at_rest(block.extent().shifted((-dx, -dy)).grown(spread));
             for (_, each) in ends.values().filter(|(all, _)| !all.keeps_clear_of(&rest)) {
                 clock.spend(each.len())?;
                 if !each.iter().all(|end| end.keeps_clear_of(&rest)) {
