@@ -130,7 +130,7 @@ def census(
 
     `shard=(3, 8)` runs only the third of eight slices. With a `checkpoint`, the search goes on from
     that file if there is one, and writes it every `checkpoint_every` seconds, at Ctrl-C and at the
-    end.
+    end. A write that fails on the way gives a `RuntimeWarning`, and the search goes on.
     """
     width, height = size if isinstance(size, tuple | list) else (size, size)
     found = _native.search(

@@ -1,53 +1,43 @@
 //! Soup searches, and their results on disk.
 
 use std::{
-    fs::File,
-    io::Read,
+    ffi::CString,
+    io,
     path::{Path, PathBuf},
-    time::Instant,
 };
 
-use pyo3::prelude::*;
-use sparselife::{
-    census::{self, Search, Shard, SoupKind},
-    format::{FileLock, decode},
-};
+use pyo3::{exceptions::PyRuntimeWarning, prelude::*};
+use sparselife::census::{self, Checkpoint, Search, Shard, SoupKind};
 
 use crate::{
     convert::{SetIf, to_json},
     error::{CheckpointError, Failure, OutOfMemoryError, Result},
     numbers::{Count, Seconds},
     rule::{self, Rule},
-    task::{self, Bar, POLL, Task, detached},
-    text::replace_file,
+    task::{self, Bar, POLL, detached},
 };
-
-/// Far more than any census, and little enough to hold.
-const MAX_BYTES: u64 = 1 << 30;
 
 #[pyclass(frozen, module = "sparselife._native")]
 pub struct Census(census::Census);
 
-fn load(path: &Path) -> Result<census::Census> {
-    let mut text = Vec::new();
-    let read =
-        File::open(path).and_then(|file| decode(file)?.take(MAX_BYTES).read_to_end(&mut text));
-    read.map_err(|error| Failure::of_file(error, path))?;
-    let refusal = |error| {
-        CheckpointError::new_err(format!("{} is not a whole census: {error}", path.display()))
-    };
-    Ok(serde_json::from_slice(&text).map_err(refusal)?)
-}
-
-fn save(census: &census::Census, path: &Path) -> Result<()> {
-    replace_file(path, (to_json(census)? + "\n").as_bytes())
+fn unreadable(error: io::Error, path: &Path) -> Failure {
+    match error.kind() {
+        io::ErrorKind::InvalidData => {
+            CheckpointError::new_err(format!("{}: {error}", path.display())).into()
+        }
+        _ => Failure::of_file(error, path),
+    }
 }
 
 #[pymethods]
 impl Census {
     #[staticmethod]
     fn load(py: Python<'_>, path: PathBuf) -> Result<Self> {
-        detached(py, || load(&path).map(Self))
+        detached(py, || {
+            census::Census::load(&path)
+                .map(Self)
+                .map_err(|error| unreadable(error, &path))
+        })
     }
 
     #[staticmethod]
@@ -56,7 +46,11 @@ impl Census {
     }
 
     fn save(&self, py: Python<'_>, path: PathBuf) -> Result<()> {
-        detached(py, || save(&self.0, &path))
+        detached(py, || {
+            self.0
+                .save(&path)
+                .map_err(|error| Failure::of_file(error, &path))
+        })
     }
 
     fn to_json(&self) -> Result<String> {
@@ -112,7 +106,7 @@ pub fn search(
         let report =
             |census: &census::Census| task.report(census.soups().into(), Some(total.into()));
         match &checkpoint {
-            Some((path, interval)) => search_with_checkpoint(search, path, interval, task, report),
+            Some((path, interval)) => search_with_checkpoint(search, path, interval, report),
             None => Ok(search.observe(2 * POLL, report)?),
         }
     })?;
@@ -135,24 +129,26 @@ fn soup_kind(
 }
 
 fn search_with_checkpoint(
-    mut search: Search,
+    search: Search,
     path: &Path,
     interval: &Seconds,
-    task: &Task,
     report: impl Fn(&census::Census),
 ) -> Result<census::Census> {
-    let _lock = FileLock::acquire(path).map_err(|error| Failure::of_file(error, path))?;
-    if path.exists() {
-        search = search.resuming(load(path)?);
-    }
-    let (mut saved_at, mut saved) = (Instant::now(), Ok(()));
-    let census = search.observe(2 * POLL, |census| {
+    let unwritable = |error| Failure::of_file(error, path);
+    let checkpoint = Checkpoint::lock(path, interval.0).map_err(unwritable)?;
+    let search = (checkpoint.resume(search)).map_err(|error| unreadable(error, path))?;
+    let (census, saved) = checkpoint.observe(&search, 2 * POLL, |census, failure| {
         report(census);
-        if saved.is_ok() && saved_at.elapsed() >= interval.0 {
-            saved = save(census, path).inspect_err(|_| task.cancel.cancel());
-            saved_at = Instant::now();
+        if let Some(error) = failure {
+            let text = format!(
+                "cannot write {}: {error}; the search goes on",
+                path.display()
+            );
+            let text = CString::new(text).unwrap_or_default();
+            // A warning that is set to raise must not end the search either.
+            Python::attach(|py| PyErr::warn(py, &py.get_type::<PyRuntimeWarning>(), &text, 1).ok());
         }
     })?;
-    save(&census, path).and(saved)?;
+    saved.map_err(unwritable)?;
     Ok(census)
 }

@@ -5,6 +5,7 @@
 mod collector;
 mod error;
 mod escape;
+mod file;
 mod merge;
 mod proof;
 mod report;
@@ -22,6 +23,7 @@ mod universe_stage;
 
 pub use self::{
     error::SoupError,
+    file::Checkpoint,
     merge::CensusError,
     report::{Census, LongLived, Object, SoupList},
     search::Search,

@@ -40,6 +40,40 @@ pub fn slice(search: &Search, index: u32, count: u32) -> Census {
 }
 
 #[test]
+fn a_checkpoint_is_held_by_one_search_which_outlives_a_failed_write() {
+    use std::{fs, time::Duration};
+
+    use sparselife::census::Checkpoint;
+
+    let directory = tempfile::tempdir().unwrap();
+    let path = directory.path().join("census.json");
+    let checkpoint = Checkpoint::lock(&path, Duration::ZERO).unwrap();
+    assert!(Checkpoint::lock(&path, Duration::ZERO).is_err());
+    // A folder in the file's place fails the first write.
+    fs::create_dir(&path).unwrap();
+    let mut failures = 0;
+    let outcome = checkpoint.observe(&Search::new("demo", 10), Duration::MAX, |_, failure| {
+        if failure.is_some() {
+            failures += 1;
+            fs::remove_dir(&path).unwrap();
+        }
+    });
+    let (census, written) = outcome.unwrap();
+    assert!(failures == 1 && written.is_ok());
+    assert_eq!(Census::load(&path).unwrap(), census);
+
+    let longer = Search::new("demo", 20);
+    let (resumed, mut first) = (checkpoint.resume(longer.clone()).unwrap(), None);
+    let outcome = checkpoint.observe(&resumed, Duration::MAX, |census, _| {
+        first.get_or_insert(census.soups());
+    });
+    assert_eq!(
+        (first, outcome.unwrap().0),
+        (Some(10), longer.run().unwrap())
+    );
+}
+
+#[test]
 fn a_soup_is_the_sha_256_of_its_seed() {
     // The digest of "abc" starts ba78.
     let top_row = soup("abc")

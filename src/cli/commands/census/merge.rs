@@ -1,11 +1,14 @@
 //! `sparselife census merge`.
 
-use std::path::PathBuf;
+use std::{
+    io,
+    path::{Path, PathBuf},
+};
 
 use anyhow::{Context, bail};
-use sparselife::census::Shard;
+use sparselife::census::{Census, Shard};
 
-use super::{file, table};
+use super::table;
 use crate::cli::{
     exit::{self, Status},
     input::display_name,
@@ -35,9 +38,9 @@ pub struct Args {
 }
 
 pub fn main(args: &Args) -> anyhow::Result<Status> {
-    let mut census = file::load(&args.files[0])?;
+    let mut census = load(&args.files[0])?;
     for path in &args.files[1..] {
-        let merged = census.merge(&file::load(path)?);
+        let merged = census.merge(&load(path)?);
         merged.with_context(|| format!("cannot merge {}", display_name(path)))?;
     }
     let missing = census.missing();
@@ -55,6 +58,14 @@ pub fn main(args: &Args) -> anyhow::Result<Status> {
     }
     table::print(&census, args.json, None, None)?;
     Ok(Status::Done)
+}
+
+fn load(path: &Path) -> anyhow::Result<Census> {
+    let census = match path == Path::new("-") {
+        true => Census::read(io::stdin()),
+        false => Census::load(path),
+    };
+    census.with_context(|| display_name(path))
 }
 
 fn named(shards: &[Shard]) -> String {

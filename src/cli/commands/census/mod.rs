@@ -1,24 +1,20 @@
 //! `sparselife census`.
 
-mod file;
 mod merge;
 mod table;
 
 use std::{
+    io,
     path::{Path, PathBuf},
     time::{Duration, Instant},
 };
 
 use anyhow::Context;
-use sparselife::{
-    census::{Census, CensusError, Search, Shard, SoupKind, Symmetry},
-    format::AtomicFile,
-    sys::FileLock,
-};
+use sparselife::census::{Census, CensusError, Checkpoint, Search, Shard, SoupKind, Symmetry};
 
 use crate::cli::{
     exit::{self, Status, Usage},
-    input::{RuleFolders, rule_flag_error},
+    input::{RuleFolders, display_name, rule_flag_error},
     signals::Signals,
     terminal::progress::{Progress, REFRESH},
     values,
@@ -138,37 +134,32 @@ pub fn main(args: &Args) -> anyhow::Result<Status> {
     if let Some(bytes) = args.memory {
         search = search.memory(bytes);
     }
-    let _lock = args
-        .checkpoint
-        .as_deref()
-        .map(lock_checkpoint)
-        .transpose()?;
-    let earlier = args
-        .checkpoint
-        .as_deref()
-        .filter(|path| path.exists())
-        .map(file::load)
-        .transpose()?;
-    let resumed = earlier.as_ref().map_or(0, Census::soups);
-    if let Some(earlier) = earlier {
-        search = search.resuming(earlier);
+    let mut checkpoint = None;
+    if let Some(path) = &args.checkpoint {
+        if path == Path::new("-") || (path.exists() && !path.is_file()) {
+            return Err(Usage("--checkpoint needs a file that can be read back".into()).into());
+        }
+        let locked =
+            Checkpoint::lock(path, args.checkpoint_every).with_context(|| args.cannot_write())?;
+        search = locked.resume(search).with_context(|| display_name(path))?;
+        checkpoint = Some(locked);
     }
 
     let signals = Signals::catch()?;
-    let mut monitor = Monitor::new(args, resumed, shard.share_of(soups));
+    let search = search.cancel_on(signals.token());
+    let mut monitor = Monitor::new(args, shard.share_of(soups));
     let interval = monitor.interval();
-    let census = search
-        .cancel_on(signals.token())
-        .observe(interval, |census| {
-            if args
-                .time_limit
-                .is_some_and(|limit| monitor.started.elapsed() >= limit)
-            {
-                signals.token().cancel();
-            }
-            monitor.show(census);
-        });
-    let census = census.map_err(|error| match (&error, &args.checkpoint) {
+    let mut observer = |census: &Census, failure| {
+        if (args.time_limit).is_some_and(|limit| monitor.started.elapsed() >= limit) {
+            signals.token().cancel();
+        }
+        monitor.show(census, failure);
+    };
+    let outcome = match &checkpoint {
+        Some(checkpoint) => checkpoint.observe(&search, interval, observer),
+        None => (search.observe(interval, |census| observer(census, None))).map(|it| (it, Ok(()))),
+    };
+    let (census, saved) = outcome.map_err(|error| match (&error, &args.checkpoint) {
         (CensusError::Mismatch { .. }, Some(path)) => {
             anyhow::anyhow!("cannot resume from {}: {error}\n  Name another checkpoint, or delete this one to start afresh.", path.display())
         }
@@ -182,13 +173,9 @@ pub fn main(args: &Args) -> anyhow::Result<Status> {
         exit::warn("the search stopped at --memory; raise it to go further");
     }
 
-    // Each of the two is tried even if the other fails, so that the work is not lost.
-    let saved = args
-        .checkpoint
-        .as_deref()
-        .map_or(Ok(()), |path| file::save(&census, path));
+    // The census is printed even if it was not saved, so that the work is not lost.
     let printed = table::print(&census, args.json, args.shard, Some(rate));
-    saved.and(printed)?;
+    saved.with_context(|| args.cannot_write()).and(printed)?;
     Ok(match signals.status() {
         Some(signalled) => signalled,
         None if is_unfinished => Status::Limited,
@@ -196,35 +183,31 @@ pub fn main(args: &Args) -> anyhow::Result<Status> {
     })
 }
 
-/// Checks that the checkpoint can be written, and keeps other runs from it.
-fn lock_checkpoint(path: &Path) -> anyhow::Result<FileLock> {
-    if path == Path::new("-") || (path.exists() && !path.is_file()) {
-        return Err(Usage("--checkpoint needs a file that can be read back".into()).into());
+impl Args {
+    fn cannot_write(&self) -> String {
+        let path = self.checkpoint.as_deref().map(display_name);
+        format!("cannot write the checkpoint {}", path.unwrap_or_default())
     }
-    AtomicFile::check(path).with_context(|| format!("cannot write {}", path.display()))?;
-    FileLock::acquire(path).with_context(|| format!("cannot lock {}", path.display()))
 }
 
-/// What happens while the search runs: the bar, the warning and the checkpoints.
+/// What happens while the search runs: the bar and the warnings.
 struct Monitor<'a> {
     args: &'a Args,
     progress: Progress,
     started: Instant,
-    saved: Instant,
     /// How many soups had been run at the start, and will have been at the end.
-    first: u64,
+    first: Option<u64>,
     last: u64,
     has_warned: bool,
 }
 
 impl<'a> Monitor<'a> {
-    fn new(args: &'a Args, first: u64, last: u64) -> Self {
+    fn new(args: &'a Args, last: u64) -> Self {
         Self {
             args,
             progress: Progress::start(args.quiet),
             started: Instant::now(),
-            saved: Instant::now(),
-            first,
+            first: None,
             last,
             has_warned: args.quiet,
         }
@@ -235,7 +218,6 @@ impl<'a> Monitor<'a> {
         let wishes = [
             self.progress.is_wanted().then_some(REFRESH),
             self.args.time_limit.map(|limit| limit / 20),
-            Some(self.args.checkpoint_every),
         ];
         wishes
             .into_iter()
@@ -243,28 +225,25 @@ impl<'a> Monitor<'a> {
             .fold(Duration::from_secs(3), Duration::min)
     }
 
-    fn show(&mut self, census: &Census) {
+    fn show(&mut self, census: &Census, failure: Option<io::Error>) {
         let (soups, last) = (census.soups(), self.last);
-        let done = (soups - self.first) as f64 / (last - self.first).max(1) as f64;
+        let first = *self.first.get_or_insert(soups);
+        let done = (soups - first) as f64 / (last - first).max(1) as f64;
         self.progress.update(
             Some(done),
             format!("{soups} of {last} soups, {:.0} a second", self.rate(census)),
         );
         self.warn_of_explosions(census, FEWEST_TO_JUDGE);
-        if let Some(path) = &self.args.checkpoint
-            && self.saved.elapsed() >= self.args.checkpoint_every
-        {
-            if let Err(error) = file::save(census, path) {
-                self.progress
-                    .suspend(|| exit::warn(format_args!("{error:#}; the search goes on")));
-            }
-            self.saved = Instant::now();
+        if let Some(error) = failure {
+            let message = format!("{}: {error}; the search goes on", self.args.cannot_write());
+            self.progress.suspend(|| exit::warn(message));
         }
     }
 
     /// Soups a second.
     fn rate(&self, census: &Census) -> f64 {
-        (census.soups() - self.first) as f64 / self.started.elapsed().as_secs_f64().max(1e-9)
+        let soups = census.soups() - self.first.unwrap_or(0);
+        soups as f64 / self.started.elapsed().as_secs_f64().max(1e-9)
     }
 
     fn warn_of_explosions(&mut self, census: &Census, fewest: u64) {
