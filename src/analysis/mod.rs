@@ -40,6 +40,7 @@ pub use objects::{
     figures::Figures,
     names::{common_name, in_words},
     objects, objects_within,
+    velocity::{Direction, Slope, Velocity},
 };
 pub(crate) use objects::{
     apgcode::read_under,

@@ -175,3 +175,34 @@ proptest! {
         prop_assert_eq!((Some(counts), found.active), (fate.census, Vec::new()));
     }
 }
+
+#[test]
+fn a_velocity_has_its_speed_and_its_point_of_the_compass() {
+    use sparselife::analysis::Velocity;
+
+    // Clockwise from the north, with y growing to the south.
+    let mut quadrant = [(0, -1), (1, -2), (1, -1), (2, -1)];
+    let mut points = "N NNE NE ENE E ESE SE SSE S SSW SW WSW W WNW NW NNW".split(' ');
+    for _ in 0..4 {
+        for ((dx, dy), point) in quadrant.into_iter().zip(&mut points) {
+            assert_eq!(
+                Velocity::new(dx, dy, 6).unwrap().direction().to_string(),
+                point
+            );
+        }
+        quadrant = quadrant.map(|(dx, dy)| (-dy, dx));
+    }
+    for (dx, dy, period, speed) in [
+        (0, -2, 7, "2c/7 orthogonal"),
+        (-24, -24, 288, "c/12 diagonal"),
+        (-1, 2, 6, "(2,1)c/6 oblique"),
+        (3, 0, 3, "c orthogonal"),
+    ] {
+        assert_eq!(Velocity::new(dx, dy, period).unwrap().to_string(), speed);
+    }
+    assert_eq!(Velocity::new(0, 0, 2), None);
+    let glider = objects(&builtin("glider")).unwrap().objects[0].velocity();
+    assert_eq!(glider, Velocity::new(1, 1, 4));
+    let layer = crate::fate(&builtin("block-layer")).velocity();
+    assert_eq!(layer, Velocity::new(-1, -1, 12));
+}

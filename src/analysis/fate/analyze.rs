@@ -12,7 +12,6 @@ use super::{
     lifespan::lifespan,
     machine::Machine,
     recurrence::Recurrence,
-    speed,
 };
 use crate::{
     analysis::{
@@ -161,11 +160,11 @@ fn near_origin(pattern: &Pattern) -> Pattern {
 
 /// The fate of `start`, whose growth was measured after that many generations.
 fn growing_fate(growth: &Growth, machine: Option<Machine>, start: &Pattern, after: u64) -> Fate {
-    let moving = machine.as_ref().filter(|it| (it.dx, it.dy) != (0, 0));
+    let velocity = machine.as_ref().and_then(Machine::velocity);
     Fate {
         growth_period: Some(growth.period()),
         growth_per_period: growth.gain(),
-        speed: moving.map(|it| speed((it.dx, it.dy), it.period)),
+        speed: velocity.map(|it| it.to_string()),
         machine,
         ..Fate::new(start, Kind::Grows, after + growth.checked)
     }
@@ -194,7 +193,7 @@ fn settled_fate(
     fate.final_population = Some(population);
     if let Some(Recurrence { period, shift }) = cycle {
         (fate.period, fate.dx, fate.dy) = (Some(period), Some(shift.0), Some(shift.1));
-        fate.speed = moves.then(|| speed(shift, period));
+        fate.speed = fate.velocity().map(|it| it.to_string());
     }
     let splitter = Splitter::new(&ending.rule);
     fate.census = if_affordable(ending.objects(&splitter, runner))?.map(|codes| {

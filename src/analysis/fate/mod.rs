@@ -14,14 +14,12 @@ pub(crate) mod unroll;
 
 use std::{collections::BTreeMap, fmt};
 
-use num_integer::Integer;
 use serde::{Deserialize, Serialize};
 
 use self::machine::Machine;
 use super::{
     budget::Limit,
-    objects::{figures::Figures, names::in_words},
-    orbit::Shift,
+    objects::{figures::Figures, names::in_words, velocity::Velocity},
 };
 use crate::{pattern::Pattern, rule::Rule};
 
@@ -159,6 +157,14 @@ impl Fate {
         }
     }
 
+    /// The velocity that [`speed`](Self::speed) describes, with its direction.
+    pub fn velocity(&self) -> Option<Velocity> {
+        match &self.machine {
+            Some(machine) => machine.velocity(),
+            None => Velocity::new(self.dx?, self.dy?, self.period?),
+        }
+    }
+
     /// The census in words, commonest first: `8 blocks, 6 gliders, 1 xs15_3lkm96z01`.
     pub fn objects_in_words(&self) -> Option<String> {
         Some(in_words(self.census.as_ref()?).join(", "))
@@ -229,22 +235,5 @@ fn briefly(objects: &BTreeMap<String, u64>) -> String {
     match words.len().saturating_sub(MOST_KINDS) {
         0 | 1 => words.join(", "),
         more => format!("{} and {more} more kinds", words[..MOST_KINDS].join(", ")),
-    }
-}
-
-/// A speed in lowest terms: `c/4 diagonal`, `2c/7 orthogonal`, `(2,1)c/6 oblique`.
-pub(super) fn speed((dx, dy): Shift, period: u64) -> String {
-    let (dx, dy) = (dx.unsigned_abs(), dy.unsigned_abs());
-    let common = dx.gcd(&dy).gcd(&period);
-    let (major, minor, period) = (dx.max(dy) / common, dx.min(dy) / common, period / common);
-    let (cells, direction) = match minor {
-        0 => (major.to_string(), "orthogonal"),
-        _ if minor == major => (major.to_string(), "diagonal"),
-        _ => (format!("({major},{minor})"), "oblique"),
-    };
-    let cells = if cells == "1" { "" } else { &cells };
-    match period {
-        1 => format!("{cells}c {direction}"),
-        _ => format!("{cells}c/{period} {direction}"),
     }
 }

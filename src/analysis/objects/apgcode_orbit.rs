@@ -1,10 +1,9 @@
 //! What an apgcode's cells do under a rule.
 
-use super::{apgcode::read_under, split::Splitter};
+use super::{apgcode::read_under, split::Splitter, velocity::Velocity};
 use crate::{
     analysis::{
         budget::Runner,
-        fate::speed,
         orbit::{ListRule, Orbit, listed},
     },
     rule::Rule,
@@ -16,7 +15,7 @@ const MAX_CELLS: u64 = 1 << 26;
 /// The speed of the spaceship that a code spells.
 pub(crate) fn speed_of(code: &str, rule: &Rule) -> Option<String> {
     let (orbit, _) = code.starts_with("xq").then(|| orbit_of(code, rule))??;
-    orbit.moves().then(|| speed(orbit.shift, orbit.period))
+    Velocity::new(orbit.shift.0, orbit.shift.1, orbit.period).map(|it| it.to_string())
 }
 
 /// The proper codes of the objects that a code spells.

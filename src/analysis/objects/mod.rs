@@ -8,6 +8,7 @@ pub(crate) mod names;
 pub(crate) mod split;
 mod split_by_trial;
 pub(crate) mod survey;
+pub(crate) mod velocity;
 
 use num_bigint::BigUint;
 use num_integer::Integer;
@@ -17,11 +18,12 @@ use self::{
     apgcode::check_apgcodes,
     names::common_name,
     survey::{ObjectFinder, Placed},
+    velocity::Velocity,
 };
 use super::{
     budget::{Budget, OrHalt, Runner, bytes},
     history::unmarked,
-    orbit::{ListRule, Shift, clusters, extent, listed},
+    orbit::{ListRule, clusters, extent, listed},
 };
 use crate::{
     base::{
@@ -140,6 +142,11 @@ pub fn objects_within(pattern: &Pattern, budget: &Budget) -> Result<Inventory> {
 }
 
 impl PlacedObject {
+    /// A ship's speed and direction.
+    pub fn velocity(&self) -> Option<Velocity> {
+        Velocity::new(self.dx, self.dy, self.period)
+    }
+
     fn of(object: &Placed, rule: &ListRule, runner: &Runner) -> OrHalt<Self> {
         let (orbit, name) = (&object.shape.orbit, object.shape.name(rule, runner)?);
         let (dx, dy) = orbit.shift;
@@ -157,7 +164,7 @@ impl PlacedObject {
             dx,
             dy,
             phase: (orbit.period - name.time) % orbit.period,
-            direction: orbit.moves().then(|| direction(orbit.shift)),
+            direction: Velocity::new(dx, dy, orbit.period).map(|it| it.direction().to_string()),
             lane: orbit.moves().then(lane).flatten(),
         })
     }
@@ -165,15 +172,4 @@ impl PlacedObject {
 
 fn rect(at: Extent) -> Rect {
     Rect::new(at.left, at.top, at.size().0, at.size().1)
-}
-
-/// The point of the compass, of sixteen. Every oblique ship has one of the three-letter ones.
-fn direction((dx, dy): Shift) -> String {
-    let letter = |along: i64, letters: [&'static str; 3]| letters[(along.signum() + 1) as usize];
-    let (north_south, west_east) = (letter(dy, ["N", "", "S"]), letter(dx, ["W", "", "E"]));
-    let nearer = match dx.abs() - dy.abs() {
-        _ if dx == 0 || dy == 0 => "",
-        more => letter(more, [north_south, "", west_east]),
-    };
-    [nearer, north_south, west_east].concat()
 }

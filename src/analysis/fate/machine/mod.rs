@@ -19,7 +19,7 @@ use super::{growth::Growth, recurrence::Recurrence};
 use crate::{
     analysis::{
         budget::{BYTES_PER_CELL, OrHalt, Runner, bytes, population},
-        objects::{apgcode::Name, survey::ObjectFinder},
+        objects::{apgcode::Name, survey::ObjectFinder, velocity::Velocity},
         orbit::{CellList, ListRule, Shift, difference, listed, moved},
     },
     base::geometry::Cell,
@@ -79,6 +79,13 @@ pub struct Machine {
     pub emits: BTreeMap<String, u64>,
     /// The still lifes and oscillators that it adds in a period, by apgcode.
     pub leaves: BTreeMap<String, u64>,
+}
+
+impl Machine {
+    /// Its speed and direction, unless it is a gun.
+    pub fn velocity(&self) -> Option<Velocity> {
+        Velocity::new(self.dx, self.dy, self.period)
+    }
 }
 
 pub(crate) enum MachineResult {
