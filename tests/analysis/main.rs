@@ -10,6 +10,7 @@ mod command;
 #[path = "../common/mod.rs"]
 mod common;
 mod fates;
+mod lifespans;
 mod properties;
 mod reference;
 mod rules;

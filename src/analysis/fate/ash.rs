@@ -195,6 +195,8 @@ impl Ash {
     }
 
     /// Whether `pattern` is the parts as they are at that time, which may be before time 0.
+    ///
+    /// Parts that are wound back onto a common cell never match: that cell cannot belong to both.
     pub fn matches(
         &self,
         pattern: &Pattern,
@@ -203,7 +205,7 @@ impl Ash {
         runner: &Runner,
     ) -> OrHalt<bool> {
         runner.has_room_for(self.parts.len() * 3 * size_of::<Block>())?;
-        let (mut blocks, mut phases) = (BlocksBuilder::default(), HashMap::new());
+        let (mut blocks, mut count, mut phases) = (BlocksBuilder::default(), 0, HashMap::new());
         let (mut clock, states) = (
             ClockCheck::new(runner),
             CellList::states_of(pattern, runner)?,
@@ -214,6 +216,7 @@ impl Ash {
                 Entry::Occupied(known) => known.into_mut(),
                 Entry::Vacant(new) => new.insert(orbit.at(time, rule, runner)?),
             };
+            count += phase.len() as u64;
             let cells = phase.iter().map(|&cell| moved(cell, *origin));
             cells.clone().try_for_each(|cell| blocks.add_cell(cell))?;
             if !states.is_empty() && !states.select(cells.collect()).has_states_of(phase) {
@@ -221,7 +224,8 @@ impl Ash {
             }
         }
         let blocks = blocks.finish();
-        Ok(pattern.population() == blocks.population().into()
+        Ok(blocks.population() == count
+            && pattern.population() == count.into()
             && (pattern.occupied().to_blocks()).is_ok_and(|cells| *cells == blocks))
     }
 }
