@@ -44,7 +44,7 @@ pub use objects::{
 };
 pub(crate) use objects::{
     apgcode::read_under,
-    apgcode_orbit::{objects_of, speed_of},
+    apgcode_orbit::{objects_of, smallest_phase, speed_of},
 };
 pub use transform::Transform;
 

@@ -17,8 +17,8 @@ use std::path::{Path, PathBuf};
 
 pub(crate) use self::collections::find_file;
 use crate::{
-    analysis::from_apgcode,
-    format::{ReadError, ReadErrorKind, ReadOptions},
+    analysis::smallest_phase,
+    format::{ReadError, ReadOptions},
     pattern::Pattern,
 };
 
@@ -89,7 +89,7 @@ impl Entry {
         query.split_whitespace().map(folded).all(is_found)
     }
 
-    /// The pattern.
+    /// The pattern. A common object is in its smallest phase.
     ///
     /// # Errors
     /// For a file, as for [`ReadOptions::load`].
@@ -98,9 +98,8 @@ impl Entry {
             Source::Rle(text) => text.parse(),
             Source::File(path) => Ok(ReadOptions::new().load(path)?.pattern),
             Source::Apgcode(code) => {
-                let malformed = |error| ReadError::new(ReadErrorKind::Malformed, error);
-                let pattern = from_apgcode(code).map_err(malformed)?;
-                let pattern = pattern.with_comments([&self.description]);
+                let pattern = smallest_phase(code).expect("each named code spells an object");
+                let pattern = (pattern.with_name(&self.title)).with_comments([&self.description]);
                 Ok(self
                     .discoverer
                     .into_iter()

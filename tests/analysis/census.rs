@@ -5,6 +5,7 @@ use std::{cmp::Reverse, collections::BTreeMap, fs, time::Duration};
 use sparselife::{
     CancelToken,
     analysis::{Census, CensusError, Search, Shard, analyze_within, soup},
+    census::Checkpoint,
 };
 
 use crate::{common, counts, fate, under, untimed};
@@ -41,10 +42,6 @@ pub fn slice(search: &Search, index: u32, count: u32) -> Census {
 
 #[test]
 fn a_checkpoint_is_held_by_one_search_which_outlives_a_failed_write() {
-    use std::{fs, time::Duration};
-
-    use sparselife::census::Checkpoint;
-
     let directory = tempfile::tempdir().unwrap();
     let path = directory.path().join("census.json");
     let checkpoint = Checkpoint::lock(&path, Duration::ZERO).unwrap();

@@ -7,7 +7,6 @@ use hashbrown::HashSet;
 use crate::{
     analysis::{
         budget::{OrHalt, Runner},
-        objects::apgcode::fits,
         orbit::{IsolatedRun, ListRule, extent, moved, sorted},
         transform::Transform,
     },

@@ -4,8 +4,9 @@ use super::{apgcode::read_under, split::Splitter, velocity::Velocity};
 use crate::{
     analysis::{
         budget::Runner,
-        orbit::{ListRule, Orbit, listed},
+        orbit::{ListRule, Orbit, extent, listed},
     },
+    pattern::Pattern,
     rule::Rule,
 };
 
@@ -25,6 +26,14 @@ pub(crate) fn objects_of(code: &str, rule: &Rule) -> Option<Vec<String>> {
         .objects(&orbit, &Runner::default())
         .ok()?;
     Some(codes.iter().map(ToString::to_string).collect())
+}
+
+/// The cells of the smallest phase of a code's object in Life, with their corner at the origin.
+pub(crate) fn smallest_phase(code: &str) -> Option<Pattern> {
+    let (orbit, plane) = orbit_of(code, &Rule::LIFE)?;
+    let (_, cells) = orbit.phases(&plane).min_by_key(|(_, cells)| cells.len())?;
+    let corner = extent(&cells)?;
+    Some(Pattern::from_iter(cells).shifted(-corner.left, -corner.top))
 }
 
 fn orbit_of(code: &str, rule: &Rule) -> Option<(Orbit, ListRule)> {
