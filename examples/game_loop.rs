@@ -10,7 +10,7 @@ use std::{
     time::Duration,
 };
 
-use sparselife::{Cell, Pattern, Rect, Universe};
+use sparselife::{Pattern, Rect, Universe};
 
 const SCREEN: Rect = Rect::new(-2, -1, 48, 22);
 const SHIELD: Rect = Rect::new(26, 17, 14, 3);
@@ -19,13 +19,15 @@ const GUN: &str = "x = 36, y = 9
 
 fn main() -> Result<(), Box<dyn Error>> {
     let mut universe = Universe::new(&GUN.parse::<Pattern>()?)?;
+    let mut bitmap = [0; (SCREEN.width * SCREEN.height) as usize];
     let mut score = 0;
     for _frame in 0..240 {
         score += universe.cells_in(SHIELD)?.len();
         universe.clear(SHIELD)?;
         universe.advance(1)?;
 
-        let screen = draw(&universe.cells_in(SCREEN)?);
+        universe.fill_array(SCREEN, &mut bitmap)?;
+        let screen = draw(&bitmap);
         let generation = universe.generation();
         const CLEAR: &str = "\x1b[H\x1b[J";
         writeln!(
@@ -37,17 +39,14 @@ fn main() -> Result<(), Box<dyn Error>> {
     Ok(())
 }
 
-/// `live` is in reading order, as [`Universe::cells_in`] gives it.
-fn draw(live: &[Cell]) -> String {
+fn draw(bitmap: &[u8]) -> String {
     let mut screen = String::new();
-    for y in (SCREEN.y..).take(SCREEN.height as usize) {
-        for x in (SCREEN.x..).take(SCREEN.width as usize) {
-            screen.push(match live.binary_search(&Cell::new(x, y)) {
-                Ok(_) => 'O',
-                Err(_) if SHIELD.contains((x, y)) => '=',
-                Err(_) => ' ',
-            });
-        }
+    for (y, row) in (SCREEN.y..).zip(bitmap.chunks(SCREEN.width as usize)) {
+        screen.extend((SCREEN.x..).zip(row).map(|(x, state)| match state {
+            0 if SHIELD.contains((x, y)) => '=',
+            0 => ' ',
+            _ => 'O',
+        }));
         screen.push('\n');
     }
     screen

@@ -82,6 +82,26 @@ impl Universe {
         self.advance_to(&(&self.generation + generations))
     }
 
+    /// Advances by a number of generations of any size: a [`BigUint`], or any kind of integer.
+    ///
+    /// ```
+    /// use sparselife::{Pattern, Universe, parse_count};
+    ///
+    /// let mut glider = Universe::new(&"bo$2bo$3o!".parse::<Pattern>()?)?;
+    /// glider.advance_by(parse_count("4e100")?)?;
+    /// assert_eq!(glider.bounds().unwrap().x, parse_count("1e100")?.into());
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
+    /// # Errors
+    /// [`Error::Unsupported`] for a negative number; otherwise as for [`advance`](Self::advance).
+    pub fn advance_by(&mut self, generations: impl TryInto<BigUint>) -> Result<()> {
+        let generations = generations.try_into().map_err(|_| Error::Unsupported {
+            reason: "a pattern cannot be advanced by a negative number of generations".into(),
+        })?;
+        self.advance_to(&(&self.generation + generations))
+    }
+
     /// Advances to a generation of any size. One that has already passed changes nothing.
     ///
     /// # Errors
@@ -257,6 +277,33 @@ impl Universe {
         self.simulator.cropped(window.into())?.to_vec()
     }
 
+    /// Fills `states` with the rows of `window`, from the top, a byte for each cell: a bitmap to draw.
+    ///
+    /// ```
+    /// use sparselife::{Pattern, Rect, Universe};
+    ///
+    /// let mut blinker = Universe::new(&"3o!".parse::<Pattern>()?)?;
+    /// blinker.advance(1)?;
+    /// let mut screen = [0; 6];
+    /// blinker.fill_array(Rect::new(0, -1, 2, 3), &mut screen)?;
+    /// assert_eq!(screen, [0, 1, 0, 1, 0, 1]);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
+    /// # Errors
+    /// As for [`Pattern::fill_array`].
+    pub fn fill_array(&self, window: Rect, states: &mut [u8]) -> Result<()> {
+        let occupied = Pattern::new().with_cells(self.simulator.cropped(window.into())?);
+        occupied.fill_array(window, states)?;
+        if self.rule().states() > 2 {
+            for (at, state) in (0u64..).zip(states).filter(|(_, state)| **state != 0) {
+                let (right, down) = (at % window.width, at / window.width);
+                *state = self.state((window.x + right as i64, window.y + down as i64));
+            }
+        }
+        Ok(())
+    }
+
     /// The present generation as a pattern, with the name and comments that the universe started with.
     pub fn snapshot(&self) -> Pattern {
         self.metadata
@@ -273,6 +320,25 @@ impl Universe {
     /// The bytes that the engine is using.
     pub fn memory_used(&self) -> usize {
         self.simulator.memory()
+    }
+}
+
+impl Pattern {
+    /// The pattern that many generations later. A [`Universe`] is quicker for many small steps.
+    ///
+    /// ```
+    /// let acorn = sparselife::Pattern::builtin("acorn").unwrap();
+    /// assert_eq!(acorn.advanced(5206)?.population(), 633u32.into());
+    /// assert!(acorn.advanced(-1).is_err());
+    /// # Ok::<(), sparselife::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// As for [`Universe::new`] and [`Universe::advance_by`].
+    pub fn advanced(&self, generations: impl TryInto<BigUint>) -> Result<Self> {
+        let mut universe = Universe::new(self)?;
+        universe.advance_by(generations)?;
+        Ok(universe.snapshot())
     }
 }
 

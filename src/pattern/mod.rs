@@ -42,8 +42,8 @@ use crate::{
 /// Live cells with their rule, generation, name and comments.
 ///
 /// A pattern is a value: it is cheap to clone, and it can be shifted, turned and combined. It holds
-/// anything from a glider to a quadtree of 10^21 cells. To advance it, put it in a
-/// [`Universe`](crate::Universe).
+/// anything from a glider to a quadtree of 10^21 cells. [`advanced`](Self::advanced) gives a later
+/// generation, and a [`Universe`](crate::Universe) takes many steps without starting afresh.
 ///
 /// ```
 /// use sparselife::{Cell, Pattern};
