@@ -52,6 +52,9 @@ pub mod analysis;
 mod base;
 pub mod board;
 pub mod census;
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod editor;
 mod engine;
 pub mod format;
 mod kernel;

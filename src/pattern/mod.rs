@@ -331,6 +331,17 @@ impl Pattern {
         &self.states
     }
 
+    /// The same pattern with the name, author and comments of `other`.
+    #[cfg(feature = "cli")]
+    pub(crate) fn with_notes_of(self, other: &Self) -> Self {
+        Self {
+            states: self.states,
+            rule: self.rule,
+            generation: self.generation,
+            ..other.clone()
+        }
+    }
+
     pub(crate) fn with_cells(self, cells: impl Into<States>) -> Self {
         Self {
             states: Arc::new(cells.into()),

@@ -22,7 +22,7 @@ pub(crate) mod png;
 mod render;
 pub(crate) mod svg;
 mod theme;
-mod viewport;
+pub(crate) mod viewport;
 
 pub use error::Error;
 #[doc(hidden)]

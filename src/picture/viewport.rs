@@ -214,21 +214,10 @@ impl Viewport {
                 shades.extend_from_within(shades.len() - width..);
             } else {
                 let row = &densities[y / cell_size * columns..];
-                shades.extend((left..left + width).map(|x| self.shade(row[x / cell_size])));
+                shades.extend((left..left + width).map(|x| shade(row[x / cell_size], self.level)));
             }
         }
         Ok(shades)
-    }
-
-    fn shade(&self, density: f32) -> u8 {
-        if density == 0.0 || self.level == 0 {
-            return u8::MAX * u8::from(density > 0.0);
-        }
-        // The logarithm, 0 for one cell and 1 for a full square, tells lines from specks at any zoom.
-        // The fourth root tells crowded areas from thin ones.
-        let logarithm = 1.0 + density.log2() / (2.0 * self.level as f32);
-        let fullness = (logarithm + density.sqrt().sqrt()) / 2.0;
-        (FAINTEST + (255.0 - FAINTEST) * fullness) as u8
     }
 
     /// How many pixels of the top-left cell are out of sight, across and down.
@@ -290,3 +279,16 @@ impl Viewport {
         })
     }
 }
+
+    /// The brightness of a square of side 2^`level`, in which that share of the cells live.
+pub(crate) fn shade(density: f32, level: u32) -> u8 {
+        if density == 0.0 || level == 0 {
+            return u8::MAX * u8::from(density > 0.0);
+        }
+        // The logarithm, 0 for one cell and 1 for a full square, tells lines from specks at any zoom.
+        // The fourth root tells crowded areas from thin ones.
+        let logarithm = 1.0 + density.log2() / (2.0 * level as f32);
+        let fullness = (logarithm + density.sqrt().sqrt()) / 2.0;
+        (FAINTEST + (255.0 - FAINTEST) * fullness) as u8
+    }
+

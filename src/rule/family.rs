@@ -74,6 +74,25 @@ impl Rule {
         self.notation.neighbours()
     }
 
+    /// Whether cells are best drawn as hexagons, with no neighbour to the north-east or south-west.
+    #[cfg(feature = "cli")]
+    pub(crate) fn has_hexagonal_cells(&self) -> bool {
+        let sees = |offset| match &self.family {
+            Family::Table(table) => table.diagram.inputs().contains(&offset),
+            _ => (0..).zip(super::OFFSETS).any(|(bit, at)| {
+                let next = |around| self.transition.is_alive_next(around);
+                at == offset && (0..512).any(|around| next(around) != next(around ^ 1 << bit))
+            }),
+        };
+        match &self.family {
+            // A third of a turn on the hexagonal grid.
+            Family::LongRange(rule) => (rule.neighbours()).all(|(x, y, weight)| {
+                (x - y).abs() <= rule.range.into() && rule.weight(-y, x - y) == weight
+            }),
+            _ => sees((1, 1)) && sees((-1, -1)) && !sees((1, -1)) && !sees((-1, 1)),
+        }
+    }
+
     /// The bits of a state that make its cell count in the population.
     pub(crate) fn live_mask(&self) -> u8 {
         match self.family {
