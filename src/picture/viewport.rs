@@ -280,15 +280,14 @@ impl Viewport {
     }
 }
 
-    /// The brightness of a square of side 2^`level`, in which that share of the cells live.
+/// The brightness of a square of side 2^`level`, in which that share of the cells live.
 pub(crate) fn shade(density: f32, level: u32) -> u8 {
-        if density == 0.0 || level == 0 {
-            return u8::MAX * u8::from(density > 0.0);
-        }
-        // The logarithm, 0 for one cell and 1 for a full square, tells lines from specks at any zoom.
-        // The fourth root tells crowded areas from thin ones.
-        let logarithm = 1.0 + density.log2() / (2.0 * level as f32);
-        let fullness = (logarithm + density.sqrt().sqrt()) / 2.0;
-        (FAINTEST + (255.0 - FAINTEST) * fullness) as u8
+    if density == 0.0 || level == 0 {
+        return u8::MAX * u8::from(density > 0.0);
     }
-
+    // The logarithm, 0 for one cell and 1 for a full square, tells lines from specks at any zoom.
+    // The fourth root tells crowded areas from thin ones.
+    let logarithm = 1.0 + density.log2() / (2.0 * level as f32);
+    let fullness = (logarithm + density.sqrt().sqrt()) / 2.0;
+    (FAINTEST + (255.0 - FAINTEST) * fullness) as u8
+}

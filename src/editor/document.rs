@@ -1,0 +1,463 @@
+//! A pattern with its selection, its floating paste and its history, and what each command does to them.
+
+use std::{sync::Arc, time::Instant};
+
+use anyhow::{Context, Result, bail};
+use num_bigint::{BigInt, BigUint};
+
+use super::{
+    Command,
+    drawing::Drawing,
+    floating::{Floating, Placement},
+    history::{Edition, History, Version},
+    plane::{Change, Means, Plane},
+    states,
+};
+use crate::{
+    base::{
+        geometry::{Bounds, Cell},
+        interrupt::{CancelToken, Interrupt},
+    },
+    engine::{self, Engine, Options},
+    pattern::Pattern,
+    rule::Rule,
+};
+
+/// The most bytes that are spent on making undo quick.
+const HISTORY_BYTES: usize = 64 << 20;
+
+/// A long journey back leaves a copy this many generations before its goal, for the next one.
+const RUN_UP: u32 = 256;
+
+/// What is being edited. An [`Editor`](super::Editor) plays it.
+#[derive(Debug)]
+pub struct Document {
+    /// The present version, whatever has become of `plane`.
+    drawing: Arc<Drawing>,
+    plane: Plane,
+    history: History,
+    floating: Option<Floating>,
+    /// A version, and a later generation of it that is quicker to go back to.
+    shortcut: Option<(usize, Pattern)>,
+    /// Whether the present version is a run that further running adds to.
+    is_running: bool,
+    edits: u64,
+    saved: Edition,
+    options: Options,
+}
+
+impl Document {
+    /// The memory of `options` is shared among the engine, the history and the copies being shown.
+    pub fn new(pattern: Pattern, options: Options) -> Self {
+        let first = Version {
+            parent: 0,
+            change: Change::Open(pattern.clone()),
+            cost: Default::default(),
+            generation: pattern.generation().clone(),
+            notes: Pattern::new().with_notes_of(&pattern),
+            selection: None,
+            edition: Edition::default(),
+            is_joined: false,
+        };
+        let memory = options.memory;
+        let budget = memory.map_or(HISTORY_BYTES, |bytes| HISTORY_BYTES.min(bytes / 8));
+        Self {
+            drawing: Arc::new(Drawing::new(pattern.clone())),
+            plane: Plane::new(pattern),
+            history: History::new(first, budget),
+            floating: None,
+            shortcut: None,
+            is_running: false,
+            edits: 0,
+            saved: Edition::default(),
+            options: memory.map_or(options, |bytes| options.memory(bytes / 2)),
+        }
+    }
+
+    /// The cells, rule, generation and notes, without what is floating.
+    pub fn pattern(&self) -> &Pattern {
+        &self.drawing.pattern
+    }
+
+    /// The selected rectangle.
+    pub fn selection(&self) -> Option<&Bounds> {
+        self.history.now().selection.as_ref()
+    }
+
+    /// What has yet to be placed.
+    pub fn floating(&self) -> Option<&Floating> {
+        self.floating.as_ref()
+    }
+
+    /// Whether there is anything to undo.
+    pub fn can_undo(&self) -> bool {
+        self.floating.is_some() || self.history.before_undo().is_some()
+    }
+
+    /// Whether there is anything to redo.
+    pub fn can_redo(&self) -> bool {
+        self.history.after_redo().is_some()
+    }
+
+    /// Whether it has edits that are not saved. Running is no edit.
+    pub fn is_modified(&self) -> bool {
+        self.edition() != self.saved
+    }
+
+    /// The bytes of the cells that are kept for undo.
+    pub fn history_bytes(&self) -> usize {
+        self.history.kept_bytes()
+    }
+
+    pub(super) fn edition(&self) -> Edition {
+        self.history.now().edition
+    }
+
+    pub(super) fn drawing(&self) -> &Arc<Drawing> {
+        &self.drawing
+    }
+
+    pub(super) fn engine(&self) -> Option<Engine> {
+        self.plane.engine()
+    }
+
+    /// Carries out a command, and returns anything that the user should be told. Those about playing
+    /// do nothing here.
+    ///
+    /// # Errors
+    /// The command cannot be carried out, or `cancel` ends it. The cells are then as they were.
+    pub fn apply(&mut self, command: Command, cancel: &CancelToken) -> Result<Option<String>> {
+        let options = self.options;
+        let outcome = self.perform(command, Means { options, cancel });
+        if outcome.is_err() {
+            self.plane = Plane::new(self.pattern().clone());
+        }
+        outcome
+    }
+
+    fn perform(&mut self, command: Command, means: Means) -> Result<Option<String>> {
+        use Command::*;
+        // A floating selection is placed before anything else touches the cells that it came from.
+        if matches!(
+            command,
+            Step(_)
+                | Play
+                | Back(_)
+                | GoTo(_)
+                | Reset
+                | StartHere
+                | Draw { .. }
+                | Select(_)
+                | SelectAll
+                | Crop
+                | Fill { .. }
+                | Paste(..)
+                | Rule(_)
+        ) {
+            self.place_selection(means)?;
+        }
+        let now = self.pattern().generation().clone();
+        match command {
+            Play | Stop | Pace(_) => self.is_running = false,
+            Step(generations) => self.go_to(now + generations, means)?,
+            Back(generations) => self.go_to(&now - generations.min(&now - self.start()), means)?,
+            GoTo(generation) => self.go_to(generation, means)?,
+            Reset => self.go_to(self.start().clone(), means)?,
+            StartHere => self.edit(Change::StartHere, means)?,
+            Undo | Deselect | Clear if self.floating.is_some() => self.floating = None,
+            Undo => self.undo(means)?,
+            Redo => self.visit(self.history.after_redo(), means)?,
+            Draw {
+                x,
+                y,
+                cells,
+                state,
+                continues,
+            } => self.draw([x, y], cells, state, continues, means)?,
+            Select(region) => self.select(Some(region)),
+            SelectAll => self.select(self.drawing.bounds.clone()),
+            Deselect => self.select(None),
+            Clear => self.edit(Change::Clear(self.selected()?), means)?,
+            Crop => self.edit(Change::Crop(self.selected()?), means)?,
+            Fill { density, seed } => {
+                self.edit(Change::Fill(self.selected()?, density, seed), means)?
+            }
+            Paste(pattern, middle) => return self.paste(pattern, middle, means),
+            Move(dx, dy) => {
+                if self.floating.is_none() {
+                    self.float(self.placement()?, means)?;
+                }
+                self.floating
+                    .iter_mut()
+                    .for_each(|it| it.shift(dx.clone(), dy.clone()));
+            }
+            Turn(turn) if self.floating.is_none() => {
+                let turned = self.placement()?.turned(turn);
+                self.place(Floating::new(turned, self.pattern(), means)?, means)?;
+            }
+            Turn(turn) => self.float(self.placement()?.turned(turn), means)?,
+            Phase(generations) => self.float(self.placement()?.advanced(generations), means)?,
+            Place => (self.floating.clone()).map_or(Ok(()), |it| self.place(it, means))?,
+            Open(pattern) => {
+                self.open(pattern, means)?;
+                self.saved = self.edition();
+            }
+            Restore(pattern) => self.open(pattern, means)?,
+            Rule(rule) => return self.change_rule(rule, means),
+            Describe {
+                name,
+                author,
+                comments,
+            } => self.describe(&name, &author, &comments),
+            Saved(edition) => self.saved = edition,
+        }
+        Ok(None)
+    }
+
+    /// Advances to `target`, or less far if `interrupt` falls due or there is an error. All such
+    /// advances from one [`Command::Play`] or [`Command::Stop`] to the next are one change.
+    pub(super) fn run_towards(&mut self, target: &BigUint, interrupt: &Interrupt) -> Result<()> {
+        let options = self.options;
+        let cancel = &CancelToken::new();
+        self.place_selection(Means { options, cancel })?;
+        let started = Instant::now();
+        let universe = self.plane.universe(self.options)?;
+        let outcome = universe.advance_towards(target, interrupt);
+        let generation = universe.generation().clone();
+        if generation > *self.pattern().generation() {
+            let earlier = self.pattern().clone();
+            let mut version = self.next_version(Change::RunTo(generation), started);
+            if self.is_running {
+                let run = self.history.now();
+                (version.parent, version.is_joined) = (run.parent, run.is_joined);
+                version.cost += run.cost;
+                self.history.present -= 1;
+            }
+            self.record(version, Some(earlier));
+            self.is_running = true;
+        }
+        if outcome.is_err() {
+            self.plane = Plane::new(self.pattern().clone());
+        }
+        Ok(outcome?)
+    }
+
+    /// The version that a change makes of the present one. `plane` has been changed already.
+    fn next_version(&mut self, change: Change, started: Instant) -> Version {
+        Version {
+            parent: self.history.present,
+            change,
+            cost: started.elapsed(),
+            generation: self.plane.pattern().generation().clone(),
+            is_joined: false,
+            ..self.history.now().clone()
+        }
+    }
+
+    fn record(&mut self, version: Version, earlier: Option<Pattern>) {
+        self.shortcut.take_if(|(of, _)| *of > self.history.present);
+        self.history.push(version, self.plane.pattern());
+        self.show(earlier);
+    }
+
+    fn show(&mut self, earlier: Option<Pattern>) {
+        let pattern = (self.plane.pattern().clone()).with_notes_of(&self.history.now().notes);
+        self.drawing = Arc::new(Drawing::new(pattern).after(earlier));
+        self.is_running = false;
+    }
+
+    fn edit(&mut self, change: Change, means: Means) -> Result<()> {
+        let started = Instant::now();
+        self.plane.apply(&change, means)?;
+        let mut version = self.next_version(change, started);
+        self.edits += 1;
+        version.edition.cells = self.edits;
+        if let Change::Open(pattern) = &version.change {
+            (version.notes, version.selection) = (Pattern::new().with_notes_of(pattern), None);
+        }
+        self.record(version, None);
+        Ok(())
+    }
+
+    fn open(&mut self, pattern: Pattern, means: Means) -> Result<()> {
+        self.edit(Change::Open(pattern), means)?;
+        self.floating = None;
+        Ok(())
+    }
+
+    fn describe(&mut self, name: &str, author: &str, comments: &str) {
+        let mut version = self.next_version(Change::Describe, Instant::now());
+        version.notes = Pattern::new().with_comments(comments.lines());
+        if !name.trim().is_empty() {
+            version.notes = version.notes.with_name(name.trim());
+        }
+        if !author.trim().is_empty() {
+            version.notes = version.notes.with_author(author.trim());
+        }
+        self.edits += 1;
+        version.edition.notes = self.edits;
+        self.record(version, None);
+    }
+
+    fn change_rule(&mut self, rule: Rule, means: Means) -> Result<Option<String>> {
+        if rule == *self.pattern().rule() {
+            return Ok(None);
+        }
+        let loss = states::loss(&rule, self.pattern());
+        self.edit(Change::Rule(rule), means)?;
+        self.refloat(means);
+        Ok(loss)
+    }
+
+    fn draw(
+        &mut self,
+        [x, y]: [BigInt; 2],
+        cells: Vec<Cell>,
+        state: u8,
+        continues: bool,
+        means: Means,
+    ) -> Result<()> {
+        let rule = self.pattern().rule().clone();
+        engine::check_state(&rule, state.into())?;
+        let cells = cells.into_iter().map(|cell| (cell, state.max(1)));
+        let cells = Pattern::new().with_rule(rule).with_cell_states(cells);
+        let cells = cells.shifted(x, y).clipped_to_grid()?;
+        let was_running = self.is_running;
+        let change = match state {
+            0 => Change::Erase(cells),
+            _ => Change::Draw(cells),
+        };
+        self.edit(change, means)?;
+        if continues {
+            self.history.join(1 + usize::from(was_running));
+        }
+        Ok(())
+    }
+
+    fn select(&mut self, region: Option<Bounds>) {
+        let has_cells = |at: &Bounds| at.width.bits().min(at.height.bits()) > 0;
+        self.history.now_mut().selection = region.filter(has_cells);
+    }
+
+    fn selected(&self) -> Result<Bounds> {
+        self.selection().cloned().context("select some cells first")
+    }
+
+    /// That of what is floating, or else of the selection where it lies.
+    fn placement(&self) -> Result<Placement> {
+        match &self.floating {
+            Some(floating) => Ok(floating.placement.clone()),
+            None => self.selected().map(Placement::of_selection),
+        }
+    }
+
+    fn float(&mut self, placement: Placement, means: Means) -> Result<()> {
+        self.floating = Some(Floating::new(placement, self.pattern(), means)?);
+        Ok(())
+    }
+
+    /// Shows a floating paste under a new rule, or lets go of it if its phase has no meaning there.
+    fn refloat(&mut self, means: Means) {
+        if let Some(floating) = self.floating.take() {
+            self.floating = Floating::new(floating.placement, self.pattern(), means).ok();
+        }
+    }
+
+    fn paste(&mut self, pattern: Pattern, at: [BigInt; 2], means: Means) -> Result<Option<String>> {
+        let (own, pasted) = (self.pattern().rule().clone(), pattern.rule().clone());
+        let placement = Placement::of_paste(pattern.clone(), at)?;
+        // Text that names no rule is read as Life, so that is never taken to be a wish.
+        let is_fit = |rule: &Rule| {
+            rule.clone().unbounded().to_string() == own.clone().unbounded().to_string()
+        };
+        let note = if pasted == Rule::LIFE || is_fit(&pasted) {
+            states::loss(&own, &pattern)
+        } else if self.pattern().is_empty() {
+            self.edit(Change::Rule(pasted.clone()), means)?;
+            Some(format!("the rule is now {pasted}, as in the paste"))
+        } else {
+            let differs = || format!("this was made for {pasted}, and will run under {own}");
+            states::loss(&own, &pattern).or_else(|| Some(differs()))
+        };
+        self.float(placement, means)?;
+        Ok(note)
+    }
+
+    fn place(&mut self, floating: Floating, means: Means) -> Result<()> {
+        let outline = floating.outline();
+        self.edit(Change::Place(floating.placement), means)?;
+        self.floating = None;
+        self.select(Some(outline));
+        Ok(())
+    }
+
+    fn place_selection(&mut self, means: Means) -> Result<()> {
+        let selection = self.floating.clone().filter(|it| it.cut().is_some());
+        selection.map_or(Ok(()), |it| self.place(it, means))
+    }
+
+    /// A paste that is taken back floats again, to be tried in another place.
+    fn undo(&mut self, means: Means) -> Result<()> {
+        let undone = self.history.now().change.clone();
+        self.visit(self.history.before_undo(), means)?;
+        if let Change::Place(
+            placement @ Placement {
+                pasted: Some(_), ..
+            },
+        ) = undone
+        {
+            self.floating = Floating::new(placement, self.pattern(), means).ok();
+        }
+        Ok(())
+    }
+
+    fn visit(&mut self, version: Option<usize>, means: Means) -> Result<()> {
+        if let Some(version) = version {
+            // The engine goes first, since two might not fit.
+            self.plane = Plane::new(Pattern::new());
+            self.plane = self.history.plane_at(version, means)?;
+            (self.history.present, self.floating) = (version, None);
+            self.show(None);
+        }
+        Ok(())
+    }
+
+    /// The earliest generation that it can go back to.
+    fn start(&self) -> &BigUint {
+        let first = self.history.timeline().last().unwrap_or(0);
+        &self.history.version(first).generation
+    }
+
+    /// Life cannot be run backwards, so the past is worked out again from an earlier version.
+    fn go_to(&mut self, generation: BigUint, means: Means) -> Result<()> {
+        if generation == *self.pattern().generation() {
+            return Ok(());
+        }
+        let is_early = |&at: &usize| self.history.version(at).generation <= generation;
+        let Some(from) = self.history.timeline().find(is_early) else {
+            bail!("the pattern starts at generation {}", self.start());
+        };
+        let started = Instant::now();
+        if from != self.history.present {
+            self.plane = Plane::new(Pattern::new());
+            self.plane = match &self.shortcut {
+                Some((of, cells)) if *of == from && *cells.generation() <= generation => {
+                    Plane::new(cells.clone())
+                }
+                _ => self.history.plane_at(from, means)?,
+            };
+            if generation > self.plane.pattern().generation() + 2 * RUN_UP {
+                (self.plane).apply(&Change::RunTo(&generation - RUN_UP), means)?;
+                self.shortcut = Some((from, self.plane.pattern().clone()));
+            }
+        }
+        let change = Change::RunTo(generation);
+        self.plane.apply(&change, means)?;
+        let mut version = self.next_version(change, started);
+        version.parent = from;
+        version.edition.cells = self.history.version(from).edition.cells;
+        self.record(version, None);
+        self.refloat(means);
+        Ok(())
+    }
+}

@@ -1,0 +1,57 @@
+//! Taking cells from one rule to another, whose states differ.
+
+use crate::{
+    pattern::{Pattern, States},
+    rule::{Family, Rule},
+};
+
+/// Each cell with the state that `change` gives for its own. Empty cells stay empty.
+pub(super) fn mapped(pattern: &Pattern, change: impl Fn(u8) -> u8) -> Pattern {
+    let mut tree = pattern.states().to_tree();
+    let states = tree.squares.as_flattened_mut().iter_mut();
+    (states.filter(|state| **state != 0)).for_each(|state| *state = change(*state));
+    pattern.clone().with_cells(States::from(&tree))
+}
+
+/// Whether the even states of a rule are marks on dead cells, as under History.
+pub fn has_marks(rule: &Rule) -> bool {
+    matches!(rule.family(), Family::History { .. })
+}
+
+/// Under History, the live cells under the plain rule. Any other pattern is as it was.
+pub(super) fn unmarked(pattern: &Pattern) -> Pattern {
+    match has_marks(pattern.rule()) {
+        true => (pattern.clone().with_cells(pattern.states().odd()))
+            .with_rule(pattern.rule().two_state()),
+        false => pattern.clone(),
+    }
+}
+
+/// The cells under another rule, without the states that it lacks.
+pub(super) fn under(rule: &Rule, pattern: &Pattern) -> Pattern {
+    let kept = match (has_marks(pattern.rule()), has_marks(rule)) {
+        _ if pattern.states().planes().is_empty() => pattern.clone(),
+        (true, false) => unmarked(pattern),
+        // Dying cells and wires are no marks.
+        (false, true) => mapped(pattern, |state| u8::from(state == 1)),
+        _ if pattern.rule().states() <= rule.states() => pattern.clone(),
+        _ => mapped(pattern, |state| {
+            state * u8::from(u16::from(state) < rule.states())
+        }),
+    };
+    kept.with_rule(rule.clone())
+}
+
+/// What to tell the user, if [`under`] drops any state.
+pub(super) fn loss(rule: &Rule, pattern: &Pattern) -> Option<String> {
+    let what = match has_marks(pattern.rule()) {
+        true => "the marks",
+        false => "some states",
+    };
+    (under(rule, pattern).states() != pattern.states()).then(|| {
+        format!(
+            "{rule} lacks {what} of {}, so they were dropped",
+            pattern.rule()
+        )
+    })
+}
