@@ -1,6 +1,7 @@
 //! The command line: the commands, and the flags and values that they share.
 
 mod commands;
+mod document_args;
 mod engine_args;
 mod exit;
 mod input;

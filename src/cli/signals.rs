@@ -4,6 +4,7 @@ use std::{
     ffi::c_int,
     io,
     sync::OnceLock,
+    thread::{self, Thread},
     time::{Duration, Instant},
 };
 
@@ -18,8 +19,8 @@ use super::{exit::Status, terminal::modes};
 /// `timeout` signals both its child and its group, so one request can arrive twice within this time.
 const REPEAT_WINDOW: Duration = Duration::from_millis(100);
 
-/// Present once there is work to lose.
-static TOKEN: OnceLock<CancelToken> = OnceLock::new();
+/// Present once there is work to lose, with the thread that said so.
+static TOKEN: OnceLock<(CancelToken, Thread)> = OnceLock::new();
 
 /// The signal that cancelled the token, and when.
 static FIRST: OnceLock<(c_int, Instant)> = OnceLock::new();
@@ -29,9 +30,14 @@ static FIRST: OnceLock<(c_int, Instant)> = OnceLock::new();
 pub struct Signals(&'static CancelToken);
 
 impl Signals {
-    /// Treats signals so for the rest of the process. Call it once there is work to lose.
+    /// Treats signals so for the rest of the process. Call it once there is work to lose. The first
+    /// signal also unparks this thread.
     pub fn catch() -> io::Result<Self> {
-        Ok(Self(TOKEN.get_or_init(CancelToken::new)))
+        Ok(Self(
+            &TOKEN
+                .get_or_init(|| (CancelToken::new(), thread::current()))
+                .0,
+        ))
     }
 
     /// The token that the first signal cancels.
@@ -66,9 +72,10 @@ fn answer(
             let _ = low_level::emulate_default_handler(number);
             low_level::exit(128 + number);
         }),
-        (Some(token), None) => {
+        (Some((token, thread)), None) => {
             FIRST.get_or_init(|| (number, Instant::now()));
             token.cancel();
+            thread.unpark();
         }
         (Some(_), Some((_, at))) if number == SIGINT && at.elapsed() > REPEAT_WINDOW => {
             modes::restore();

@@ -3,7 +3,8 @@
 use std::{fmt::Display, time::Duration};
 
 use bytesize::ByteSize;
-use sparselife::{BigInt, BigUint, Bounds, parse_count};
+pub use sparselife::editor::text::region;
+use sparselife::{BigInt, BigUint, editor, parse_count};
 
 /// An exact count, such as `1e6` or `2^40`.
 pub fn count(text: &str) -> Result<BigUint, String> {
@@ -19,23 +20,7 @@ pub fn small_count(text: &str) -> Result<u64, String> {
 
 /// A [`count`] that may have a sign.
 pub fn signed(text: &str) -> Result<BigInt, String> {
-    match text.strip_prefix('-') {
-        Some(distance) => count(distance).map(|distance| -BigInt::from(distance)),
-        None => count(text.strip_prefix('+').unwrap_or(text)).map(BigInt::from),
-    }
-}
-
-/// A rectangle: `X,Y,W,H`.
-pub fn region(text: &str) -> Result<Bounds, String> {
-    let [x, y, width, height] = text.split(',').map(str::trim).collect::<Vec<_>>()[..] else {
-        return Err("expected left, top, width and height, such as -10,-10,40,30".into());
-    };
-    Ok(Bounds {
-        x: signed(x)?,
-        y: signed(y)?,
-        width: count(width)?,
-        height: count(height)?,
-    })
+    editor::text::signed(text).map_err(|error| error.to_string())
 }
 
 /// Bytes: `512M`, `4GiB` or `1.5G`. Every unit is a power of 1024.

@@ -6,6 +6,7 @@ mod census;
 mod completions;
 mod compose;
 mod convert;
+mod edit;
 mod find;
 mod info;
 mod man;
@@ -34,6 +35,7 @@ pub enum Command {
     Patterns(patterns::Args),
     Render(Box<render::Args>),
     View(view::Args),
+    Edit(edit::Args),
     Completions(completions::Args),
     Man(man::Args),
 }
@@ -53,6 +55,7 @@ impl Command {
             Self::Patterns(args) => patterns::main(&args),
             Self::Render(args) => render::main(&args),
             Self::View(args) => view::main(&args),
+            Self::Edit(args) => edit::main(&args),
             Self::Completions(args) => completions::main(&args),
             Self::Man(args) => man::main(&args),
         }

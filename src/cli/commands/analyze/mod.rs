@@ -1,7 +1,7 @@
 //! `sparselife analyze`.
 
 mod stream;
-mod table;
+pub(super) mod table;
 
 use std::{
     io::{self, BufWriter, StdoutLock, Write},

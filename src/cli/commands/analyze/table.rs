@@ -17,14 +17,21 @@ const MOST_KINDS: usize = 60;
 
 type Row = (&'static str, Option<String>);
 
-pub(super) fn write(fate: &Fate, out: &mut impl Write) -> io::Result<()> {
+/// Each label that applies, with its value.
+pub fn facts(fate: &Fate) -> Vec<(&'static str, String)> {
     let figures = fate.figures.iter().flat_map(|it| figure_rows(it, fate));
     let ending = [
         ("proved", Some(certainty(fate))),
         ("stopped by", fate.limit.map(|limit| cause(limit).into())),
     ];
-    for (mut label, value) in rows(fate).into_iter().chain(figures).chain(ending) {
-        for line in value.iter().flat_map(|value| value.lines()) {
+    let rows = rows(fate).into_iter().chain(figures).chain(ending);
+    rows.filter_map(|(label, value)| Some((label, value?)))
+        .collect()
+}
+
+pub(super) fn write(fate: &Fate, out: &mut impl Write) -> io::Result<()> {
+    for (mut label, value) in facts(fate) {
+        for line in value.lines() {
             writeln!(out, "{label:<LABEL_WIDTH$} {line}")?;
             label = "";
         }

@@ -1,0 +1,84 @@
+//! The file that `edit` was started on, which is the only one that it saves to.
+
+use std::{
+    path::{Path, PathBuf},
+    time::SystemTime,
+};
+
+use anyhow::{Context, Result};
+use sparselife::{
+    Pattern,
+    format::{self, AtomicFile, Format},
+};
+
+use crate::cli::input::Input;
+
+pub struct OwnFile {
+    path: PathBuf,
+    format: Format,
+    /// As it was when it was last read or saved.
+    stamp: Stamp,
+    /// What a save would destroy, other than an earlier form of this pattern.
+    danger: Option<String>,
+}
+
+/// A file's length and time of change, if it exists.
+type Stamp = Option<(u64, Option<SystemTime>)>;
+
+fn stamp(path: &Path) -> Stamp {
+    (path.metadata().ok()).map(|file| (file.len(), file.modified().ok()))
+}
+
+impl OwnFile {
+    /// `None` for a file of a kind that is only read, such as a zip.
+    pub fn new(path: &Path, input: &Input, is_new: bool) -> Result<Option<Self>> {
+        if is_new {
+            AtomicFile::check(path).with_context(|| format!("cannot write {}", path.display()))?;
+        }
+        let is_zip = path
+            .extension()
+            .is_some_and(|it| it.eq_ignore_ascii_case("zip"));
+        let format = match (Format::from_path(path), input.format) {
+            (Some(Format::Life106), Some(Format::Life105)) => Format::Life105,
+            (Some(named), _) => named,
+            (None, Some(Format::DbLife | Format::Matrix) | None) => return Ok(None),
+            (None, Some(_)) if is_zip => return Ok(None),
+            (None, Some(read)) => read,
+        };
+        let omitted = input.omissions.first();
+        Ok(Some(Self {
+            path: path.to_owned(),
+            format,
+            stamp: stamp(path),
+            danger: omitted.map(|it| format!("holds more than the editor does: {it}")),
+        }))
+    }
+
+    pub fn name(&self) -> String {
+        let name = self.path.file_name().unwrap_or_default();
+        name.to_string_lossy().into_owned()
+    }
+
+    pub fn note_other_pattern(&mut self) {
+        let danger = "holds another pattern than the one that you opened since";
+        self.danger = self.stamp.map(|_| danger.into());
+    }
+
+    /// Why the user should be asked before a save.
+    pub fn question(&self) -> Option<String> {
+        let reason = match stamp(&self.path) {
+            None => return None,
+            now if now != self.stamp => "has changed on disk since it was last read or saved",
+            _ => self.danger.as_ref()?,
+        };
+        Some(format!("{} {reason}.", self.name()))
+    }
+
+    /// Returns what the format could not hold.
+    pub fn save(&mut self, pattern: &Pattern) -> Result<Vec<String>> {
+        let warnings = format::save_as(pattern, self.format, &self.path)
+            .with_context(|| format!("cannot save {}", self.path.display()))?;
+        (self.stamp, self.danger) = (stamp(&self.path), None);
+        Ok(warnings.iter().map(ToString::to_string).collect())
+    }
+}

@@ -1,0 +1,223 @@
+//! What a page can ask for.
+
+use std::{
+    mem,
+    sync::{Arc, PoisonError, mpsc::Sender},
+    thread,
+};
+
+use anyhow::{Context, Result, anyhow, ensure};
+use serde::Deserialize;
+use serde_json::{Value, json};
+use sparselife::{
+    BigInt, CancelToken, Pattern,
+    editor::{Command, inspect, text},
+    format::{self, ReadErrorKind},
+    resolve_all,
+};
+
+use super::{
+    Workspace,
+    connection::{Event, Responder},
+    frame::View,
+    queries::{self, Query},
+};
+
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Request {
+    /// The file's name and whether it is saved, the first view, and any edits to recover.
+    Hello,
+    View(View),
+    /// The last frame is on the screen.
+    Drawn,
+    Command(Command),
+    Paste {
+        from: Source,
+        #[serde(with = "text")]
+        x: BigInt,
+        #[serde(with = "text")]
+        y: BigInt,
+    },
+    Open(Source),
+    Rule(String),
+    /// Saves in place. Unless it is `forced`, the answer may be a question.
+    Save {
+        forced: bool,
+    },
+    /// Restores the edits that were offered, or else deletes them.
+    Recover(bool),
+    /// Work for the background, which ends any before it in the same `lane`.
+    Ask {
+        lane: Lane,
+        query: Query,
+    },
+    Cancel(Lane),
+    Quit,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Source {
+    /// The bytes of the message, under this name.
+    Upload(String),
+    Library(String),
+    Empty,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Lane {
+    Pointer,
+    Inspector,
+    Library,
+    Export,
+}
+
+pub struct Handler {
+    workspace: Arc<Workspace>,
+    events: Sender<Event>,
+    lanes: [CancelToken; 4],
+}
+
+impl Handler {
+    pub fn new(workspace: Arc<Workspace>, events: Sender<Event>) -> Self {
+        let lanes = Default::default();
+        Self {
+            workspace,
+            events,
+            lanes,
+        }
+    }
+
+    pub fn handle(&mut self, request: Request, body: &[u8], responder: Responder) {
+        let workspace = Arc::clone(&self.workspace);
+        let done = |outcome: Result<Value>| outcome.map(|result| (result, Vec::new()));
+        let command = match request {
+            Request::Hello => return responder.send(done(Ok(workspace.hello()))),
+            Request::View(view) if !view.window.is_drawable() => Err(anyhow!("too many pixels")),
+            Request::View(view) => return drop(self.events.send(Event::View(view))),
+            Request::Drawn => return drop(self.events.send(Event::Drawn)),
+            Request::Save { forced } => return responder.send(done(workspace.save(forced))),
+            Request::Cancel(lane) => return mem::take(&mut self.lanes[lane as usize]).cancel(),
+            Request::Ask { lane, query } => {
+                mem::take(&mut self.lanes[lane as usize]).cancel();
+                let (cancel, snapshot) = (
+                    self.lanes[lane as usize].clone(),
+                    workspace.editor.snapshot(),
+                );
+                let answer =
+                    move || responder.send(queries::answer(query, &snapshot, &workspace, &cancel));
+                return drop(thread::Builder::new().spawn(answer));
+            }
+            Request::Quit => {
+                workspace.has_quit.get_or_init(|| ());
+                return workspace.main.unpark();
+            }
+            Request::Recover(false) => {
+                return responder.send(done(workspace.recovery.discard().map(|()| Value::Null)));
+            }
+            Request::Recover(true) => (workspace.recovery.restore(&workspace.reading))
+                .map(|pattern| (Command::Restore(pattern), Vec::new())),
+            Request::Command(command) => Ok((command, Vec::new())),
+            Request::Rule(text) => (workspace.rules.find(&text))
+                .map(|rule| (Command::Rule(rule), Vec::new()))
+                .map_err(Into::into),
+            Request::Open(Source::Upload(name)) if name.to_lowercase().ends_with(".rule") => {
+                let rule = format::read_rule(body).map_err(|error| error.with_path(name).into());
+                rule.map(|rule| (Command::Rule(rule), Vec::new()))
+            }
+            Request::Open(from) => (workspace.read(&from, body))
+                .map(|(pattern, notes)| (Command::Open(pattern), notes)),
+            Request::Paste { from, x, y } => (workspace.read(&from, body))
+                .map(|(pattern, notes)| (Command::Paste(pattern, [x, y]), notes)),
+        };
+        match command {
+            Ok((command, notes)) => self.send(command, notes, responder),
+            Err(error) => responder.send(Err(error)),
+        }
+    }
+
+    /// The answer has the number of the first snapshot that shows the command.
+    fn send(&self, command: Command, mut notes: Vec<String>, responder: Responder) {
+        let workspace = Arc::clone(&self.workspace);
+        let is_opening = matches!(command, Command::Open(_));
+        self.workspace.editor.send(command, move |reply| {
+            responder.send(reply.map(|note| {
+                if let Some(file) = workspace.file.as_ref().filter(|_| is_opening) {
+                    file.lock()
+                        .unwrap_or_else(PoisonError::into_inner)
+                        .note_other_pattern();
+                }
+                notes.extend(note);
+                let number = workspace.editor.snapshot().number;
+                (json!({"number": number, "notes": notes}), Vec::new())
+            }));
+        });
+    }
+}
+
+/// A page that has gone wants no more answers.
+impl Drop for Handler {
+    fn drop(&mut self) {
+        self.lanes.iter().for_each(CancelToken::cancel);
+    }
+}
+
+impl Workspace {
+    fn hello(&self) -> Value {
+        let file = self.file.as_ref();
+        json!({
+            "file": file.map(|it| it.lock().unwrap_or_else(PoisonError::into_inner).name()),
+            "region": self.region.as_ref().map(text::of_region),
+            "modified": self.editor.snapshot().is_modified,
+            "follows": self.follows,
+            "largestUpload": self.largest_transfer,
+            "recovery": self.recovery.offer(),
+        })
+    }
+
+    fn save(&self, forced: bool) -> Result<Value> {
+        let file = self
+            .file
+            .as_ref()
+            .context("there is no file to save to; download the pattern")?;
+        let snapshot = self.editor.snapshot();
+        let mut file = file.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(question) = file.question().filter(|_| !forced) {
+            return Ok(json!({"question": question}));
+        }
+        let notes = file.save(snapshot.pattern())?;
+        self.editor.send(Command::Saved(snapshot.edition), drop);
+        Ok(json!({"notes": notes}))
+    }
+
+    /// A pattern, and what its reader should be told.
+    fn read(&self, source: &Source, body: &[u8]) -> Result<(Pattern, Vec<String>)> {
+        let rule = self.editor.snapshot().pattern().rule().clone();
+        let reading = inspect::expecting(self.reading.clone(), &rule);
+        let resolved = match source {
+            Source::Empty => return Ok((Pattern::new().with_rule(rule), Vec::new())),
+            Source::Library(name) => queries::from_library(name, &reading)?,
+            Source::Upload(name) => {
+                ensure!(
+                    body.len() <= self.largest_transfer,
+                    "{name} is too large to upload"
+                );
+                match reading.read(body) {
+                    // One line may be a name or an apgcode.
+                    Err(error)
+                        if error.kind() == ReadErrorKind::Unrecognised
+                            && !body.trim_ascii().contains(&b'\n') =>
+                    {
+                        resolve_all(body, &reading).next().unwrap_or(Err(error))
+                    }
+                    loaded => loaded.map(Into::into),
+                }
+                .map_err(|error| error.with_path(name))?
+            }
+        };
+        let notes = resolved.warnings.iter().map(ToString::to_string);
+        Ok((resolved.pattern, notes.collect()))
+    }
+}
