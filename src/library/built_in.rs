@@ -24,8 +24,10 @@ static BY_NAME: LazyLock<HashMap<String, &Entry>> = LazyLock::new(|| {
     ENTRIES.iter().flat_map(keys).collect()
 });
 
-pub(crate) fn is_built_in(name: &str) -> bool {
-    BY_NAME.contains_key(&folded(name))
+pub(crate) fn built_in(name: &str) -> Option<&'static Entry> {
+    // What is tried as a name may be the text of a large file.
+    const LONGEST_NAME: usize = 100;
+    (name.len() <= LONGEST_NAME).then(|| BY_NAME.get(&folded(name)).copied())?
 }
 
 impl Pattern {
@@ -40,7 +42,7 @@ impl Pattern {
     /// assert_eq!(Pattern::builtin("Kok's galaxy"), Pattern::builtin("koks-galaxy"));
     /// ```
     pub fn builtin(name: &str) -> Option<Self> {
-        BY_NAME.get(&folded(name))?.load().ok()
+        built_in(name)?.load().ok()
     }
 }
 

@@ -7,7 +7,7 @@ use std::{
 
 use hashbrown::HashSet;
 
-use super::{Entry, Source, built_in::is_built_in, folded};
+use super::{Entry, Source, built_in::built_in, folded};
 
 const GOLLY_FOLDERS: [&str; 4] = [
     "/usr/local/share/golly/Patterns",
@@ -49,7 +49,7 @@ pub(super) fn entries() -> impl Iterator<Item = Entry> {
 
 /// Whether the name means something else as a PATTERN.
 fn is_reserved(name: &str) -> bool {
-    is_built_in(name) || name.eq_ignore_ascii_case("random")
+    built_in(name).is_some() || name.eq_ignore_ascii_case("random")
 }
 
 /// The first file of exactly this name, with or without its extensions, or else of another spelling of it.

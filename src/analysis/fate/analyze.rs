@@ -206,7 +206,7 @@ fn settled_fate(
     if start.is_empty() {
         fate.apgcode = Some("xs0_0".into());
     } else if let Some(Recurrence { period, .. }) = cycle.filter(|_| lifespan == 0) {
-        let body = if_affordable(best_body(start, period, &ending.rule, runner))?;
+        let body = if_affordable(best_body(start, period, &splitter.rule, runner))?;
         fate.apgcode = body.map(|body| body.code(population, period, moves));
         fate.figures = if_affordable(Figures::of(start, period, moves, runner))?;
     }
@@ -221,7 +221,7 @@ fn best_body(
     rule: &ListRule,
     runner: &Runner,
 ) -> OrHalt<Option<Body>> {
-    if rule.grid.is_some() || !has_apgcodes(start.rule()) || period > MAX_PHASES {
+    if start.rule().is_bounded() || !has_apgcodes(start.rule()) || period > MAX_PHASES {
         return Ok(None);
     }
     let mut best = Body::Oversized;

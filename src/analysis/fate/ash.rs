@@ -206,10 +206,7 @@ impl Ash {
     ) -> OrHalt<bool> {
         runner.has_room_for(self.parts.len() * 3 * size_of::<Block>())?;
         let (mut blocks, mut count, mut phases) = (BlocksBuilder::default(), 0, HashMap::new());
-        let (mut clock, states) = (
-            ClockCheck::new(runner),
-            CellList::states_of(pattern, runner)?,
-        );
+        let mut clock = ClockCheck::new(runner);
         for Part { orbit, origin } in &self.parts {
             clock.spend(orbit.cells.len() * orbit.period as usize)?;
             let phase = match phases.entry(Arc::as_ptr(orbit)) {
@@ -217,16 +214,21 @@ impl Ash {
                 Entry::Vacant(new) => new.insert(orbit.at(time, rule, runner)?),
             };
             count += phase.len() as u64;
-            let cells = phase.iter().map(|&cell| moved(cell, *origin));
-            cells.clone().try_for_each(|cell| blocks.add_cell(cell))?;
-            if !states.is_empty() && !states.select(cells.collect()).has_states_of(phase) {
-                return Ok(false);
+            for &cell in phase.iter() {
+                blocks.add_cell(moved(cell, *origin))?;
             }
         }
         let blocks = blocks.finish();
-        Ok(blocks.population() == count
-            && pattern.population() == count.into()
-            && (pattern.occupied().to_blocks()).is_ok_and(|cells| *cells == blocks))
+        let is_same = (blocks.population(), pattern.population()) == (count, count.into())
+            && (pattern.occupied().to_blocks()).is_ok_and(|cells| *cells == blocks);
+        let states = is_same.then(|| CellList::states_of(pattern, runner));
+        let Some(states) = states.transpose()?.filter(|states| !states.is_empty()) else {
+            return Ok(is_same);
+        };
+        Ok(self.parts.iter().all(|Part { orbit, origin }| {
+            let cells = phases[&Arc::as_ptr(orbit)].clone().moved(*origin);
+            states.select(cells.to_vec()) == cells
+        }))
     }
 }
 
