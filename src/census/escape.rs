@@ -52,7 +52,8 @@ pub(super) struct Escapes {
 }
 
 impl Escapes {
-    pub fn new(rule: &ListRule, splitter: &Splitter) -> Self {
+    pub fn new(splitter: &Splitter) -> Self {
+        let rule = &splitter.rule;
         let obeys =
             |[births, survivals]: [u16; 2]| births & 0b111 == 0 && survivals & 0b11_0000 == 0;
         if rule.background_period() != 1 || !rule.transition(0).counts().is_some_and(obeys) {

@@ -13,7 +13,7 @@ use crate::{
     analysis::{
         budget::{BYTES_PER_CELL, OrHalt, Runner},
         fate::ash::{Ash, OrbitCache, Part, Proof, ProofFailure},
-        orbit::{ListRule, Orbit, REACH, clusters, sorted},
+        orbit::{ListRule, Orbit, REACH, clusters, moved, sorted},
     },
     base::geometry::Cell,
     kernel::{HALO, SIDE, Window, dispatch},
@@ -150,14 +150,9 @@ impl Prover {
     /// The last proof in full. Its cells count from the corner of the slot.
     pub fn ash(&self, rule: &ListRule, runner: &Runner) -> OrHalt<Proof> {
         let placed = |&(part, corner): &(usize, Cell)| {
-            let Part {
-                orbit,
-                origin: (x, y),
-            } = self.parts[part].clone();
-            Part {
-                orbit,
-                origin: (x + corner.x, y + corner.y),
-            }
+            let Part { orbit, origin } = self.parts[part].clone();
+            let origin = moved(corner, origin).into();
+            Part { orbit, origin }
         };
         let parts = self.found.iter().map(placed).collect();
         Ash::of(parts, self.window, rule, runner)

@@ -18,12 +18,7 @@ use super::{
 use crate::{
     analysis::{
         budget::{Budget, Halt, Limit, OrHalt, Runner},
-        fate::{
-            ash::OrbitCache,
-            classify::Verdict,
-            ending::{Ending, Form},
-            lifespan::lifespan,
-        },
+        fate::{ash::OrbitCache, classify::Verdict, ending::Ending, lifespan::lifespan},
         objects::split::Splitter,
         orbit::ListRule,
     },
@@ -169,12 +164,7 @@ impl SoupRunner {
                     let Ok(ash) = slots.prover.ash(&self.orbits.rule, runner)? else {
                         return Ok(None);
                     };
-                    let (rule, form) = (self.orbits.rule.clone(), Form::Parts(ash));
-                    Verdict::Ends(Ending {
-                        time: soup.time,
-                        rule,
-                        form,
-                    })
+                    Verdict::Ends(Ending::of_parts(ash, soup.time, &self.orbits.rule))
                 }
                 Exit::Unfinished => {
                     if soup.takes_gliders_off {
@@ -194,27 +184,13 @@ impl SoupRunner {
             return Ok(None);
         };
         ending.time -= time;
-        Ok(Some((
-            time,
-            lifespan(
-                &pattern,
-                ending.time,
-                &ending,
-                &UniverseStage::on_tiles(runner),
-            )?
-            .0,
-        )))
+        let tiles = UniverseStage::on_tiles(runner);
+        let (rest, _) = lifespan(&pattern, ending.time, &ending, &tiles)?;
+        Ok(Some((time, rest)))
     }
 
     fn take_slots(&mut self) -> Option<Slots> {
-        let new = || {
-            Slots::new(
-                &self.settings,
-                self.kernel.clone(),
-                &self.orbits.rule,
-                &self.splitter,
-            )
-        };
+        let new = || Slots::new(&self.settings, self.kernel.clone(), &self.splitter);
         Slots::can_run(&self.settings).then(|| self.slots.take().unwrap_or_else(new))
     }
 

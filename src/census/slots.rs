@@ -13,7 +13,6 @@ use crate::{
         budget::{OrHalt, Runner},
         fate::ash::{OrbitCache, ProofFailure},
         objects::split::Splitter,
-        orbit::ListRule,
     },
     kernel::Kernel,
     pattern::{Blocks, Pattern},
@@ -68,11 +67,11 @@ impl Slots {
             && settings.is_young(0)
     }
 
-    pub fn new(settings: &Settings, kernel: Kernel, rule: &ListRule, splitter: &Splitter) -> Self {
+    pub fn new(settings: &Settings, kernel: Kernel, splitter: &Splitter) -> Self {
         Self {
             grid: SoupStrips::new(kernel),
             prover: Prover::new(),
-            escapes: Escapes::new(rule, splitter),
+            escapes: Escapes::new(splitter),
             settings: settings.clone(),
         }
     }

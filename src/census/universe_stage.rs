@@ -10,7 +10,7 @@ use crate::{
         fate::{
             ash::{OrbitCache, ProofFailure},
             classify::{Classifier, Verdict},
-            ending::{Ending, Form},
+            ending::Ending,
             growth::steady_period,
         },
     },
@@ -60,8 +60,11 @@ impl UniverseStage<'_> {
                 let spare = tiles.reserving(universe.memory_used())?;
                 match self.orbits.prove(&spare.copy(&universe)?, window, &spare)? {
                     Ok(ash) => {
-                        let (rule, form) = (self.orbits.rule.clone(), Form::Parts(ash));
-                        return Ok(Verdict::Ends(Ending { time, rule, form }));
+                        return Ok(Verdict::Ends(Ending::of_parts(
+                            ash,
+                            time,
+                            &self.orbits.rule,
+                        )));
                     }
                     Err(ProofFailure::Approaching(wait)) => {
                         wait_until = time.saturating_add(wait);

@@ -200,11 +200,6 @@ impl<'a> Classifier<'a> {
             .extend(now.map(|now| Cycle::back_to(Snapshot::new(now, self.time))));
     }
 
-    fn ending(&self, time: u64, form: Form) -> Option<Ending> {
-        let rule = self.orbits.rule.clone();
-        Some(Ending { time, rule, form })
-    }
-
     /// Runs an epoch, unless the pattern dies or returns to an earlier generation first.
     fn run_epoch(&mut self, epoch: u64) -> OrHalt<Option<Ending>> {
         let end = self.time + epoch;
@@ -226,7 +221,11 @@ impl<'a> Classifier<'a> {
             let population = self.population();
             self.peak = self.peak.max(population);
             if population == 0 {
-                return Ok(self.ending(self.time, Form::Parts(Ash::default())));
+                return Ok(Some(Ending::of_parts(
+                    Ash::default(),
+                    self.time,
+                    &self.orbits.rule,
+                )));
             } else if population > self.budget.max_population {
                 return Err(Halt::Limit(Limit::Population));
             } else if let Some(ending) = self.try_recurrence(step)? {
@@ -256,11 +255,9 @@ impl<'a> Classifier<'a> {
                 (cycle.period, shift, cycle.earlier())
             {
                 let least = Recurrence { period, shift }.shortest(earlier, rule, &self.spare()?)?;
-                let (time, form) = (
-                    earlier.time,
-                    Form::Whole(earlier.pattern.clone().into(), least),
-                );
-                return Ok(self.ending(time, form));
+                let form = Form::Whole(earlier.pattern.clone().into(), least);
+                let (time, rule) = (earlier.time, rule.clone());
+                return Ok(Some(Ending { time, rule, form }));
             }
         }
         Ok(None)
@@ -297,7 +294,7 @@ impl<'a> Classifier<'a> {
             .orbits
             .prove(&now, window, &spare.reserving(bytes(&now))?)?
         {
-            Ok(ash) => return Ok(self.ending(self.time, Form::Parts(ash))),
+            Ok(ash) => return Ok(Some(Ending::of_parts(ash, self.time, &self.orbits.rule))),
             Err(ProofFailure::Aperiodic) if period.is_some() => {
                 self.window = (2 * window).min(self.time / 2)
             }

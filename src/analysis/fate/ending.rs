@@ -37,6 +37,11 @@ pub(crate) enum Form {
 }
 
 impl Ending {
+    pub fn of_parts(ash: Ash, time: u64, rule: &ListRule) -> Self {
+        let (rule, form) = (rule.clone(), Form::Parts(ash));
+        Self { time, rule, form }
+    }
+
     /// Whether `pattern`, which is generation `time`, is already the final objects and no more.
     pub fn is_reached(&self, pattern: &Pattern, time: u64, runner: &Runner) -> OrHalt<bool> {
         Ok(match &self.form {

@@ -9,16 +9,22 @@ use crate::{
 
 /// The least q, up to `longest`, for which N(t + 2q) - 2N(t + q) + N(t) is 0 throughout.
 pub(crate) fn steady_period(populations: &[u64], longest: usize) -> Option<usize> {
-    // What refutes one period usually refutes the next, so it is tried first.
     let mut witness = 0;
-    (1..=longest.min(populations.len() / 3)).find(|&q| {
-        let at = |t: usize| u128::from(populations[t]);
-        let times = 0..populations.len() - 2 * q;
-        let mut times = iter::once(witness.min(times.end - 1)).chain(times);
-        let refuted = times.find(|&t| at(t + 2 * q) + at(t) != 2 * at(t + q));
-        witness = refuted.unwrap_or(witness);
-        refuted.is_none()
-    })
+    let longest = longest.min(populations.len() / 3);
+    (1..=longest).find(|&q| is_steady(populations, [q, q], 0, &mut witness))
+}
+
+/// Whether N(t + q + r) - N(t + q) - N(t + r) + N(t) is 0 from t = `first` on. A generation that refutes
+/// one period usually refutes the next, so the last to do so is kept in `witness`, and tried first.
+fn is_steady(populations: &[u64], [q, r]: [usize; 2], first: usize, witness: &mut usize) -> bool {
+    let (at, ends) = (
+        |t: usize| u128::from(populations[t]),
+        first + q + r..populations.len(),
+    );
+    let mut ends = iter::once(ends.start.max(*witness)).chain(ends);
+    let refuted = ends.find(|&t| at(t) + at(t - q - r) != at(t - q) + at(t - r));
+    *witness = refuted.unwrap_or(*witness);
+    refuted.is_none()
 }
 
 /// The periods over which the population has lately risen as a machine's would, in order. It takes little
@@ -29,19 +35,13 @@ pub(crate) fn steady_period(populations: &[u64], longest: usize) -> Option<usize
 pub(crate) fn rising_periods(populations: &[u64], other_periods: &[usize]) -> Vec<usize> {
     let count = populations.len();
     let with = |other: Option<usize>| {
-        // What refutes one period usually refutes the next, so it is tried first.
         let mut witness = 0;
         let (q, r, first) = (1..count / 2).find_map(|q| {
             let r = other.unwrap_or(q);
             let evidence = if other.is_some() { q / 2 } else { q / 8 };
             let length = (q + r + evidence.max(12)).max(count / 4);
             let first = count.checked_sub(length)?;
-            let at = |t: usize| u128::from(populations[t]);
-            let ends = first + q + r..count;
-            let mut ends = iter::once(witness.max(ends.start)).chain(ends);
-            let refuted = ends.find(|&t| at(t) + at(t - q - r) != at(t - q) + at(t - r));
-            witness = refuted.unwrap_or(witness);
-            refuted.is_none().then_some((q, r, first))
+            is_steady(populations, [q, r], first, &mut witness).then_some((q, r, first))
         })?;
         (first..first + r)
             .all(|t| populations[t + q] > populations[t])

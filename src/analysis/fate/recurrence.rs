@@ -81,13 +81,10 @@ impl Recurrence {
             while unfactored.is_multiple_of(factor) {
                 unfactored /= factor;
                 let period = self.period / factor;
-                match is_spare
-                    .then(|| of.recurs(period, rule, runner))
-                    .transpose()?
-                    .flatten()
-                {
-                    Some(shift) => self = Self { period, shift },
-                    None => is_spare = false,
+                if is_spare && let Some(shift) = of.recurs(period, rule, runner)? {
+                    self = Self { period, shift };
+                } else {
+                    is_spare = false;
                 }
             }
             factor += 1;

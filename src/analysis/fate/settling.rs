@@ -11,7 +11,7 @@ use num_bigint::BigUint;
 use super::{
     ash::OrbitCache,
     classify::{Classifier, Verdict},
-    ending::{Ending, Form},
+    ending::Ending,
     lifespan::lifespan,
 };
 use crate::{
@@ -204,14 +204,8 @@ fn prove_at_once(now: &Pattern, age: u64, runner: Runner) -> OrHalt<Option<Endin
         return Err(Halt::Limit(Limit::Memory));
     }
     let (rule, window) = (ListRule::of(now), (age / 1024).clamp(16, 1024));
-    let ash = OrbitCache::new(rule.clone())
-        .prove(now, window, &runner)?
-        .ok();
-    Ok(ash.map(|ash| Ending {
-        time: 0,
-        rule,
-        form: Form::Parts(ash),
-    }))
+    let proof = OrbitCache::new(rule.clone()).prove(now, window, &runner)?;
+    Ok(proof.ok().map(|ash| Ending::of_parts(ash, 0, &rule)))
 }
 
 /// Whether the population of a pattern of this age rises twice more, in a small part of that age.

@@ -156,7 +156,6 @@ struct Search<'a> {
 /// A generation, and what a cycle from it changes.
 struct SourceCycle {
     start: Pattern,
-    cells: CellList,
     outflow: Outflow,
 }
 
@@ -198,11 +197,7 @@ impl<'a> Search<'a> {
                 let period = self.time;
                 if let Some(outflow) = self.outflow(&cells, &later, Recurrence { period, shift })? {
                     let start = start.clone();
-                    return Ok(Some(SourceCycle {
-                        start,
-                        cells,
-                        outflow,
-                    }));
+                    return Ok(Some(SourceCycle { start, outflow }));
                 }
             }
         }
@@ -217,13 +212,8 @@ impl<'a> Search<'a> {
         let Some((_, later)) = self.now()? else {
             return Ok(None);
         };
-        Ok(self
-            .outflow(&cells, &later, cycle)?
-            .map(|outflow| SourceCycle {
-                start,
-                cells,
-                outflow,
-            }))
+        let outflow = self.outflow(&cells, &later, cycle)?;
+        Ok(outflow.map(|outflow| SourceCycle { start, outflow }))
     }
 
     fn outflow(
@@ -282,7 +272,7 @@ impl SourceCycle {
     /// Whether all but the outflow is back in place after this part of a cycle.
     fn repeats_in(&self, part: Recurrence, rule: &ListRule, runner: &Runner) -> OrHalt<bool> {
         let later = runner.after(&self.start, part.period)?.cells()?;
-        let changed = difference(&self.cells, &moved_back(&later, part.shift));
+        let changed = difference(&self.start.cells()?, &moved_back(&later, part.shift));
         let flowing = self.outflow.cells_at(0, rule);
         let flowed = moved_back(&self.outflow.cells_at(part.period, rule), part.shift);
         let is_in = |cells: &[Cell], cell| cells.binary_search(cell).is_ok();
