@@ -99,7 +99,7 @@ impl Escapes {
             }));
         self.found
             .sort_unstable_by_key(|&(heading, limit, _)| (heading, limit));
-        // Gliders that fly abreast are never clear of each other in u, so they go together.
+        // Of gliders that fly side by side none is ahead of the others, so they are taken off together.
         for same_heading in self.found.chunk_by(|a, b| a.0 == b.0) {
             let mut first = 0;
             for (last, &(heading, Reverse(limit), cluster)) in same_heading.iter().enumerate() {
@@ -149,7 +149,7 @@ impl Glider {
         let Some(orbit) = orbit.filter(is_glider) else {
             return Ok(None);
         };
-        // How far back the glider ever is, against a front that moves at the limit.
+        // How far each of its cells lags behind a line that advances at the speed limit.
         let lags = orbit.phases(rule).flat_map(|(time, cells)| {
             let front = time.div_ceil(2) as i64;
             cells

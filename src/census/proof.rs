@@ -175,7 +175,7 @@ impl Prover {
         for (shape, corner) in &self.flooded {
             let index = match self.shapes.get(shape) {
                 Some(&index) => index,
-                // The envelope's cluster is of sparks that come later.
+                // This cluster of the envelope has no cell yet: it is sparks of a later generation.
                 None if *shape == WindowWords::default() => continue,
                 None => {
                     let rows = (0..32).map(|y| (y as i64, shape[y % 4][y / 4]));
@@ -189,7 +189,8 @@ impl Prover {
                     *self.shapes.entry(*shape).or_insert(self.parts.len() - 1)
                 }
             };
-            // What is remembered must not decide what is proved.
+            // A remembered shape may have a longer period than this proof allows. Accepting it would
+            // make the result depend on which soups came before.
             if self.parts[index].orbit.period > longest {
                 return Ok(false);
             }

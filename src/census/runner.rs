@@ -130,8 +130,8 @@ impl SoupRunner {
         }
     }
 
-    /// A generation of the soup that is no later than `from`, or is its first, and the lifespan of the pattern then.
-    /// The gliders that have escaped by that time make no difference to it.
+    /// Runs the soup to a generation no later than `from`, and returns that generation and the lifespan
+    /// counted from there. Gliders that escape before then cannot change the lifespan.
     fn lifespan_from(
         &mut self,
         number: u64,
@@ -144,7 +144,8 @@ impl SoupRunner {
             let mut soup = slots.start(0, number);
             start = (0, slots.pattern(0));
             let exit = loop {
-                // From the last look that is sure to come in time, the gliders stay.
+                // A lifespan needs every cell. So before the soup can pass `from`, it is copied as the
+                // start, and no more gliders are taken off.
                 if soup.takes_gliders_off && soup.next_time() > from {
                     (start, soup.takes_gliders_off) = ((soup.time, slots.pattern(0)), false);
                 }
@@ -154,7 +155,7 @@ impl SoupRunner {
                 }
             };
             verdict = match exit {
-                // It was proved so soon that the start has not been taken.
+                // It settled before `from`, so the caller must try an earlier one.
                 Exit::Proved if soup.takes_gliders_off => {
                     slots.clear(0);
                     self.slots = Some(slots);

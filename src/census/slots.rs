@@ -131,7 +131,7 @@ impl Slots {
             return Ok(Some(Exit::Unfinished));
         }
         if soup.time % SAMPLE_EVERY < LOOK_EVERY {
-            // Where ships stay on the grid, what is awake never repeats; but that is cheaper to sample.
+            // Which lanes are awake is the cheaper sample, but it repeats only if gliders are taken off.
             if escapes.is_possible() && soup.takes_gliders_off {
                 escapes.remove(grid, slot, &mut soup.escaped);
                 soup.note_sample(activity(grid, slot));

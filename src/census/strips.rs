@@ -274,7 +274,7 @@ impl SoupStrips {
             let mut lanes = mem::take(&mut self.due[strip]);
             self.used[strip] |= lanes;
             while lanes != 0 {
-                // Few strips need more than three, and a visit too many is cheaper than a branch.
+                // Few strips need more than three visits, and noting a spare one is cheaper than a branch.
                 for _ in 0..3 {
                     let first = (lanes.trailing_zeros() as usize).wrapping_sub(1) % LANES;
                     visits[count % MAX_VISITS] = Visit {
@@ -296,7 +296,7 @@ impl SoupStrips {
 
     /// Whether the longest advance might come too near the slot's edge.
     pub fn is_outgrown(&self, slot: usize) -> bool {
-        // It adds a strip or six lanes at most, and then a proof needs a few more.
+        // An advance spreads by at most one strip or six lanes, and a proof needs a few more.
         self.is_within(slot, 4, 11)
     }
 
@@ -389,7 +389,8 @@ fn scatter<S: Simd>(
     let core = u32x8::from_fn(simd, |lane| {
         u32::from(CORE_LANES >> lane & 1) * CORE_COLUMNS
     });
-    // Neighbours overlap, and a load must wait for a store that it partly overlaps.
+    // The even visits are stored first, and then the odd ones. Consecutive windows overlap, and the
+    // processor stalls on a load that partly overlaps the last store.
     for start in 0..2 {
         for at in (start..visits.len()).step_by(2) {
             let (visit, window) = (visits[at], &windows[at]);

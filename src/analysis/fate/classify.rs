@@ -77,9 +77,10 @@ pub(crate) struct Classifier<'a> {
     peak: u64,
     /// The generation and the peak at the end of each epoch.
     history: Vec<(u64, u64)>,
-    /// They look for a return to the start, and to the end of a recent epoch.
+    /// One watches for a return to the start, and another for a return to the end of a recent epoch.
     cycles: Vec<Cycle<Snapshot>>,
-    /// The least window for the next proof. It grows while a steady pattern defies proof.
+    /// The fewest generations in the next proof's envelope. It doubles when the proof of a steady
+    /// population fails.
     window: u64,
     /// Growth seen before this generation is known not to last.
     growth_refuted_until: u64,
@@ -121,7 +122,7 @@ impl<'a> Classifier<'a> {
         }
     }
 
-    /// The verdict, at the price of finding out what makes a pattern grow.
+    /// The verdict, and what makes a growing pattern grow, which takes longer to find.
     pub(crate) fn classification(&mut self) -> OrHalt<Classification> {
         let mut seen = None;
         loop {
@@ -193,7 +194,7 @@ impl<'a> Classifier<'a> {
     fn keep_snapshot(&mut self) {
         self.cycles.truncate(1);
         let now = self.spare().and_then(|spare| spare.copy(&self.universe));
-        // The universe may yet grow to its half, and a comparison takes another copy.
+        // The engine may come to use half of the memory, and comparing takes a second copy.
         let fits = |now: &Pattern| self.runner.has_room_for(4 * bytes(now)).is_ok();
         let now = now.ok().filter(fits);
         self.cycles
@@ -328,7 +329,7 @@ impl<'a> Classifier<'a> {
             effort: LEAST_EFFORT
                 + EFFORT_PER_UNIT * self.time.saturating_add(self.population).min(1 << 20),
         };
-        // The rate of growth can be found in less memory than its cause.
+        // Without the memory to find a machine, there may still be enough to measure the growth.
         let found = match machine::find(&now, limits, &spare.reserving(bytes(&now))?) {
             Err(Halt::Limit(Limit::Memory)) => None,
             found => found?,

@@ -22,8 +22,8 @@ pub(crate) fn lifespan(
     ending: &Ending,
     runner: &Runner,
 ) -> OrHalt<(u64, u64)> {
-    // The lifespan is from `least` to `most`. Until `least` moves, `base` is the start; then it is
-    // the generation before.
+    // The lifespan lies between `least` and `most`. Probes are run from `base`, which is the latest
+    // generation known to be unsettled, or else the start.
     let (mut least, mut most, mut base) = (0, by, (0, start.clone()));
     let mut probe = 0;
     while least < most {

@@ -117,7 +117,7 @@ impl SettlingCheck {
         let mut proved = self.prove(universe, interrupt, classify);
         if matches!(proved, Err(Halt::Limit(Limit::Memory))) {
             if universe.engine() == Engine::Hash {
-                // Most of its memory may be the cache.
+                // Most of HashLife's memory may be its cache, which reloading the cells frees.
                 universe.rewind(&universe.snapshot())?;
             }
             proved = self.prove(universe, interrupt, prove_at_once);

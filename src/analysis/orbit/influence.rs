@@ -83,7 +83,8 @@ impl<'a> Influence<'a> {
                     own.map(|at| bit(cells[at], centre)).sum()
                 };
                 let sides = [side(first), side(second)];
-                // Of three sides, any two might later be joined, so all are.
+                // Two labels stay apart if the cell is dead with both and with each alone. Three or more
+                // are always joined, since two of them might later be, and then cause a birth.
                 let are_two = sides[0] | sides[1] == around;
                 if lives || !are_two || sides.iter().any(|&side| transition.is_alive_next(side)) {
                     near().for_each(|at| sets.join(first, labels[at]));

@@ -47,7 +47,7 @@ impl IslandPositions {
         let mut votes: Vec<_> = votes.into_iter().collect();
         votes.sort_unstable_by_key(|&(shift, votes)| (Reverse(votes), shift));
         let mut shifts: Vec<_> = votes.iter().take(GUESSES).map(|vote| vote.0).collect();
-        // A gun may be made of common parts alone.
+        // A gun may have no rare shape to vote for it, so staying put is always tried.
         if !shifts.contains(&(0, 0)) {
             shifts.push((0, 0));
         }

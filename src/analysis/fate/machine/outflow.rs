@@ -74,7 +74,7 @@ impl Outflow {
         runner: &Runner,
     ) -> OrHalt<Option<Self>> {
         let changed = difference(before, after);
-        // Only strays go, so most wrong guesses can be told at once.
+        // Under the right shift, only the cells of strays vanish. If most cells do, the guess is wrong.
         let gone = (changed.len() + before.len() - after.len()) / 2;
         if 4 * gone > 3 * before.len() {
             return Ok(None);

@@ -39,7 +39,8 @@ pub(super) fn holds(
     let (cycle, lanes) = (outflow.cycle, &outflow.lanes);
     let stride = cycle.period.div_ceil(LOOKS);
     let drift = cycle.shift.0.abs().max(cycle.shift.1.abs()) as u64;
-    // Light, the source's own motion, and rounding.
+    // How far the rest can spread between looks: at the speed of light, plus the source's own
+    // motion, plus 2 for rounding.
     let spread = (stride + drift.div_ceil(LOOKS) + 2) as i64;
     let cuts = cuts(outflow, spread);
     if cuts.iter().map(|cut| -cut).sum::<i64>() > LARGEST_FLOW {
@@ -54,7 +55,8 @@ pub(super) fn holds(
     };
     let mut clock = ClockCheck::new(runner);
     let first = flow(0);
-    // With a round's more of each stream, the flow has every neighbourhood that it ever will.
+    // Streams repeat in each round, so with one more round added the flow already has every
+    // neighbourhood that it will ever have.
     if !lanes_keep_apart(lanes, &cuts, &mut clock)?
         || !runs_freely(&first, rule, &mut clock)?
         || !runs_freely(&flow(1), rule, &mut clock)?
@@ -112,7 +114,7 @@ fn cuts(Outflow { lanes, cycles, .. }: &Outflow, spread: i64) -> Vec<i64> {
         let (x, y) = heading(lane);
         let (line, size, step) = lines[&(x, y)];
         let margin = i128::from(3 * (size as i64 + REACH + 1) + spread + BLOCK_SIDE);
-        // What is behind the line drifts over it in a cycle.
+        // The line is set back by one cycle's drift too, since that much crosses it during the cycle.
         let line = line - margin * i128::from(x.abs() + y.abs()) - step / i128::from(*cycles);
         let distance = span(covered(&lane.object), (x, y)).0 - line;
         let places = distance / along(lane.step, (x, y));
