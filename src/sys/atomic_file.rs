@@ -1,8 +1,8 @@
 //! Files that are replaced whole or not at all.
 
 use std::{
-    fs::{File, OpenOptions},
-    io::{self, BufWriter, Write},
+    fs::{self, File, OpenOptions},
+    io::{self, BufWriter, Read, Seek, SeekFrom, Write},
     path::{Path, PathBuf},
 };
 
@@ -15,7 +15,8 @@ use super::{
 ///
 /// Until then, and if it is dropped or the machine fails, the path keeps what it had. A symbolic
 /// link is followed, and an existing file's permissions are kept. What cannot be replaced, such as
-/// a pipe, `/dev/null` or `/dev/stdout`, is written directly.
+/// a pipe, `/dev/null` or `/dev/stdout`, is written directly. A file that can be written but not
+/// replaced, such as one that is mounted into a container, gets a copy of the finished new version.
 ///
 /// ```no_run
 /// use std::io::Write;
@@ -63,9 +64,15 @@ impl AtomicFile {
     pub fn commit(self) -> io::Result<()> {
         let file = self.file.into_inner()?;
         if let Some((temporary, target)) = self.rename {
-            file.sync_all()?;
+            sync(&file)?;
             drop(file);
-            temporary.rename(&target)?;
+            temporary.dispose_with(|path| match fs::rename(path, &target) {
+                Err(error) if forbids_replacing(&error) && target.is_file() => {
+                    copy_over(path, &target)?;
+                    fs::remove_file(path)
+                }
+                renamed => renamed,
+            })?;
             // This makes the rename durable, on the systems that can sync a directory.
             let _ = File::open(directory(&target)).and_then(|directory| directory.sync_all());
         }
@@ -94,6 +101,58 @@ impl AtomicFile {
             rename: Some((temporary, target)),
         })
     }
+}
+
+/// Waits until a file is on the disk, as far as its file system can tell. Network shares may not.
+pub fn sync(file: &File) -> io::Result<()> {
+    match file.sync_all() {
+        Err(error) if is_unsupported(&error) => {}
+        synced => return synced,
+    }
+    // On macOS `sync_all` asks for more than `fsync`, which still reports a write that failed.
+    #[cfg(unix)]
+    if let Err(error) = rustix::fs::fsync(file).map_err(io::Error::from)
+        && !is_unsupported(&error)
+    {
+        return Err(error);
+    }
+    Ok(())
+}
+
+fn is_unsupported(error: &io::Error) -> bool {
+    #[cfg(unix)]
+    let codes = {
+        use rustix::io::Errno as E;
+        [E::NOTSUP, E::OPNOTSUPP, E::NOSYS, E::INVAL, E::NOTTY].map(E::raw_os_error)
+    };
+    // ERROR_INVALID_FUNCTION and ERROR_NOT_SUPPORTED.
+    #[cfg(not(unix))]
+    let codes = [1, 50];
+    (error.raw_os_error()).is_some_and(|code| codes.contains(&code))
+}
+
+/// The target is a mount point, or is another user's in a folder such as `/tmp`.
+fn forbids_replacing(error: &io::Error) -> bool {
+    use io::ErrorKind::{CrossesDevices, PermissionDenied, ResourceBusy};
+    matches!(error.kind(), ResourceBusy | CrossesDevices | PermissionDenied)
+}
+
+/// Writes what lies past the old end first, so that a full disk leaves the old version whole.
+fn copy_over(new: &Path, old: &Path) -> io::Result<()> {
+    let (mut new, mut old) = (File::open(new)?, OpenOptions::new().write(true).open(old)?);
+    let (new_length, old_length) = (new.metadata()?.len(), old.metadata()?.len());
+    let mut copy = |start, length| {
+        new.seek(SeekFrom::Start(start))?;
+        old.seek(SeekFrom::Start(start))?;
+        io::copy(&mut (&new).take(length), &mut old)?;
+        sync(&old)
+    };
+    if let Err(error) = copy(old_length, u64::MAX) {
+        return old.set_len(old_length).and(Err(error));
+    }
+    copy(0, old_length)?;
+    old.set_len(new_length)?;
+    sync(&old)
 }
 
 impl Write for AtomicFile {

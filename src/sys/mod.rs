@@ -25,6 +25,7 @@ pub(crate) use threads::{thread_count, worker_pool};
 #[cfg(feature = "cli")]
 pub use {
     allocator::{CountingAllocator, limit_memory},
+    atomic_file::sync,
     paths::{is_same_file, resolved},
     signals::{Signal, on_signal, survive_the_file_size_limit},
     temporary::remove_temporary_files,

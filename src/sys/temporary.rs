@@ -24,8 +24,9 @@ impl Temporary {
         })
     }
 
-    pub fn rename(mut self, to: &Path) -> io::Result<()> {
-        self.release(|path| fs::rename(path, to))
+    /// Leaves it to `dispose` to rename or remove the file. A signal waits until that is done.
+    pub fn dispose_with(mut self, dispose: impl FnOnce(&Path) -> io::Result<()>) -> io::Result<()> {
+        self.release(dispose)
     }
 
     fn release(&mut self, dispose: impl FnOnce(&Path) -> io::Result<()>) -> io::Result<()> {

@@ -241,7 +241,7 @@ impl Series {
             return Ok(None);
         }
         self.write_waiting()?;
-        let synced = self.file.iter().try_for_each(File::sync_data);
+        let synced = self.file.iter().try_for_each(sparselife::sys::sync);
         synced.with_context(|| self.failure())?;
         Ok(Some(self.prefix()))
     }
