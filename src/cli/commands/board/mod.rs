@@ -18,7 +18,7 @@ use sparselife::{
 use self::{input::Matrix, room::Room};
 use crate::cli::{
     engine_args::MemoryArgs,
-    exit::{Status, Usage},
+    exit::{self, Status, Usage},
     terminal::screen::Screen,
     values,
 };
@@ -113,6 +113,12 @@ fn run(args: &Args) -> anyhow::Result<Status> {
         Matrix::Cells(board) => board,
         Matrix::Empty(rows) => return print_empty(rows, args.infinite),
     };
+    // Only an elementary rule prints with a leading W.
+    if board.height() == 1 && !args.infinite && rule.to_string().starts_with('W') {
+        exit::warn(format_args!(
+            "a board of one row has no room for {rule}, which keeps each row and draws the next generation in the row below\n  Add rows of zeros under it, or give --infinite."
+        ));
+    }
     let room = room.beside_copies(1, &board)?;
     if args.interactive {
         Screen::require(
