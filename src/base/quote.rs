@@ -2,20 +2,37 @@
 
 use std::borrow::Cow;
 
-/// A name or comment made safe to print: line breaks and terminal escapes are spelled out.
+/// Whether a terminal would act on the character: it is a control, breaks the line, or changes the
+/// direction of the text around it.
+pub(crate) fn is_obeyed(c: char) -> bool {
+    c.is_control() && c != '\t'
+        || matches!(c, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// A name or comment made safe to print: line breaks, terminal escapes and bidirectional controls
+/// are spelled out.
 ///
 /// ```
 /// assert_eq!(sparselife::format::printable("a\x1b[2J\n"), r"a\u{1b}[2J\n");
 /// ```
 pub fn printable(text: &str) -> Cow<'_, str> {
-    let is_obeyed = |c: char| c.is_control() && c != '\t' || matches!(c, '\u{2028}' | '\u{2029}');
+    spelled_out(text, |c| c.escape_default().collect())
+}
+
+/// The same for JSON, which itself demands escapes only below U+0020. Its value stays as it is.
+#[doc(hidden)]
+pub fn printable_json(json: &str) -> Cow<'_, str> {
+    spelled_out(json, |c| format!("\\u{:04x}", u32::from(c)))
+}
+
+fn spelled_out(text: &str, spell: fn(char) -> String) -> Cow<'_, str> {
     if !text.contains(is_obeyed) {
         return text.into();
     }
     let mut safe = String::new();
     for c in text.chars() {
         match is_obeyed(c) {
-            true => safe.extend(c.escape_default()),
+            true => safe += &spell(c),
             false => safe.push(c),
         }
     }

@@ -7,7 +7,7 @@ use std::{
 };
 
 use sparselife::{
-    format::{ReadError, ReadErrorKind},
+    format::{ReadError, ReadErrorKind, printable},
     sys,
 };
 
@@ -35,17 +35,31 @@ pub struct Usage(pub String);
 #[error("{0}")]
 pub struct Limit(pub String);
 
-/// Reports an error without ending. Nothing can be done if standard error is closed too.
+/// Reports an error without ending.
 pub fn report(error: &anyhow::Error) {
-    let _ = writeln!(io::stderr(), "error: {error:#}");
+    note(format_args!("error: {error:#}"));
 }
 
 pub fn warn(message: impl Display) {
-    let _ = writeln!(io::stderr(), "warning: {message}");
+    note(format_args!("warning: {message}"));
 }
 
+/// Every message passes through here, so that no path or other text in one can drive the terminal.
+/// Nothing can be done if standard error is closed.
 pub fn note(message: impl Display) {
-    let _ = writeln!(io::stderr(), "{message}");
+    let message = message.to_string();
+    let lines: Vec<_> = message.split('\n').map(printable).collect();
+    let _ = writeln!(io::stderr(), "{}", lines.join("\n"));
+}
+
+/// Ends with clap's help or its complaint, which quotes the arguments as they are.
+pub fn with_usage(error: clap::Error) -> ! {
+    let is_safe = |word: &str| printable(word) == word;
+    if !error.use_stderr() || std::env::args_os().all(|word| is_safe(&word.to_string_lossy())) {
+        error.exit();
+    }
+    note(error.render().to_string().trim_end());
+    std::process::exit(error.exit_code())
 }
 
 pub fn finish(outcome: anyhow::Result<Status>) -> ExitCode {

@@ -44,7 +44,7 @@ fn dispatch() -> anyhow::Result<Status> {
     {
         command.build();
     }
-    let mut matches = command.get_matches();
+    let mut matches = (command.try_get_matches()).unwrap_or_else(|error| exit::with_usage(error));
     let flags = matches.subcommand().map(|(_, flags)| flags);
     let memory = flags.and_then(|flags| flags.try_get_one("memory").ok()?.copied());
     sparselife::sys::limit_memory(memory, exit::out_of_memory);

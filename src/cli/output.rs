@@ -128,3 +128,8 @@ fn cannot_write(path: &Path) -> String {
         false => format!("cannot write {}", path.display()),
     }
 }
+
+/// A report as one line of JSON, with nothing in it that a terminal would obey.
+pub fn json(report: &impl serde::Serialize) -> serde_json::Result<String> {
+    Ok(format::printable_json(&serde_json::to_string(report)?).into())
+}

@@ -35,7 +35,7 @@ use std::{fmt, path::Path};
 use serde::{Deserialize, Serialize};
 
 pub use crate::{
-    base::quote::printable,
+    base::quote::{printable, printable_json},
     sys::{AtomicFile, FileLock},
 };
 pub use error::{ReadError, ReadErrorKind, WriteError};

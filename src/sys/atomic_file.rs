@@ -134,7 +134,10 @@ fn is_unsupported(error: &io::Error) -> bool {
 /// The target is a mount point, or is another user's in a folder such as `/tmp`.
 fn forbids_replacing(error: &io::Error) -> bool {
     use io::ErrorKind::{CrossesDevices, PermissionDenied, ResourceBusy};
-    matches!(error.kind(), ResourceBusy | CrossesDevices | PermissionDenied)
+    matches!(
+        error.kind(),
+        ResourceBusy | CrossesDevices | PermissionDenied
+    )
 }
 
 /// Writes what lies past the old end first, so that a full disk leaves the old version whole.

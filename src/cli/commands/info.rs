@@ -63,14 +63,7 @@ pub fn main(args: &Args) -> anyhow::Result<Status> {
     };
     let mut out = BufWriter::new(io::stdout().lock());
     if args.json {
-        // JSON leaves the controls above U+007E as they are, and terminals obey them.
-        for c in serde_json::to_string(&report)?.chars() {
-            match c.is_control() {
-                true => write!(out, "\\u{:04x}", u32::from(c))?,
-                false => write!(out, "{c}")?,
-            }
-        }
-        writeln!(out)?;
+        writeln!(out, "{}", crate::cli::output::json(&report)?)?;
     } else {
         describe(&report, &mut out)?;
     }

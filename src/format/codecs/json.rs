@@ -105,7 +105,7 @@ pub(crate) fn write(pattern: &Pattern, to: &mut Sink<'_>) -> Result<(), WriteErr
     Ok(writeln!(to)?)
 }
 
-/// JSON demands escapes only below U+0020, but terminals also obey U+0080 to U+009F.
+/// JSON demands escapes only below U+0020, but terminals obey more than that.
 struct EveryControlEscaped;
 
 impl Formatter for EveryControlEscaped {
@@ -114,10 +114,7 @@ impl Formatter for EveryControlEscaped {
         to: &mut W,
         text: &str,
     ) -> io::Result<()> {
-        text.chars().try_for_each(|c| match c.is_control() {
-            true => write!(to, "\\u{:04x}", u32::from(c)),
-            false => write!(to, "{c}"),
-        })
+        to.write_all(crate::format::printable_json(text).as_bytes())
     }
 }
 

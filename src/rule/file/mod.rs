@@ -9,7 +9,7 @@ mod tests;
 mod tree;
 
 use super::{Colours, Diagram, Family, Rule, notation::generations::MAX_STATES};
-use crate::base::quote::quoted;
+use crate::base::quote::{is_obeyed, quoted};
 
 /// The sections that matter, each of which may be missing.
 #[derive(Debug, Default)]
@@ -60,7 +60,7 @@ fn rule_name(line: &str) -> Option<&str> {
 
 /// Whether a rule may have this name, which is then also safe as a file's name within a folder.
 pub(crate) fn is_file_name(name: &str) -> bool {
-    let is_barred = |c: char| c.is_control() || c.is_whitespace() || "/\\:".contains(c);
+    let is_barred = |c: char| is_obeyed(c) || c.is_whitespace() || "/\\:".contains(c);
     (1..=250).contains(&name.len()) && !name.starts_with('.') && !name.contains(is_barred)
 }
 

@@ -181,7 +181,7 @@ impl Reporter<'_> {
                     error: fate.as_ref().err().map(|error| format!("{error:#}")),
                     subject,
                 };
-                writeln!(self.out, "{}", serde_json::to_string(&report)?)?;
+                writeln!(self.out, "{}", crate::cli::output::json(&report)?)?;
             }
             Err(_) => writeln!(self.out, "{}: error", label())?,
             Ok(fate) if is_in_stream || self.args.patterns.len() > 1 => {

@@ -21,7 +21,7 @@ pub fn print(
 ) -> anyhow::Result<()> {
     let mut out = BufWriter::new(io::stdout().lock());
     if json {
-        writeln!(out, "{}", serde_json::to_string(census)?)?;
+        writeln!(out, "{}", crate::cli::output::json(census)?)?;
     } else {
         write_heading(&mut out, census, shard, rate)?;
         write_objects(&mut out, census)?;

@@ -67,7 +67,7 @@ pub fn main(args: &Args) -> anyhow::Result<Status> {
     drop(progress);
 
     if args.json {
-        writeln!(io::stdout(), "{}", serde_json::to_string(&rendered)?)?;
+        writeln!(io::stdout(), "{}", crate::cli::output::json(&rendered)?)?;
     } else if !args.quiet && !is_stdout && !args.output.starts_with("/dev") {
         writeln!(io::stdout(), "{name}: {}", describe(&rendered))?;
         if format != Format::Gif && args.is_framing_automatic() && !shows_all(&rendered, &pattern) {
