@@ -163,7 +163,11 @@ pub fn compose_within(
     let placed = placed.collect::<Result<Vec<_>, _>>()?;
     let overlaps = overlaps(&placed);
     let cells = union(&placed).states().clone();
-    let pattern = Pattern::new().with_rule(rule).with_cells(cells);
+    let marks = placements.iter().find_map(|it| it.pattern.marks_left_in());
+    let pattern = Pattern::new()
+        .with_rule(rule)
+        .with_cells(cells)
+        .with_marks_left_in(marks);
     Ok(Composition { pattern, overlaps })
 }
 

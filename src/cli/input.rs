@@ -19,7 +19,7 @@ use super::{
 };
 
 /// One pattern, with its flags.
-#[derive(Debug, clap::Args)]
+#[derive(Clone, Debug, clap::Args)]
 pub struct InputArgs {
     /// A file, - for standard input, a name (see `sparselife patterns`), an apgcode, soup:SEED[/SYMMETRY], random or RLE itself
     pub pattern: PathBuf,
@@ -42,6 +42,13 @@ impl InputArgs {
                 .with_rule(pattern.rule().clone())
                 .with_cell_states(pattern.cell_states()?),
         })
+    }
+
+    /// The same, for a result that goes to `output`.
+    pub fn saved_to(&self, output: &Path) -> Self {
+        let mut args = self.clone();
+        args.flags.common.is_overwritten |= is_same_place(&self.pattern, output);
+        args
     }
 
     /// Reads the pattern, with all that is known about it.
@@ -78,6 +85,19 @@ pub struct CommonFlags {
     /// Drop the cells that lie outside a bounded grid, instead of failing
     #[arg(long)]
     pub clip: bool,
+
+    /// The result will take the file's place, so its states are kept and any other loss is told.
+    #[arg(skip)]
+    pub is_overwritten: bool,
+}
+
+/// Whether saving to `output` would replace the file that PATTERN is read from.
+pub fn is_same_place(source: &Path, output: &Path) -> bool {
+    let file = match source == Path::new("-") {
+        true => Path::new("/dev/stdin"),
+        false => source,
+    };
+    file.is_file() && sparselife::sys::is_same_file(file, output)
 }
 
 /// Where rule files are looked for, beside the usual places.
@@ -115,6 +135,13 @@ pub struct Input {
     pub format: Option<Format>,
     /// What the file holds and the pattern does not.
     pub omissions: Vec<Warning>,
+}
+
+impl Input {
+    /// The omissions that are yet to be told. Dropped marks are told by the save itself.
+    pub fn take_omissions(&mut self) -> impl Iterator<Item = Warning> {
+        (self.omissions.drain(..)).filter(|omission| *omission != Warning::Markings)
+    }
 }
 
 /// The share of the machine that reading may take.
@@ -216,6 +243,11 @@ impl InputFlags {
                 _ => warning.to_string(),
             });
         }
+        if self.common.is_overwritten {
+            input
+                .take_omissions()
+                .for_each(|omission| warn(omission.to_string()));
+        }
         if self.common.clip {
             input.pattern = input.pattern.clipped_to_grid().context(name)?;
         } else if let Err(outside) = input.pattern.check_grid() {
@@ -238,7 +270,10 @@ impl InputFlags {
             options = options.index(index as usize);
         }
         let common = &self.common;
-        let finder = common.folders.finder().keep_states(common.keep_states);
+        let finder = common
+            .folders
+            .finder()
+            .keep_states(common.keep_states || common.is_overwritten);
         if let Some(rule) = &common.rule {
             let finder = match source.is_file() {
                 true => finder.clone().beside(source),

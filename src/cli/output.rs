@@ -8,7 +8,7 @@ use std::{
 use anyhow::Context;
 use sparselife::{
     Bounds, Pattern,
-    format::{self, AtomicFile, Format, WriteError},
+    format::{self, AtomicFile, Format, Warning, WriteError},
 };
 
 use super::{
@@ -111,8 +111,13 @@ impl Output {
                 other => other.into(),
             })
             .with_context(|| format!("{} as {}", cannot_write(&self.path), self.format))?;
-        if !quiet {
-            warnings.into_iter().for_each(exit::warn);
+        for warning in warnings.iter().filter(|_| !quiet) {
+            match warning {
+                Warning::Markings => {
+                    exit::warn(format_args!("{warning} (--keep-states keeps them)"))
+                }
+                _ => exit::warn(warning),
+            }
         }
         Ok(())
     }

@@ -1,18 +1,16 @@
-//! What a file that has been written lacks, and whether Golly can open it.
+//! What a file that has been written lacks.
 
 use num_bigint::{BigInt, BigUint};
 
 use super::{
-    Detail, Format, GollyLimit, Warning,
+    Detail, Format, Warning,
     codecs::{mcell, metadata},
-    printable,
+    golly, printable,
+    rules::naming::Naming,
 };
-use crate::{base::geometry::Bounds, pattern::Pattern, rule::Rule};
+use crate::{pattern::Pattern, rule::Rule};
 
-/// Golly reads a line of this length as two rows.
-const GOLLY_LINE_BYTES: u32 = 20_000;
-
-pub(super) fn warnings(pattern: &Pattern, format: Format) -> Vec<Warning> {
+pub(super) fn warnings(pattern: &Pattern, format: Format, naming: Naming) -> Vec<Warning> {
     let bounds = pattern.bounds();
     let lacks: &[Detail] = match format {
         Format::Plaintext => &[
@@ -52,36 +50,12 @@ pub(super) fn warnings(pattern: &Pattern, format: Format) -> Vec<Warning> {
         && metadata::notes(pattern).any(|(_, text)| printable(text) != text);
     let escaped = is_escaped.then_some(Warning::CommentsEscaped);
 
-    let limit = |format| golly_limit(pattern.rule(), bounds.as_ref(), format);
-    let beyond_golly = limit(format).map(|passed| Warning::BeyondGolly {
-        format,
-        limit: passed,
-        instead: [Format::Rle, Format::Macrocell]
-            .into_iter()
-            .find(|&other| limit(other).is_none()),
-    });
-    [lost, escaped, beyond_golly]
-        .into_iter()
-        .flatten()
-        .collect()
-}
-
-fn golly_limit(rule: &Rule, bounds: Option<&Bounds>, format: Format) -> Option<GollyLimit> {
-    let fits = |number: &BigInt| i32::try_from(number).is_ok();
-    let edges_fit = bounds.is_none_or(|bounds| {
-        [&bounds.x, &bounds.y, &bounds.right(), &bounds.bottom()]
-            .into_iter()
-            .all(fits)
-    });
-    let size_fits =
-        bounds.is_none_or(|bounds| i32::try_from((&bounds.width).max(&bounds.height)).is_ok());
-    let is_wide = bounds.is_some_and(|bounds| bounds.width >= GOLLY_LINE_BYTES.into());
-    match format {
-        Format::Rle if !edges_fit || !size_fits => Some(GollyLimit::Coordinates),
-        Format::MCell if !size_fits => Some(GollyLimit::Coordinates),
-        Format::Life105 | Format::Life106 if !edges_fit => Some(GollyLimit::Coordinates),
-        Format::Plaintext if is_wide => Some(GollyLimit::RowLength),
-        Format::Macrocell if rule.alternates() => Some(GollyLimit::AlternatingRule),
+    let marks = pattern.marks_left_in().map(|_| Warning::Markings);
+    let beyond_golly = golly::warning(pattern, bounds.as_ref(), format, &naming);
+    let rule = match naming {
+        Naming::Lacking(warning) => Some(warning),
         _ => None,
-    }
+    };
+    let warnings = [marks, lost, rule, escaped, beyond_golly];
+    warnings.into_iter().flatten().collect()
 }

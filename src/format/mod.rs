@@ -19,6 +19,7 @@ pub(crate) mod builtin;
 mod codecs;
 mod dispatch;
 mod error;
+mod golly;
 pub(crate) mod input;
 mod loaded;
 mod losses;

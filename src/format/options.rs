@@ -1,5 +1,7 @@
 //! Which pattern of a file to read, and how.
 
+use std::path::PathBuf;
+
 use super::{ReadError, RuleFinder};
 use crate::rule::Rule;
 
@@ -20,7 +22,8 @@ pub struct ReadOptions {
     /// A rule that needs no search if the file names it.
     pub(crate) expected_rule: Option<Rule>,
     pub(super) rules: RuleFinder,
-    pub(super) has_embedded_rules: bool,
+    /// The file that is being read, as an absolute path.
+    pub(super) file: Option<PathBuf>,
     pub(super) threads: usize,
     pub(super) memory: Option<usize>,
 }
@@ -74,7 +77,6 @@ impl ReadOptions {
     /// The same, looking first among the `@RULE` sections of a text that starts at that line.
     pub(super) fn embedded(mut self, text: &[u8], first_line: u64) -> Result<Self, ReadError> {
         self.rules = self.rules.embedded(text, first_line)?;
-        self.has_embedded_rules = true;
         Ok(self)
     }
 

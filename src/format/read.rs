@@ -55,7 +55,8 @@ impl ReadOptions {
     /// The file cannot be read, its content is refused, or it has no pattern of that index.
     pub fn load(&self, path: impl AsRef<Path>) -> Result<Loaded, ReadError> {
         let path = path.as_ref();
-        let options = self.clone().rules(self.rules.clone().beside(path));
+        let mut options = self.clone().rules(self.rules.clone().beside(path));
+        options.file = std::path::absolute(path).ok();
         options.read_file(path).map_err(|error| error.in_file(path))
     }
 

@@ -40,8 +40,14 @@ pub enum Warning {
         /// A format in which Golly opens this pattern, if there is one.
         instead: Option<Format>,
     },
-    /// The rule's table came with the pattern, and a pattern that is written holds only its name.
+    /// The file holds only the name of its rule, and no rule file of that name is where it would be found.
     RuleFile,
+    /// The file holds only the name of its rule, and that name finds another rule.
+    #[non_exhaustive]
+    OtherRule {
+        /// The name.
+        name: String,
+    },
     /// RLE under the name of a two-state rule has `B` but no `O`, as if a rule file were missing.
     StateTwo,
 }
@@ -56,6 +62,18 @@ pub enum GollyLimit {
     RowLength,
     /// A B0 rule under which empty space alternates.
     AlternatingRule,
+    /// A rule that Golly 3.3 lacks, such as HROT or an isotropic hexagonal one.
+    Rule,
+    /// A rule's table within the pattern's file.
+    EmbeddedRule,
+    /// Larger than Life.
+    LongRange,
+    /// Larger than Life on more than 10^8 cells.
+    Area,
+    /// A grid other than a plane or a torus with no shift.
+    Grid,
+    /// A comment of about 20,000 bytes on one line, or 10,000 in macrocell.
+    CommentLength,
 }
 
 /// What a pattern has besides the shape of its cells.
@@ -101,6 +119,10 @@ impl fmt::Display for Warning {
             Self::RuleFile => f.write_str(
                 "only the name of its rule is kept; put the rule's file beside the result",
             ),
+            Self::OtherRule { name } => write!(
+                f,
+                "only the name of its rule is kept, and {name} will be read as another rule; rename the rule, or save it as RLE, macrocell or JSON"
+            ),
             Self::StateTwo => f.write_str(
                 "'B' was read as a dead cell, since the rule of that name has two states; if it is state 2, supply the rule's file",
             ),
@@ -112,6 +134,16 @@ impl fmt::Display for Warning {
                     GollyLimit::Coordinates => "coordinates past 32 bits",
                     GollyLimit::RowLength => "rows of 20,000 cells or more",
                     GollyLimit::AlternatingRule => "this B0 rule",
+                    GollyLimit::LongRange => "Larger than Life",
+                    GollyLimit::Area => "Larger than Life on over 10^8 cells",
+                    GollyLimit::Grid => "this grid",
+                    GollyLimit::CommentLength => "so long a comment on one line",
+                    GollyLimit::Rule => {
+                        return f.write_str("Golly 3.3 lacks this rule, so it cannot open the file");
+                    }
+                    GollyLimit::EmbeddedRule => {
+                        return f.write_str("the rule's table is saved within the file, where Golly 3.3 does not look for it");
+                    }
                 };
                 write!(f, "Golly cannot read {format} with {what}; ")?;
                 match instead {

@@ -14,10 +14,14 @@ use super::{
         limits::{self, CommentBytes, Limited, MAX_DIGITS},
     },
     is_gzip_name, losses,
+    rules::naming::Naming,
 };
 use crate::{base::error::Result, pattern::Pattern, rule::Family};
 
 /// Writes a pattern to a stream, which needs no buffering, and returns what was lost.
+///
+/// RLE, macrocell and JSON also hold a rule's table, if its name would find another rule or if the
+/// table came within a pattern's file.
 ///
 /// # Errors
 /// The stream fails, the format is one that is only read, or the file would be too large to read back.
@@ -26,8 +30,9 @@ pub fn write(
     format: Format,
     mut to: impl Write,
 ) -> Result<Vec<Warning>, WriteError> {
-    write_stream(pattern, format, &mut to)?;
-    Ok(losses::warnings(pattern, format))
+    let naming = Naming::of(pattern.rule(), format, None);
+    write_stream(pattern, format, &naming, &mut to)?;
+    Ok(losses::warnings(pattern, format, naming))
 }
 
 /// Saves a pattern in the format of the file's extension, and returns what was lost.
@@ -59,18 +64,24 @@ pub fn save_as(
     path: impl AsRef<Path>,
 ) -> Result<Vec<Warning>, WriteError> {
     let mut file = AtomicFile::create(&path)?;
+    let naming = Naming::of(pattern.rule(), format, Some(path.as_ref()));
     if is_gzip_name(path.as_ref()) {
         let mut gzip = Gzip::new(&mut file);
-        write_stream(pattern, format, &mut gzip)?;
+        write_stream(pattern, format, &naming, &mut gzip)?;
         gzip.finish()?;
     } else {
-        write_stream(pattern, format, &mut file)?;
+        write_stream(pattern, format, &naming, &mut file)?;
     }
     file.commit()?;
-    Ok(losses::warnings(pattern, format))
+    Ok(losses::warnings(pattern, format, naming))
 }
 
-fn write_stream(pattern: &Pattern, format: Format, to: &mut dyn Write) -> Result<(), WriteError> {
+fn write_stream(
+    pattern: &Pattern,
+    format: Format,
+    naming: &Naming,
+    to: &mut dyn Write,
+) -> Result<(), WriteError> {
     check_metadata(pattern)?;
     let to = &mut BufWriter::with_capacity(1 << 16, Limited::new(to));
     match format {
@@ -79,10 +90,13 @@ fn write_stream(pattern: &Pattern, format: Format, to: &mut dyn Write) -> Result
         Format::Life105 => life::write_105(&living(pattern), to),
         Format::Life106 => life::write_106(&living(pattern), to),
         Format::Macrocell => macrocell::write(pattern, to),
-        Format::Json => json::write(pattern, to),
+        Format::Json => json::write(pattern, naming, to),
         Format::MCell => mcell::write(pattern, to),
         Format::DbLife | Format::Matrix => Err(WriteError::ReadOnly(format)),
     }?;
+    if format != Format::Json {
+        to.write_all(naming.embedded().unwrap_or_default().as_bytes())?;
+    }
     Ok(to.flush()?)
 }
 
@@ -109,7 +123,13 @@ impl fmt::Display for Pattern {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let spelled = |format| {
             let mut text = Vec::new();
-            write_stream(self, format, &mut text).map(|()| text)
+            write_stream(
+                self,
+                format,
+                &Naming::of(self.rule(), format, None),
+                &mut text,
+            )
+            .map(|()| text)
         };
         match spelled(Format::Rle).or_else(|_| spelled(Format::Macrocell)) {
             Ok(text) => f.write_str(&String::from_utf8_lossy(&text)),

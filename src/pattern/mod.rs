@@ -7,6 +7,7 @@ mod cells;
 #[cfg(feature = "picture")]
 mod density;
 mod fold;
+mod marks;
 mod rearrange;
 mod reshape;
 mod rows;
@@ -14,7 +15,7 @@ mod states;
 mod tree;
 mod tree_builder;
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::{collections::BTreeMap, path::Path, sync::Arc};
 
 use num_bigint::{BigInt, BigUint};
 use serde::{Deserialize, Serialize};
@@ -64,6 +65,7 @@ pub struct Pattern {
     name: Option<String>,
     author: Option<String>,
     comments: Vec<String>,
+    marks_left_in: Option<Arc<Path>>,
 }
 
 /// The four facts that every report on a pattern starts with.
@@ -254,6 +256,7 @@ impl Pattern {
     pub fn union(self, other: &Self) -> Self {
         let both = self.states.union(&other.states);
         self.with_cells(both)
+            .with_marks_left_in(other.marks_left_in())
     }
 
     /// The cells that live in both patterns, with this one's rule, generation and comments.

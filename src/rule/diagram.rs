@@ -54,7 +54,11 @@ pub(crate) struct Diagram {
 
 /// The `@TABLE` or `@TREE` that a diagram was read from, if any. It does not count in equality.
 #[derive(Clone, Debug, Default, Eq)]
-struct Section(Arc<str>);
+struct Section {
+    text: Arc<str>,
+    /// It came within a pattern's file, so it may have no file of its own.
+    is_embedded: bool,
+}
 
 impl PartialEq for Section {
     fn eq(&self, _: &Self) -> bool {
@@ -144,14 +148,23 @@ impl Diagram {
     }
 
     /// Keeps the lines that it was read from.
-    pub(super) fn with_section<'a>(self, lines: impl Iterator<Item = &'a str>) -> Self {
+    pub(super) fn with_section<'a>(mut self, lines: impl Iterator<Item = &'a str>) -> Self {
         let text: String = lines.flat_map(|line| [line, "\n"]).collect();
-        let section = Section(text.into());
-        Self { section, ..self }
+        self.section.text = text.into();
+        self
     }
 
-    pub(super) fn section(&self) -> &str {
-        &self.section.0
+    pub fn section(&self) -> &str {
+        &self.section.text
+    }
+
+    pub fn embedded(mut self) -> Self {
+        self.section.is_embedded = true;
+        self
+    }
+
+    pub fn is_embedded(&self) -> bool {
+        self.section.is_embedded
     }
 
     pub fn states(&self) -> u16 {

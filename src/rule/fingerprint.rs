@@ -26,7 +26,7 @@ impl Rule {
     /// Whether two rules give every cell the same next state, however they are written.
     pub(crate) fn acts_as(&self, other: &Self) -> bool {
         let of = |rule: &Self| rule.diagram().map(|diagram| fingerprint(&diagram));
-        self == other
+        self.family == other.family && self.transition == other.transition
             || self.states() == other.states() && of(self).is_some_and(|own| Some(own) == of(other))
     }
 }

@@ -7,6 +7,7 @@ mod diagram;
 mod family;
 pub(crate) mod file;
 mod fingerprint;
+mod golly;
 mod long_range;
 mod notation;
 mod range;

@@ -159,7 +159,8 @@ impl Checkpoint {
             Heading { run, .. } if run != self.run => Err(CheckpointError::OtherPattern),
             Heading { note, .. } => Ok(Some(Saved {
                 note: [note].into_iter().chain(rest_of_note).collect(),
-                pattern: pattern.with_comments(self.label.comments()),
+                pattern: (pattern.with_comments(self.label.comments()))
+                    .with_marks_left_in(self.label.marks_left_in()),
             })),
         }
     }

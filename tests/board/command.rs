@@ -184,3 +184,14 @@ fn the_output_is_a_pattern_for_the_other_commands() {
     assert_eq!(cells(&["[[1,1,1]]", "--infinite"]), "[[1,-1],[1,0],[1,1]]");
     assert_eq!(cells(&["[]"]), "[]");
 }
+
+#[test]
+fn an_elementary_rule_on_one_row_says_why_nothing_changes() {
+    let under_30 = |board| run(&["board", board, "--rule", "W30"]);
+    let one_row = under_30("[[0,1,0]]");
+    assert!(one_row.stderr.contains("row below"), "{one_row:?}");
+    assert_eq!(one_row.success(), "[[0,1,0]]\n");
+    let two_rows = under_30("[[0,1,0],[0,0,0]]");
+    assert_eq!(two_rows.stderr, "");
+    assert_eq!(two_rows.success(), "[[0,1,0],[1,1,1]]\n");
+}

@@ -139,7 +139,7 @@ fn convert_warns_of_losses_unless_quiet() {
 }
 
 #[test]
-fn only_convert_warns_of_markings_and_of_text_after_the_end() {
+fn convert_but_not_info_warns_of_markings_and_of_text_after_the_end() {
     let file = "x = 2, y = 1, rule = LifeHistory\nCD! Found in 1970.";
     let stderr = run_with_stdin(&["convert", "-", "-"], file).stderr;
     assert!(

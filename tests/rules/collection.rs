@@ -7,13 +7,13 @@ use std::{
 };
 
 use sparselife::{
-    Pattern, Rule,
-    format::{self, Format, ReadOptions, RuleFinder},
+    Pattern,
+    format::{Format, ReadOptions, RuleFinder},
 };
 use tempfile::tempdir;
 use zip::ZipArchive;
 
-use crate::{advanced, at_origin, common::golly_patterns, keeping_states, pattern};
+use crate::{advanced, at_origin, common::golly_patterns, keeping_states};
 
 const GENERATIONS: u64 = 8;
 
@@ -125,31 +125,4 @@ fn every_pattern_of_gollys_has_its_cells_and_states_before_and_after_a_run() {
     assert!(wrong.is_empty(), "{wrong:#?}");
     println!("{compared} patterns agree");
     assert!(compared >= 340, "only {compared} patterns");
-}
-
-#[test]
-#[ignore = "needs bgolly and Golly's rules"]
-fn golly_opens_the_multi_state_files_that_we_write() {
-    let (folder, rules) = (tempdir().unwrap(), golly_patterns().join("../Rules"));
-    for (rule, body) in [
-        ("23/3/256", "A2B.X$pA2.yO!"),
-        ("345/2/4:T20,10", "A2B.C$3.2A!"),
-        ("R2,C4,M0,S5..11,B6..9,NM:T40,40", "A2B.C$3.2A!"),
-        ("WireWorld", "BA70C!"),
-        ("LifeHistory", "ABC$DEF!"),
-        ("B36/S23", "obo$3o!"),
-    ] {
-        let start = pattern(Rule::parse_keeping_states(rule).unwrap(), body);
-        for name in ["in.rle", "in.mc", "in.mcl"] {
-            // Golly's Larger than Life reads no macrocell.
-            if name == "in.mc" && start.rule().range() > 1 {
-                continue;
-            }
-            let file = folder.path().join(name);
-            format::save(&start, &file).unwrap();
-            let read = keeping_states().load(&file).unwrap().pattern;
-            assert_eq!(at_origin(read.clone()), start, "{rule} {name}");
-            assert!(agrees(&file, &rules, 0, &read), "{rule} {name}");
-        }
-    }
 }

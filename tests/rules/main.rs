@@ -11,9 +11,11 @@ mod colours;
 mod common;
 mod files;
 mod finding;
+mod golly;
 mod names;
 mod notations;
 mod patterns;
+mod saving;
 
 use sparselife::{
     Pattern, Rule, Universe,

@@ -141,7 +141,8 @@ fn a_rule_is_found_in_the_patterns_text_or_zip() {
     ] {
         let loaded = format::read(&file[..]).unwrap();
         assert_eq!(loaded.pattern, expected);
-        assert!(loaded.omissions.contains(&Warning::RuleFile));
+        let saved = written(&loaded.pattern, Format::Rle).0;
+        assert_eq!(saved.parse::<Pattern>().unwrap(), expected);
     }
     let error = format!("{rle}\n{FUSE}\n1,2\n")
         .parse::<Pattern>()

@@ -10,6 +10,8 @@ mod library;
 mod command;
 #[cfg(all(feature = "cli", unix))]
 mod failures;
+#[cfg(all(feature = "cli", target_os = "linux"))]
+mod file_systems;
 #[cfg(all(feature = "cli", unix))]
 mod files;
 #[cfg(feature = "cli")]
@@ -18,6 +20,8 @@ mod help;
 mod interrupted;
 #[cfg(all(feature = "cli", target_os = "linux"))]
 mod memory;
+#[cfg(all(feature = "cli", unix))]
+mod printing;
 #[cfg(all(feature = "cli", unix))]
 mod readme;
 #[cfg(feature = "cli")]

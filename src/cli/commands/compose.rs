@@ -19,7 +19,7 @@ use sparselife::{
 use crate::cli::{
     engine_args::EngineArgs,
     exit::{self, Status},
-    input::{CommonFlags, InputFlags},
+    input::{CommonFlags, InputFlags, is_same_place},
     output::{FormatName, Output},
     terminal::progress::Progress,
     values,
@@ -125,16 +125,19 @@ pub fn main(args: &Args) -> anyhow::Result<Status> {
 }
 
 /// Reads each source once. Names and apgcodes, which have no rule, take the first that is not Life.
+/// A part under a plain rule may join one that keeps History's states on it.
 fn load(args: &Args) -> anyhow::Result<Vec<Placement>> {
-    let flags = InputFlags {
+    let mut flags = InputFlags {
         common: args.input.clone(),
         index: None,
     };
+    flags.common.is_overwritten =
+        (args.placements.iter()).any(|request| is_same_place(&request.source, &args.output));
     let (mut inputs, mut rule) = (HashMap::new(), Rule::LIFE);
     for Request { source, .. } in &args.placements {
         if !inputs.contains_key(source) {
             let input = flags.load(source, (&args.engine).into(), args.quiet)?;
-            if rule == Rule::LIFE {
+            if rule == Rule::LIFE || rule == without_states(input.pattern.rule()) {
                 rule = input.pattern.rule().clone();
             }
             inputs.insert(source, input);
@@ -143,7 +146,8 @@ fn load(args: &Args) -> anyhow::Result<Vec<Placement>> {
     let place = |request: &Request| {
         let input = &inputs[&request.source];
         let mut pattern = input.pattern.clone();
-        if input.format.is_none() && *pattern.rule() == Rule::LIFE {
+        let has_none = input.format.is_none() && *pattern.rule() == Rule::LIFE;
+        if has_none || *pattern.rule() == without_states(&rule) {
             pattern = pattern.with_rule(rule.clone());
         }
         let [x, y] = request.corner.clone();
@@ -151,6 +155,13 @@ fn load(args: &Args) -> anyhow::Result<Vec<Placement>> {
         placed.advanced(request.generations.clone())
     };
     Ok(args.placements.iter().map(place).collect())
+}
+
+/// The plain rule under History or Super, and any other as it is.
+fn without_states(rule: &Rule) -> Rule {
+    let is_table = rule.table_fingerprint().is_some();
+    let plain = rule.to_string().parse().ok().filter(|_| !is_table);
+    plain.unwrap_or_else(|| rule.clone())
 }
 
 fn warn(overlaps: &[Overlap], requests: &[Request]) {

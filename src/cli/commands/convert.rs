@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use sparselife::{Bounds, Pattern, format::Warning};
+use sparselife::{Bounds, Pattern};
 
 use crate::cli::{
     exit::{self, Status},
@@ -42,17 +42,12 @@ pub struct Args {
 
 pub fn main(args: &Args) -> anyhow::Result<Status> {
     let output = Output::new(&args.out, args.format)?;
-    let input = args
-        .input
-        .load_described((&args.resources).into(), args.quiet)?;
-    for omission in input.omissions.iter().filter(|_| !args.quiet) {
-        let advice = match omission {
-            Warning::Markings => " (--keep-states keeps them)",
-            _ => "",
-        };
+    let source = args.input.saved_to(&args.out);
+    let mut input = source.load_described((&args.resources).into(), args.quiet)?;
+    for omission in input.take_omissions().filter(|_| !args.quiet) {
         exit::warn(format_args!(
-            "{}: {omission}{advice}",
-            display_name(&args.input.pattern)
+            "{}: {omission}",
+            display_name(&source.pattern)
         ));
     }
     let pattern = args.region.iter().fold(input.pattern, Pattern::cropped);

@@ -33,8 +33,8 @@ use crate::{
             limits::{self, CommentBytes, MAX_LINE_BYTES, Sink},
             text::Text,
         },
-        printable,
-        rules::declared::FileRule,
+        printable, printable_json,
+        rules::{declared::FileRule, naming::Naming},
         runs::{live_runs::LiveCells, state_runs::StateRuns},
     },
     pattern::{
@@ -46,6 +46,8 @@ use crate::{
 #[derive(Serialize)]
 struct Object<'a> {
     rule: &'a Rule,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    rule_file: Option<&'a str>,
     #[serde(serialize_with = "crate::base::json_number::serialize")]
     generation: &'a BigUint,
     #[serde(serialize_with = "list_cells")]
@@ -59,9 +61,10 @@ struct Object<'a> {
 }
 
 impl<'a> Object<'a> {
-    fn new(pattern: &'a Pattern) -> Result<Self> {
+    fn new(pattern: &'a Pattern, naming: &'a Naming) -> Result<Self> {
         Ok(Self {
             rule: pattern.rule(),
+            rule_file: naming.embedded(),
             generation: pattern.generation(),
             cells: (
                 LiveCells::listed(pattern)?,
@@ -93,13 +96,20 @@ fn list_cells<S: Serializer>(
 /// As in [`Format::Json`]. It fails for a pattern too large to list.
 impl Serialize for Pattern {
     fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
-        Object::new(self).map_err(ser::Error::custom)?.serialize(to)
+        let naming = Naming::of(self.rule(), Format::Json, None);
+        Object::new(self, &naming)
+            .map_err(ser::Error::custom)?
+            .serialize(to)
     }
 }
 
-pub(crate) fn write(pattern: &Pattern, to: &mut Sink<'_>) -> Result<(), WriteError> {
+pub(crate) fn write(
+    pattern: &Pattern,
+    naming: &Naming,
+    to: &mut Sink<'_>,
+) -> Result<(), WriteError> {
     let mut json = serde_json::Serializer::with_formatter(&mut *to, EveryControlEscaped);
-    Object::new(pattern)?
+    Object::new(pattern, naming)?
         .serialize(&mut json)
         .map_err(io::Error::from)?;
     Ok(writeln!(to)?)
@@ -114,7 +124,7 @@ impl Formatter for EveryControlEscaped {
         to: &mut W,
         text: &str,
     ) -> io::Result<()> {
-        to.write_all(crate::format::printable_json(text).as_bytes())
+        to.write_all(printable_json(text).as_bytes())
     }
 }
 
@@ -270,6 +280,11 @@ impl<'de> Visitor<'de> for Fields<'_> {
                 "rule" => {
                     if let Some(rule) = map.next_value::<Option<String>>()? {
                         state.check(metadata.set_rule(rule.as_bytes(), None))?;
+                    }
+                }
+                "rule_file" => {
+                    if let Some(text) = map.next_value::<Option<String>>()? {
+                        state.check(metadata.rule.look_in(text.as_bytes(), 1))?;
                     }
                 }
                 "generation" => {

@@ -1,6 +1,6 @@
 //! The rule that a file names, and what it makes of the states of the file's cells.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, path::Path};
 
 use crate::{
     base::quote::quoted,
@@ -118,7 +118,11 @@ impl FileRule {
                 Some(history) => rule = history,
                 None => {
                     let live = loaded.pattern.states().odd();
-                    loaded.pattern = loaded.pattern.with_cells(live);
+                    // Who gives another rule does not want the marks back.
+                    let file = self.options.file.as_deref();
+                    let file = file.filter(|_| self.options.rule.is_none());
+                    loaded.pattern = (loaded.pattern.with_cells(live))
+                        .with_marks_left_in(file.or(Some(Path::new(""))));
                     loaded.omissions.push(Warning::Markings);
                     loaded.warnings.extend(has_walls.then_some(Warning::Walls));
                     self.states.clear();
@@ -146,9 +150,6 @@ impl FileRule {
                 .iter()
                 .copied()
                 .fold(lacks(&rule, state), ReadError::at));
-        }
-        if self.options.has_embedded_rules && rule.table_fingerprint().is_some() {
-            loaded.omissions.push(Warning::RuleFile);
         }
         loaded.pattern = loaded.pattern.with_rule(rule);
         Ok(loaded)

@@ -187,12 +187,31 @@ impl RuleFinder {
         }
     }
 
+    /// Whether the name finds a rule that acts as this one; `None` if it finds none.
+    pub(super) fn leads_to(&self, name: &str, rule: &Rule) -> Option<bool> {
+        // Compiling a large table again would slow every frame of a run.
+        let text = RuleText::new(name, false);
+        let folders = [&self.folders[..], &self.golly_folders()].concat();
+        let mut files = files_named(name, &folders).map(fs::File::open);
+        if (text.is_built_in() || text.parse().is_err())
+            && let Some(Ok(mut file)) = files.next()
+            && rule_file::text(&mut file).is_ok_and(|text| rule.has_the_table_of(&text))
+        {
+            return Some(true);
+        }
+        match self.find(name) {
+            Err(error) if error.kind() == ReadErrorKind::Rule => None,
+            found => Some(found.is_ok_and(|found| found.acts_as(rule))),
+        }
+    }
+
     fn in_embedded(&self, name: &str) -> ReadResult<Found> {
         let mut found = Found::default();
         for Embedded { text, first_line } in &self.embedded {
             if found.table.is_none()
-                && let Some(file) = RuleFile::find(name, text, *first_line)?
+                && let Some(mut file) = RuleFile::find(name, text, *first_line)?
             {
+                file.diagram = file.diagram.map(Diagram::embedded);
                 found.add(&file.name.clone().unwrap_or_default(), file);
             }
         }

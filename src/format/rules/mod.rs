@@ -3,4 +3,5 @@
 pub(super) mod declared;
 pub(super) mod embedded;
 pub(super) mod finder;
+pub(super) mod naming;
 pub(super) mod rule_file;

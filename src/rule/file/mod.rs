@@ -76,6 +76,24 @@ impl Rule {
         let (name, section, colours) = (&table.name, table.diagram.section(), &table.colours);
         Some(format!("@RULE {name}\n{section}@COLORS\n{colours}"))
     }
+
+    /// Whether the first table or tree in a rule file's text is this rule's, line for line.
+    pub(crate) fn has_the_table_of(&self, text: &str) -> bool {
+        let is_start = |line: &str| {
+            ["@TABLE", "@TREE"]
+                .iter()
+                .any(|it| line.eq_ignore_ascii_case(it))
+        };
+        let mut lines = (lines(text, 1).map(|(_, line)| line)).skip_while(|line| !is_start(line));
+        let (Family::Table(table), Some(heading)) = (self.family(), lines.next()) else {
+            return false;
+        };
+        let body = lines.take_while(|line| !line.starts_with('@'));
+        [heading]
+            .into_iter()
+            .chain(body)
+            .eq(table.diagram.section().lines())
+    }
 }
 
 impl RuleFile {

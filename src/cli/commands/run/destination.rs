@@ -14,6 +14,7 @@ use sparselife::{
 use super::files::OtherFiles;
 use crate::cli::{
     exit,
+    input::InputArgs,
     output::{FormatName, Output, OutputArgs},
 };
 
@@ -69,6 +70,17 @@ impl Destination {
             _ => args.prepare()?.is_some_and(|output| output.is_stdout()),
         };
         Ok(Some(destination))
+    }
+
+    /// How to read a pattern that the result, or the frame of a number in its path, may replace.
+    pub fn input(&self, input: &InputArgs) -> InputArgs {
+        let source = sparselife::sys::resolved(&input.pattern);
+        let source = source.to_string_lossy();
+        let numbers = source.split(|c: char| !c.is_ascii_digit());
+        let frames = numbers.filter_map(|digits| Some(self.path_for(&digits.parse().ok()?)));
+        frames.fold(input.saved_to(&self.path), |input, frame| {
+            input.saved_to(&frame)
+        })
     }
 
     pub fn takes_frames(&self) -> bool {

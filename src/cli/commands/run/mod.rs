@@ -64,7 +64,11 @@ pub fn main(args: &Args) -> anyhow::Result<Status> {
         exit::warn("nothing uses the samples of --every; --series - prints them");
     }
 
-    let mut pattern = args.input.load((&args.engine).into(), args.quiet)?;
+    let input = (recorder.destination.as_ref()).map(|output| output.input(&args.input));
+    let mut pattern = input
+        .as_ref()
+        .unwrap_or(&args.input)
+        .load((&args.engine).into(), args.quiet)?;
     let origin = pattern.generation().clone();
     let target = args.target(&origin)?;
     let mut run = args.run(target.clone());

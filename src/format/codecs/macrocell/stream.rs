@@ -58,7 +58,7 @@ pub(super) fn write_nodes(
     to: &mut Sink<'_>,
 ) -> Result<(), WriteError> {
     let corner = wrapped(corner(level).each_ref());
-    if pattern.rule().states() == 2 {
+    if !super::write::has_state_nodes(pattern) {
         let blocks = pattern.occupied().blocks_from(corner);
         let leaves = blocks.map(|block| (block.x, block.y, block.bits));
         return fold(leaves, level, to, |bits, _| (0, bytemuck::cast([bits, 0])));

@@ -15,12 +15,17 @@ use crate::{
     base::geometry::Bounds,
     format::{WriteError, codecs::metadata, input::limits::Sink},
     pattern::{Blocks, Cells, LEAF_LEVEL, NodeId, Pattern, Tree},
+    rule::Family,
 };
 
 pub(crate) fn write(pattern: &Pattern, to: &mut Sink<'_>) -> Result<(), WriteError> {
+    let pattern = &match pattern.rule().states() {
+        2 if has_state_nodes(pattern) => pattern.clone().with_cells(pattern.occupied().clone()),
+        _ => pattern.clone(),
+    };
     let level = pattern.bounds().as_ref().map_or(LEAF_LEVEL + 1, root_level);
     check_size(0, level, 0)?;
-    let has_states = pattern.rule().states() > 2;
+    let has_states = has_state_nodes(pattern);
     let is_streamed = match pattern.occupied() {
         Cells::Blocks(blocks) if is_large_chaos(blocks) => true,
         Cells::Tree(tree) if !has_states && surrounds_root(tree, level) => false,
@@ -104,6 +109,11 @@ fn middle_quarters(tree: &Tree, level: u32) -> [NodeId; 4] {
     (level..tree.level()).rev().fold(top, |quarters, level| {
         std::array::from_fn(|at| tree.nodes(level)[quarters[at] as usize][3 - at])
     })
+}
+
+/// Golly runs every rule file as it does those with more states, and then reads no 8×8 leaves.
+pub(super) fn has_state_nodes(pattern: &Pattern) -> bool {
+    pattern.rule().states() > 2 || matches!(pattern.rule().family(), Family::Table(_))
 }
 
 fn write_header(pattern: &Pattern, to: &mut Sink<'_>) -> Result<(), WriteError> {

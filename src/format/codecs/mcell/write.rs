@@ -40,7 +40,10 @@ pub(crate) fn write(pattern: &Pattern, to: &mut Sink<'_>) -> Result<(), WriteErr
         (Family::Generations { .. }, _) if is_counts(text) => {
             writeln!(to, "#GAME Generations\n#RULE {text}")
         }
-        (Family::LongRange(_), _) => writeln!(to, "#GAME Larger than Life\n#RULE {text}"),
+        // Under this game Golly always makes a board, and one that is not given is tiny.
+        (Family::LongRange(_), _) if rule.is_bounded() => {
+            writeln!(to, "#GAME Larger than Life\n#RULE {text}")
+        }
         _ => writeln!(to, "#GAME Rules table\n#GOLLY {text}"),
     }?;
     if let Some(grid) = rule.grid() {
