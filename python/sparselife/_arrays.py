@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from typing import TYPE_CHECKING, Any
 
 from . import _native
@@ -15,6 +16,7 @@ def as_matrix(rows: ArrayLike) -> NDArray[Any]:
     """The rows as an array of numbers, with no copy if they are one."""
     import numpy as np
 
+    check_unmasked(rows)
     try:
         array = np.asarray(rows)
     except ValueError as error:
@@ -24,6 +26,25 @@ def as_matrix(rows: ArrayLike) -> NDArray[Any]:
     if array.dtype.kind not in "biuf":
         raise Error(f"a cell is a whole number or a boolean, not {array.dtype}")
     return array.reshape(0, 0) if array.ndim == 1 else array
+
+
+def check_unmasked(rows: object) -> None:
+    """Refuses an array, or a list of them, with masked cells: NumPy would read what they hide."""
+    masked = sys.modules.get("numpy.ma")
+    if masked and any(map(masked.is_masked, rows if isinstance(rows, list | tuple) else [rows])):
+        raise Error("the array has masked cells; give them a state first, as with array.filled(0)")
+
+
+def overlaps_itself(matrix: NDArray[Any]) -> bool:
+    """Whether two of its cells share a byte."""
+    import numpy as np
+
+    if matrix.flags.forc:
+        return False
+    if matrix.shape[1] > 1 and abs(matrix.strides[1]) < matrix.itemsize:
+        return True
+    # The rows are evenly spaced, so if any two meet, the first meets another.
+    return bool(np.shares_memory(matrix[0], matrix[1:]))
 
 
 def to_bytes(array: NDArray[Any], states: int) -> bytes:

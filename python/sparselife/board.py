@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import re
+import warnings
 from typing import TYPE_CHECKING, Any
 
 from . import _arrays, _native
 from ._types import Count, Path
-from .errors import Error
+from .errors import Error, PatternWarning
 from .rule import Rule
 
 if TYPE_CHECKING:
@@ -42,6 +44,9 @@ def step_board(
     rule = Rule(rule)
 
     def stepped(cells: bytes, width: int) -> bytes:
+        if 0 < width == len(cells) and re.fullmatch(r"W\d+", rule):
+            cause = f"a board of one row has no room for {rule}, which draws in the row below"
+            warnings.warn(f"{cause}; add rows of zeros", PatternWarning, stacklevel=3)
         return _native.step_board(cells, width, generations, wrap, rule._native, progress)
 
     if isinstance(board, list):
@@ -50,6 +55,8 @@ def step_board(
     else:
         _check_writable(board, rule.states)
         matrix = _arrays.as_matrix(board)
+        if _arrays.overlaps_itself(matrix):
+            raise Error("the array's cells share their memory, so it cannot be stepped in place")
         height, width = matrix.shape
         cells = stepped(_arrays.to_bytes(matrix, rule.states), width)
         matrix[...] = _arrays.from_bytes(cells, width, height)
@@ -62,9 +69,6 @@ def _check_writable(board: NDArray[Any], states: int) -> None:
         raise TypeError(f"a board is a list of lists or a NumPy array, not {type(board).__name__}")
     if not board.flags.writeable:
         raise Error("the array is read-only, so it cannot be stepped in place")
-    axes = zip(board.shape, board.strides, strict=True)
-    if board.size and any(length > 1 and stride == 0 for length, stride in axes):
-        raise Error("the array's cells share their memory, so it cannot be stepped in place")
     if states > {"b": 2, "i": 128 if board.itemsize == 1 else 256}.get(board.dtype.kind, 256):
         raise Error(f"an array of {board.dtype} cannot hold the rule's {states} states")
 

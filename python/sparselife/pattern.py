@@ -42,7 +42,8 @@ class Pattern:
 
     `source` is a built-in name, an apgcode, `soup:SEED`, a path, an open file, or a file's text or
     bytes, in any format. `rule` replaces its rule, and `index` picks one of several patterns,
-    from 1. `rule_dirs` and `keep_states` are as for `Rule`.
+    from 1. `rule_dirs` is as for `Rule`. A file under History or Super is read under the plain
+    rule, unless `keep_states` is set or `rule` is such a rule.
 
     >>> glider = Pattern("bo$2bo$3o!")
     >>> glider.advance(4) == glider.shift(1, 1)
@@ -71,7 +72,7 @@ class Pattern:
             pattern = cls.from_cells(()) if source is None else source
             if rule is None:
                 return pattern
-            return pattern.replace(rule=Rule(rule, rule_dirs=rule_dirs, keep_states=keep_states))
+            return pattern.replace(rule=Rule(rule, rule_dirs=rule_dirs))
         text = rule._native if isinstance(rule, Rule) else rule and os.fspath(rule)
         reading = (text, index, rules.folders(rule_dirs), keep_states)
         if isinstance(source, os.PathLike):
@@ -94,6 +95,7 @@ class Pattern:
         if isinstance(cells, Mapping):
             listed = [(*cell, state) for cell, state in cells.items()]
         else:
+            _arrays.check_unmasked(cells)
             rows = cells.tolist() if hasattr(cells, "tolist") else cells
             listed = [(*cell, 1) if len(cell) == 2 else tuple(cell) for cell in rows]
         if any(len(cell) != 3 for cell in listed):
@@ -197,8 +199,25 @@ class Pattern:
         return _native.write(self._native, format, False)
 
     def save(self, path: Path, format: Format | None = None) -> None:
-        """Writes a file, whole or not at all, in the format of its extension. `.gz` compresses."""
-        _native.save(self._native, path, format)
+        """Writes a file, whole or not at all, in the format of its extension. `.gz` compresses.
+
+        If History's marks were dropped in reading, a `PatternWarning` says so. But a pattern that
+        has only been advanced gets them back when it is saved over the file that it came from.
+        """
+        _native.save(self._with_marks_of(path) or self._native, path, format)
+
+    def _with_marks_of(self, path: Path) -> _native.Pattern | None:
+        """The pattern with its marks, if they are in this file and it leads to the same cells."""
+        source = self._native.marks_left_in()
+        if not (source and os.path.isfile(source) and os.path.isfile(path)):
+            return None
+        if not os.path.samefile(source, path):
+            return None
+        marked = wrap(_native.load(path, (None, 1, [], True)))
+        if marked.rule.states == 2 or marked.generation > self.generation:
+            return None
+        later = marked.advance(self.generation - marked.generation)
+        return self._native.with_marks_of(later._native)
 
     def advance(
         self,

@@ -14,8 +14,8 @@ class Rule(str):
     """A rule in its canonical spelling. It is a string that also carries a rule file's table.
 
     It comes from any usual spelling, a name, or the path of a `.rule` file. A name is looked for in
-    `rule_dirs`, among the built-in rules, and in an installed Golly. History and Super read as the
-    plain rule unless `keep_states` is set.
+    `rule_dirs`, in an installed Golly, and among the built-in rules. History and Super have their
+    states, unless `keep_states=False` asks for the plain rule under them.
 
     >>> Rule("highlife")
     'B36/S23'
@@ -30,7 +30,7 @@ class Rule(str):
         rule: Path = "B3/S23",
         *,
         rule_dirs: Path | Iterable[Path] = (),
-        keep_states: bool = False,
+        keep_states: bool = True,
     ) -> Rule:
         if isinstance(rule, Rule):
             return rule

@@ -136,7 +136,8 @@ def census(
     found = _native.search(
         (seed, soups, tuple(shard)),
         (symmetry, width, height, density),
-        rules.unwrap(rule),
+        # A census counts live cells, which are the same under the plain rule.
+        rules.unwrap(rule and rules.Rule(rule, keep_states=False)),
         (max_generations, max_population, threads, memory),
         None if checkpoint is None else (checkpoint, checkpoint_every),
         progress,

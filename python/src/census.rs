@@ -11,7 +11,7 @@ use sparselife::census::{self, Checkpoint, Search, Shard, SoupKind};
 
 use crate::{
     convert::{SetIf, to_json},
-    error::{CheckpointError, Failure, OutOfMemoryError, Result},
+    error::{CheckpointError, Failure, OutOfMemoryError, Result, shown},
     numbers::{Count, Seconds},
     rule::{self, Rule},
     task::{self, Bar, POLL, detached},
@@ -23,7 +23,7 @@ pub struct Census(census::Census);
 fn unreadable(error: io::Error, path: &Path) -> Failure {
     match error.kind() {
         io::ErrorKind::InvalidData => {
-            CheckpointError::new_err(format!("{}: {error}", path.display())).into()
+            CheckpointError::new_err(format!("{}: {error}", shown(path))).into()
         }
         _ => Failure::of_file(error, path),
     }
@@ -140,10 +140,7 @@ fn search_with_checkpoint(
     let (census, saved) = checkpoint.observe(&search, 2 * POLL, |census, failure| {
         report(census);
         if let Some(error) = failure {
-            let text = format!(
-                "cannot write {}: {error}; the search goes on",
-                path.display()
-            );
+            let text = format!("cannot write {}: {error}; the search goes on", shown(path));
             let text = CString::new(text).unwrap_or_default();
             // A warning that is set to raise must not end the search either.
             Python::attach(|py| PyErr::warn(py, &py.get_type::<PyRuntimeWarning>(), &text, 1).ok());

@@ -14,7 +14,7 @@ use sparselife::{
     run::Checkpoint,
 };
 
-use crate::error::{CheckpointError, Failure, Result};
+use crate::error::{CheckpointError, Failure, Result, shown};
 
 pub struct CheckpointFile {
     checkpoint: Checkpoint,
@@ -75,7 +75,7 @@ impl CheckpointFile {
         } else {
             return Ok(lock);
         };
-        Err(CheckpointError::new_err(format!("cannot write {}: {cause}", path.display())).into())
+        Err(CheckpointError::new_err(format!("cannot write {}: {cause}", shown(path))).into())
     }
 
     pub fn save(&mut self, universe: &Universe) -> Result<()> {

@@ -41,7 +41,7 @@ impl Failure {
                 let cause = message.trim_end_matches(&format!(" (os error {number})"));
                 PyOSError::new_err((number, cause.to_owned(), path.as_os_str().to_owned()))
             }
-            None => io::Error::new(error.kind(), format!("{}: {message}", path.display())).into(),
+            None => io::Error::new(error.kind(), format!("{}: {message}", shown(path))).into(),
         })
     }
 
@@ -53,7 +53,7 @@ impl Failure {
     }
 
     pub fn of_checkpoint(error: run::CheckpointError, path: &Path) -> Self {
-        let message = format!("cannot resume from {}: {error}", path.display());
+        let message = format!("cannot resume from {}: {error}", shown(path));
         match error {
             run::CheckpointError::Io(error) => Self::of_file(error, path),
             run::CheckpointError::OutOfMemory => Self(OutOfMemoryError::new_err(message)),
@@ -139,10 +139,19 @@ impl From<CensusError> for Failure {
     }
 }
 
+/// A path for a message, with nothing in it that a terminal would obey.
+pub fn shown(path: &Path) -> String {
+    format::printable(&path.to_string_lossy()).into()
+}
+
 /// Issues each as a `PatternWarning`, in the name of the caller of the Python method.
 pub fn warn(py: Python<'_>, warnings: &[Warning]) -> PyResult<()> {
     warnings.iter().try_for_each(|warning| {
-        let message = CString::new(format::printable(&warning.to_string()).as_bytes())?;
+        let message = match warning {
+            Warning::Markings => format!("{warning} (keep_states=True keeps them)"),
+            _ => warning.to_string(),
+        };
+        let message = CString::new(format::printable(&message).as_bytes())?;
         PyErr::warn(py, &py.get_type::<PatternWarning>(), &message, 2)
     })
 }

@@ -1,6 +1,10 @@
 //! Patterns as values.
 
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::{
+    ffi::OsStr,
+    hash::{BuildHasher, BuildHasherDefault, DefaultHasher},
+    path::Path,
+};
 
 use pyo3::{prelude::*, types::PyByteArray};
 use sparselife::{BigInt, BigUint, Bounds, Cell, Rect, analysis::Transform};
@@ -233,6 +237,14 @@ impl Pattern {
 
     fn is_empty(&self) -> bool {
         self.0.is_empty()
+    }
+
+    fn marks_left_in(&self) -> Option<&OsStr> {
+        self.0.marks_left_in().map(Path::as_os_str)
+    }
+
+    fn with_marks_of(&self, py: Python<'_>, marked: &Self) -> Result<Option<Self>> {
+        detached(py, || Ok(self.0.with_marks_of(&marked.0).map(Self)))
     }
 
     /// The name, the author and the comments.

@@ -7,7 +7,7 @@ use sparselife::picture::Render;
 
 use crate::{
     convert::{SetIf, named},
-    error::{Failure, Result},
+    error::{Failure, Result, shown},
     numbers::{Count, Region, bounds_of},
     pattern::Pattern,
     task::{self, Bar},
@@ -77,7 +77,7 @@ pub fn save_picture(py: Python<'_>, path: PathBuf, format: &str, content: &[u8])
         .extension()
         .is_some_and(|extension| !extension.eq_ignore_ascii_case(format))
     {
-        let path = path.display();
+        let path = shown(&path);
         return Err(Failure::new(format!(
             "{path}: the picture is {format}, so end the name in .{format}"
         )));

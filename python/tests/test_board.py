@@ -1,3 +1,5 @@
+import itertools
+
 import numpy as np
 import pytest
 from reference import next_board, soup
@@ -107,3 +109,37 @@ def test_booleans_cannot_hold_three_states():
 def test_a_rule_may_not_bring_its_own_grid():
     with pytest.raises(sl.Error, match="wrap=True"):
         sl.step_board([[1]], rule="B3/S23:T5,5")
+
+
+@pytest.mark.parametrize("dtype", ["uint8", "int32"])
+def test_an_array_is_refused_exactly_when_its_cells_overlap(dtype):
+    size = np.dtype(dtype).itemsize
+    for down, across in itertools.product(range(-14, 15), repeat=2):
+        board = np.ndarray((3, 4), dtype, bytearray(200), 100, (down, across))
+        places = itertools.product(range(3), range(4), range(size))
+        if len({y * down + x * across + byte for y, x, byte in places}) < 12 * size:
+            with pytest.raises(sl.Error, match="share their memory"):
+                sl.step_board(board)
+        else:
+            board[1, :3] = 1
+            sl.step_board(board)
+            assert board.tolist() == [[0, 1, 0, 0]] * 3
+
+
+def test_masked_cells_are_refused_by_every_reader_of_arrays():
+    masked = np.ma.array([[1, 1], [1, 0]], mask=[[0, 1], [0, 0]])
+    for read in [sl.step_board, sl.Pattern.from_array, sl.Pattern.from_cells]:
+        with pytest.raises(sl.Error, match="masked"):
+            read(masked)
+    for read in [sl.Pattern.from_array, sl.Pattern.from_cells]:
+        with pytest.raises(sl.Error, match="masked"):
+            read(list(masked))
+    masked.mask = False
+    sl.step_board(masked)
+    assert masked.tolist() == [[1, 1], [1, 1]]
+
+
+def test_an_elementary_rule_on_one_row_says_why_nothing_changes():
+    with pytest.warns(sl.PatternWarning, match="row below") as caught:
+        sl.step_board([[0, 1, 0]], rule="W30")
+    assert caught[0].filename == __file__

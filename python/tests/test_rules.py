@@ -1,0 +1,78 @@
+"""Rule names, and what a save keeps of tables and of History's marks."""
+
+import pickle
+
+import pytest
+
+import sparselife as sl
+
+FUSE = "@RULE {}\n@TABLE\nn_states:3\nneighborhood:oneDimensional\nsymmetries:reflect\n1,2,1,2\n"
+# A blinker with a marked middle, and a marked empty cell; then the same with the blinker's trail.
+MARKED = "x = 6, y = 1, rule = LifeHistory\nACA2.D!\n"
+LATER = "x = 6, y = 3, rule = LifeHistory\n.B$ACA2.D$.B!\n"
+
+
+@pytest.mark.parametrize("name", ["B3_S23", "W30", "b2s", "Maze", "LifeHistory", "WireWorld"])
+def test_a_table_comes_back_from_a_pickle_and_from_text_whatever_its_name(tmp_path, name):
+    path = tmp_path / "table.rule"
+    path.write_text(FUSE.format(name))
+    wire = sl.Pattern.from_array([[2, 1, 1]], rule=path)
+    assert pickle.loads(pickle.dumps(wire.rule)).states == 3
+    for back in [pickle.loads(pickle.dumps(wire)), sl.Pattern(str(wire))]:
+        assert back == wire
+        assert back.advance().to_array().tolist() == [[2, 2, 1]]
+    with pytest.warns(sl.PatternWarning, match="another rule"):
+        wire.save(tmp_path / "wire.mcl")
+
+
+def test_a_history_rule_that_is_given_has_its_states():
+    assert (sl.Rule("LifeHistory"), sl.Rule("LifeHistory").states) == ("LifeHistory", 7)
+    assert sl.Rule("LifeHistory", keep_states=False) == sl.Pattern(MARKED).rule == "B3/S23"
+    assert str(sl.Pattern(MARKED, rule="LifeHistory").advance(2)).endswith(LATER)
+    for blinker in [
+        sl.Pattern("3o!", rule="LifeHistory"),
+        sl.Pattern(sl.Pattern("3o!"), rule="LifeHistory"),
+        sl.Pattern("3o!").replace(rule="LifeHistory"),
+        sl.Pattern.from_array([[1, 1, 1]], rule="LifeHistory"),
+        sl.Universe("3o!", rule="LifeHistory").pattern(),
+    ]:
+        assert blinker.advance().state_counts() == {1: 3, 2: 2}
+    assert sl.census("demo", 1, rule="LifeHistory").rule == "B3/S23"
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_save_over_its_own_source_keeps_the_marks(tmp_path):
+    path = tmp_path / "marked.rle"
+    path.write_text(MARKED)
+    universe = sl.Universe(path)
+    for _ in range(2):
+        universe.advance(60)
+        universe.pattern().save(str(path))
+        assert path.read_text().endswith(LATER)
+    assert sl.Pattern(path).generation == 120
+
+
+def test_any_other_save_that_drops_marks_warns(tmp_path):
+    path = tmp_path / "marked.rle"
+    path.write_text(MARKED)
+    later = sl.Pattern(path).advance(2)
+    for save in [
+        lambda: later.save(tmp_path / "other.rle"),
+        later.to_text,
+        (sl.Pattern("block") | later).to_text,
+        lambda: later.shift(1, 0).save(path),
+    ]:
+        with pytest.warns(sl.PatternWarning, match="keep_states=True"):
+            save()
+
+
+def test_a_path_in_a_message_is_escaped(tmp_path):
+    path = tmp_path / "\x1b[2J\u202e.mc"
+    path.write_text("neither a checkpoint nor a pattern")
+    for fail in [
+        lambda: sl.Pattern(path),
+        lambda: sl.Universe("glider", checkpoint=path),
+        lambda: sl.Census.load(path),
+    ]:
+        with pytest.raises(sl.Error, match=r"\\u\{1b\}\[2J\\u\{202e\}"):
+            fail()
