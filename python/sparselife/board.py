@@ -44,7 +44,7 @@ def step_board(
     rule = Rule(rule)
 
     def stepped(cells: bytes, width: int) -> bytes:
-        if 0 < width == len(cells) and re.fullmatch(r"W\d+", rule):
+        if 0 < width == len(cells) and not wrap and re.fullmatch(r"W\d+", rule):
             cause = f"a board of one row has no room for {rule}, which draws in the row below"
             warnings.warn(f"{cause}; add rows of zeros", PatternWarning, stacklevel=3)
         return _native.step_board(cells, width, generations, wrap, rule._native, progress)

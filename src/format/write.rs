@@ -16,7 +16,7 @@ use super::{
     is_gzip_name, losses,
     rules::naming::Naming,
 };
-use crate::{base::error::Result, pattern::Pattern, rule::Family};
+use crate::{base::error::Result, pattern::Pattern};
 
 /// Writes a pattern to a stream, which needs no buffering, and returns what was lost.
 ///
@@ -102,10 +102,7 @@ fn write_stream(
 
 /// What a format without states shows: History's markings must not come to life.
 fn living(pattern: &Pattern) -> Pattern {
-    match pattern.rule().family() {
-        Family::History { .. } => pattern.clone().with_cells(pattern.states().odd()),
-        _ => pattern.clone(),
-    }
+    pattern.unmarked().with_rule(pattern.rule().clone())
 }
 
 fn check_metadata(pattern: &Pattern) -> Result<()> {

@@ -21,12 +21,20 @@ impl Pattern {
         self
     }
 
+    /// Under History or Super, the live cells under the plain rule. Any other pattern is as it is.
+    pub(crate) fn unmarked(&self) -> Self {
+        match self.rule.family() {
+            Family::History { .. } => {
+                (self.clone().with_rule(self.rule.two_state())).with_cells(self.states.odd())
+            }
+            _ => self.clone(),
+        }
+    }
+
     /// This pattern with the states of `marked`, if that is the same pattern under History or Super.
     #[doc(hidden)]
     pub fn with_marks_of(&self, marked: &Self) -> Option<Self> {
-        let is_history = matches!(marked.rule.family(), Family::History { .. });
-        let plain = marked.clone().with_rule(marked.rule.two_state());
-        (is_history && plain.with_cells(marked.states.odd()) == *self).then(|| Self {
+        (marked.rule != self.rule && marked.unmarked() == *self).then(|| Self {
             states: marked.states.clone(),
             rule: marked.rule.clone(),
             marks_left_in: None,

@@ -214,6 +214,8 @@ mod commands {
         assert!(ran.success().ends_with(LATER));
         let (ran, _) = run("", "run 3o! -n 2 --rule lifehistory -o -");
         assert!(ran.success().ends_with("LifeHistory\n.B$3A$.B!\n"));
+        let (ran, _) = run(MARKED, "find blinker marked.rle --rule LifeHistory --json");
+        assert_eq!(ran.json()["count"], 1);
     }
 
     #[test]

@@ -164,7 +164,10 @@ impl RuleFinder {
         {
             return Ok(text.with_history_on(table)?);
         }
-        Err(self.nowhere(name, &error))
+        match error.is_unsupported() && !error.may_name_a_file() {
+            true => Err(error.into()),
+            false => Err(self.nowhere(name, &error)),
+        }
     }
 
     /// As [`find`](Self::find), for what a user typed: that may also be the path of a rule file,

@@ -114,7 +114,8 @@ fn run(args: &Args) -> anyhow::Result<Status> {
         Matrix::Empty(rows) => return print_empty(rows, args.infinite),
     };
     // Only an elementary rule prints with a leading W.
-    if board.height() == 1 && !args.infinite && rule.to_string().starts_with('W') {
+    let has_no_room = board.height() == 1 && !args.infinite && !args.wrap;
+    if has_no_room && rule.to_string().starts_with('W') {
         exit::warn(format_args!(
             "a board of one row has no room for {rule}, which keeps each row and draws the next generation in the row below\n  Add rows of zeros under it, or give --infinite."
         ));
