@@ -182,7 +182,7 @@ impl Universe {
 
     /// Whether the cell is alive, that is, its state is not 0.
     pub fn is_alive(&self, cell: impl Into<Cell>) -> bool {
-        self.simulator.is_alive(cell.into())
+        self.simulator.state(cell.into()) != 0
     }
 
     /// Makes the cell live or dead.

@@ -148,10 +148,6 @@ pub(crate) trait Simulator: Send + Sync {
 
     fn state(&self, cell: Cell) -> u8;
 
-    fn is_alive(&self, cell: Cell) -> bool {
-        self.state(cell) != 0
-    }
-
     fn population(&self) -> BigUint;
 
     fn bounds(&self) -> Option<Bounds>;
