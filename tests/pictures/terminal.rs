@@ -75,6 +75,7 @@ impl Terminal {
             self.emulator.screen().mouse_protocol_mode(),
             MouseProtocolMode::None
         );
+        assert!(!self.emulator.screen().bracketed_paste());
         let modes = termios::tcgetattr(&self.keyboard).unwrap().local_modes;
         assert!(modes.contains(LocalModes::ECHO | LocalModes::ICANON));
         status.code()
@@ -137,10 +138,33 @@ fn the_viewer_steps_edits_resizes_and_quits() {
         .press("\x1b[<0;3;3M\x1b[<0;3;3m")
         .wait_for("gen 3  pop 10");
     terminal.press("?").wait_for("play or pause").press("?");
+    // Crossterm leaves a key unread if it comes together with a change of size.
+    terminal.wait_until(|screen| !screen.contents().contains("play or pause"));
 
     terminal.emulator.screen_mut().set_size(40, 120);
     termios::tcsetwinsize(&terminal.keyboard, size(40, 120)).unwrap();
     terminal.wait_until(|screen| screen.contents_between(39, 100, 39, 120).contains("? help"));
+    terminal.press("q").wait_for("lose your edits?");
+    assert_eq!(terminal.press("y").exit_status(), Some(0));
+}
+
+#[test]
+fn pasted_text_is_never_run_as_keys() {
+    let mut terminal = Terminal::run("view --rule B36/S23", "");
+    terminal.wait_for("pop 0").wait_for("B36/S23");
+    terminal.wait_until(vt100::Screen::bracketed_paste);
+    terminal.press("nxLLL").wait_for("gen 1  pop 1");
+    terminal
+        .press("\x1b[200~#C q\rx = 3, y = 3, rule = B36/S23\rbo$2bo$3o!\r\x1b[201~")
+        .wait_for("paste at (2, -1)");
+    terminal.press("\r").wait_for("gen 1  pop 6");
+    assert_eq!(terminal.press("qy").exit_status(), Some(0));
+}
+
+#[test]
+fn the_viewer_starts_on_a_region() {
+    let mut terminal = Terminal::run("view glider --region=-1004,2000,9,5", "");
+    terminal.wait_for("pop 5").wait_for("(-1000, 2002)");
     assert_eq!(terminal.press("q").exit_status(), Some(0));
 }
 

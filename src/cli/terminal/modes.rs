@@ -8,7 +8,7 @@ use std::{
 use anyhow::Context;
 use crossterm::{
     cursor::Show,
-    event::{DisableMouseCapture, EnableMouseCapture},
+    event::{DisableBracketedPaste, DisableMouseCapture, EnableBracketedPaste, EnableMouseCapture},
     execute,
     terminal::{self, EnterAlternateScreen, LeaveAlternateScreen},
 };
@@ -26,12 +26,17 @@ pub fn take() -> anyhow::Result<()> {
     terminal::enable_raw_mode().context("cannot read keys from the terminal")?;
     TAKEN.store(true, Ordering::SeqCst);
     execute!(io::stdout(), EnterAlternateScreen, EnableMouseCapture)?;
+    // Pasted text then comes as one event. On Windows, crossterm would take its markers for keys.
+    if cfg!(unix) {
+        execute!(io::stdout(), EnableBracketedPaste)?;
+    }
     Ok(())
 }
 
 /// Nothing can be done about a terminal that has gone.
 pub fn restore() {
     if TAKEN.swap(false, Ordering::SeqCst) {
+        let _ = execute!(io::stdout(), DisableBracketedPaste);
         let _ = execute!(
             io::stdout(),
             DisableMouseCapture,

@@ -3,18 +3,23 @@
 use std::{mem, ops::ControlFlow, path::PathBuf};
 
 use crossterm::event::{
-    Event, KeyCode, KeyEvent, KeyModifiers, MouseButton, MouseEvent, MouseEventKind,
+    Event,
+    KeyCode::{self, Char, Enter, Esc},
+    KeyEvent, KeyModifiers, MouseButton, MouseEvent, MouseEventKind,
 };
-
-use crate::cli::values;
+use sparselife::{
+    analysis::Transform,
+    editor::{Command, Snapshot},
+};
 
 use super::{
     glyphs::Glyphs,
     viewer::{Drag, Mode, Viewer},
 };
+use crate::cli::values;
 
 /// The text of the help panel.
-pub const HELP: [(&str, &str); 17] = [
+pub const HELP: [(&str, &str); 19] = [
     ("space", "play or pause"),
     ("n  Tab", "one generation; one step at this speed"),
     ("p  Shift-Tab", "one generation back; one step back"),
@@ -27,6 +32,8 @@ pub const HELP: [(&str, &str); 17] = [
     ("f", "fit the pattern on the screen"),
     ("F", "follow it as it moves and grows"),
     ("x  Enter", "toggle the cell at the cursor (or click)"),
+    ("paste", "float RLE from the clipboard; Enter places it"),
+    ("u  U", "undo; redo"),
     ("b", "Braille dots or half blocks"),
     ("r", "reset to the start"),
     ("v", "mark a corner of a region; the other; neither"),
@@ -34,55 +41,89 @@ pub const HELP: [(&str, &str); 17] = [
     ("q  Esc", "quit"),
 ];
 
+/// What the status line offers while a paste floats.
+pub const PASTING_KEYS: &str = "Enter places, Esc drops, t turns, T flips, n p phase";
+
 impl Viewer {
     /// Breaks if the user has asked to quit.
     pub fn handle(&mut self, event: &Event) -> ControlFlow<()> {
-        match *event {
+        self.link.catch_up();
+        let outcome = match *event {
             Event::Key(key) => {
-                self.message = None;
-                match mem::replace(&mut self.mode, Mode::Watching) {
-                    Mode::Watching => return self.command(key),
-                    Mode::Help if key.code == KeyCode::Char('q') => return ControlFlow::Break(()),
-                    Mode::Naming(name) => self.type_name(name, key),
-                    Mode::GoingTo(count) => self.type_generation(count, key),
-                    Mode::Confirming(path) if matches!(key.code, KeyCode::Char('y' | 'Y')) => {
-                        self.save(path)
+                self.link.message = None;
+                match (mem::replace(&mut self.mode, Mode::Watching), key.code) {
+                    (Mode::Quitting, Char('y' | 'Y')) => return ControlFlow::Break(()),
+                    (Mode::Watching, Esc) if self.is_pasting() => self.command(key),
+                    (Mode::Watching, Char('q') | Esc) | (Mode::Help, Char('q'))
+                        if !key.modifiers.contains(KeyModifiers::CONTROL) =>
+                    {
+                        if !self.link.has_unsaved_edits() {
+                            return ControlFlow::Break(());
+                        }
+                        self.mode = Mode::Quitting;
+                        Ok(())
                     }
-                    Mode::Help | Mode::Confirming(_) => {}
+                    (Mode::Watching, _) | (Mode::Quitting, Char('s')) => self.command(key),
+                    (Mode::Naming(name), _) => self.type_name(name, key),
+                    (Mode::GoingTo(count), _) => self.type_generation(count, key),
+                    (Mode::Replacing(path), Char('y' | 'Y')) => self.save(&path),
+                    (Mode::Help | Mode::Replacing(_) | Mode::Quitting, _) => Ok(()),
                 }
             }
+            Event::Paste(ref text) => match &mut self.mode {
+                Mode::Naming(typed) | Mode::GoingTo(typed) => {
+                    typed.extend(text.chars().filter(|letter| !letter.is_control()));
+                    Ok(())
+                }
+                _ => {
+                    self.mode = Mode::Watching;
+                    self.paste(text)
+                }
+            },
             Event::Mouse(mouse) if self.mode == Mode::Watching => self.point(mouse),
-            _ => {}
+            _ => Ok(()),
+        };
+        if let Err(error) = outcome {
+            self.link.message = Some(format!("error: {error:#}"));
         }
         ControlFlow::Continue(())
     }
 
-    fn command(&mut self, key: KeyEvent) -> ControlFlow<()> {
-        use KeyCode::{BackTab, Char, Down, Enter, Esc, Left, Right, Tab, Up};
+    fn command(&mut self, key: KeyEvent) -> anyhow::Result<()> {
+        use KeyCode::{BackTab, Down, Left, Right, Tab, Up};
         let (x, y) = self.cursor();
+        let has_control = key.modifiers.contains(KeyModifiers::CONTROL);
+        let Snapshot {
+            is_playing, pace, ..
+        } = *self.link.snapshot;
+        let is_pasting = self.is_pasting();
         match key.code {
-            Char(_) if key.modifiers.contains(KeyModifiers::CONTROL) => {}
-            Char('q') | Esc => return ControlFlow::Break(()),
-            Char(' ') => {
-                self.interrupt();
-                self.is_playing = !self.is_playing;
-            }
-            Char('n' | '.') => {
-                self.pause();
-                self.single_step();
-            }
-            Tab => {
-                self.pause();
-                self.advance_one_frame();
-            }
-            Char('p' | ',') => self.step_back(1u8.into()),
-            BackTab => self.step_back(self.speed.step()),
+            Char('z') if has_control => self.link.send(Command::Undo),
+            Char('y') if has_control => self.link.send(Command::Redo),
+            Char(_) if has_control => {}
+            Char('u') => self.link.send(Command::Undo),
+            Char('U') => self.link.send(Command::Redo),
+
+            Char('x') | Enter if is_pasting => self.link.send(Command::Place),
+            Char('t') if is_pasting => self.link.send(Command::Turn(Transform::Cw)),
+            Char('T') if is_pasting => self.link.send(Command::Turn(Transform::FlipX)),
+            Char('n' | '.') if is_pasting => self.link.send(Command::Phase(1)),
+            Char('p' | ',') if is_pasting => self.link.send(Command::Phase(-1)),
+            Esc => self.link.send(Command::Deselect),
+
+            Char(' ') if is_playing => self.link.send(Command::Stop),
+            Char(' ') => self.stop_for(Command::Play),
+            Char('n' | '.') => self.link.send(Command::Step(1u8.into())),
+            Tab => self.link.send(Command::Step(pace.step())),
+            Char('p' | ',') => self.link.send(Command::Back(1u8.into())),
+            BackTab => self.link.send(Command::Back(pace.step())),
             Char('g') => self.mode = Mode::GoingTo(String::new()),
-            Char('v') => self.mark_corner(),
+            Char('r') => self.stop_for(Command::Reset),
             Char(']' | '>') => self.double_speed(1),
             Char('[' | '<') => self.double_speed(-1),
             Char('}') => self.double_speed(10),
             Char('{') => self.double_speed(-10),
+
             Left | Char('h' | 'H') => self.nudge(-1, 0, key),
             Right | Char('l' | 'L') => self.nudge(1, 0, key),
             Up | Char('k' | 'K') => self.nudge(0, -1, key),
@@ -95,25 +136,25 @@ impl Viewer {
                 self.is_following = true;
                 self.follow();
             }
-            Char('x') | Enter => self.toggle((x, y)),
             Char('b') if self.glyphs == Glyphs::Braille => self.glyphs = Glyphs::HalfBlocks,
             Char('b') => self.glyphs = Glyphs::Braille,
-            Char('r') => self.reset(),
+
+            Char('x') | Enter => self.toggle((x, y))?,
+            Char('v') => self.mark_corner(),
             Char('s') => {
-                self.halt();
+                self.link.stop_and_wait();
                 self.mode = Mode::Naming(String::new());
             }
             Char('?') => self.mode = Mode::Help,
             _ => {}
         }
-        ControlFlow::Continue(())
+        Ok(())
     }
 
-    fn double_speed(&mut self, times: i32) {
-        self.speed = self.speed.doubled(times);
-        if self.is_playing {
-            self.interrupt();
-        }
+    /// Gives up whatever is slow, so that the command does not have to wait.
+    fn stop_for(&mut self, command: Command) {
+        self.link.send(Command::Stop);
+        self.link.send(command);
     }
 
     /// Pans by an eighth of the screen's height, or by one cell with Shift.
@@ -126,46 +167,49 @@ impl Viewer {
         self.pan(right * i64::from(pixels), down * i64::from(pixels));
     }
 
-    fn type_name(&mut self, name: String, key: KeyEvent) {
+    fn type_name(&mut self, name: String, key: KeyEvent) -> anyhow::Result<()> {
         match key.code {
-            KeyCode::Esc => {}
-            KeyCode::Enter => {
+            Esc => {}
+            Enter => {
                 let path = PathBuf::from(if name.is_empty() {
                     self.default_name()
                 } else {
                     name
                 });
                 match path.exists() {
-                    true => self.mode = Mode::Confirming(path),
-                    false => self.save(path),
+                    true => self.mode = Mode::Replacing(path),
+                    false => self.save(&path)?,
                 }
             }
             _ => self.mode = Mode::Naming(edited(name, key)),
         }
+        Ok(())
     }
 
-    fn type_generation(&mut self, count: String, key: KeyEvent) {
+    fn type_generation(&mut self, count: String, key: KeyEvent) -> anyhow::Result<()> {
         match key.code {
-            KeyCode::Esc => {}
-            KeyCode::Enter => match values::count(count.trim()) {
-                Ok(generation) => self.go_to(generation),
-                Err(error) => self.message = Some(format!("error: {error}")),
-            },
+            Esc => {}
+            Enter => {
+                let generation = values::count(count.trim()).map_err(anyhow::Error::msg)?;
+                self.stop_for(Command::GoTo(generation));
+            }
             _ => self.mode = Mode::GoingTo(edited(count, key)),
         }
+        Ok(())
     }
 
     /// Where to save if no name is typed. Only macrocell holds a vast pattern.
     pub fn default_name(&self) -> String {
-        let summary = &self.snapshot.summary;
-        match (summary.generation.bits(), summary.population.bits()) {
-            (..=60, ..=24) => format!("generation-{}.rle", summary.generation),
-            (..=60, _) => format!("generation-{}.mc", summary.generation),
+        let drawing = &self.link.snapshot.drawing;
+        let generation = drawing.pattern.generation();
+        match (generation.bits(), drawing.population.bits()) {
+            (..=60, ..=24) => format!("generation-{generation}.rle"),
+            (..=60, _) => format!("generation-{generation}.mc"),
             _ => "pattern.mc".into(),
         }
     }
 
-    fn point(&mut self, mouse: MouseEvent) {
+    fn point(&mut self, mouse: MouseEvent) -> anyhow::Result<()> {
         let at = (mouse.column, mouse.row);
         let (x, y) = self.glyphs.pixel_at(at);
         match (mouse.kind, self.drag.take()) {
@@ -191,16 +235,20 @@ impl Viewer {
                 Some(Drag {
                     has_moved: false, ..
                 }),
-            ) => self.toggle((x, y)),
+            ) => match self.is_pasting() {
+                true => self.link.send(Command::Place),
+                false => self.toggle((x, y))?,
+            },
             _ => {}
         }
+        Ok(())
     }
 }
 
 fn edited(mut text: String, key: KeyEvent) -> String {
     match key.code {
-        KeyCode::Char('u') if key.modifiers == KeyModifiers::CONTROL => text.clear(),
-        KeyCode::Char(letter) => text.push(letter),
+        Char('u') if key.modifiers == KeyModifiers::CONTROL => text.clear(),
+        Char(letter) => text.push(letter),
         KeyCode::Backspace => drop(text.pop()),
         _ => {}
     }

@@ -1,104 +1,69 @@
-//! `sparselife view`: a full-screen viewer.
+//! `sparselife view`: a full-screen viewer, on the [editor](sparselife::editor)'s core.
 
 mod controls;
 mod draw;
 mod glyphs;
-mod history;
-mod painter;
-mod simulation;
-mod speed;
+mod link;
 #[cfg(test)]
 mod tests;
 mod viewer;
 
 use std::time::Duration;
 
-use sparselife::{BigUint, Universe};
+use sparselife::{Pattern, Universe, format::ReadOptions};
 
-use crate::cli::{
-    engine_args::EngineArgs,
-    exit::Status,
-    input::InputArgs,
-    terminal::screen::{self, Input, Screen},
-    values,
+use self::{
+    glyphs::Glyphs,
+    link::Link,
+    viewer::{FRAMES_LOG2, USUAL_PACE, Viewer},
 };
-use glyphs::Glyphs;
-use speed::Speed;
-use viewer::Viewer;
+use crate::cli::{
+    document_args::DocumentArgs,
+    exit::Status,
+    terminal::screen::{self, Input, Screen},
+};
 
-/// Watch a pattern in the terminal
+/// Watch and edit a pattern in the terminal
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Space plays and pauses, ? lists the keys, and q quits.
 
 Examples:
   sparselife view gosper-gun --play
   sparselife view acorn --braille --follow
+  sparselife view gemini.mc.gz --region 0,0,400,200
   sparselife view breeder.mc -n 2^40 --step 2^30")]
 pub struct Args {
     #[command(flatten)]
-    input: InputArgs,
-
-    /// Advance this many generations first
-    #[arg(short = 'n', long, value_name = "N", default_value = "0", value_parser = values::count)]
-    generations: BigUint,
-
-    /// Start playing at once
-    #[arg(long)]
-    play: bool,
-
-    /// Play this many generations a frame, rounded down to a power of two
-    #[arg(long, value_name = "N", value_parser = values::count)]
-    step: Option<BigUint>,
-
-    /// Keep the pattern in sight as it moves and grows
-    #[arg(long)]
-    follow: bool,
+    document: DocumentArgs,
 
     /// Draw Braille dots, eight to a character, in place of half blocks
     #[arg(long)]
     braille: bool,
-
-    /// Print no warnings
-    #[arg(short, long)]
-    quiet: bool,
-
-    #[command(flatten)]
-    engine: EngineArgs,
 }
 
 pub fn main(args: &Args) -> anyhow::Result<Status> {
-    let pattern = args.input.load((&args.engine).into(), args.quiet)?;
+    let document = &args.document;
+    let input = document.load(document.pattern.as_deref(), false)?;
     Screen::require(
         "view",
         "`sparselife render` draws to a file, and `sparselife run` prints a summary. Over ssh, add -t.",
     )?;
-    // Beside the engine, the screen and the history hold copies of the cells.
-    let limit = args.engine.memory.limit;
-    let options = limit
-        .into_iter()
-        .fold(args.engine.options(), |options, bytes| {
-            options.memory(bytes / 2)
-        });
-    let mut universe = Universe::with_options(&pattern, options)?;
-    universe.advance_to(&(pattern.generation() + &args.generations))?;
-    drop(pattern);
+    // An engine that cannot run the rule says so before the screen is taken.
+    let empty = Pattern::new().with_rule(input.pattern.rule().clone());
+    Universe::with_options(&empty, document.engine.options())?;
 
-    let glyphs = if args.braille {
-        Glyphs::Braille
-    } else {
-        Glyphs::HalfBlocks
-    };
-    let mut viewer = Viewer::new(universe, options, glyphs)?;
-    viewer.speed = args.step.as_ref().map_or(Speed::DEFAULT, Speed::with_step);
-    viewer.is_playing = args.play;
-    viewer.is_following = args.follow;
+    let editor = document.start(input, USUAL_PACE, 1 << FRAMES_LOG2)?;
+    let mut viewer = Viewer::new(Link::new(editor));
+    viewer.is_following = document.follow;
     viewer.has_colour = screen::has_colour();
-
-    // An exit for lack of memory would lose the edits.
-    let _exemption = sparselife::sys::memory::Exemption::begin();
-    let status = watch(&mut viewer, &mut Screen::open()?);
-    // The terminal is back by now, so that an error from a last save can be read.
-    viewer.finish().and(status)
+    viewer.first_sight = document.region.clone().or(viewer.first_sight);
+    let rules = document.flags.common.folders.finder().keep_states(true);
+    let memory = document.engine.memory.limit.iter().map(|bytes| bytes / 4);
+    viewer.reading = memory.fold(ReadOptions::new().rules(rules), ReadOptions::memory);
+    if args.braille {
+        viewer.glyphs = Glyphs::Braille;
+    }
+    watch(&mut viewer, &mut Screen::open()?)
 }
 
 fn watch(viewer: &mut Viewer, screen: &mut Screen) -> anyhow::Result<Status> {
@@ -109,13 +74,13 @@ fn watch(viewer: &mut Viewer, screen: &mut Screen) -> anyhow::Result<Status> {
         match screen.input(if is_stale {
             Duration::ZERO
         } else {
-            viewer.timeout()
+            viewer.link.timeout()
         })? {
             Input::Stop(status) => return Ok(status),
             Input::Event(event) if viewer.handle(&event).is_break() => return Ok(Status::Done),
             Input::Event(_) => is_stale = true,
             Input::Idle => {
-                if viewer.update()? || is_stale {
+                if viewer.update() || is_stale {
                     screen.draw(|frame| viewer.draw(frame))?;
                 }
                 is_stale = false;

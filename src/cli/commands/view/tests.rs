@@ -1,13 +1,20 @@
-//! The viewer on a terminal emulator, with the real simulation thread behind it.
+//! The viewer on a terminal emulator, with the real editor's thread behind it.
 
 use std::{fs, thread};
 
 use crossterm::event::{
     Event, KeyCode, KeyEvent, KeyModifiers, MouseButton, MouseEvent, MouseEventKind,
 };
-use sparselife::{Options, Pattern, Universe};
+use sparselife::{
+    Cell, Options, Pattern,
+    editor::{Command, Document, Editor},
+};
 
-use super::{glyphs::Glyphs, viewer::Viewer};
+use super::{
+    glyphs::Glyphs,
+    link::Link,
+    viewer::{USUAL_PACE, Viewer},
+};
 use crate::cli::terminal::frame::Frame;
 
 struct Session {
@@ -19,29 +26,25 @@ struct Session {
 
 impl Session {
     fn of(name: &str) -> Self {
-        let universe = Universe::new(&Pattern::builtin(name).unwrap()).unwrap();
+        Self::new(Pattern::builtin(name).unwrap(), Options::new())
+    }
+
+    fn new(pattern: Pattern, options: Options) -> Self {
+        let editor = Editor::start(Document::new(pattern, options)).unwrap();
+        editor.send(Command::Pace(USUAL_PACE), drop);
         let mut session = Self {
-            viewer: Viewer::new(universe, Options::new(), Glyphs::HalfBlocks).unwrap(),
+            viewer: Viewer::new(Link::new(editor)),
             size: (100, 21),
             shown: Frame::new(0, 0),
             terminal: vt100::Parser::new(21, 100, 0),
         };
         session.draw();
+        session.press("");
         session
     }
 
     fn draw(&mut self) {
-        self.viewer.update().unwrap();
-        self.show();
-        while self.viewer.painter.is_painting() {
-            if self.viewer.painter.collect() {
-                self.show();
-            }
-            thread::yield_now();
-        }
-    }
-
-    fn show(&mut self) {
+        self.viewer.update();
         let (mut frame, mut changes) = (Frame::new(self.size.0, self.size.1), Vec::new());
         self.viewer.draw(&mut frame);
         frame.write_changes(&self.shown, &mut changes).unwrap();
@@ -73,7 +76,23 @@ impl Session {
 
     fn press(&mut self, keys: &str) -> &mut Self {
         self.type_keys(keys);
-        self.until(|viewer| !viewer.is_busy())
+        self.until(|viewer| !viewer.link.is_busy())
+    }
+
+    fn paste(&mut self, text: &str) -> &mut Self {
+        self.send(Event::Paste(text.into()));
+        self.press("")
+    }
+
+    fn cells(&self) -> Vec<Cell> {
+        self.viewer.link.snapshot.pattern().cells().unwrap()
+    }
+
+    fn quits_on(&mut self, key: KeyCode) -> bool {
+        let quits = self.viewer.handle(&Event::Key(key.into())).is_break();
+        self.draw();
+        self.press("");
+        quits
     }
 
     fn mouse(&mut self, kind: MouseEventKind, column: u16, row: u16) -> &mut Self {
@@ -84,12 +103,12 @@ impl Session {
             row,
             modifiers,
         }));
-        self.until(|viewer| !viewer.is_busy())
+        self.until(|viewer| !viewer.link.is_busy())
     }
 
     fn until(&mut self, is_reached: impl Fn(&Viewer) -> bool) -> &mut Self {
         while !is_reached(&self.viewer) {
-            thread::sleep(self.viewer.timeout());
+            thread::sleep(self.viewer.link.timeout());
             self.draw();
         }
         self
@@ -166,7 +185,7 @@ fn speed_doubles_and_halves() {
 fn it_plays_until_it_is_paused() {
     let mut session = Session::of("glider");
     session.type_keys("] ");
-    session.until(|viewer| viewer.snapshot.summary.generation >= 3u8.into());
+    session.until(|viewer| *viewer.link.snapshot.pattern().generation() >= 3u8.into());
     assert!(session.status().contains("playing"));
     assert!(session.press(" ").status().contains("paused"));
 }
@@ -175,11 +194,9 @@ fn it_plays_until_it_is_paused() {
 fn keys_are_answered_during_a_step_that_would_never_end() {
     let pattern = Pattern::builtin("gosper-gun").unwrap();
     let options = Options::new().engine(sparselife::Engine::Set);
-    let mut session = Session::of("glider");
-    let universe = Universe::with_options(&pattern, options).unwrap();
-    session.viewer = Viewer::new(universe, options, Glyphs::HalfBlocks).unwrap();
+    let mut session = Session::new(pattern, options);
     session.type_keys("}}}}}} ?");
-    assert!(session.viewer.is_busy());
+    session.until(|viewer| viewer.link.snapshot.target.is_some());
     assert!(session.lines().concat().contains("play or pause"));
     assert!(session.press("? ").status().contains("paused"));
 }
@@ -190,7 +207,7 @@ fn the_cursor_moves_by_cells_and_toggles_the_one_under_it() {
     assert!(session.status().contains("(1, 1)"));
     assert!(session.press("x").status().contains("pop 6"));
     assert!(session.press("Lx").status().contains("pop 5"));
-    let cells = session.viewer.snapshot.pattern.cells().unwrap();
+    let cells = session.cells();
     assert_eq!(
         cells,
         [(1, 0), (1, 1), (0, 2), (1, 2), (2, 2)].map(Into::into)
@@ -346,4 +363,123 @@ fn a_marked_region_is_shown_and_saved_alone() {
         [(2, 1), (1, 2), (2, 2)].map(Into::into)
     );
     assert!(!session.press("v").status().contains("region"));
+}
+
+/// As a terminal sends it, with a carriage return at the end of each line.
+const PASTED_GLIDER: &str = "#N Glider\rx = 3, y = 3, rule = B3/S23\rbo$2bo$3o!\r";
+
+#[test]
+fn a_paste_floats_moves_with_the_cursor_and_is_placed_beside_earlier_edits() {
+    let mut session = Session::new(Pattern::new(), Options::new());
+    session.press("x").paste(PASTED_GLIDER);
+    assert!(session.status().contains("paste at (-1, -1)"));
+    assert_eq!(session.cells(), [Cell::new(0, 0)]);
+    assert!(session.press("LLLLJ").status().contains("paste at (3, 0)"));
+    assert_eq!(
+        session.picture(),
+        ["██      ██", "          ██", "      ██████"]
+    );
+    let placed = [(0, 0), (4, 0), (5, 1), (3, 2), (4, 2), (5, 2)];
+    assert_eq!(session.press("\n").cells(), placed.map(Into::into));
+}
+
+#[test]
+fn a_paste_is_turned_flipped_and_stepped_before_it_is_placed() {
+    let placed = |keys| {
+        let mut session = Session::new(Pattern::new(), Options::new());
+        session.paste(PASTED_GLIDER).press(keys).press("\n").cells()
+    };
+    assert_eq!(
+        placed("t"),
+        [(-1, -1), (-1, 0), (1, 0), (-1, 1), (0, 1)].map(Into::into)
+    );
+    assert_eq!(
+        placed("T"),
+        [(0, -1), (-1, 0), (-1, 1), (0, 1), (1, 1)].map(Into::into)
+    );
+    assert_eq!(
+        placed("nnnnnp"),
+        [(1, 0), (2, 1), (0, 2), (1, 2), (2, 2)].map(Into::into)
+    );
+}
+
+#[test]
+fn a_bad_or_dropped_paste_changes_nothing() {
+    let mut session = Session::of("block");
+    let before = session.press("x").cells();
+    assert!(
+        session
+            .paste("rq quit, or run")
+            .status()
+            .contains("error: cannot paste")
+    );
+    assert!(!session.paste(PASTED_GLIDER).quits_on(KeyCode::Esc));
+    assert!(session.status().contains("pop 3"));
+    assert_eq!(session.cells(), before);
+}
+
+#[test]
+fn a_paste_into_a_prompt_is_text() {
+    let mut session = Session::of("r-pentomino");
+    assert!(
+        session
+            .press("g")
+            .paste("1103\r")
+            .status()
+            .contains("generation: 1103")
+    );
+    assert!(session.press("\n").status().contains("gen 1103  pop 116 "));
+}
+
+#[test]
+fn undo_takes_back_edits_steps_and_a_reset() {
+    let mut session = Session::of("block");
+    assert!(session.press("nxr").status().contains("gen 0  pop 4 "));
+    assert!(session.press("u").status().contains("gen 1  pop 3 "));
+    assert!(session.press("u").status().contains("gen 1  pop 4 "));
+    assert!(session.press("u").status().contains("gen 0  pop 4 "));
+    assert!(session.press("UU").status().contains("gen 1  pop 3 "));
+}
+
+#[test]
+fn quitting_asks_first_only_while_there_are_unsaved_edits() {
+    let directory = tempfile::tempdir().unwrap();
+    let save = |name| format!("s{}\n", directory.path().join(name).display());
+    for quit in [KeyCode::Esc, KeyCode::Char('q')] {
+        let mut session = Session::of("glider");
+        assert!(session.press("nn").quits_on(quit));
+        assert!(!session.press("x").quits_on(quit));
+        assert!(session.status().contains("lose your edits?"));
+        // A second Esc, as from a held key, is no answer.
+        assert!(!session.quits_on(quit));
+        assert!(!session.quits_on(quit) && session.quits_on(KeyCode::Char('y')));
+        assert!(session.press("u").quits_on(quit));
+    }
+    let mut session = Session::of("glider");
+    session.press("xvv").press(&save("part.rle"));
+    assert!(!session.press("v").quits_on(KeyCode::Esc));
+    assert!(session.press(&save("all.rle")).quits_on(KeyCode::Esc));
+}
+
+#[test]
+fn a_cell_off_the_grid_is_refused() {
+    let grid = Pattern::new().with_rule("B3/S23:P2,2".parse().unwrap());
+    let mut session = Session::new(grid, Options::new());
+    assert!(session.press("LLx").status().contains("error"));
+    assert!(session.quits_on(KeyCode::Esc));
+}
+
+#[test]
+fn marks_that_were_not_read_are_not_overwritten() {
+    let directory = tempfile::tempdir().unwrap();
+    let (path, marked) = (
+        directory.path().join("a.rle"),
+        "x = 2, y = 1, rule = LifeHistory\nCD!",
+    );
+    fs::write(&path, marked).unwrap();
+    let loaded = sparselife::resolve(&path, &Default::default()).unwrap();
+    let mut session = Session::new(loaded.pattern, Options::new());
+    session.press(&format!("nxs{}\n", path.display()));
+    assert!(session.press("y").status().contains("not saved"));
+    assert_eq!(fs::read_to_string(&path).unwrap(), marked);
 }

@@ -1,26 +1,32 @@
 //! What the viewer shows, and what can be done to it.
 
-use std::{
-    mem,
-    path::PathBuf,
-    time::{Duration, Instant},
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, bail};
+use sparselife::{
+    BigInt, Bounds, Cell, Pattern,
+    editor::{Command, Pace, Window},
+    format::{self, ReadOptions},
+    picture::Viewport,
+    sys,
 };
 
-use sparselife::{BigUint, Bounds, CancelToken, Cell, Options, Rect, Universe, picture::Viewport};
-
-use super::{
-    glyphs::Glyphs,
-    painter::Painter,
-    simulation::{Job, Report, Simulation, Snapshot},
-    speed::Speed,
-};
+use super::{glyphs::Glyphs, link::Link};
 
 /// Fitting never makes a cell larger than this many pixels, which leaves a small pattern room to grow.
 const LARGEST_FITTED_CELL: u16 = 2;
 
-/// How long to wait for a key when a report is expected soon, and when none is.
-const BUSY_TIMEOUT: Duration = Duration::from_millis(5);
-const IDLE_TIMEOUT: Duration = Duration::from_millis(100);
+/// At most 2^5 frames are shown a second; beyond that, each frame skips generations.
+pub const FRAMES_LOG2: u16 = 5;
+const FASTEST_LOG2: u16 = 1000;
+
+pub const USUAL_PACE: Pace = Pace {
+    per_second: 16,
+    step_log2: 0,
+};
+
+/// A cell's x and y.
+type Position = (BigInt, BigInt);
 
 /// What the keys are talking to.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -32,7 +38,9 @@ pub enum Mode {
     /// Typing a generation to go to.
     GoingTo(String),
     /// Asking whether to replace a file.
-    Confirming(PathBuf),
+    Replacing(PathBuf),
+    /// Asking whether to lose the edits that are not saved.
+    Quitting,
 }
 
 /// A mouse button that is being held.
@@ -42,197 +50,140 @@ pub struct Drag {
 }
 
 pub struct Viewer {
-    pub snapshot: Snapshot,
+    pub link: Link,
     pub viewport: Viewport,
     pub glyphs: Glyphs,
-    pub speed: Speed,
     pub mode: Mode,
-    pub is_playing: bool,
     pub is_following: bool,
     pub has_colour: bool,
-    /// Replaces the status line until the next key.
-    pub message: Option<String>,
     pub drag: Option<Drag>,
     /// The two corners of the region to save. The second follows the cursor until it is set.
-    pub selection: Option<(Cell, Option<Cell>)>,
-    pub painter: Painter,
-    simulation: Simulation,
-    /// Cancels the steps that have been asked for so far.
-    cancel: CancelToken,
-    next_frame: Instant,
-    /// Whether the screen's size has been known yet.
-    has_fitted: bool,
+    pub corners: Option<(Position, Option<Position>)>,
+    /// How pasted text is read.
+    pub reading: ReadOptions,
+    /// What to fit on the screen, once its size is known.
+    pub first_sight: Option<Bounds>,
 }
 
 impl Viewer {
-    pub fn new(universe: Universe, options: Options, glyphs: Glyphs) -> anyhow::Result<Self> {
-        Ok(Self {
-            snapshot: Snapshot::of(&universe),
+    pub fn new(link: Link) -> Self {
+        let cells = link.snapshot.drawing.bounds.clone();
+        Self {
+            link,
             viewport: Viewport::fitting(&around_origin(), 1, 1, 1),
-            glyphs,
-            speed: Speed::DEFAULT,
+            glyphs: Glyphs::HalfBlocks,
             mode: Mode::Watching,
-            is_playing: false,
             is_following: false,
             has_colour: false,
-            message: None,
             drag: None,
-            selection: None,
-            painter: Painter::start()?,
-            simulation: Simulation::start(universe, options)?,
-            cancel: CancelToken::new(),
-            next_frame: Instant::now(),
-            has_fitted: false,
-        })
+            corners: None,
+            reading: ReadOptions::new(),
+            first_sight: Some(cells.unwrap_or_else(around_origin)),
+        }
     }
 
-    /// Takes in the simulation's reports and keeps it playing. Says whether anything changed.
-    pub fn update(&mut self) -> anyhow::Result<bool> {
-        let mut has_changed = false;
-        while let Some(report) = self.simulation.report()? {
-            has_changed = true;
-            match report {
-                Report::Snapshot(snapshot) => {
-                    self.snapshot = *snapshot;
-                    self.painter.cells_have_changed();
-                }
-                Report::Done(Ok(message)) => self.message = message.or(self.message.take()),
-                Report::Done(Err(error)) => {
-                    self.message = Some(format!("error: {error:#}"));
-                    self.is_playing = false;
-                }
-            }
-        }
-        if has_changed && self.is_following {
+    /// Takes in the editor's news, and says whether there was any.
+    pub fn update(&mut self) -> bool {
+        let has_changed = self.link.update();
+        if has_changed && self.is_following && !self.is_pasting() {
             self.follow();
         }
-        if self.is_playing && !self.is_busy() && Instant::now() >= self.next_frame {
-            self.next_frame = Instant::now() + self.speed.interval();
-            self.advance_one_frame();
-        }
-        Ok(self.painter.collect() || has_changed)
+        has_changed
     }
 
-    /// How long [`update`](Self::update) can wait.
-    pub fn timeout(&self) -> Duration {
-        match (
-            self.is_busy() || self.painter.is_painting(),
-            self.is_playing,
-        ) {
-            (true, _) => BUSY_TIMEOUT,
-            (false, true) => IDLE_TIMEOUT.min(self.next_frame - Instant::now()),
-            (false, false) => IDLE_TIMEOUT,
-        }
-    }
-
-    pub fn is_busy(&self) -> bool {
-        self.simulation.is_busy()
-    }
-
-    /// Advances by one generation, which nothing cancels.
-    pub fn single_step(&mut self) {
-        self.simulation
-            .request(Job::Advance(1u8.into(), CancelToken::new()));
-    }
-
-    /// Advances as far as one frame does at this speed.
-    pub fn advance_one_frame(&mut self) {
-        self.simulation
-            .request(Job::Advance(self.speed.step(), self.cancel.clone()));
-    }
-
-    /// Gives up every frame's step that has been asked for, however large.
-    pub fn interrupt(&mut self) {
-        mem::take(&mut self.cancel).cancel();
-        self.next_frame = Instant::now();
-    }
-
-    /// Stops playing, but finishes steps that were asked for one by one.
-    pub fn pause(&mut self) {
-        if self.is_playing {
-            self.halt();
-        }
-    }
-
-    /// Stops playing and stepping, so that the next job does not have to wait.
-    pub fn halt(&mut self) {
-        self.is_playing = false;
-        self.interrupt();
-    }
-
-    pub fn go_to(&mut self, generation: BigUint) {
-        self.halt();
-        self.simulation
-            .request(Job::GoTo(generation, self.cancel.clone()));
-    }
-
-    pub fn step_back(&mut self, generations: BigUint) {
-        self.pause();
-        self.simulation
-            .request(Job::StepBack(generations, self.cancel.clone()));
+    /// Doubles the speed that many times, or halves it if `times` is negative.
+    pub fn double_speed(&mut self, times: i16) {
+        let pace = self.link.snapshot.pace;
+        let log2 = pace
+            .step_log2
+            .saturating_add(pace.per_second.ilog2() as u16);
+        let log2 = log2.saturating_add_signed(times).min(FASTEST_LOG2);
+        self.link.send(Command::Pace(Pace {
+            per_second: 1 << log2.min(FRAMES_LOG2),
+            step_log2: log2.saturating_sub(FRAMES_LOG2),
+        }));
     }
 
     /// Sets the first corner of the region at the cursor, or else the second, or else clears both.
     pub fn mark_corner(&mut self) {
-        self.selection = match (self.selection, self.cell_at_cursor()) {
-            (Some((_, Some(_))), _) => None,
-            (selection, None) => {
-                self.message = Some("only cells with 64-bit coordinates can be selected".into());
-                selection
-            }
-            (None, Some(cell)) => Some((cell, None)),
-            (Some((first, None)), second) => Some((first, second)),
+        self.corners = match self.corners.take() {
+            None => Some((self.cell_at_cursor(), None)),
+            Some((first, None)) => Some((first, Some(self.cell_at_cursor()))),
+            Some(_) => None,
         };
     }
 
-    /// The selected cells, if any are.
-    pub fn region(&self) -> Option<Rect> {
-        let (first, second) = self.selection?;
-        let second = second.or_else(|| self.cell_at_cursor()).unwrap_or(first);
-        let side = |from: i64, to: i64| from.abs_diff(to).saturating_add(1);
-        Some(Rect::new(
-            first.x.min(second.x),
-            first.y.min(second.y),
-            side(first.x, second.x),
-            side(first.y, second.y),
-        ))
+    /// The marked cells, if any are.
+    pub fn region(&self) -> Option<Bounds> {
+        let ((x, y), second) = self.corners.clone()?;
+        let (far_x, far_y) = second.unwrap_or_else(|| self.cell_at_cursor());
+        Some(Bounds {
+            width: (&x - &far_x).magnitude() + 1u8,
+            height: (&y - &far_y).magnitude() + 1u8,
+            x: x.min(far_x),
+            y: y.min(far_y),
+        })
     }
 
-    fn cell_at_cursor(&self) -> Option<Cell> {
-        let (x, y) = self.cursor();
-        let (x, y) = self.viewport.cell_at(x, y);
-        Some(Cell::new(x.try_into().ok()?, y.try_into().ok()?))
-    }
-
-    pub fn reset(&mut self) {
-        self.halt();
-        self.simulation.request(Job::Reset);
-    }
-
-    pub fn save(&mut self, path: PathBuf) {
-        self.message = Some("saving…".into());
-        self.simulation.request(Job::Save(path, self.region()));
-    }
-
-    /// Stops the simulation, but lets it finish any save.
-    pub fn finish(mut self) -> anyhow::Result<()> {
-        self.interrupt();
-        self.simulation.finish_saving()
+    /// Saves the region, or else everything.
+    pub fn save(&mut self, path: &Path) -> anyhow::Result<()> {
+        let (name, snapshot) = (path.display(), self.link.snapshot.clone());
+        let (whole, region) = (snapshot.pattern().clone(), self.region());
+        let pattern = region.iter().fold(whole, Pattern::cropped);
+        if (pattern.marks_left_in()).is_some_and(|source| sys::is_same_file(source, path)) {
+            bail!("not saved, since it would lose its marks: {name}; view it with --keep-states");
+        }
+        let warnings =
+            format::save(&pattern, path).with_context(|| format!("cannot save {name}"))?;
+        if region.is_none() {
+            self.link.send(Command::Saved(snapshot.edition));
+        }
+        let notes = warnings.iter().map(|warning| format!("; {warning}"));
+        self.link.message = Some(format!("saved {name}{}", notes.collect::<String>()));
+        Ok(())
     }
 
     /// Flips the cell under a pixel.
-    pub fn toggle(&mut self, (x, y): (u16, u16)) {
-        let (x, y) = self.viewport.cell_at(x, y);
-        match (x.try_into(), y.try_into()) {
-            _ if self.is_zoomed_out() => {
-                self.message = Some("zoom in with + to edit a cell".into())
-            }
-            (Ok(x), Ok(y)) => {
-                self.halt();
-                self.simulation.request(Job::Toggle(Cell::new(x, y)));
-            }
-            _ => self.message = Some("only cells with 64-bit coordinates can be edited".into()),
+    pub fn toggle(&mut self, (x, y): (u16, u16)) -> anyhow::Result<()> {
+        if self.is_zoomed_out() {
+            self.link.message = Some("zoom in with + to edit a cell".into());
+            return Ok(());
         }
+        let (x, y) = self.viewport.cell_at(x, y);
+        self.link.stop_and_wait();
+        let drawing = &self.link.snapshot.drawing;
+        let cell = Pattern::from_iter([(0, 0)]).shifted(x.clone(), y.clone());
+        cell.with_rule(drawing.pattern.rule().clone())
+            .check_grid()?;
+        let window = Window {
+            x,
+            y,
+            level: 0,
+            width: 1,
+            height: 1,
+        };
+        self.link.send(Command::Draw {
+            state: (drawing.draw(&window).pixel(0, 0) == 0).into(),
+            x: window.x,
+            y: window.y,
+            cells: vec![Cell::new(0, 0)],
+            continues: false,
+        });
+        Ok(())
+    }
+
+    /// Floats the pattern in some text over the cursor.
+    pub fn paste(&mut self, text: &str) -> anyhow::Result<()> {
+        let loaded = self.reading.read(text.as_bytes()).context("cannot paste")?;
+        self.link.send(Command::Stop);
+        self.link
+            .send(Command::Paste(loaded.pattern, self.cell_at_cursor().into()));
+        self.link.message = loaded.warnings.first().map(ToString::to_string);
+        Ok(())
+    }
+
+    pub fn is_pasting(&self) -> bool {
+        self.link.snapshot.floating.is_some()
     }
 
     pub fn is_zoomed_out(&self) -> bool {
@@ -244,20 +195,33 @@ impl Viewer {
         (self.viewport.width() / 2, self.viewport.height() / 2)
     }
 
-    pub fn pan(&mut self, right: i64, down: i64) {
-        self.is_following = false;
-        self.viewport.pan(right, down);
+    pub fn cell_at_cursor(&self) -> Position {
+        let (x, y) = self.cursor();
+        self.viewport.cell_at(x, y)
     }
 
+    /// Moves by that many pixels. A floating paste comes along.
+    pub fn pan(&mut self, right: i64, down: i64) {
+        let (from_x, from_y) = self.cell_at_cursor();
+        self.is_following = false;
+        self.viewport.pan(right, down);
+        if self.is_pasting() {
+            let (x, y) = self.cell_at_cursor();
+            self.link.send(Command::Move(x - from_x, y - from_y));
+        }
+    }
+
+    /// Fits a floating paste on the screen, or else the pattern.
     pub fn fit(&mut self) {
-        let subject = self
-            .snapshot
-            .summary
-            .bounds
-            .clone()
-            .unwrap_or_else(around_origin);
+        let snapshot = &self.link.snapshot;
+        let paste = snapshot.floating.as_ref().map(|it| it.outline());
+        let cells = paste.or_else(|| snapshot.drawing.bounds.clone());
+        self.show(&cells.unwrap_or_else(around_origin));
+    }
+
+    fn show(&mut self, subject: &Bounds) {
         let (width, height) = (self.viewport.width(), self.viewport.height());
-        self.viewport = Viewport::fitting(&subject, width, height, LARGEST_FITTED_CELL);
+        self.viewport = Viewport::fitting(subject, width, height, LARGEST_FITTED_CELL);
         // A cell that fills whole characters is easier to click.
         if self.viewport.cell_size() == 2
             && self.viewport.cell_at(0, 0) != self.viewport.cell_at(0, 1)
@@ -268,7 +232,7 @@ impl Viewer {
 
     /// Keeps the pattern in the middle, and zooms out when it outgrows the screen.
     pub fn follow(&mut self) {
-        let Some(live) = &self.snapshot.summary.bounds else {
+        let Some(live) = &self.link.snapshot.drawing.bounds else {
             return;
         };
         let in_sight = self.viewport.region();
@@ -279,12 +243,12 @@ impl Viewer {
         }
     }
 
-    /// Matches the viewport to `field` characters of the present glyphs. The first call fits.
+    /// Matches the viewport to `field` characters of the present glyphs.
     pub fn resize(&mut self, field: (u16, u16)) {
         let (width, height) = self.glyphs.pixel_at(field);
         self.viewport.resize(width, height);
-        if width > 0 && height > 0 && !mem::replace(&mut self.has_fitted, true) {
-            self.fit();
+        if let Some(subject) = self.first_sight.take_if(|_| width > 0 && height > 0) {
+            self.show(&subject);
         }
     }
 }
