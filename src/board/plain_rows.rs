@@ -21,7 +21,8 @@ pub(super) fn read(text: &[u8], is_declared: bool, rows: &mut Rows) -> Result<()
     let lines = lines.skip_while(|line| is_empty(line));
 
     let sample = lines.clone().filter(|line| !line.trim_ascii().is_empty());
-    let style = Style::of(&sample.take(SAMPLE).collect::<Vec<_>>())
+    let style = Style::default()
+        .of(&sample.take(SAMPLE).collect::<Vec<_>>())
         .map_err(|reason| Error::Ambiguous { reason })?
         .spaced_as(&lines.clone().take(SAMPLE).collect::<Vec<_>>(), is_declared);
     let is_spacing = |line: &[u8]| style.is_blank(line) || line.trim_ascii().is_empty();
@@ -47,7 +48,7 @@ pub(super) fn read(text: &[u8], is_declared: bool, rows: &mut Rows) -> Result<()
                 return Err(rows.wrong_value(b" "));
             }
             for field in style.fields(line) {
-                rows.push(style.state(field).ok_or_else(|| rows.wrong_value(field))?)?;
+                rows.push(style.state(field).ok_or_else(|| rows.wrong_value(field))? == 1)?;
             }
         }
         (rows.place().1..width).try_for_each(|_| rows.push(false))?;

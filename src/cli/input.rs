@@ -237,6 +237,9 @@ impl InputFlags {
             omissions: resolved.omissions,
         };
         for warning in resolved.warnings {
+            if matches!(warning, Warning::Skipped { .. }) {
+                input.omissions.retain(|it| *it != Warning::TextAround);
+            }
             warn(match warning {
                 Warning::MorePatterns { .. } => format!("{warning} (--index K picks another)"),
                 Warning::Walls => format!("{warning} (a History rule keeps them)"),

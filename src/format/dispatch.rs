@@ -25,10 +25,10 @@ pub(super) fn read(mut text: Text<'_>, options: &ReadOptions) -> ReadResult<Load
     text.skip_blank_lines()?;
     let mut chosen = match (plain_format(&text.sample()?), index) {
         (Some(Format::Rle), 2..) | (None, _) => None,
-        (Some(format), 1) => Some(start(format, &mut text, options)?),
+        (Some(format), 1) => Some(start(format, false, &mut text, options)?),
         (Some(_), _) => return Err(ReadError::no_such_pattern(index, 1)),
     };
-    let mut splitter = Splitter::new(text, Expected::File);
+    let mut splitter = Splitter::new(text, Expected::File, options);
     splitter.count = chosen.iter().len();
     // Reading to the end also checks a gzip stream's length and sum.
     while let Some(found) = splitter.next_pattern()? {
@@ -45,6 +45,7 @@ pub(super) fn read(mut text: Text<'_>, options: &ReadOptions) -> ReadResult<Load
     if count > 1 && options.index.is_none() {
         loaded.warnings.push(Warning::MorePatterns { count });
     }
+    loaded.warnings.extend(splitter.skipped());
     (loaded.omissions).extend(splitter.has_other_text.then_some(Warning::TextAround));
     Ok(loaded)
 }
@@ -73,7 +74,13 @@ pub(super) fn read_found(
     found: &Found,
     options: &ReadOptions,
 ) -> ReadResult<Loaded> {
-    start_found(splitter, found, options)?(&splitter.rules)
+    let rest = start_found(splitter, found, options);
+    let skipped = splitter.skipped();
+    let rest = rest?;
+    splitter.take_rules_below()?;
+    let mut loaded = rest(&std::mem::take(&mut splitter.rules))?;
+    loaded.warnings.extend(skipped);
+    Ok(loaded)
 }
 
 fn start_found<'a>(
@@ -82,19 +89,24 @@ fn start_found<'a>(
     options: &'a ReadOptions,
 ) -> ReadResult<Rest<'a>> {
     let (format, line) = (found.format.unwrap_or(Format::Rle), found.line);
-    let mut held = Vec::new();
+    let (is_y_first, mut held) = (found.is_y_first, Vec::new());
     if splitter.take(MOST_HELD).read_to_end(&mut held)? as u64 == MOST_HELD {
         let options = splitter.rules.given_to(options)?;
         let mut text = Text::new(Box::new(held.chain(splitter)), line);
-        return start(format, &mut text, &options);
+        return start(format, is_y_first, &mut text, &options);
     }
     Ok(Box::new(move |rules| {
         let mut text = Text::new(Box::new(&held[..]), line);
-        start(format, &mut text, &rules.given_to(options)?)?(&RuleSections::default())
+        start(format, is_y_first, &mut text, &rules.given_to(options)?)?(&RuleSections::default())
     }))
 }
 
-fn start(format: Format, text: &mut Text<'_>, options: &ReadOptions) -> ReadResult<Rest<'static>> {
+fn start(
+    format: Format,
+    is_y_first: bool,
+    text: &mut Text<'_>,
+    options: &ReadOptions,
+) -> ReadResult<Rest<'static>> {
     text.skip_blank_lines()?;
     let loaded = match format {
         Format::Rle => {
@@ -109,7 +121,7 @@ fn start(format: Format, text: &mut Text<'_>, options: &ReadOptions) -> ReadResu
         Format::Plaintext => plaintext::read(text, options),
         Format::DbLife => dblife::read(text, options),
         Format::Life105 => life::read_105(text, options),
-        Format::Life106 => life::read_106(text, options),
+        Format::Life106 => life::read_106(text, is_y_first, options),
         Format::Macrocell => macrocell::read(text, options),
         Format::MCell => mcell::read(text, options),
         Format::Json => json::read(text, options),

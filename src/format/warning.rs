@@ -14,6 +14,16 @@ pub enum Warning {
         /// How many it holds in all.
         count: usize,
     },
+    /// Words beside the pattern were passed over. None of them could be its cells.
+    #[non_exhaustive]
+    Skipped {
+        /// The first line with such words, from 1.
+        line: u64,
+        /// The start of them, in quotation marks and fit for printing.
+        text: String,
+        /// How many lines have any.
+        count: u64,
+    },
     /// A History or Super file has cells in state 6, which were read as dead under a plain rule.
     Walls,
     /// The format cannot hold these details of the pattern.
@@ -97,6 +107,14 @@ impl fmt::Display for Warning {
         match self {
             Self::MorePatterns { count } => {
                 write!(f, "the file holds {count} patterns; the first was read")
+            }
+            Self::Skipped { line, text, count } => {
+                write!(f, "skipped text beside the pattern: {text} on line {line}")?;
+                match count {
+                    ..=1 => Ok(()),
+                    2 => f.write_str(", and 1 more line"),
+                    _ => write!(f, ", and {} more lines", count - 1),
+                }
             }
             Self::Walls => f.write_str(
                 "cells in state 6 were read as dead; in Golly they are walls that kill their neighbours",

@@ -96,7 +96,7 @@ fn each_fault_has_its_kind_line_and_cause() {
             Some(4),
             "row 1 of 2",
         ),
-        ("[[0,1],\n[2,0]]", Malformed, Some(2), "0 or 1"),
+        ("[[0,1],\n[2,0]]", Malformed, Some(2), "0 to 1, found '2'"),
         ("[[0,1],[1]]", Malformed, Some(1), "row 1 has length 1"),
         ("!\n2k@!\n2O3\n", Malformed, Some(3), "after the count"),
         ("PK\x03\x04 and no more", CutOff, None, "zip"),

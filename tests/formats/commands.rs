@@ -139,14 +139,40 @@ fn convert_warns_of_losses_unless_quiet() {
 }
 
 #[test]
-fn convert_but_not_info_warns_of_markings_and_of_text_after_the_end() {
-    let file = "x = 2, y = 1, rule = LifeHistory\nCD! Found in 1970.";
+fn convert_but_not_info_warns_of_markings_and_of_comments_after_the_end() {
+    let file = "x = 2, y = 1, rule = LifeHistory\nCD!\n#C Found in 1970.";
     let stderr = run_with_stdin(&["convert", "-", "-"], file).stderr;
     assert!(
         stderr.contains("markings") && stderr.contains("after '!'"),
         "{stderr}"
     );
     assert_eq!(run_with_stdin(&["info", "-"], file).stderr, "");
+}
+
+#[test]
+fn every_command_says_once_that_it_skipped_words() {
+    let file = "Glider\n010\n001\n111\n\nSeen today";
+    for command in [
+        "info -",
+        "run -",
+        "convert - -",
+        "analyze -",
+        "objects -",
+        "find glider -",
+        "board",
+    ] {
+        let ran = run_with_stdin(&command.split(' ').collect::<Vec<_>>(), file);
+        assert_eq!(
+            ran.stderr.matches("warning").count(),
+            1,
+            "{command}: {ran:?}"
+        );
+        assert!(
+            ran.stderr.contains("'Glider' on line 1, and 1 more line"),
+            "{command}: {ran:?}"
+        );
+        ran.success();
+    }
 }
 
 #[test]

@@ -11,6 +11,8 @@ mod commands;
 mod corpus;
 mod golly;
 mod large;
+#[cfg(feature = "cli")]
+mod misreads;
 mod pasted;
 mod reading;
 mod resaved;
@@ -19,6 +21,7 @@ mod resolving;
 mod round_trip;
 mod rules;
 mod saving;
+mod words;
 
 use std::io::{self, Read, Write};
 

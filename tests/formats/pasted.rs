@@ -69,7 +69,10 @@ fn a_pattern_is_found_in_any_wrapping() {
             let loaded =
                 format::read(text.as_bytes()).unwrap_or_else(|error| panic!("{text}\n{error}"));
             assert_eq!(cells(&loaded.pattern), GLIDER, "{text}");
-            assert_eq!(loaded.warnings, [], "{text}");
+            let has_words = !text.starts_with("<pre>") && !text.starts_with("[quote");
+            let skips = |warning| matches!(warning, &Warning::Skipped { .. });
+            let warnings: Vec<_> = loaded.warnings.iter().map(skips).collect();
+            assert_eq!(warnings, [true][..has_words.into()], "{text}");
         }
     }
 }
@@ -105,7 +108,10 @@ fn only_patterns_count_for_the_index() {
         assert_eq!(pick(4).unwrap_err().kind(), ReadErrorKind::NoSuchPattern);
         assert!(matches!(
             read(&text).warnings[..],
-            [Warning::MorePatterns { count: 3, .. }]
+            [
+                Warning::MorePatterns { count: 3, .. },
+                Warning::Skipped { .. }
+            ]
         ));
     }
 }

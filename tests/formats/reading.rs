@@ -112,14 +112,18 @@ fn later_patterns_are_counted_and_can_be_chosen() {
     assert_eq!(cells(&first.pattern), [(0, 0)]);
     assert!(matches!(
         first.warnings[..],
-        [Warning::MorePatterns { count: 4, .. }]
+        [
+            Warning::MorePatterns { count: 4, .. },
+            Warning::Skipped { line: 2, .. }
+        ]
     ));
 
     let pick = |index| ReadOptions::new().index(index).read(post.as_bytes());
     let third = pick(3).unwrap();
     assert_eq!(cells(&third.pattern), [(5, 6), (6, 6)]);
     assert_eq!(third.pattern.name(), Some("Third"));
-    assert!(third.pattern.comments().is_empty() && third.warnings.is_empty());
+    assert!(third.pattern.comments().is_empty());
+    assert!(matches!(third.warnings[..], [Warning::Skipped { .. }]));
     assert_eq!(cells(&pick(4).unwrap().pattern), [(0, 0), (0, 1)]);
     assert_eq!(pick(2).unwrap_err().line(), Some(3));
     for index in [0, 5] {

@@ -12,7 +12,7 @@ use crate::{
     read, written,
 };
 
-fn live_cells(rows: &[Vec<i32>]) -> Vec<(i64, i64)> {
+pub fn live_cells(rows: &[Vec<i32>]) -> Vec<(i64, i64)> {
     let numbered = rows
         .iter()
         .zip(0..)

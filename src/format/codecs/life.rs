@@ -28,7 +28,12 @@ use crate::{
 /// Whether a `#` line gives the place or the rule of some rows, as only Life 1.05's do.
 pub(crate) fn is_105_line(line: &[u8]) -> bool {
     match line {
-        [b'#', b'P' | b'p', place @ ..] => place.is_empty() || pair(place).is_some(),
+        [b'#', b'P' | b'p', place @ ..] => {
+            text::words(place)
+                .next()
+                .is_none_or(|x| text::number::<i128>(x).is_some())
+                || pair(place).is_some()
+        }
         [b'#', b'R' | b'r', b' ', ..] => true,
         _ => false,
     }
@@ -47,6 +52,8 @@ pub(crate) fn read_105(text: &mut Text<'_>, options: &ReadOptions) -> ReadResult
                 (corner, row) = (expect_pair(place)?, 0)
             }
             [b'#', ..] => read_hash_line(line, &mut metadata)?,
+            // Some programs list cells under this first line too. As in Golly, `#P` does not move them.
+            [b'0'..=b'9' | b'-' | b'+', ..] => cells.add_cell(expect_pair(line.text)?)?,
             _ => {
                 let states = line.text.trim_ascii_end();
                 if let Some(at) = states.iter().position(|state| !b".*".contains(state)) {
@@ -65,13 +72,24 @@ pub(crate) fn read_105(text: &mut Text<'_>, options: &ReadOptions) -> ReadResult
     metadata.finish(Format::Life105, cells.finish())
 }
 
-pub(crate) fn read_106(text: &mut Text<'_>, options: &ReadOptions) -> ReadResult<Loaded> {
+pub(crate) fn read_106(
+    text: &mut Text<'_>,
+    is_y_first: bool,
+    options: &ReadOptions,
+) -> ReadResult<Loaded> {
     let mut metadata = Metadata::new(options);
     let mut cells = BlocksBuilder::within(options.memory);
     text.for_each_line(|line| match line.text {
         [b'#', ..] => read_hash_line(line, &mut metadata),
         _ if drawn_rows::is_blank(line.text) => Ok(()),
-        _ => Ok(cells.add_cell(expect_pair(line.text)?)?),
+        _ => {
+            let cell = expect_pair(line.text)?;
+            Ok(cells.add_cell(if is_y_first {
+                Cell::new(cell.y, cell.x)
+            } else {
+                cell
+            })?)
+        }
     })?;
     metadata.finish(Format::Life106, cells.finish())
 }
@@ -80,6 +98,8 @@ fn read_hash_line(line: Line<'_>, metadata: &mut Metadata) -> ReadResult<()> {
     let (number, line) = (Some(line.number), line.text);
     match line {
         _ if text::starts_like(line, b"#Life1.0") => Ok(()),
+        // In Xlife it says that the coordinates are relative.
+        [_, b'R' | b'r', rest @ ..] if rest.trim_ascii().is_empty() => Ok(()),
         [_, b'r', b' ', rule @ ..] => metadata.set_rule(rule, number),
         [_, b'N' | b'n', rest @ ..] if rest.trim_ascii().is_empty() => {
             metadata.set_rule(b"B3/S23", number)
@@ -90,11 +110,18 @@ fn read_hash_line(line: Line<'_>, metadata: &mut Metadata) -> ReadResult<()> {
     }
 }
 
-/// `3 -4`, `3,-4` or `(3, -4)`.
+/// `3 -4`, `3,-4`, `(3, -4)`, or as a spreadsheet saves them: `"3","-4"` or `3.0,-4.0`.
 pub(crate) fn pair(text: &[u8]) -> Option<Cell> {
-    let is_separator = |byte: &u8| byte.is_ascii_whitespace() || b",;()\xc2\xa0".contains(byte);
+    let is_separator = |byte: &u8| byte.is_ascii_whitespace() || b",;()\"\xc2\xa0".contains(byte);
     let words = text.split(is_separator).filter(|word| !word.is_empty());
-    let mut numbers = words.map(text::number);
+    let mut numbers = words.map(|word| {
+        text::number(word).or_else(|| {
+            let is_exact = |value: &f64| value.fract() == 0.0 && value.abs() < 2f64.powi(53);
+            text::number(word)
+                .filter(is_exact)
+                .map(|value| value as i64)
+        })
+    });
     match [numbers.next(), numbers.next(), numbers.next()] {
         [Some(x), Some(y), None] => Some(Cell::new(x?, y?)),
         _ => None,

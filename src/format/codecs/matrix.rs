@@ -1,4 +1,4 @@
-//! A matrix of 0s and 1s, alone or in a JSON object. Its cells are packed as they come.
+//! A matrix of cells, alone or in a JSON object. Its cells are packed as they come.
 
 use std::fmt;
 
@@ -14,39 +14,42 @@ use crate::{
         Format, Loaded, ReadError, ReadOptions,
         error::ReadResult,
         input::text::Text,
-        paste::literal::{Fault, Literal},
+        paste::{
+            drawn_rows::Style,
+            literal::{Fault, Literal},
+        },
+        runs::reader::{RunReader, StateReader},
     },
-    pattern::BlocksBuilder,
 };
 
 pub(crate) fn read(text: &mut Text<'_>, options: &ReadOptions) -> ReadResult<Loaded> {
-    let mut blocks = BlocksBuilder::within(options.memory);
-    read_cells(text, &mut blocks).map_err(|fault| {
+    let mut runs = StateReader::new(RunReader::new(Default::default(), options)?, options);
+    let style = Style::under(options);
+    read_cells(text, style, &mut runs).map_err(|fault| {
         let error = match fault {
             Fault::Expected(_, found) if found.is_empty() => {
                 ReadError::cut_off("the matrix is not closed")
             }
             Fault::Expected(expected, found) => ReadError::expected(expected, &found),
-            Fault::Cell(word) => ReadError::expected("0 or 1", &word),
+            Fault::Cell(word) => style.not_a_cell(&word),
             Fault::Read(error) => return error,
         };
         error.at(text.line_number())
     })?;
-    Metadata::new(options).finish(Format::Matrix, blocks.finish())
+    Metadata::new(options).finish(Format::Matrix, runs.finish()?)
 }
 
-fn read_cells(text: &mut Text<'_>, blocks: &mut BlocksBuilder) -> Result<(), Fault> {
-    let mut literal = Literal::open(text)?;
+fn read_cells(text: &mut Text<'_>, style: Style, runs: &mut StateReader) -> Result<(), Fault> {
+    let mut literal = Literal::open(text, style)?;
     let (mut y, mut width) = (0, None);
     while literal.next_row()? {
         let (line, mut x) = (literal.line_number(), 0);
-        while let Some(is_live) = literal.next_cell()? {
-            if is_live {
-                blocks.add_cell(Cell::new(x, y)).map_err(ReadError::from)?;
-            }
+        while let Some(state) = literal.next_cell()? {
+            runs.push(state)?;
             x += 1;
         }
         check_length(y, x, &mut width).map_err(|fault| ReadError::malformed(fault).at(line))?;
+        runs.move_down(1)?;
         y += 1;
     }
     literal.finish()
@@ -150,9 +153,9 @@ impl Visitor<'_> for State {
     }
 
     fn visit_str<E: de::Error>(self, cell: &str) -> Result<Self, E> {
-        let state = crate::format::paste::drawn_rows::Style::default().state(cell.as_bytes());
+        let state = Style::default().state(cell.as_bytes());
         state
-            .map(Self)
+            .map(|state| Self(state == 1))
             .ok_or_else(|| E::invalid_value(Unexpected::Str(cell), &self))
     }
 }

@@ -15,7 +15,7 @@ use crate::{
         paste::drawn_rows::{self, Style},
         runs::{
             live_runs::{LiveCells, Run},
-            reader::RunReader,
+            reader::{RunReader, StateReader},
             triplet::Alphabet,
         },
     },
@@ -26,7 +26,7 @@ static CELLS: Alphabet = Alphabet::new(drawn_rows::DEAD, drawn_rows::LIVE);
 
 pub(crate) fn read(text: &mut Text<'_>, options: &ReadOptions) -> ReadResult<Loaded> {
     let mut metadata = Metadata::new(options);
-    let mut runs = RunReader::new(Default::default(), options)?;
+    let mut runs = StateReader::new(RunReader::new(Default::default(), options)?, options);
     let (mut rows, mut is_declared) = (None, false);
     // Blank lines are counted without being visited.
     let (mut next_line, mut blank_lines) = (text.line_number(), 0);
@@ -35,7 +35,8 @@ pub(crate) fn read(text: &mut Text<'_>, options: &ReadOptions) -> ReadResult<Loa
         blank_lines += number - next_line;
         next_line = number + 1;
         if rows.is_none() && !drawn_rows::is_comment(&text.peek_line()?) {
-            rows = Some(RowReader::new(text, is_declared).map_err(|error| error.at(number))?);
+            rows =
+                Some(RowReader::new(text, is_declared, options).map_err(|error| error.at(number))?);
         }
         let line = text.line()?.text;
         let plain = text::with_plain_spaces(line);
@@ -63,12 +64,10 @@ struct RowReader {
     style: Style,
     /// The first row's, which every row of a drawing must have.
     indent: Option<usize>,
-    /// A separated row, as `.` and `O`.
-    cells: Vec<u8>,
 }
 
 impl RowReader {
-    fn new(text: &mut Text<'_>, is_declared: bool) -> ReadResult<Self> {
+    fn new(text: &mut Text<'_>, is_declared: bool, options: &ReadOptions) -> ReadResult<Self> {
         let sample = text.sample()?;
         let rows: Vec<_> = sample
             .lines()
@@ -79,12 +78,14 @@ impl RowReader {
             .iter()
             .copied()
             .filter(|row| drawn_rows::resembles_row(row) || drawn_rows::is_blank(row));
-        let style = Style::of(&sound.collect::<Vec<_>>()).map_err(|reason| {
-            ReadError::new(
-                ReadErrorKind::Ambiguous,
-                format!("ambiguous grid: {reason}"),
-            )
-        })?;
+        let style = Style::under(options)
+            .of(&sound.collect::<Vec<_>>())
+            .map_err(|reason| {
+                ReadError::new(
+                    ReadErrorKind::Ambiguous,
+                    format!("ambiguous grid: {reason}"),
+                )
+            })?;
         // The last line of a sample may be cut short.
         let lines = sample.bytes.split_inclusive(|&byte| byte == b'\n');
         let lines: Vec<_> = lines
@@ -96,11 +97,10 @@ impl RowReader {
         Ok(Self {
             style: style.spaced_as(&lines, is_declared),
             indent: None,
-            cells: Vec::new(),
         })
     }
 
-    fn read(&mut self, line: &[u8], blank_lines: u64, runs: &mut RunReader) -> ReadResult<()> {
+    fn read(&mut self, line: &[u8], blank_lines: u64, runs: &mut StateReader) -> ReadResult<()> {
         let style = self.style;
         if style.is_blank(line) && !style.has_blank_rows() {
             return Ok(());
@@ -118,23 +118,23 @@ impl RowReader {
             return Err(ReadError::unexpected(b" ", context));
         }
         let is_plain = !style.is_separated()
+            && style.extra_states == 0
             && row.first().zip(row.last()).is_some_and(|(first, last)| {
                 CELLS.single(*first).is_some() && !b",;".contains(last)
             })
             && !drawn_rows::is_one_number(row);
         if !is_plain {
-            self.cells.clear();
-            for field in style.fields(line) {
-                let state = style.state(field);
-                let is_live = state
-                    .ok_or_else(|| ReadError::expected("a cell such as 0, 1, '.' or 'O'", field))?;
-                self.cells.push(if is_live { b'O' } else { b'.' });
-            }
-            row = &self.cells;
+            return style
+                .fields(line)
+                .try_for_each(|field| match style.state(field) {
+                    Some(state) => runs.push(state),
+                    None => Err(style.not_a_cell(field)),
+                });
         }
-        runs.read(&mut row, &CELLS)?;
+        runs.occupied.read(&mut row, &CELLS)?;
         match row {
             [] => Ok(()),
+            [b'2'..=b'9', ..] => Err(style.not_a_cell(&row[..1])),
             _ => Err(ReadError::unexpected(
                 row,
                 "in a row of cells, which holds '.' or 0 for dead, and O, *, X, # or 1 for live",

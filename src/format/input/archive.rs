@@ -98,8 +98,12 @@ fn patterns(archive: &mut Archive<'_>) -> ReadResult<Vec<usize>> {
             text.sample()
         });
         let sample = sample.map_err(|error| error.inside(&name(archive, member)))?;
-        let first = Splitter::new(Text::new(Box::new(&sample.bytes[..]), 1), Expected::File)
-            .next_pattern()?;
+        let first = Splitter::new(
+            Text::new(Box::new(&sample.bytes[..]), 1),
+            Expected::File,
+            &ReadOptions::new(),
+        )
+        .next_pattern()?;
         // So many comments leave the rest unseen.
         let is_unseen = sample.is_cut && sample.lines().all(|line| line.starts_with(b"#"));
         if is_unseen || first.is_some_and(|found| found.is_first) {

@@ -7,7 +7,7 @@ use std::{
     io::{self, Read},
 };
 
-use memchr::{memchr, memchr_iter, memmem, memrchr};
+use memchr::{memchr, memchr_iter, memchr2, memmem, memrchr};
 
 use super::limits::{self, MAX_FILE_BYTES, MAX_LINE_BYTES};
 use crate::format::{ReadError, error::ReadResult};
@@ -20,6 +20,9 @@ pub(crate) const LINE_START: usize = 1 << 12;
 
 /// As much of a text as it takes to tell its format and style.
 pub(crate) const SAMPLE: usize = 1 << 16;
+
+/// This many bytes stay in the buffer after they have been consumed.
+const BEHIND: usize = 32;
 
 /// Text copied from a web page has these among its spaces.
 pub(crate) const NO_BREAK_SPACE: [u8; 2] = [0xc2, 0xa0];
@@ -255,19 +258,41 @@ impl<'a> Text<'a> {
             .map_or(self.starts_line, |&byte| byte == b'\n')
     }
 
+    /// The word that the next byte is in, if it is short and has only letters and punctuation.
+    pub fn word(&mut self) -> ReadResult<Option<&[u8]>> {
+        self.peek(BEHIND)?;
+        let is_inside = |byte: &&u8| byte.is_ascii_alphabetic() || b"!.,".contains(byte);
+        let (behind, ahead) = self.buffer[..self.end].split_at(self.start);
+        let start = self.start
+            - behind
+                .iter()
+                .rev()
+                .take(BEHIND - 1)
+                .take_while(is_inside)
+                .count();
+        let end = self.start + ahead.iter().take(BEHIND - 1).take_while(is_inside).count();
+        let mut edges = behind[..start]
+            .last()
+            .into_iter()
+            .chain(ahead.get(end - self.start));
+        Ok(edges
+            .all(u8::is_ascii_whitespace)
+            .then_some(&self.buffer[start..end]))
+    }
+
     /// How many bytes have been consumed.
     pub fn position(&self) -> u64 {
         self.dropped + self.start as u64
     }
 
     fn refill(&mut self) -> ReadResult<()> {
-        if self.start > 0 {
+        if let Some(dropped @ 1..) = self.start.checked_sub(BEHIND) {
             self.line_number();
             self.starts_line = self.is_at_line_start();
-            self.dropped += self.start as u64;
-            self.buffer.copy_within(self.start..self.end, 0);
-            self.end -= self.start;
-            (self.start, self.counted_to) = (0, 0);
+            self.dropped += dropped as u64;
+            self.buffer.copy_within(dropped..self.end, 0);
+            self.end -= dropped;
+            (self.start, self.counted_to) = (BEHIND, BEHIND);
         }
         if self.end == self.buffer.len() {
             self.buffer.resize(self.end + WINDOW, 0);
@@ -286,16 +311,18 @@ impl<'a> Text<'a> {
     }
 }
 
-/// Turns CRLF and CR into LF, and returns the new length.
+/// Turns CRLF and CR into LF, and returns the new length. The Ctrl-Z with which old editors end a
+/// file becomes a space.
 fn to_line_feeds(bytes: &mut [u8], after_cr: &mut bool) -> usize {
     let mut from = usize::from(*after_cr && bytes.first() == Some(&b'\n'));
     *after_cr = bytes.last() == Some(&b'\r');
     let mut kept = 0;
-    while let Some(length) = memchr(b'\r', &bytes[from..]) {
+    while let Some(length) = memchr2(b'\r', 0x1a, &bytes[from..]) {
+        let is_cr = bytes[from + length] == b'\r';
         bytes.copy_within(from..from + length, kept);
         from += length + 1;
-        from += usize::from(bytes.get(from) == Some(&b'\n'));
-        bytes[kept + length] = b'\n';
+        from += usize::from(is_cr && bytes.get(from) == Some(&b'\n'));
+        bytes[kept + length] = if is_cr { b'\n' } else { b' ' };
         kept += length + 1;
     }
     if from > kept {

@@ -1,6 +1,6 @@
 //! Rows of cells as people draw or export them: `.O.`, `#.#`, `0,1,0` or `0.0e+00 1.0e+00`.
 
-use crate::format::input::text::words;
+use crate::format::{ReadError, ReadOptions, input::text::words};
 
 /// Unseparated rows are made of these.
 pub(crate) const DEAD: &[u8] = b".0";
@@ -19,30 +19,37 @@ pub(crate) struct Style {
     pub(super) has_digits: bool,
     /// Its empty lines only set the rows apart, though its style could have made them rows.
     is_spaced_out: bool,
+    /// How many states there are besides dead and live. They are written as numbers.
+    pub extra_states: u8,
 }
 
 impl Style {
-    /// Fields with spaces between them.
-    pub(super) fn spaced() -> Self {
+    /// Any cells of the rule that the caller gives, as the fields of a matrix are written.
+    pub fn under(options: &ReadOptions) -> Self {
+        Self::with_extra_states((options.rule.as_ref()).map_or(0, |rule| (rule.states() - 2) as u8))
+    }
+
+    pub(super) fn with_extra_states(extra_states: u8) -> Self {
         Self {
             separator: Some(b' '),
+            extra_states,
             ..Self::default()
         }
     }
 
-    /// Fails, with the reason, if the rows can be read in two ways.
-    pub fn of(rows: &[&[u8]]) -> Result<Self, &'static str> {
+    /// The style of these rows, with the same states. Fails, with the reason, if they can be read in two ways.
+    pub fn of(self, rows: &[&[u8]]) -> Result<Self, &'static str> {
         let holds = |bytes: &[u8]| rows.iter().any(|row| row.iter().any(|b| bytes.contains(b)));
         let separator = rows.iter().find_map(|row| separator(row));
         let mut style = Self {
             separator,
             has_decimal_commas: rows.len() > 1,
-            has_digits: holds(b"01"),
-            ..Self::default()
+            has_digits: holds(b"0123456789"),
+            ..self
         };
         let spells_dead = rows.iter().any(|row| {
             let mut fields = style.fields(row);
-            fields.any(|field| style.state(field) == Some(false))
+            fields.any(|field| style.state(field) == Some(0))
         });
         if !spells_dead && separator == Some(b' ') && !style.has_digits && holds(LIVE) {
             return Err(
@@ -54,6 +61,10 @@ impl Style {
         }
         if holds(b"1") && holds(b"Oo") {
             return Err("beside 1, the letter O could be a live cell or a mistyped 0");
+        }
+        let is_letter = |field: &[u8]| matches!(field, b"X" | b"x" | b"*" | b"#");
+        if holds(b"1") && rows.iter().any(|row| style.fields(row).any(is_letter)) {
+            return Err("beside 1, an X, * or # could be a live cell or a remark");
         }
         if let Some(separator) = separator.filter(|&separator| separator != b' ') {
             if let [line] = rows
@@ -147,23 +158,51 @@ impl Style {
         }))
     }
 
-    /// Whether a field is a live cell or a dead one, if it is either.
-    pub fn state(&self, field: &[u8]) -> Option<bool> {
+    /// The state of a field, if it is a cell.
+    pub fn state(&self, field: &[u8]) -> Option<u8> {
         match unquoted(field) {
-            [] => self.empty_is_dead.then_some(false),
-            [cell] => (LIVE.contains(cell) || DEAD.contains(cell)).then(|| LIVE.contains(cell)),
-            word if word.eq_ignore_ascii_case(b"true") => Some(true),
-            word if word.eq_ignore_ascii_case(b"false") => Some(false),
+            [] => self.empty_is_dead.then_some(0),
+            [cell] if LIVE.contains(cell) || DEAD.contains(cell) => {
+                Some(LIVE.contains(cell).into())
+            }
+            word if word.eq_ignore_ascii_case(b"true") => Some(1),
+            word if word.eq_ignore_ascii_case(b"false") => Some(0),
             // `01` is two cells that have lost their separator, not a number.
-            number if number.iter().all(u8::is_ascii_digit) => None,
+            [b'0', digits @ ..] if digits.iter().all(u8::is_ascii_digit) => None,
             number => {
                 let number = str::from_utf8(number).ok()?;
                 let value: f64 = match self.has_decimal_commas && number.contains(',') {
                     true => number.replace(',', ".").parse().ok()?,
                     false => number.parse().ok()?,
                 };
-                (value == 0.0 || value == 1.0).then_some(value == 1.0)
+                let state = value as u8;
+                (f64::from(state) == value && state <= 1 + self.extra_states).then_some(state)
             }
+        }
+    }
+
+    /// The cells of a line taken alone, if it is a row of some grid with these states.
+    pub(super) fn row(self, line: &[u8]) -> Option<Vec<u8>> {
+        let style = Self {
+            separator: separator(line),
+            has_decimal_commas: true,
+            ..self
+        };
+        let fields = style.fields(line).filter(|field| !field.is_empty());
+        let cells: Vec<_> = fields
+            .map(|field| style.state(field))
+            .collect::<Option<_>>()?;
+        (!cells.is_empty()).then_some(cells)
+    }
+
+    /// The error for a field that has no state.
+    pub fn not_a_cell(&self, field: &[u8]) -> ReadError {
+        let last = 1 + self.extra_states;
+        match Self::with_extra_states(u8::MAX - 1).state(field) {
+            Some(_) => {
+                ReadError::expected(&format!("one of the rule's states, 0 to {last}"), field)
+            }
+            None => ReadError::expected("a cell such as 0 or 1", field),
         }
     }
 }
@@ -174,7 +213,7 @@ pub(super) fn is_spelled_out(rows: &[&[u8]]) -> bool {
 }
 
 /// What parts the cells of a row. Beside a semicolon or a tab, a comma may be a decimal point.
-fn separator(row: &[u8]) -> Option<u8> {
+pub(super) fn separator(row: &[u8]) -> Option<u8> {
     let row = without_trailing_separators(row).trim_ascii_start();
     let has_spaced_commas = || row.windows(2).any(|pair| pair == b",\t");
     b";\t,| ".iter().copied().find(|&byte| {
@@ -185,7 +224,7 @@ fn separator(row: &[u8]) -> Option<u8> {
 /// Whether a line is like `0 1; 1 0`: two or more of its fields hold several cells.
 fn holds_rows(line: &[u8], separator: u8) -> bool {
     let fields = line.split(|&byte| byte == separator);
-    let mut rows = fields.filter(|field| words(field).nth(1).is_some() && row(field).is_some());
+    let mut rows = fields.filter(|field| words(field).nth(1).is_some() && is_row(field));
     rows.nth(1).is_some()
 }
 
@@ -217,24 +256,15 @@ fn is_utf8_continuation(byte: u8) -> bool {
 /// A grid of one column has no separator, yet its `1.0` is not three cells.
 pub(crate) fn is_one_number(row: &[u8]) -> bool {
     match row {
-        [b'0' | b'1', b'.', b'0'..=b'9', rest @ ..] => !rest.contains(&b'.') && row.contains(&b'0'),
-        [b'0' | b'1', b'e' | b'E', ..] => true,
+        [b'0'..=b'9', b'.', b'0'..=b'9', rest @ ..] => !rest.contains(&b'.') && row.contains(&b'0'),
+        [b'0'..=b'9', b'e' | b'E', ..] => true,
         _ => false,
     }
 }
 
-/// The cells of a line taken alone, if it is a row of some grid.
-pub(crate) fn row(line: &[u8]) -> Option<Vec<bool>> {
-    let style = Style {
-        separator: separator(line),
-        has_decimal_commas: true,
-        ..Style::default()
-    };
-    let fields = style.fields(line).filter(|field| !field.is_empty());
-    let cells: Vec<_> = fields
-        .map(|field| style.state(field))
-        .collect::<Option<_>>()?;
-    (!cells.is_empty()).then_some(cells)
+/// Whether a line taken alone is a row of dead and live cells.
+pub(super) fn is_row(line: &[u8]) -> bool {
+    Style::default().row(line).is_some()
 }
 
 /// Whether a line is a row, or was meant as one. Such a line must be refused, and never be passed
@@ -263,7 +293,7 @@ pub(crate) fn resembles_row(line: &[u8]) -> bool {
         || cells > 0 && cells >= if is_word { 3 } else { 2 } * others
         || b",;\t".iter().copied().any(has_a_number)
         || is_mostly_numbers()
-        || row(line).is_some()
+        || is_row(line)
 }
 
 /// A `!` line, or a `#` line that is not a row of cells.
@@ -273,7 +303,7 @@ pub(crate) fn is_comment(line: &[u8]) -> bool {
         [b'!', ..] => true,
         [b'#', rest @ ..] if !rest.iter().all(is_drawn) => {
             let mistyped = rest.first().is_some_and(is_drawn) && resembles_row(line);
-            !mistyped && !is_spreadsheet_error(rest) && row(line).is_none()
+            !mistyped && !is_spreadsheet_error(rest) && !is_row(line)
         }
         _ => false,
     }

@@ -132,6 +132,13 @@ impl<'a> Lines<'a> {
         piece.text.truncate(length);
     }
 
+    /// Whether more text has come than has been taken.
+    pub fn has_arrived(&mut self) -> bool {
+        self.unread.is_some()
+            || self.used < self.part.len()
+            || self.text.peek(0).is_ok_and(|text| !text.is_empty())
+    }
+
     /// Whether the latest piece was not the last of its line, nor followed by a tag.
     pub fn has_more_on_line(&self) -> bool {
         let rest = self.part[self.used..].trim_ascii();
@@ -184,7 +191,7 @@ impl<'a> Lines<'a> {
         // After words, only a tag can open a row.
         let may_be_row = starts_line
             || matches!(self.previous, Kind::Tag(tag) if tag != Tag::Other || !text.starts_with(b" "));
-        let is_row = || drawn_rows::row(line).is_some() || life::pair(line).is_some();
+        let is_row = || drawn_rows::is_row(line) || life::pair(line).is_some();
         let has_cells = |data: rle::BareData| {
             data.has_live_cell || data.has_row_end || data.is_ended && line.contains(&b'b')
         };
@@ -215,7 +222,8 @@ impl<'a> Lines<'a> {
 }
 
 fn is_mcell_row(line: &[u8]) -> bool {
-    matches!(line, [b'#', b'L' | b'l', b' ', data @ ..] if !data.trim_ascii().contains(&b' '))
+    let is_data = |byte: &u8| matches!(byte, b'0'..=b'9' | b'A'..=b'X' | b'a'..=b'j' | b'.' | b'$');
+    matches!(line, [b'#', b'L' | b'l', b' ', data @ ..] if text::words(data).next().is_some_and(|word| word.iter().all(is_data)))
 }
 
 /// `![` starts a picture in Markdown.

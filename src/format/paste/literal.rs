@@ -35,11 +35,13 @@ pub(crate) struct Literal<'a, 'b> {
     /// Whether the rows [share one pair of brackets](is_flat), and then whether one has just ended.
     is_flat: bool,
     has_row_ended: bool,
+    rows: u64,
+    style: Style,
 }
 
 impl<'a, 'b> Literal<'a, 'b> {
     /// The text must be at the first bracket.
-    pub fn open(text: &'a mut Text<'b>) -> Result<Self, Fault> {
+    pub fn open(text: &'a mut Text<'b>, style: Style) -> Result<Self, Fault> {
         text.skip_space()?;
         let ahead = text.peek(LINE_START)?;
         let second = ahead
@@ -56,6 +58,8 @@ impl<'a, 'b> Literal<'a, 'b> {
             row_end: 0,
             is_flat,
             has_row_ended: false,
+            rows: 0,
+            style,
         })
     }
 
@@ -65,6 +69,12 @@ impl<'a, 'b> Literal<'a, 'b> {
             Some(end) => self.closes(end)?,
             None => self.text.skip_space()?.is_none() || !opens_with_a_cell(self.text.peek(64)?),
         };
+        if is_over && self.is_flat && self.rows == 1 {
+            // The brackets held one long row after all, and the next may have its own.
+            (self.is_flat, self.end) = (false, None);
+            return self.skip_comma().and_then(|()| self.next_row());
+        }
+        self.rows += 1;
         if is_over || self.is_flat {
             return Ok(!is_over);
         }
@@ -76,8 +86,8 @@ impl<'a, 'b> Literal<'a, 'b> {
         Ok(true)
     }
 
-    /// Whether the row's next cell is live, if there is one.
-    pub fn next_cell(&mut self) -> Result<Option<bool>, Fault> {
+    /// The state of the row's next cell, if there is one.
+    pub fn next_cell(&mut self) -> Result<Option<u8>, Fault> {
         if std::mem::take(&mut self.has_row_ended) {
             return Ok(None);
         }
@@ -87,9 +97,9 @@ impl<'a, 'b> Literal<'a, 'b> {
         }
         let word = first_word(self.text.peek(LONGEST_WORD + 1)?);
         let length = word.len();
-        let is_live = match Style::default().state(word) {
+        let state = match self.style.state(word) {
             _ if word.is_empty() => return Err(self.expected("0 or 1")),
-            Some(is_live) if length <= LONGEST_WORD => is_live,
+            Some(state) if length <= LONGEST_WORD => state,
             _ => return Err(Fault::Cell(word.into())),
         };
         self.text.consume(length);
@@ -98,7 +108,7 @@ impl<'a, 'b> Literal<'a, 'b> {
         } else {
             self.skip_comma()?;
         }
-        Ok(Some(is_live))
+        Ok(Some(state))
     }
 
     /// Passes what follows a cell, and says whether that was the last of its row.
@@ -156,15 +166,17 @@ fn closing(opening: &u8) -> Option<u8> {
     Some(CLOSING[kind])
 }
 
-/// Whether the brackets that start a text hold several rows, as in MATLAB. If more brackets follow,
-/// these hold one row, which is wrapped.
+/// Whether the brackets that start a text may hold several rows, as in MATLAB. If more brackets
+/// follow, these hold one row, which is wrapped.
 fn is_flat(text: &[u8]) -> bool {
     let text = &text[..text.len().min(LINE_START)];
     let after = text.iter().skip_while(|byte| !CLOSING.contains(byte));
     let next = after
         .skip(1)
         .find(|&byte| !byte.is_ascii_whitespace() && *byte != b',');
-    has_row_ends(text) && next.and_then(closing).is_none()
+    let is_row_unseen = !text.iter().any(|byte| CLOSING.contains(byte))
+        && !text[1.min(text.len())..].trim_ascii().contains(&b'\n');
+    is_row_unseen || has_row_ends(text) && next.and_then(closing).is_none()
 }
 
 /// Whether the brackets that start a text have a semicolon in them, or a line end after some cells.
@@ -173,8 +185,14 @@ pub(super) fn has_row_ends(text: &[u8]) -> bool {
     let inside = bracketed.and_then(|it| it.get(1..)).unwrap_or_default();
     let inside = inside.trim_ascii();
     // A list with a cell on each line is one row.
-    let first_row = memchr::memchr(b'\n', inside).and_then(|end| drawn_rows::row(&inside[..end]));
-    inside.contains(&b';') || first_row.is_some_and(|cells| cells.len() > 1)
+    let has_cells = |end| {
+        inside[..end]
+            .split(|byte| b", \t".contains(byte))
+            .filter(|it| !it.is_empty())
+            .count()
+            > 1
+    };
+    inside.contains(&b';') || memchr::memchr(b'\n', inside).is_some_and(has_cells)
 }
 
 /// The text of a matrix's first row.
@@ -185,6 +203,12 @@ pub(super) fn first_row(text: &[u8]) -> &[u8] {
     let mut rows = text.split(ends_row);
     rows.find(|row| row.iter().any(u8::is_ascii_alphanumeric))
         .unwrap_or_default()
+}
+
+/// Whether a line has one pair of brackets, with no rows in it.
+pub(super) fn is_one_list(line: &[u8]) -> bool {
+    let count = |brackets: &[u8]| line.iter().filter(|byte| brackets.contains(byte)).count();
+    (count(OPENING), count(CLOSING), count(b";")) == (1, 1, 0)
 }
 
 /// Whether a text starts as a JSON object does, and not as a matrix in braces.
@@ -210,7 +234,7 @@ pub(crate) fn opens_with_a_cell(text: &[u8]) -> bool {
     let word = first_word(&text[text.iter().take_while(is_lead).count()..]);
     let word = word.split(|byte| b"\"'".contains(byte)).next();
     let is_cell = |word: &[u8]| {
-        word.is_empty() || text::number::<f64>(word).is_some() || drawn_rows::row(word).is_some()
+        word.is_empty() || text::number::<f64>(word).is_some() || drawn_rows::is_row(word)
     };
     text.first().and_then(closing).is_some() && word.is_some_and(is_cell)
 }

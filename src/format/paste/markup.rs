@@ -38,8 +38,7 @@ pub(super) fn tag(text: &[u8]) -> Option<(Tag, usize)> {
 fn fence(line: &[u8]) -> usize {
     let marks = line.iter().take_while(|&&byte| byte == line[0]).count();
     let rest = line[marks..].trim_ascii();
-    let is_language = rest.iter().all(u8::is_ascii_alphabetic)
-        && crate::format::paste::drawn_rows::row(rest).is_none();
+    let is_language = rest.iter().all(u8::is_ascii_alphabetic) && !super::drawn_rows::is_row(rest);
     if is_language { line.len() } else { marks }
 }
 

@@ -7,6 +7,7 @@
 pub(super) mod block;
 pub(crate) mod drawn_rows;
 mod extent;
+mod heading;
 pub(super) mod lines;
 pub(crate) mod literal;
 mod markup;

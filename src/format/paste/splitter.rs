@@ -11,16 +11,18 @@ use std::{
 
 use super::{
     block::Block,
-    drawn_rows,
+    drawn_rows::{self, Style},
     extent::{Extent, is_only_rle, starts_another_file},
+    heading::{self, Heading},
     lines::{Kind, Lines, Piece},
     literal,
     markup::Tag,
     strays::{Notation, stray},
     verdict::{Candidate, Place, Rank},
 };
+use crate::base::quote::quoted;
 use crate::format::{
-    Format, ReadError, ReadErrorKind,
+    Format, ReadError, ReadErrorKind, ReadOptions, Warning,
     codecs::rle,
     error::ReadResult,
     input::{
@@ -52,20 +54,48 @@ pub(crate) struct Found {
     /// No words stand between it and the last pattern, or the top.
     pub is_first: bool,
     pub is_code: bool,
+    /// It is a list of coordinates with y before x.
+    pub is_y_first: bool,
 }
 
 /// How to search the words under a pattern.
 struct Below {
     notation: Notation,
-    /// It has a title, so after a blank line more rows may be another pattern with its own.
+    /// It has a title, so a blank line and more words may start another pattern.
     is_titled: bool,
     /// It stands between backticks, or the like.
     is_inline: bool,
 }
 
+/// The lines with words that were passed over.
+#[derive(Default)]
+struct Skipped {
+    first: (u64, String),
+    last_line: u64,
+    count: u64,
+}
+
+impl Skipped {
+    fn add(&mut self, line: u64, text: &[u8]) {
+        let text = text.trim_ascii();
+        if line > self.last_line && !text.iter().all(|byte| b".,;:)-=_".contains(byte)) {
+            if self.count == 0 {
+                self.first = (
+                    line,
+                    quoted(text.split(|&byte| byte == b'\n').next().unwrap_or(text)),
+                );
+            }
+            let more = memchr::memchr_iter(b'\n', text).count() as u64;
+            (self.last_line, self.count) = (line + more, self.count + 1 + more);
+        }
+    }
+}
+
 pub(crate) struct Splitter<'a> {
     pub(super) lines: Lines<'a>,
     expected: Expected,
+    style: Style,
+    skipped: Skipped,
     /// The present pattern's text that has not been read, and how it goes on.
     body: Block,
     extent: Option<Extent>,
@@ -83,15 +113,17 @@ pub(crate) struct Splitter<'a> {
     /// The next rows are written as the last pattern's are, and so are a pattern too.
     is_sequel: bool,
     last_resort: Option<(Found, Block, Option<ReadError>)>,
-    pub(in crate::format) count: usize,
+    pub count: usize,
     pub(in crate::format) rules: RuleSections,
     /// Whether any words or comments belong to no pattern.
     pub(in crate::format) has_other_text: bool,
 }
 
 impl<'a> Splitter<'a> {
-    pub fn new(text: Text<'a>, expected: Expected) -> Self {
+    pub fn new(text: Text<'a>, expected: Expected, options: &ReadOptions) -> Self {
         Self {
+            style: Style::under(options),
+            skipped: Skipped::default(),
             lines: Lines::new(text),
             expected,
             body: Block::default(),
@@ -144,6 +176,31 @@ impl<'a> Splitter<'a> {
         Ok(Some(found))
     }
 
+    /// The warning for the words that have been passed over since the last one.
+    pub fn skipped(&mut self) -> Option<Warning> {
+        let Skipped {
+            first: (line, text),
+            count,
+            ..
+        } = mem::take(&mut self.skipped);
+        (count > 0).then_some(Warning::Skipped { line, text, count })
+    }
+
+    /// Takes the `@RULE` sections that stand straight below a pattern, if they have begun to arrive.
+    pub(in crate::format) fn take_rules_below(&mut self) -> ReadResult<()> {
+        while !self.refill()?
+            && (self.rules.is_open || self.lines.has_arrived())
+            && let Some(piece) = self.lines.next()?
+        {
+            let is_words = piece.kind == Kind::Words && !piece.text.starts_with(b"@");
+            if is_words && !self.rules.is_open || !self.pass(&piece)? {
+                self.lines.unread = Some(piece);
+                break;
+            }
+        }
+        Ok(())
+    }
+
     /// Why a text that has ended had no pattern.
     pub(in crate::format) fn nothing_found(&self) -> ReadError {
         match self.has_other_text || self.rules.found().is_some() {
@@ -163,7 +220,9 @@ impl<'a> Splitter<'a> {
             _ => !is_edge,
         };
         if self.comments.text.is_empty() {
-            self.is_inline = !piece.starts_line && piece.previous == Kind::Tag(Tag::Other);
+            self.is_inline = !piece.starts_line
+                && piece.previous == Kind::Tag(Tag::Other)
+                && !piece.text.starts_with(b" ");
         }
         let is_in_rule = self.rules.take(piece.line, &piece.text)?;
         match piece.kind {
@@ -195,6 +254,7 @@ impl<'a> Splitter<'a> {
         }
         self.pass_comments();
         self.above.push(line, words);
+        self.skipped.add(line, words);
         self.prose_bytes += words.len() + 1;
         self.has_other_text = true;
         let is_rule = |word: &[u8]| word.eq_ignore_ascii_case(b"rule");
@@ -217,7 +277,9 @@ impl<'a> Splitter<'a> {
         place.is_expected |= is_board && !place.is_inline;
         let start = match first.kind {
             Kind::Brackets(start) => start,
-            Kind::Row if is_board => literal::declaration(&first.text),
+            Kind::Row if is_board && first.text.trim_ascii().get(..3).is_some_and(rle::is_word) => {
+                literal::declaration(&first.text)
+            }
             _ => 0,
         };
         place.is_assigned = first
@@ -245,12 +307,22 @@ impl<'a> Splitter<'a> {
 
     /// Takes the gathered lines for a pattern, or else for words.
     fn judge(&mut self, format: Option<Format>, place: Place) -> ReadResult<Option<Found>> {
-        let candidate = Candidate::new(&self.body, place);
+        let candidate = Candidate::new(&self.body, place, self.style);
+        let heading = candidate.heading(&self.above).filter(|_| format.is_none());
+        let has_axes = heading.is_some_and(|(_, heading)| heading != Heading::Other);
+        let format = format.or(has_axes.then_some(Format::Life106));
         let format = format.unwrap_or_else(|| candidate.format_of_rows());
-        let rank = candidate.rank(format);
-        if rank < Rank::LastResort {
+        let rank = match heading {
+            _ if has_axes => Rank::Pattern,
+            Some(_) => candidate.rank(format).max(Rank::LastResort),
+            None => candidate.rank(format),
+        };
+        if rank < Rank::LastResort || rank == Rank::LastResort && self.last_resort.is_some() {
             let words = mem::take(&mut self.body);
-            self.pass_words(words.first_line, words.text.trim_ascii_end());
+            self.pass_words(
+                words.first_line,
+                words.text.strip_suffix(b"\n").unwrap_or(&words.text),
+            );
             return Ok(None);
         }
         let found = Found {
@@ -258,16 +330,27 @@ impl<'a> Splitter<'a> {
             line: self.body.first_line,
             is_first: place.is_first && rank == Rank::Pattern,
             is_code: place.is_code,
+            is_y_first: matches!(heading, Some((_, Heading::YFirst))),
         };
-        let notation = Notation::of(format, &candidate.body);
+        let notation = Notation::of(format, &candidate.body, self.style);
         let has_top = matches!(place.kind, Kind::Header | Kind::Mark(_) | Kind::Name);
-        let above = mem::take(&mut self.above);
-        let above = above.lines().filter(|_| !has_top && !place.is_inline);
+        let above = self.above.lines().filter(|_| !has_top && !place.is_inline);
         let comments = (self.body.lines()).filter(|(_, line)| drawn_rows::is_comment(line));
         self.fault = notation.stray_in(above.chain(comments));
-        if format == Format::Life106 && !has_top && candidate.is_all_rows() {
-            (self.fault).get_or_insert_with(|| ambiguous_pairs().at(found.line));
+        match heading {
+            // The heading has been read, and not skipped.
+            Some((line, _)) if has_axes => {
+                self.skipped.count -= u64::from(line[0] != b'#').min(self.skipped.count)
+            }
+            Some((line, _)) if format == Format::Life106 || heading::fields(line).len() == 3 => {
+                self.fault = Some(no_coordinates(line).at(found.line));
+            }
+            _ if format == Format::Life106 && !has_top && candidate.could_be_a_grid() => {
+                (self.fault).get_or_insert_with(|| ambiguous_pairs().at(found.line));
+            }
+            _ => {}
         }
+        self.above = Block::default();
         let is_ended = match format {
             Format::Rle => {
                 place.is_large || self.body.text.ends_with(b"!") || found.format.is_none()
@@ -277,17 +360,21 @@ impl<'a> Splitter<'a> {
         };
         self.below = (!is_ended).then_some(Below {
             notation,
-            is_titled: !place.is_first && !has_top && !place.is_assigned && format != Format::Rle,
+            is_titled: !has_top && format != Format::Rle && candidate.is_titled(),
             is_inline: place.is_inline,
         });
         if rank == Rank::Pattern {
-            self.has_other_text |= self.last_resort.take().is_some();
+            if let Some((_, matrix, _)) = self.last_resort.take() {
+                self.skipped.last_line = 0;
+                self.skipped.add(matrix.first_line, &matrix.text);
+                self.has_other_text = true;
+            }
             self.prose_bytes = 0;
             return Ok(Some(found));
         }
         self.search_below()?;
         let pattern = (found, mem::take(&mut self.body), self.fault.take());
-        self.last_resort.get_or_insert(pattern);
+        self.last_resort = Some(pattern);
         self.prose_bytes += 1;
         Ok(None)
     }
@@ -310,12 +397,12 @@ impl<'a> Splitter<'a> {
             }
             Kind::Runs if !is_dblife => (Extent::Runs { has_header: false }, Some(Format::Rle)),
             Kind::Brackets(_) => {
-                let start = match line {
-                    b"{" => [line, &self.peek()?].concat(),
-                    _ => line.into(),
-                };
+                // What the brackets hold may start on the next line.
+                let is_open = line.iter().all(|byte| literal::OPENING.contains(byte));
+                let next = if is_open { self.peek()? } else { Vec::new() };
+                let start = [line, &next].concat();
                 let is_object = literal::is_object(&start);
-                if line == b"{" && !is_object && !literal::opens_with_a_cell(&start) {
+                if is_open && !is_object && !literal::opens_with_a_cell(&start) {
                     return Ok(None);
                 }
                 let format = if is_object {
@@ -390,7 +477,7 @@ impl<'a> Splitter<'a> {
         };
         let (mut has_gap, mut words) = (false, None);
         while let Some(piece) = self.lines.next()? {
-            has_gap |= piece.previous == Kind::Blank;
+            has_gap |= piece.previous == Kind::Blank && words.is_none();
             let has_cells = below.notation.could_be_in(&piece.text);
             let is_row = piece.kind == Kind::Row && piece.starts_line;
             let is_over = match piece.kind {
@@ -399,7 +486,10 @@ impl<'a> Splitter<'a> {
                 Kind::Header | Kind::Mark(_) | Kind::Name => true,
                 _ if starts_another_file(&self.comments) => true,
                 _ if has_cells => has_gap && below.is_titled,
-                _ => has_gap || !is_row,
+                // A footnote such as `[1]`, or a word such as `boo`, starts no pattern.
+                Kind::Brackets(_) => !literal::is_one_list(&piece.text),
+                Kind::Runs => is_only_rle(&piece.text),
+                _ => has_gap || piece.previous == Kind::Blank || !is_row,
             };
             if is_over {
                 self.is_sequel = has_cells && is_row;
@@ -453,6 +543,14 @@ impl Read for Splitter<'_> {
         self.body.text.drain(..count);
         Ok(count)
     }
+}
+
+fn no_coordinates(heading: &[u8]) -> ReadError {
+    let message = format!(
+        "the table under {} is no pattern: coordinates are two columns, headed x and y or not at all\n  If that line is a title, remove it.",
+        quoted(heading)
+    );
+    ReadError::new(ReadErrorKind::Ambiguous, message)
 }
 
 fn ambiguous_pairs() -> ReadError {

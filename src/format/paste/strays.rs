@@ -25,7 +25,7 @@ pub(super) struct Notation {
 
 impl Notation {
     /// That of a pattern with these lines, which are not its comments.
-    pub fn of(format: Format, rows: &[&[u8]]) -> Self {
+    pub fn of(format: Format, rows: &[&[u8]], style: Style) -> Self {
         let mut notation = Self {
             has_runs: matches!(
                 format,
@@ -35,10 +35,11 @@ impl Notation {
                 format,
                 Format::Life105 | Format::Life106 | Format::Macrocell
             ),
+            style,
             ..Self::default()
         };
         if format == Format::Matrix {
-            (notation.style, notation.letters) = (Style::spaced(), b"01".into());
+            notation.letters = notation.digits().collect();
             let text = rows.join(&b'\n');
             notation.width = tokens(literal::first_row(&text)).count();
         } else if matches!(format, Format::Plaintext | Format::Life105 | Format::DbLife) {
@@ -47,21 +48,39 @@ impl Notation {
         notation
     }
 
+    fn digits(&self) -> impl Iterator<Item = u8> + use<> {
+        b'0'..=b'1' + self.style.extra_states.min(8)
+    }
+
     fn measure(&mut self, rows: &[&[u8]]) {
-        self.style = Style::of(rows).unwrap_or_default();
+        self.style = self.style.of(rows).unwrap_or_default();
         let is_used = |letter: &&u8| rows.iter().any(|row| row.contains(letter));
         self.letters = LIVE.iter().filter(is_used).copied().collect();
         if self.letters.is_empty() {
             self.letters = LIVE.into();
         }
         self.letters.extend(DEAD.iter().filter(is_used));
-        self.letters
-            .push(if self.style.has_digits { b'0' } else { b'.' });
+        match self.style.has_digits {
+            true => self.letters.extend(self.digits()),
+            false => self.letters.push(b'.'),
+        }
         let widths = rows.iter().map(|row| self.style.fields(row).count());
-        self.width = match self.style.is_drawing() && !drawn_rows::is_spelled_out(rows) {
-            false if !self.style.empty_is_dead => widths.filter(|&it| it > 0).min().unwrap_or(1),
-            _ => 1,
+        // Where dead cells may be left out, one live cell can be a whole row.
+        let is_ragged = match self.style.is_drawing() {
+            true => !drawn_rows::is_spelled_out(rows),
+            false => {
+                self.style.empty_is_dead
+                    || rows
+                        .iter()
+                        .copied()
+                        .flatten()
+                        .all(|byte| b"XxOo*#,;|\t ".contains(byte))
+            }
         };
+        self.width = widths
+            .filter(|&width| width > 0 && !is_ragged)
+            .min()
+            .unwrap_or(1);
     }
 
     /// The error for the first of these numbered lines that could hold cells.

@@ -32,7 +32,7 @@ pub(crate) fn entries<'a>(
         Ok((start, zip)) if archive::is_zip(&start) => {
             return Box::new([options.read(zip).map(entry)].into_iter());
         }
-        Ok((_, bytes)) => Splitter::new(Text::new(bytes, 1), Expected::Stream),
+        Ok((_, bytes)) => Splitter::new(Text::new(bytes, 1), Expected::Stream, &options),
     };
     splitter.lines.is_name = is_name;
     let mut has_ended = false;

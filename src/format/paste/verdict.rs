@@ -1,6 +1,12 @@
 //! What some lines that belong together are: their format, and whether they are a pattern at all.
 
-use super::{block::Block, drawn_rows, lines::Kind, literal};
+use super::{
+    block::Block,
+    drawn_rows::{self, Style},
+    heading::{Heading, heading},
+    lines::Kind,
+    literal,
+};
 use crate::format::{
     Format,
     codecs::{dblife, life, rle},
@@ -43,10 +49,17 @@ pub(super) struct Candidate<'a> {
     comments: Vec<&'a [u8]>,
     pub body: Vec<&'a [u8]>,
     place: Place,
+    style: Style,
+    has_blank_lines: bool,
 }
 
 impl<'a> Candidate<'a> {
-    pub fn new(lines: &'a Block, place: Place) -> Self {
+    pub fn new(lines: &'a Block, place: Place, style: Style) -> Self {
+        let has_blank_lines = lines
+            .text
+            .trim_ascii()
+            .split(|&byte| byte == b'\n')
+            .any(drawn_rows::is_blank);
         let lines = lines
             .lines()
             .map(|(_, line)| line)
@@ -56,6 +69,8 @@ impl<'a> Candidate<'a> {
             comments,
             body,
             place,
+            style,
+            has_blank_lines,
         }
     }
 
@@ -77,14 +92,16 @@ impl<'a> Candidate<'a> {
     /// The format of rows that no first line names.
     pub fn format_of_rows(&self) -> Format {
         let has_bang = self.comments.iter().any(|line| line.starts_with(b"!"));
+        // A grid of two columns is told by its quotes or decimals, if it has any.
+        let is_plain = |line: &&[u8]| !line.iter().any(|byte| b"\".eE".contains(byte));
         // A later line that is no pair is then a fault in the list.
         let is_pair_list = self.body.iter().find_map(|line| match life::pair(line) {
             None => Some(false),
-            Some(_) => drawn_rows::row(line).is_none().then_some(true),
+            Some(_) => (!drawn_rows::is_row(line)).then_some(true),
         });
         if has_bang && dblife::is_recognised(&self.body) {
             Format::DbLife
-        } else if !has_bang && is_pair_list.unwrap_or(!self.body.is_empty()) {
+        } else if !has_bang && is_pair_list.unwrap_or(self.body.first().is_some_and(is_plain)) {
             Format::Life106
         } else if self.comments.iter().any(|line| life::is_105_line(line)) {
             Format::Life105
@@ -93,16 +110,49 @@ impl<'a> Candidate<'a> {
         }
     }
 
-    /// Whether every line is as much a row of a grid as a pair.
-    pub fn is_all_rows(&self) -> bool {
-        self.body.iter().all(|line| drawn_rows::row(line).is_some())
+    /// What the words just above a table, or its comments, say of its columns.
+    pub fn heading(&self, above: &'a Block) -> Option<(&'a [u8], Heading)> {
+        let row = self
+            .body
+            .first()
+            .filter(|row| row.iter().any(u8::is_ascii_digit))?;
+        let comments = self
+            .comments
+            .iter()
+            .copied()
+            .filter(|line| line.starts_with(b"#"));
+        let mut lines = comments.chain(above.lines().last().map(|(_, line)| line));
+        lines
+            .find_map(|line| Some((line, heading(line, row)?)))
+            .or_else(|| {
+                // Further up, it may be no heading of this table.
+                let mut lines = above.lines().map(|(_, line)| line);
+                let found = lines.find(|line| heading(line, row) == Some(Heading::YFirst));
+                found.map(|line| (line, Heading::Other))
+            })
+    }
+
+    /// Whether it has a title, and a blank line would plainly end it.
+    pub fn is_titled(&self) -> bool {
+        let is_drawn_row = |line: &&[u8]| line.iter().all(|byte| b".Oo*".contains(byte));
+        let is_compact = match &self.body[..] {
+            [line] => is_drawn_row(line) || line.starts_with(b"[["),
+            rows => !self.has_blank_lines || rows.iter().all(is_drawn_row),
+        };
+        !self.place.is_first && !self.place.is_assigned && is_compact
+    }
+
+    /// Whether pairs are as much the rows of a grid, and Xlife's `#R` does not say otherwise.
+    pub fn could_be_a_grid(&self) -> bool {
+        self.body.iter().all(|line| drawn_rows::is_row(line))
+            && !self.comments.contains(&&b"#R"[..])
     }
 
     fn rank_of_rows(&self, format: Format) -> Rank {
         let is_declared =
             self.comments.iter().any(|line| line.starts_with(b"!")) || format == Format::Life105;
         let (lines, rows): (Vec<&[u8]>, Vec<_>) = (self.body.iter())
-            .filter_map(|&line| Some((line, drawn_rows::row(line)?)))
+            .filter_map(|&line| Some((line, self.style.row(line)?)))
             .unzip();
         let pairs = self.body.iter().filter_map(|line| life::pair(line)).count();
         let holds = |line: &[u8], bytes: &[u8]| line.iter().any(|byte| bytes.contains(byte));
@@ -110,8 +160,8 @@ impl<'a> Candidate<'a> {
             ([row], [line]) => row.len() >= 3 && holds(line, b"O,;\t"),
             ([_, _, ..], body) => {
                 rows.iter().any(|row| row.len() > 1)
-                    && (rows.iter().any(|row| row.contains(&false))
-                        || body.iter().all(|line| holds(line, b"O1")))
+                    && (rows.iter().any(|row| row.contains(&0))
+                        || body.iter().all(|line| holds(line, b"O123456789")))
             }
             _ => false,
         };
@@ -119,16 +169,25 @@ impl<'a> Candidate<'a> {
         let letters = [&b"Oo"[..], b"*", b"Xx", b"#"].into_iter();
         let letters = letters.filter(|letters| lines.iter().any(|line| holds(line, letters)));
         let is_alone = self.place.is_first && self.place.is_last;
-        let is_pattern = rows.iter().flatten().any(|&is_live| is_live)
+        let is_pattern = rows.iter().flatten().any(|&state| state > 0)
             && (is_grid && letters.count() < 2 || is_declared || self.place.is_code)
             || pairs > 1
             || is_alone && rows.len() + pairs > 0
             || self.place.is_first && is_declared
             || format == Format::DbLife;
-        if is_pattern {
-            Rank::Pattern
-        } else {
-            Rank::Doubtful
+        // Its reader will say that the rule lacks some of these states.
+        let any_states = Style::with_extra_states(u8::MAX - 1);
+        let is_numbers = |line: &&[u8]| any_states.row(line).is_some_and(|row| row.len() > 2);
+        match is_pattern {
+            true => Rank::Pattern,
+            false
+                if rows.len() < self.body.len()
+                    && self.body.len() > 1
+                    && self.body.iter().all(is_numbers) =>
+            {
+                Rank::LastResort
+            }
+            false => Rank::Doubtful,
         }
     }
 
@@ -177,7 +236,11 @@ impl<'a> Candidate<'a> {
             _ if has_rows && !self.place.is_assigned && (self.place.is_first || holds(b"1")) => {
                 Rank::Pattern
             }
-            _ if has_rows || self.place.is_first && !text.starts_with(b"(") => Rank::LastResort,
+            _ if has_rows
+                || self.place.is_first && self.place.is_last && !text.starts_with(b"(") =>
+            {
+                Rank::LastResort
+            }
             _ => Rank::Doubtful,
         }
     }

@@ -14,7 +14,7 @@ use sparselife::{
 };
 
 use super::room::Room;
-use crate::cli::exit::Usage;
+use crate::cli::exit::{self, Usage};
 
 /// The most text that is read: room for the largest matrix that `--infinite` prints.
 const MAX_TEXT_BYTES: u64 = 256 << 20;
@@ -65,23 +65,33 @@ fn parse(text: &[u8], room: Room) -> anyhow::Result<Matrix> {
         #[serde(borrow)]
         board: &'a serde_json::value::RawValue,
     }
-    let wrapped = text
+    // Old editors end a file with Ctrl-Z.
+    let end = text
+        .iter()
+        .rposition(|byte| *byte != 0x1a && !byte.is_ascii_whitespace());
+    let json = &text[..end.map_or(0, |end| end + 1)];
+    let wrapped = json
         .trim_ascii_start()
         .starts_with(b"{")
-        .then(|| serde_json::from_slice(text));
+        .then(|| serde_json::from_slice(json));
     let text = match wrapped {
         Some(Ok(Wrapped { board })) => board.get().as_bytes(),
         _ => text,
     };
-    match Board::parse_within(text, room.bytes()) {
+    match Board::parse_with_warning(text, room.bytes()) {
         Err(Error::OutOfMemory) => Err(Room::exhausted().into()),
         Err(Error::Empty) => {
             let list = text.rsplit(|byte| b"=:".contains(byte)).next();
+            let list = list.and_then(|list| list.split(|&byte| byte == 0x1a).next());
             let list = list.unwrap_or(text).trim_ascii();
             let list = list.strip_suffix(b";").unwrap_or(list);
             let rows = serde_json::from_slice::<Vec<[u8; 0]>>(list).or(Err(Error::Empty))?;
             Ok(Matrix::Empty(rows.len()))
         }
-        board => Ok(Matrix::Cells(board?)),
+        parsed => {
+            let (board, warning) = parsed?;
+            warning.into_iter().for_each(exit::warn);
+            Ok(Matrix::Cells(board))
+        }
     }
 }

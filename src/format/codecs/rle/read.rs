@@ -3,7 +3,7 @@
 use memchr::{memchr, memrchr};
 
 use super::{
-    header::{Header, starts_header},
+    header::{Header, is_word, starts_header},
     parallel,
     preamble::{self, Preamble},
 };
@@ -170,6 +170,7 @@ fn read_data(
             }
             (b'B'..=b'X' | b'p'..=b'z', Dialect::Unmarked) => return Ok(Stop::AtState),
             (b'p'..=b'z', _) if next != b'A' && !is_at_next_header(text)? => {
+                refuse_a_word(text)?;
                 runs.read(&mut &b"o"[..], alphabet)?;
                 text.consume(1);
             }
@@ -210,6 +211,7 @@ fn read_states(
             (_, None) => return Ok(Stop::Unended),
             // A line may be wrapped after a prefix. Without its letter, a prefix is a live cell.
             (_, Some(&prefix @ b'p'..=b'z')) => {
+                refuse_a_word(text)?;
                 text.consume(1);
                 let next = text.skip_space()?;
                 match next.filter(|next| matches!(next, b'A'..=b'X') && prefix != b'z') {
@@ -228,6 +230,25 @@ fn read_states(
         if let Some(state) = new_state {
             metadata.rule.note_state(state, Some(text.line_number()));
         }
+    }
+}
+
+/// `p` to `z` are live cells, so a remark such as `top row` would add to the pattern. A last line that
+/// is drawn in one of them, or in `x` and `y`, is no word.
+fn refuse_a_word(text: &mut Text<'_>) -> ReadResult<()> {
+    let is_drawn = |word: &[u8]| {
+        let is_made_of = |live: &[u8]| {
+            word.iter()
+                .all(|it| b"b!".contains(it) || live.contains(it))
+        };
+        word.ends_with(b"!") && (is_made_of(b"oxyz") || word.iter().any(|&it| is_made_of(&[it])))
+    };
+    match text.word()?.filter(|word| is_word(word) && !is_drawn(word)) {
+        Some(word) => Err(ReadError::expected(
+            "RLE data, and no words before the final '!'",
+            word,
+        )),
+        None => Ok(()),
     }
 }
 

@@ -119,6 +119,14 @@ impl StateReader {
         }
     }
 
+    /// Takes one cell.
+    pub fn push(&mut self, state: u8) -> ReadResult<()> {
+        if state > 1 {
+            self.add_planes_for(state)?;
+        }
+        self.append(state, 1)
+    }
+
     #[cold]
     fn add_planes_for(&mut self, state: u8) -> ReadResult<()> {
         while self.planes.len() <= (state - 1).ilog2() as usize {
@@ -182,7 +190,7 @@ impl StateReader {
         }
     }
 
-    fn move_down(&mut self, rows: u64) -> ReadResult<()> {
+    pub fn move_down(&mut self, rows: u64) -> ReadResult<()> {
         self.store_words()?;
         self.occupied.move_down(rows)?;
         Ok((self.planes.iter_mut()).try_for_each(|plane| plane.move_down(rows))?)

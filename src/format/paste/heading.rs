@@ -1,0 +1,69 @@
+//! The line above a table of two columns, which says whether they are coordinates, and in which order.
+
+use super::drawn_rows::separator;
+use crate::format::input::text::words;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Heading {
+    XFirst,
+    YFirst,
+    /// The columns hold something else, as under `year,count`.
+    Other,
+}
+
+/// What a line says of the table that starts with `row`. A title says nothing.
+pub(super) fn heading(line: &[u8], row: &[u8]) -> Option<Heading> {
+    let (is_comment, line) = match line {
+        [b'#', b'A'..=b'W', b' ', ..] => return None,
+        [b'#', line @ ..] => (true, line.trim_ascii()),
+        _ => (false, line),
+    };
+    let names = fields(line);
+    let is_over_columns = names.len() == fields(row).len();
+    let axes = axes(line);
+    if axes.is_some() && is_over_columns {
+        // A third column would be taken for a grid's.
+        return if names.len() == 2 {
+            axes
+        } else {
+            Some(Heading::Other)
+        };
+    } else if axes == Some(Heading::YFirst) && !is_comment && fields(row).len() == 2 {
+        return Some(Heading::Other);
+    }
+    let [first, second] = names[..] else {
+        return None;
+    };
+    // Two words may be a title, such as `A glider`, `Generation 0` or `# saved today`.
+    let is_title = match separator(line) {
+        Some(b' ') => {
+            is_comment
+                || first[0].is_ascii_uppercase() && second[0].is_ascii_lowercase()
+                || second[0].is_ascii_digit()
+                || line.ends_with(b":")
+        }
+        other => other != separator(row) || is_comment && words(line).count() > 1,
+    };
+    (is_over_columns && !is_title).then_some(Heading::Other)
+}
+
+pub(super) fn fields(line: &[u8]) -> Vec<&[u8]> {
+    let separator = separator(line);
+    let fields = line.split(|&byte| Some(byte) == separator);
+    fields
+        .filter(|field| field.iter().any(u8::is_ascii_alphanumeric))
+        .collect()
+}
+
+/// The order in which a line names the two axes, if it does so without giving them values.
+fn axes(line: &[u8]) -> Option<Heading> {
+    let line = line.to_ascii_lowercase();
+    let words = line.split(|byte| !byte.is_ascii_alphabetic());
+    let is_axis = |word: &&[u8]| matches!(*word, b"x" | b"y" | b"row" | b"col" | b"column");
+    match words.filter(is_axis).collect::<Vec<_>>()[..] {
+        _ if line.contains(&b'=') => None,
+        [b"x", b"y"] | [b"col" | b"column", b"row"] => Some(Heading::XFirst),
+        [b"y", b"x"] | [b"row", b"col" | b"column"] => Some(Heading::YFirst),
+        _ => None,
+    }
+}
