@@ -5,8 +5,7 @@
 use sparselife::board::Board;
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
-    match text.parse::<Board>() {
-        Ok(board) if board.width() * board.height() > 10_000 => {}
+    match Board::parse_within(text.as_bytes(), 1 << 16) {
         Ok(board) => assert_eq!(board.to_string().parse(), Ok(board)),
         Err(error) => assert!(!error.to_string().contains(['\x1b', '\r', '\n'])),
     }
