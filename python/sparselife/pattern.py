@@ -204,20 +204,20 @@ class Pattern:
         If History's marks were dropped in reading, a `PatternWarning` says so. But a pattern that
         has only been advanced gets them back when it is saved over the file that it came from.
         """
-        _native.save(self._with_marks_of(path) or self._native, path, format)
+        _native.save(self._with_marks_of(path)._native, path, format)
 
-    def _with_marks_of(self, path: Path) -> _native.Pattern | None:
+    def _with_marks_of(self, path: Path) -> Pattern:
         """The pattern with its marks, if they are in this file and it leads to the same cells."""
         source = self._native.marks_left_in()
-        if not (source and os.path.isfile(source) and os.path.isfile(path)):
-            return None
+        if not (source and all(map(os.path.isfile, (source, path)))):
+            return self
         if not os.path.samefile(source, path):
-            return None
+            return self
         marked = wrap(_native.load(path, (None, 1, [], True)))
         if marked.rule.states == 2 or marked.generation > self.generation:
-            return None
+            return self
         later = marked.advance(self.generation - marked.generation)
-        return self._native.with_marks_of(later._native)
+        return wrap(self._native.with_marks_of(later._native) or self._native)
 
     def advance(
         self,
@@ -431,7 +431,12 @@ class Pattern:
 
     def __reduce__(self) -> tuple[Any, ...]:
         macrocell = _native.write(self._native, "mc", True)
-        return _unpickle, (macrocell, self.rule, *self._native.notes())
+        return _unpickle, (
+            macrocell,
+            self.rule,
+            *self._native.notes(),
+            self._native.marks_left_in(),
+        )
 
     def __str__(self) -> str:
         """RLE, or macrocell for a pattern too large for that."""
@@ -501,7 +506,13 @@ def _framing(
 
 # Stored pickles name this function and its arguments.
 def _unpickle(
-    macrocell: str, rule: Rule, name: str | None, author: str | None, comments: list[str]
+    macrocell: str,
+    rule: Rule,
+    name: str | None,
+    author: str | None,
+    comments: list[str],
+    marks_left_in: str | None = None,
 ) -> Pattern:
     pattern = Pattern(macrocell.encode(), rule=rule, keep_states=True)
+    pattern = wrap(pattern._native.with_marks_left_in(marks_left_in))
     return pattern.replace(name=name, author=author, comments=comments)

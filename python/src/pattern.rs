@@ -3,7 +3,7 @@
 use std::{
     ffi::OsStr,
     hash::{BuildHasher, BuildHasherDefault, DefaultHasher},
-    path::Path,
+    path::{Path, PathBuf},
 };
 
 use pyo3::{prelude::*, types::PyByteArray};
@@ -241,6 +241,10 @@ impl Pattern {
 
     fn marks_left_in(&self) -> Option<&OsStr> {
         self.0.marks_left_in().map(Path::as_os_str)
+    }
+
+    fn with_marks_left_in(&self, file: Option<PathBuf>) -> Self {
+        Self(self.0.clone().with_marks_left_in(file.as_deref()))
     }
 
     fn with_marks_of(&self, py: Python<'_>, marked: &Self) -> Result<Option<Self>> {

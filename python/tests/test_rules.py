@@ -59,6 +59,7 @@ def test_any_other_save_that_drops_marks_warns(tmp_path):
     for save in [
         lambda: later.save(tmp_path / "other.rle"),
         later.to_text,
+        pickle.loads(pickle.dumps(later)).to_text,
         (sl.Pattern("block") | later).to_text,
         lambda: later.shift(1, 0).save(path),
     ]:
