@@ -28,7 +28,7 @@ pub struct Link {
     editor: Editor,
     /// For each command that has yet to be answered: its reply, and whether it may edit the cells.
     pending: VecDeque<(Receiver<Reply>, bool)>,
-    /// When the editor was last given a command while it had none.
+    /// When the editor last started afresh: with a command while it had none, or with a stop.
     busy_since: Instant,
     has_news: bool,
 }
@@ -49,8 +49,8 @@ impl Link {
     }
 
     pub fn send(&mut self, command: Command) {
-        use Command::{Draw, Paste, Place, Redo, Undo};
-        if !self.is_busy() {
+        use Command::{Draw, Paste, Place, Redo, Stop, Undo};
+        if !self.is_busy() || matches!(command, Stop) {
             self.busy_since = Instant::now();
         }
         let (sender, reply) = mpsc::channel();
