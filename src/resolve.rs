@@ -58,7 +58,7 @@ impl From<Loaded> for Resolved {
 /// | An apgcode, alone or as in a Catagolue link | `xq4_153`, `xq4_153/b3s23` |
 /// | A [built-in](Pattern::builtin) name | `gosper-gun`, `Kok's galaxy` |
 /// | The text of a file | `bo$2bo$3o!` |
-/// | The name of a file in the [library](crate::library) | `primer`, `primer.rle` |
+/// | The name of a file in the [library](crate::library) | `breeder`, `breeder.lif` |
 ///
 /// ```
 /// use sparselife::{format::ReadOptions, resolve};

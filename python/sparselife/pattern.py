@@ -40,10 +40,11 @@ class Bounds(NamedTuple):
 class Pattern:
     """Cells on the plane, with their rule and generation. It never changes.
 
-    `source` is a built-in name, an apgcode, `soup:SEED`, a path, an open file, or a file's text or
-    bytes, in any format. `rule` replaces its rule, and `index` picks one of several patterns,
-    from 1. `rule_dirs` is as for `Rule`. A file under History or Super is read under the plain
-    rule, unless `keep_states` is set or `rule` is such a rule.
+    `source` is a name such as `"long boat"`, an apgcode, `soup:SEED`, `"random"` (whose `name` then
+    gives the soup), a path, an open file, or a file's text or bytes, in any format. `rule` replaces
+    its rule, and `index` picks one of several patterns, from 1. `rule_dirs` is as for `Rule`. A
+    file under History or Super is read under the plain rule, unless `keep_states` is set or `rule`
+    is such a rule.
 
     >>> glider = Pattern("bo$2bo$3o!")
     >>> glider.advance(4) == glider.shift(1, 1)
@@ -455,7 +456,7 @@ Source = Pattern | Path | bytes | IO[str] | IO[bytes]
 
 
 def pattern_names() -> list[str]:
-    """The names of the built-in patterns.
+    """The names of the classic patterns. `Pattern` also takes any name that a report gives.
 
     >>> "gosper-gun" in pattern_names()
     True

@@ -60,6 +60,17 @@ def test_a_census_counts_what_each_soup_leaves():
     assert json.loads(json.dumps(dataclasses.asdict(census)))["soups"] == 12
 
 
+def test_each_name_in_a_census_is_a_pattern():
+    for row in sl.census("demo", 50):
+        if row.name:
+            assert sl.analyze(row.name).apgcode == row.apgcode
+
+
+def test_a_random_soup_is_named_so_that_it_can_be_had_again():
+    soup = sl.Pattern("random")
+    assert sl.Pattern(soup.name) == soup != sl.Pattern("random")
+
+
 def test_a_census_goes_on_from_its_checkpoint(tmp_path):
     path = tmp_path / "census.json"
     sl.census("demo", 30, checkpoint=path)

@@ -115,9 +115,9 @@ fn random_is_a_new_soup_that_can_be_had_again() {
 #[ignore = "needs an installed Golly"]
 fn gollys_collection_is_in_the_library() {
     let entries = entries();
-    let primer = entries.iter().find(|it| it.name() == "primer").unwrap();
-    assert!(primer.kind().starts_with("Life/"));
-    assert_eq!(resolved("Primer.rle"), primer.load().unwrap());
+    let breeder = entries.iter().find(|it| it.name() == "breeder").unwrap();
+    assert!(breeder.kind().starts_with("Life/"));
+    assert_eq!(resolved("Breeder.lif"), breeder.load().unwrap());
     assert!(entries.iter().filter(|it| it.path().is_some()).count() > 300);
 }
 
