@@ -12,6 +12,9 @@ import { about, choices, choose, onRefresh, server, status } from "./state.js";
 
 const HISTORY_STATES = ["live", "once live", "marked live", "marked dead", "live at start", "wall"];
 
+/** The paces that the slider stops at: each of the slow ones, and then fewer and fewer. */
+const STOPS = [...PACES.keys()].filter((at) => PACES[at].step_log2 % (PACES[at].step_log2 > 20 ? 10 : PACES[at].step_log2 > 10 ? 2 : 1) === 0);
+
 const buttons = [...document.querySelectorAll("button")].flatMap((button) =>
   button.dataset.action ? [{ button, action: ACTIONS[button.dataset.action] }] : [],
 );
@@ -32,8 +35,8 @@ export function startBars() {
       return action.run();
     };
   }
-  speed.max = String(PACES.length - 1);
-  speed.oninput = () => setPace(speed.valueAsNumber);
+  speed.max = String(STOPS.length - 1);
+  speed.oninput = () => setPace(STOPS[speed.valueAsNumber]);
   pen.onchange = () => choose({ pen: Number(pen.value), tool: "draw" });
   document.onkeydown = onKey;
   onRefresh(showControls);
@@ -81,7 +84,7 @@ function showControls() {
   }
   const { per_second, step_log2 } = status.pace;
   const pace = step_log2 === 0 ? `${per_second} gen/s` : `step ${step_log2 < 13 ? 2 ** step_log2 : `2^${step_log2}`}`;
-  update(speed, { value: String(paceIndex()), ariaValueText: pace });
+  update(speed, { value: String(STOPS.findLastIndex((stop) => stop <= paceIndex())), ariaValueText: pace });
   update(byId("speed-name"), { textContent: pace });
 
   const states = about.colours.length;
@@ -119,7 +122,7 @@ function showStatus() {
   fact("generation", brief(status.generation, 40), grouped(status.generation));
   fact("population", brief(status.population), grouped(status.population));
   const { x, y } = pointer.cell ?? camera.middle();
-  fact("cursor", `${brief(x)}; ${brief(y)}`, `x = ${x}, y = ${y}`);
+  fact("cursor", `x ${brief(x)}\u2002y ${brief(y)}`, `x = ${x}, y = ${y}`);
   fact("zoom", camera.describe());
   fact("rule-name", about.rule, status.engine ? `${about.rule}, on the ${status.engine} engine` : about.rule);
   const isHeading = status.target !== null && !status.playing;

@@ -62,9 +62,7 @@ export async function copy() {
 
 /** Nothing is cleared unless the clipboard has it. */
 export async function cut() {
-  const isLifted = Boolean(status.floating?.cut);
   await Promise.all([command("stop"), copy()]);
-  if (isLifted) await command("deselect");
   await command("clear");
 }
 

@@ -135,6 +135,8 @@ pub struct Input {
     pub format: Option<Format>,
     /// What the file holds and the pattern does not.
     pub omissions: Vec<Warning>,
+    /// Whether the file holds other patterns too, or may.
+    pub has_others: bool,
 }
 
 impl Input {
@@ -231,7 +233,9 @@ impl InputFlags {
         if let Some(soup) = &resolved.soup {
             exit::note(format_args!("{name} is {soup}"));
         }
+        let is_more = |it: &Warning| matches!(it, Warning::MorePatterns { .. });
         let mut input = Input {
+            has_others: self.index.is_some() || resolved.warnings.iter().any(is_more),
             pattern: resolved.pattern,
             format: resolved.format,
             omissions: resolved.omissions,

@@ -59,7 +59,7 @@ pub enum Command {
     SelectAll,
     /// Lets go of what is floating, or else selects nothing.
     Deselect,
-    /// Lets go of what is floating, or else empties the selection.
+    /// Lets go of a floating paste, or else empties the selection.
     Clear,
     /// Empties all but the selection.
     Crop,

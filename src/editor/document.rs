@@ -164,7 +164,8 @@ impl Document {
             GoTo(generation) => self.go_to(generation, means)?,
             Reset => self.go_to(self.start().clone(), means)?,
             StartHere => self.edit(Change::StartHere, means)?,
-            Undo | Deselect | Clear if self.floating.is_some() => self.floating = None,
+            Undo | Deselect if self.floating.is_some() => self.floating = None,
+            Clear if self.floating().is_some_and(|it| it.cut().is_none()) => self.floating = None,
             Undo => self.undo(means)?,
             Redo => self.visit(self.history.after_redo(), means)?,
             Draw {
@@ -177,7 +178,10 @@ impl Document {
             Select(region) => self.select(Some(region)),
             SelectAll => self.select(self.drawing.bounds.clone()),
             Deselect => self.select(None),
-            Clear => self.edit(Change::Clear(self.selected()?), means)?,
+            Clear => {
+                self.edit(Change::Clear(self.selected()?), means)?;
+                self.floating = None;
+            }
             Crop => self.edit(Change::Crop(self.selected()?), means)?,
             Fill { density, seed } => {
                 self.edit(Change::Fill(self.selected()?, density, seed), means)?
@@ -367,17 +371,16 @@ impl Document {
         let (own, pasted) = (self.pattern().rule().clone(), pattern.rule().clone());
         let placement = Placement::of_paste(pattern.clone(), at)?;
         // Text that names no rule is read as Life, so that is never taken to be a wish.
-        let is_fit = |rule: &Rule| {
-            rule.clone().unbounded().to_string() == own.clone().unbounded().to_string()
-        };
-        let note = if pasted == Rule::LIFE || is_fit(&pasted) {
-            states::loss(&own, &pattern)
-        } else if self.pattern().is_empty() {
+        let is_alike =
+            pasted == Rule::LIFE || states::plain_name(&pasted) == states::plain_name(&own);
+        let loss = states::loss(&own, &pattern);
+        let adds_marks = loss.is_some() && states::has_marks(&pasted) && pasted.two_state() == own;
+        let note = if adds_marks || (!is_alike && self.pattern().is_empty()) {
             self.edit(Change::Rule(pasted.clone()), means)?;
             Some(format!("the rule is now {pasted}, as in the paste"))
         } else {
-            let differs = || format!("this was made for {pasted}, and will run under {own}");
-            states::loss(&own, &pattern).or_else(|| Some(differs()))
+            let differs = format!("this was made for {pasted}, and will run under {own}");
+            loss.or(Some(differs).filter(|_| !is_alike))
         };
         self.float(placement, means)?;
         Ok(note)

@@ -13,7 +13,7 @@ use super::{
 use crate::{
     base::geometry::Bounds,
     engine::Options,
-    pattern::{Cells, MAX_LEVEL, Pattern, StateTree},
+    pattern::{Cells, MAX_LEVEL, Pattern, StateBlock, StateTree},
     universe::Universe,
 };
 
@@ -117,8 +117,9 @@ pub struct Drawing {
     /// The generation that was shown before this one.
     earlier: Option<Pattern>,
     activity: OnceLock<Box<Self>>,
-    /// The cells with their states, unless the pattern holds them in a form that can be drawn.
-    with_states: OnceLock<StateTree>,
+    /// The cells with their states, in whichever form the pattern has its planes.
+    state_blocks: OnceLock<Option<Vec<StateBlock>>>,
+    state_tree: OnceLock<StateTree>,
     /// For each level from the leaves up, and each node.
     tallies: OnceLock<Vec<Vec<Tally>>>,
 }
@@ -132,7 +133,8 @@ impl Drawing {
             pattern,
             earlier: None,
             activity: OnceLock::new(),
-            with_states: OnceLock::new(),
+            state_blocks: OnceLock::new(),
+            state_tree: OnceLock::new(),
             tallies: OnceLock::new(),
         }
     }
@@ -161,6 +163,17 @@ impl Drawing {
                 Pattern::new().with_cells(changed.unwrap_or_default()),
             ))
         })
+    }
+
+    /// None are needed for two states, and a plane that is a quadtree may be too large to give any.
+    fn block_states(&self) -> Option<&[StateBlock]> {
+        let states = self
+            .state_blocks
+            .get_or_init(|| match self.pattern.rule().states() {
+                2 => Some(Vec::new()),
+                _ => self.pattern.states().blocks().map(Iterator::collect).ok(),
+            });
+        states.as_deref()
     }
 
     /// The pixels of a window that [is drawable](Window::is_drawable).
@@ -192,15 +205,22 @@ impl Drawing {
         let painter = Painter::new(level, has_states, has_marks(self.pattern.rule()));
         match (self.pattern.occupied(), near) {
             _ if layer.pixels.is_empty() => {}
-            (Cells::Blocks(blocks), [Some(x), Some(y)]) if !has_states && level < i64::BITS => {
-                painter.blocks(blocks.as_slice(), [x, y], &mut layer)
+            (Cells::Blocks(blocks), [Some(x), Some(y)])
+                if level < i64::BITS && self.block_states().is_some() =>
+            {
+                painter.blocks(
+                    blocks.as_slice(),
+                    self.block_states().unwrap_or_default(),
+                    [x, y],
+                    &mut layer,
+                )
             }
             (Cells::Tree(tree), _) if !has_states => {
                 painter.tree(tree, None, &corner, &self.tallies, &mut layer)
             }
             _ => {
                 let states = self
-                    .with_states
+                    .state_tree
                     .get_or_init(|| self.pattern.states().to_tree());
                 let squares = Some(&states.squares[..]);
                 painter.tree(&states.tree, squares, &corner, &self.tallies, &mut layer)

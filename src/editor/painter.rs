@@ -9,7 +9,7 @@ use num_bigint::BigInt;
 
 use super::drawing::Layer;
 use crate::{
-    pattern::{Block, LEAF_LEVEL, NodeId, Square, Tree, ones},
+    pattern::{Block, LEAF_LEVEL, NodeId, Square, StateBlock, Tree, ones},
     picture::viewport::shade,
 };
 
@@ -131,28 +131,34 @@ impl Painter {
         }
     }
 
-    /// `corner` is the layer's first pixel.
-    pub fn blocks(&self, blocks: &[Block], corner: [i64; 2], layer: &mut Layer) {
+    /// `corner` is the layer's first pixel. With more than two states, `states` has those of each block.
+    pub fn blocks(
+        &self,
+        blocks: &[Block],
+        states: &[StateBlock],
+        corner: [i64; 2],
+        layer: &mut Layer,
+    ) {
         let pixel =
             |block: i64, axis: usize| ((block * 8) >> self.level).saturating_sub(corner[axis]);
         let side = 8i64 >> self.level.min(LEAF_LEVEL);
         let first = blocks.partition_point(|block| pixel(block.y, 1) <= -side);
         let end = blocks.partition_point(|block| pixel(block.y, 1) < layer.height as i64);
-        let mut counts = vec![0u64; layer.width];
-        let cell = 0.25f32.powi(self.level as i32);
+        let mut states = states.iter().skip(first);
+        let mut tallies = vec![Tally::default(); layer.width];
+        let share = 0.25f32.powi(self.level.saturating_sub(LEAF_LEVEL) as i32);
         for row in blocks[first..end].chunk_by(|a, b| pixel(a.y, 1) == pixel(b.y, 1)) {
             let y = pixel(row[0].y, 1);
             for &Block { x, bits, .. } in row {
-                match pixel(x, 0) {
-                    x if !layer.meets(x, y, side) => {}
-                    x if self.level <= LEAF_LEVEL => {
-                        self.leaf(Leaf { bits, states: None }, x, y, layer)
-                    }
-                    x => counts[x as usize] += u64::from(bits.count_ones()),
+                let states = states.next().map(|block| &block.states);
+                match (pixel(x, 0), Leaf { bits, states }) {
+                    (x, _) if !layer.meets(x, y, side) => {}
+                    (x, leaf) if self.level <= LEAF_LEVEL => self.leaf(leaf, x, y, layer),
+                    (x, leaf) => tallies[x as usize].add(self.tally(leaf, u64::MAX), share),
                 }
             }
-            for (x, count) in (0..).zip(&mut counts).filter(|(_, count)| **count > 0) {
-                layer.set(x, y, shade(std::mem::take(count) as f32 * cell, self.level));
+            for (x, tally) in (0..).zip(&mut tallies).filter(|(_, it)| it.density > 0.0) {
+                layer.set(x, y, self.value(std::mem::take(tally)));
             }
         }
     }

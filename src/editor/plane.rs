@@ -15,6 +15,7 @@ use crate::{
     engine::{self, Engine, Options},
     pattern::{Block, Blocks, Pattern},
     rule::Rule,
+    sys::memory,
     universe::Universe,
 };
 
@@ -160,6 +161,10 @@ impl Plane {
             return Ok(cells.try_for_each(|(cell, state)| universe.set_state(cell, state))?);
         }
         let before = self.pattern().clone();
+        if before.states().is_too_large_for_trees() || written.states().is_too_large_for_trees() {
+            let limit = memory::limit();
+            return Err(Error::OutOfMemory { limit }.into());
+        }
         let kept = match erased.is_empty() {
             true => before,
             false => before.difference(erased),

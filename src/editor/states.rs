@@ -27,6 +27,12 @@ pub(super) fn unmarked(pattern: &Pattern) -> Pattern {
     }
 }
 
+/// The name of a rule without its grid, and without History.
+pub(super) fn plain_name(rule: &Rule) -> String {
+    let empty = Pattern::new().with_rule(rule.clone().unbounded());
+    unmarked(&empty).rule().to_string()
+}
+
 /// The cells under another rule, without the states that it lacks.
 pub(super) fn under(rule: &Rule, pattern: &Pattern) -> Pattern {
     let kept = match (has_marks(pattern.rule()), has_marks(rule)) {

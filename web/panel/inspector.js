@@ -75,7 +75,7 @@ function places(regions, label) {
 export const analyse = () =>
   inspect("analyze", (/** @type {[string, string][]} */ facts) => [
     "Analysis",
-    make("dl", {}, ...facts.flatMap(([label, value]) => [make("dt", {}, label), make("dd", {}, value)])),
+    make("dl", {}, ...facts.flatMap(([label, value]) => [make("dt", {}, label), make("dd", {}, value || "nothing")])),
   ]);
 
 export const listActive = () =>

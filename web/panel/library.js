@@ -77,7 +77,7 @@ export async function showLibrary() {
   wanted.clear();
   list.replaceChildren(...result.entries.map(row));
   list.scrollTop = 0;
-  const more = result.count > result.entries.length ? `; search to see more than these ${result.entries.length}` : "";
+  const more = result.count > result.entries.length ? `, of which ${result.entries.length} are listed` : "";
   byId("found").textContent = result.count ? counted(result.count, "pattern") + more : "Nothing has that name. Try fewer words.";
 }
 

@@ -45,7 +45,8 @@ impl OwnFile {
             (None, Some(_)) if is_zip => return Ok(None),
             (None, Some(read)) => read,
         };
-        let omitted = input.omissions.first();
+        let others = input.has_others.then(|| "it has other patterns".into());
+        let omitted = others.or(input.omissions.first().map(ToString::to_string));
         Ok(Some(Self {
             path: path.to_owned(),
             format,

@@ -24,6 +24,9 @@ use crate::cli::commands::analyze;
 /// The most entries or regions in a list.
 const LONGEST_LIST: usize = 300;
 
+/// The kinds of classic that the library shows first.
+const LIVELIEST: [&str; 5] = ["gun", "methuselah", "spaceship", "puffer", "oscillator"];
+
 /// The side of a thumbnail, in pixels.
 const THUMBNAIL: u16 = 96;
 
@@ -179,12 +182,18 @@ pub fn from_library(name: &str, reading: &ReadOptions) -> Result<Resolved> {
 fn search(words: &str) -> Value {
     let mut found = library::entries();
     found.retain(|entry| entry.matches(words));
-    // What is named so comes before what is only described so.
+    // What is named so comes before what is only described so, and then the classics that do most.
     let words = words.trim().to_lowercase();
-    found.sort_by_key(|it| {
+    found.sort_by_cached_key(|it| {
+        let title = it.title().to_lowercase();
+        let is_classic = Pattern::builtin_names().any(|name| name == it.name());
+        let kind = LIVELIEST
+            .iter()
+            .position(|&kind| is_classic && kind == it.kind());
         (
-            it.title().to_lowercase() != words,
-            !it.title().to_lowercase().contains(&words),
+            title != words,
+            !title.contains(&words),
+            kind.unwrap_or(LIVELIEST.len()),
         )
     });
     let entries = found.iter().take(LONGEST_LIST).map(|it| {
