@@ -1,11 +1,13 @@
 // Starts `sparselife edit` and a browser on it. $SPARSELIFE is the binary, and $CHROMIUM the browser.
 
+import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { createInterface } from "node:readline";
+import { after } from "node:test";
 
 import { chromium } from "playwright-core";
 
@@ -162,4 +164,17 @@ export class Tab {
   async expect(selector, hasText) {
     await this.page.locator(selector, { hasText }).first().waitFor();
   }
+}
+
+/** One browser for a file of tests, and a way to start each with a server, a folder and a tab. */
+export function suite() {
+  const browser = launch();
+  after(async () => (await browser).close());
+  return async (test, args, { files, folder = scratch(test, files), ...options } = {}) => {
+    const served = await serve(test, folder, args);
+    const another = async () => Tab.open(test, await browser, served.address, options);
+    const tab = await another();
+    test.after(() => assert.deepEqual(tab.faults, []));
+    return { ...served, folder, tab, another, file: (name) => readFileSync(join(folder, name), "utf8") };
+  };
 }
