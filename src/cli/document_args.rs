@@ -16,6 +16,9 @@ use super::{
 /// What is read when there is no pattern, so that `--rule` means what it always does.
 const EMPTY_PLANE: &str = "x = 0, y = 0\n!";
 
+/// Every rule can take a step of 2 to this power.
+const LONGEST_STEP_LOG2: u64 = 995;
+
 #[derive(Debug, clap::Args)]
 pub struct DocumentArgs {
     /// A file, - for standard input, a name (see `sparselife patterns`), an apgcode, soup:SEED[/SYMMETRY] or RLE itself [default: an empty plane]
@@ -69,7 +72,7 @@ impl DocumentArgs {
         let editor = Editor::start(Document::new(pattern, options))?;
         let pace = self.step.as_ref().map_or(usual, |step| Pace {
             per_second: fastest,
-            step_log2: step.bits().saturating_sub(1) as u16,
+            step_log2: step.bits().saturating_sub(1).min(LONGEST_STEP_LOG2) as u16,
         });
         editor.send(Command::Pace(pace), drop);
         if self.play {

@@ -388,7 +388,7 @@ impl Document {
 
     fn place(&mut self, floating: Floating, means: Means) -> Result<()> {
         let outline = floating.outline();
-        self.edit(Change::Place(floating.placement), means)?;
+        self.edit(Change::Place(floating.placement.into()), means)?;
         self.floating = None;
         self.select(Some(outline));
         Ok(())
@@ -403,13 +403,10 @@ impl Document {
     fn undo(&mut self, means: Means) -> Result<()> {
         let undone = self.history.now().change.clone();
         self.visit(self.history.before_undo(), means)?;
-        if let Change::Place(
-            placement @ Placement {
-                pasted: Some(_), ..
-            },
-        ) = undone
+        if let Change::Place(placement) = undone
+            && placement.pasted.is_some()
         {
-            self.floating = Floating::new(placement, self.pattern(), means).ok();
+            self.floating = Floating::new(*placement, self.pattern(), means).ok();
         }
         Ok(())
     }

@@ -37,7 +37,7 @@ pub(super) enum Change {
     Clear(Bounds),
     Crop(Bounds),
     Fill(Bounds, f64, String),
-    Place(Placement),
+    Place(Box<Placement>),
     Rule(Rule),
     /// Only the name or the comments change.
     Describe,

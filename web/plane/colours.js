@@ -41,7 +41,9 @@ function stateRgb(state, colours) {
   const [own, background] = [colours[state], backgroundRgb(colours)];
   if (state === 0) return background;
   if (!own) return themedRgb("live");
-  // Golly's colours are made for black, so on white the palest are darkened.
+  // Golly's colours are made for black. On white, History's envelope must not outshine the live cells,
+  // and the palest colours are darkened.
+  if (!isDark() && state === 2 && colours === about.colours && about.marks) return blend(background, themedRgb("faint"), 0.4);
   const contrast = own.reduce((sum, channel, at) => sum + Math.abs(channel - background[at]), 0);
   const isPale = !isDark() && 0.3 * own[0] + 0.6 * own[1] + 0.1 * own[2] > 150;
   if (colours[0] || (contrast >= LEAST_CONTRAST && !isPale)) return own;
