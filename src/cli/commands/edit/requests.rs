@@ -31,7 +31,7 @@ pub enum Request {
     View(View),
     /// The last frame is on the screen.
     Drawn,
-    Command(Command),
+    Command(Box<Command>),
     Paste {
         from: Source,
         #[serde(with = "text")]
@@ -119,7 +119,7 @@ impl Handler {
             }
             Request::Recover(true) => (workspace.recovery.restore(&workspace.reading))
                 .map(|pattern| (Command::Restore(pattern), Vec::new())),
-            Request::Command(command) => Ok((command, Vec::new())),
+            Request::Command(command) => Ok((*command, Vec::new())),
             Request::Rule(text) => (workspace.rules.find(&text))
                 .map(|rule| (Command::Rule(rule), Vec::new()))
                 .map_err(Into::into),
