@@ -57,7 +57,9 @@ export function startHover() {
     update(tip, { hidden: !scene.pointed });
     if (!scene.pointed || !pointer.point) return;
     const { x, y } = pointer.point;
+    // Clear of the object, unless its top is out of sight.
+    const above = Math.min(y, camera.matrix().transformPoint(camera.offsetOf(scene.pointed.region)).y) - tip.offsetHeight - 12;
     tip.style.left = `${Math.max(0, Math.min(x + 18, camera.size.x - tip.offsetWidth - 6))}px`;
-    tip.style.top = `${y < tip.offsetHeight + 24 ? y + 24 : y - tip.offsetHeight - 18}px`;
+    tip.style.top = `${above < 0 ? y + 24 : above}px`;
   });
 }
