@@ -1,6 +1,6 @@
 //! The patterns that have names: the classics, the common objects, and the files of collections.
 //!
-//! Each entry's [name](Entry::name) is a PATTERN, which [`resolve`](crate::resolve) and every command take.
+//! Each entry's [name](Entry::name) is a PATTERN, which [`resolve`](crate::resolve()) and every command take.
 //!
 //! ```
 //! let entries = sparselife::library::entries();

@@ -58,7 +58,7 @@ impl fmt::Display for Kind {
     }
 }
 
-/// What [`analyze`](crate::analysis::fate::analyze) found. It prints as one line.
+/// What [`analyze`](super::analyze()) found. It prints as one line.
 ///
 /// Generations count from the pattern as it was given. A field that does not apply is `None`, and
 /// is left out of JSON.
