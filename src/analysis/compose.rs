@@ -269,10 +269,8 @@ fn objects_rewound(
     {
         return Ok(None);
     }
-    let (mut finder, cells) = (
-        ObjectFinder::new(ListRule::of(pattern)),
-        CellList::of(pattern)?,
-    );
+    let mut finder = ObjectFinder::new(ListRule::of(pattern));
+    let cells = CellList::of(pattern)?;
     let survey = budget.run(|runner| finder.survey_all(pattern, &cells, runner))?;
     if survey.active().next().is_some() {
         return Ok(None);

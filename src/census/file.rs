@@ -80,8 +80,10 @@ impl Checkpoint {
     /// # Errors
     /// As for [`Census::load`].
     pub fn resume(&self, search: Search) -> io::Result<Search> {
-        let earlier = self.path.exists().then(|| Census::load(&self.path));
-        Ok((earlier.transpose()?.into_iter()).fold(search, Search::resuming))
+        Ok(match self.path.exists() {
+            true => search.resuming(Census::load(&self.path)?),
+            false => search,
+        })
     }
 
     /// As [`Search::observe`], and saves the census on the way and at the end. If a write fails on the

@@ -289,11 +289,7 @@ impl SoupRunner {
         for code in codes.chain(&soup.escaped) {
             match self.objects.get_mut(code) {
                 Some(count) => count.note(soup.number),
-                None => self
-                    .objects
-                    .entry(code.clone())
-                    .or_default()
-                    .note(soup.number),
+                None => (self.objects.entry(code.clone()).or_default()).note(soup.number),
             }
         }
         self.batch.settled.push((Reverse(soup.time), soup.number));

@@ -60,11 +60,8 @@ impl UniverseStage<'_> {
                 let spare = tiles.reserving(universe.memory_used())?;
                 match self.orbits.prove(&spare.copy(&universe)?, window, &spare)? {
                     Ok(ash) => {
-                        return Ok(Verdict::Ends(Ending::of_parts(
-                            ash,
-                            time,
-                            &self.orbits.rule,
-                        )));
+                        let ending = Ending::of_parts(ash, time, &self.orbits.rule);
+                        return Ok(Verdict::Ends(ending));
                     }
                     Err(ProofFailure::Approaching(wait)) => {
                         wait_until = time.saturating_add(wait);

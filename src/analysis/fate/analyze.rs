@@ -140,17 +140,9 @@ fn small_apgcode(pattern: &Pattern) -> Option<String> {
 
 /// A fate is the same anywhere along an infinite axis, and the proofs need room in 64 bits.
 fn near_origin(pattern: &Pattern) -> Pattern {
-    let excess = |at: BigInt| {
-        if at.bits() < FAR.ilog2() as u64 {
-            BigInt::ZERO
-        } else {
-            at
-        }
-    };
-    match pattern
-        .bounds()
-        .map(|bounds| [bounds.x, bounds.y].map(excess))
-    {
+    let is_far = |at: &BigInt| at.bits() >= u64::from(FAR.ilog2());
+    let excess = |at| Some(at).filter(is_far).unwrap_or_default();
+    match pattern.bounds().map(|at| [at.x, at.y].map(excess)) {
         Some([x, y]) if x.bits() + y.bits() > 0 && pattern.check_grid().is_ok() => {
             pattern.clone().shifted(-x, -y)
         }

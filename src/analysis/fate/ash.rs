@@ -106,10 +106,8 @@ impl OrbitCache {
         if rule.grid.is_some() || range > 1 {
             envelope = gathered(envelope.cells().map(place))?;
         }
-        let (cells, states) = (
-            pattern.occupied().to_blocks()?,
-            CellList::states_of(pattern, runner)?,
-        );
+        let cells = pattern.occupied().to_blocks()?;
+        let states = CellList::states_of(pattern, runner)?;
         let held = size_of_val(envelope.as_slice()) + size_of_val(cells.as_slice());
         let runner = &runner.reserving(held + size_of_val(&states[..]))?;
         self.trim(runner);
@@ -183,15 +181,14 @@ impl Ash {
             }
         }
         coalesce(&mut encounters);
-        let bytes = size_of_val(&parts[..]);
-        Ok(soonest.map_or(
-            Ok(Self {
+        Ok(match soonest {
+            Some(wait) => Err(ProofFailure::Approaching(wait)),
+            None => Ok(Self {
+                bytes: size_of_val(&parts[..]),
                 parts,
                 encounters,
-                bytes,
             }),
-            |wait| Err(ProofFailure::Approaching(wait)),
-        ))
+        })
     }
 
     /// Whether `pattern` is the parts as they are at that time, which may be before time 0.
@@ -221,10 +218,10 @@ impl Ash {
         let blocks = blocks.finish();
         let is_same = (blocks.population(), pattern.population()) == (count, count.into())
             && (pattern.occupied().to_blocks()).is_ok_and(|cells| *cells == blocks);
-        let states = is_same.then(|| CellList::states_of(pattern, runner));
-        let Some(states) = states.transpose()?.filter(|states| !states.is_empty()) else {
+        if !is_same || pattern.rule().states() == 2 {
             return Ok(is_same);
-        };
+        }
+        let states = CellList::states_of(pattern, runner)?;
         Ok(self.parts.iter().all(|Part { orbit, origin }| {
             let cells = phases[&Arc::as_ptr(orbit)].clone().moved(*origin);
             states.select(cells.to_vec()) == cells
@@ -236,13 +233,8 @@ impl Ash {
 fn encounter(a: &Part, b: &Part, rule: &ListRule) -> Option<Range<i128>> {
     const ALWAYS: i128 = 1 << 80;
     // In one cycle each part comes back to its shape, or has stayed in its box.
-    let [cycle_a, cycle_b] = [a, b].map(|part| {
-        if part.orbit.moves() {
-            part.orbit.period
-        } else {
-            1
-        }
-    });
+    let cycle_of = |orbit: &Orbit| if orbit.moves() { orbit.period } else { 1 };
+    let (cycle_a, cycle_b) = (cycle_of(&a.orbit), cycle_of(&b.orbit));
     let periods = match cycle_a.min(cycle_b) {
         1 => [cycle_b, cycle_a],
         _ => [cycle_b, cycle_a].map(|cycle| cycle / cycle_a.gcd(&cycle_b)),

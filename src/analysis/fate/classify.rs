@@ -190,6 +190,13 @@ impl<'a> Classifier<'a> {
         self.runner.reserving(held)
     }
 
+    /// A copy of the present generation, and the runner with the memory that is then left.
+    fn now(&self) -> OrHalt<(Pattern, Runner<'a>)> {
+        let spare = self.spare()?;
+        let now = spare.copy(&self.universe)?;
+        spare.reserving(bytes(&now)).map(|spare| (now, spare))
+    }
+
     /// Makes the present generation the recent one that later ones are compared with, if it fits.
     fn keep_snapshot(&mut self) {
         self.cycles.truncate(1);
@@ -222,11 +229,8 @@ impl<'a> Classifier<'a> {
             let population = self.population();
             self.peak = self.peak.max(population);
             if population == 0 {
-                return Ok(Some(Ending::of_parts(
-                    Ash::default(),
-                    self.time,
-                    &self.orbits.rule,
-                )));
+                let nothing = Ending::of_parts(Ash::default(), self.time, &self.orbits.rule);
+                return Ok(Some(nothing));
             } else if population > self.budget.max_population {
                 return Err(Halt::Limit(Limit::Population));
             } else if let Some(ending) = self.try_recurrence(step)? {
@@ -289,12 +293,8 @@ impl<'a> Classifier<'a> {
             }
         };
         let window = window.clamp(STRIDE, LONGEST_WINDOW);
-        let spare = self.spare()?;
-        let now = spare.copy(&self.universe)?;
-        match self
-            .orbits
-            .prove(&now, window, &spare.reserving(bytes(&now))?)?
-        {
+        let (now, spare) = self.now()?;
+        match self.orbits.prove(&now, window, &spare)? {
             Ok(ash) => return Ok(Some(Ending::of_parts(ash, self.time, &self.orbits.rule))),
             Err(ProofFailure::Aperiodic) if period.is_some() => {
                 self.window = (2 * window).min(self.time / 2)
@@ -320,8 +320,7 @@ impl<'a> Classifier<'a> {
             return Ok(None);
         };
         self.machine_sought.insert(period, self.time);
-        let spare = self.spare()?;
-        let now = spare.copy(&self.universe)?;
+        let (now, spare) = self.now()?;
         let limits = machine::SearchLimits {
             period: period as u64 * STRIDE,
             age: self.time,
@@ -330,7 +329,7 @@ impl<'a> Classifier<'a> {
                 + EFFORT_PER_UNIT * self.time.saturating_add(self.population).min(1 << 20),
         };
         // Without the memory to find a machine, there may still be enough to measure the growth.
-        let found = match machine::find(&now, limits, &spare.reserving(bytes(&now))?) {
+        let found = match machine::find(&now, limits, &spare) {
             Err(Halt::Limit(Limit::Memory)) => None,
             found => found?,
         };
@@ -351,10 +350,8 @@ impl<'a> Classifier<'a> {
             return Ok(None);
         }
         self.breeder_sought = self.time;
-        let spare = self.spare()?;
-        let now = spare.copy(&self.universe)?;
+        let (now, spare) = self.now()?;
         let horizon = far(&now, self.time, HORIZON_FACTOR).max(LEAST_HORIZON);
-        let spare = spare.reserving(bytes(&now))?;
         quadratic::confirm(&now, self.time, horizon, self.last(), &spare)
     }
 
@@ -367,16 +364,12 @@ impl<'a> Classifier<'a> {
         let Some(period) = period.filter(|&q| trend(half, q) == Some(Ordering::Greater)) else {
             return Ok(None);
         };
-        let (multiple, left) = (
-            period as u64 * STRIDE,
-            self.budget.max_generations - self.time,
-        );
+        let multiple = period as u64 * STRIDE;
+        let left = self.budget.max_generations - self.time;
         if 3 * multiple > left {
             return Ok(None);
         }
-        let spare = self.spare()?;
-        let now = spare.copy(&self.universe)?;
-        let spare = spare.reserving(bytes(&now))?;
+        let (now, spare) = self.now()?;
         let Some(mut growth) = Growth::measure(&now, multiple, &spare)? else {
             return Ok(None);
         };

@@ -17,10 +17,8 @@ pub(crate) fn steady_period(populations: &[u64], longest: usize) -> Option<usize
 /// Whether N(t + q + r) - N(t + q) - N(t + r) + N(t) is 0 from t = `first` on. A generation that refutes
 /// one period usually refutes the next, so the last to do so is kept in `witness`, and tried first.
 fn is_steady(populations: &[u64], [q, r]: [usize; 2], first: usize, witness: &mut usize) -> bool {
-    let (at, ends) = (
-        |t: usize| u128::from(populations[t]),
-        first + q + r..populations.len(),
-    );
+    let at = |t: usize| u128::from(populations[t]);
+    let ends = first + q + r..populations.len();
     let mut ends = iter::once(ends.start.max(*witness)).chain(ends);
     let refuted = ends.find(|&t| at(t) + at(t - q - r) != at(t - q) + at(t - r));
     *witness = refuted.unwrap_or(*witness);

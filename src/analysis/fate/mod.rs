@@ -209,15 +209,9 @@ impl fmt::Display for Fate {
         }
         let words = self.census.as_ref().map(briefly);
         let words = words.filter(|words| !words.is_empty());
-        let is_one_object = self
-            .census
-            .iter()
-            .flatten()
-            .map(|(_, count)| count)
-            .sum::<u64>()
-            <= 1;
+        let objects: u64 = self.census.iter().flat_map(BTreeMap::values).sum();
         match (&self.apgcode, words) {
-            (Some(code), Some(words)) if !is_one_object => write!(f, ": {words} ({code})"),
+            (Some(code), Some(words)) if objects > 1 => write!(f, ": {words} ({code})"),
             (Some(code), _) => match super::common_name(code) {
                 Some(name) => write!(f, ": {name} ({code})"),
                 None => write!(f, ": {code}"),

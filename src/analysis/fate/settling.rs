@@ -151,10 +151,8 @@ impl SettlingCheck {
         find_ending: fn(&Pattern, u64, Runner) -> OrHalt<Option<Ending>>,
     ) -> OrHalt<Option<u64>> {
         let (age, _) = self.last;
-        let (mut options, held) = (
-            universe.options(),
-            universe.memory_used() + bytes(&self.start),
-        );
+        let mut options = universe.options();
+        let held = universe.memory_used() + bytes(&self.start);
         // Some is kept back for what the allocator holds on to, after all the copies that a proof makes.
         let share = |limit: usize| (limit - limit / 8).saturating_sub(held).max(LEAST_MEMORY);
         options.memory = options.memory.map(share);

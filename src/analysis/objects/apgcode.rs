@@ -221,44 +221,35 @@ pub fn from_apgcode(code: &str) -> Result<Pattern, ParseApgcodeError> {
     match class {
         "xs" | "xp" | "xq" if is_number(number) => {}
         "ov" if body.strip_prefix(['s', 'p', 'q']).is_some_and(is_number) => {
-            return Err(error(
-                "it names an oversized object, and does not spell its cells".into(),
-                true,
-            ));
+            let cause = "it names an oversized object, and does not spell its cells";
+            return Err(error(cause.into(), true));
         }
         "yl" if is_number(number) => {
-            return Err(error(
-                "it names a rate of growth, and does not spell any cells".into(),
-                true,
-            ));
+            let cause = "it names a rate of growth, and does not spell any cells";
+            return Err(error(cause.into(), true));
         }
         _ => {
-            return Err(error(
-                "it must start with xs, xp or xq, a number and '_'".into(),
-                false,
-            ));
+            let cause = "it must start with xs, xp or xq, a number and '_'";
+            return Err(error(cause.into(), false));
         }
     }
-
     if body.contains('_') {
         let cause = "it has several states, so it needs its own rule, as in xq1_03_3/g3b2s";
         return Err(error(cause.into(), true));
     }
     let (mut blocks, mut room) = (BlocksBuilder::default(), Ok(()));
     read_body(body, |cell| {
-        room = room
-            .clone()
-            .and_then(|()| blocks.add_block(Block::of(cell)))
+        if room.is_ok() {
+            room = blocks.add_block(Block::of(cell));
+        }
     })
     .and(room.map_err(|full| full.to_string()))
     .map_err(|cause| error(cause, true))?;
     let blocks = blocks.finish();
     let population = blocks.population();
     if class == "xs" && number.parse() != Ok(population) {
-        return Err(error(
-            format!("it spells {population} cells, not {number:.20}"),
-            true,
-        ));
+        let cause = format!("it spells {population} cells, not {number:.20}");
+        return Err(error(cause, true));
     } else if class != "xs" && population == 0 {
         return Err(error("it spells no cells".into(), true));
     }

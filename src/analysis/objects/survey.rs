@@ -87,10 +87,8 @@ impl Placed {
     /// Its cells at any time, before time 0 or after it. The rule must be plain.
     pub fn at(&self, time: i64, rule: &ListRule) -> impl Iterator<Item = Cell> {
         let Orbit { period, shift, .. } = self.shape.orbit;
-        let (periods, phase) = (
-            time.div_euclid(period as i64),
-            time.rem_euclid(period as i64),
-        );
+        let period = period as i64;
+        let (periods, phase) = (time.div_euclid(period), time.rem_euclid(period));
         let (x, y) = self.origin;
         let origin = (x + periods * shift.0, y + periods * shift.1);
         (self.shape.phases(rule)[phase as usize].iter()).map(move |&cell| moved(cell, origin))
@@ -165,14 +163,11 @@ impl ObjectFinder {
             covered = envelope.population();
             let runner = runner.reserving(covered as usize * BYTES_PER_CELL)?;
             for cluster in clusters(cells, envelope.cells(), self.plane.range()) {
-                if (cluster.iter().flat_map(|at| cells.binary_search(at)))
-                    .any(|at| survey.is_active(at))
-                {
+                let mut indices = cluster.iter().flat_map(|at| cells.binary_search(at));
+                if indices.any(|at| survey.is_active(at)) {
                     let clock = &mut ClockCheck::new(&runner);
-                    survey.claim(
-                        self.objects(cells.select(cluster), window, clock)?,
-                        |_, _| true,
-                    );
+                    let objects = self.objects(cells.select(cluster), window, clock)?;
+                    survey.claim(objects, |_, _| true);
                 }
             }
         }

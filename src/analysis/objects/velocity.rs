@@ -1,6 +1,6 @@
 //! How fast a ship or a machine moves, and which way.
 
-use std::fmt;
+use std::{cmp::Ordering, fmt};
 
 use num_integer::Integer;
 
@@ -82,15 +82,20 @@ impl Velocity {
     pub fn direction(self) -> Direction {
         use Direction::*;
         let (dx, dy) = self.shift;
-        // Each quadrant, from the steepest track to the flattest.
-        let quadrant = match (dx < 0, dy < 0) {
+        let [vertical, steep, diagonal, shallow, horizontal] = match (dx < 0, dy < 0) {
             (false, true) => [N, NNE, NE, ENE, E],
             (false, false) => [S, SSE, SE, ESE, E],
             (true, false) => [S, SSW, SW, WSW, W],
             (true, true) => [N, NNW, NW, WNW, W],
         };
-        let flatness = dx.unsigned_abs().cmp(&dy.unsigned_abs()) as isize;
-        quadrant[(2 + flatness * (1 + isize::from(dx == 0 || dy == 0))) as usize]
+        let (across, down) = (dx.unsigned_abs(), dy.unsigned_abs());
+        match across.cmp(&down) {
+            _ if across == 0 => vertical,
+            _ if down == 0 => horizontal,
+            Ordering::Less => steep,
+            Ordering::Equal => diagonal,
+            Ordering::Greater => shallow,
+        }
     }
 
     fn major_and_minor(self) -> (u64, u64) {
