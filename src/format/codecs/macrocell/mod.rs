@@ -1,5 +1,6 @@
 //! Macrocell: a quadtree, one node a line, each after its children. It is never expanded.
 
+mod line;
 mod read;
 mod root;
 mod squares;

@@ -6,9 +6,9 @@
 use std::io::Write;
 
 use super::{
+    line::{write_leaf, write_node},
     root::{check_size, corner},
     squares::quarters,
-    write::{write_leaf, write_node},
 };
 use crate::{
     format::{WriteError, input::limits::Sink},

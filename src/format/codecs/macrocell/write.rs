@@ -7,6 +7,7 @@ use num_bigint::{BigInt, BigUint};
 use hashbrown::HashMap;
 
 use super::{
+    line::{write_leaf, write_node},
     root::{check_size, corner},
     squares::quarters,
     stream,
@@ -173,23 +174,4 @@ fn reachable(tree: &Tree, top: u32, squares: [NodeId; 4]) -> Vec<Vec<NodeId>> {
     }
     levels.reverse();
     levels
-}
-
-pub(super) fn write_leaf(mut bits: u64, line: &mut Vec<u8>) {
-    while bits != 0 {
-        let row = bits as u8;
-        let columns = 0..8 - row.leading_zeros();
-        line.extend(columns.map(|column| if row >> column & 1 == 1 { b'*' } else { b'.' }));
-        line.push(b'$');
-        bits >>= 8;
-    }
-}
-
-pub(super) fn write_node(level: u32, children: [u32; 4], line: &mut Vec<u8>) {
-    let mut digits = itoa::Buffer::new();
-    line.extend(digits.format(level).bytes());
-    for child in children {
-        line.push(b' ');
-        line.extend(digits.format(child).bytes());
-    }
 }

@@ -3,7 +3,7 @@
 //! Each pass asks for the memory that the next one reads, so their cache misses overlap; and only
 //! the last, which adds the new squares, branches on what it finds.
 
-use super::tasks::{TaskId, Tasks};
+use super::{TaskId, tasks::Tasks};
 use crate::engine::hash::two_states::store::table::{Entry, Id, Inserter, Probe, Table};
 
 /// The `N` squares of one level that a task needs the ids of.

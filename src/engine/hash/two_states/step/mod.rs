@@ -41,6 +41,9 @@ use crate::{
     sys::AllocError,
 };
 
+/// An index into a worker's tasks.
+type TaskId = u32;
+
 /// The store's counts when a step was begun.
 #[derive(Default)]
 struct Counts {

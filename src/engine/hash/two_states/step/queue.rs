@@ -1,6 +1,6 @@
 //! The nodes that a worker has claimed and not yet started, by level.
 
-use super::tasks::TaskId;
+use super::TaskId;
 
 /// Its worker takes the smallest nodes first, which keeps the search depth-first, and so its
 /// memory small and its misses few. The largest are left for other workers.

@@ -7,7 +7,7 @@ use std::{array, hint::select_unpredictable, mem};
 
 use bytemuck::Zeroable;
 
-use super::{exchange::MOST_WORKERS, queue::LevelQueue};
+use super::{TaskId, exchange::MOST_WORKERS, queue::LevelQueue};
 use crate::{
     engine::hash::{
         quad::Quad,
@@ -19,9 +19,6 @@ use crate::{
     },
     pattern::ones,
 };
-
-/// An index into a worker's tasks.
-pub(crate) type TaskId = u32;
 
 /// A part of a task: 16 times the task, plus the part's place.
 type Link = u32;

@@ -11,8 +11,9 @@
 use num_bigint::BigUint;
 
 use super::{
+    TaskId,
     batch::{Batch, Inserters},
-    tasks::{Job, Stage, TaskId, Tasks},
+    tasks::{Job, Stage, Tasks},
 };
 use crate::engine::hash::{
     quad::{self},
