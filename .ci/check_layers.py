@@ -66,7 +66,8 @@ def main() -> None:
             for name in first_names(code[root.end() :]):
                 used = name if name in HEIGHT else home.get(name, name)
                 if HEIGHT.get(used, 0) > HEIGHT[module]:
-                    faults.add(f"src/{file.relative_to(SOURCE)} uses {used}, which is listed after it")
+                    path = file.relative_to(SOURCE)
+                    faults.add(f"src/{path} uses {used}, which is listed after it")
     if faults:
         sys.exit("\n".join(sorted(faults)))
     print(f"{len(HEIGHT)} modules use only those listed before them")
