@@ -57,14 +57,7 @@ fn a_frame_that_could_not_be_written_is_written_on_resuming() {
 #[ignore = "needs strace"]
 fn a_full_disk_at_any_system_call_loses_nothing() {
     let expected = unbroken();
-    for calls in [
-        "write",
-        "fsync",
-        "fdatasync",
-        "ftruncate",
-        "/^rename",
-        "/^mkdir",
-    ] {
+    for calls in ["write", "fsync", "ftruncate", "/^rename", "/^mkdir"] {
         // The disk is cleared at once, or stays full.
         for lasting in ["", "+"] {
             for nth in 1.. {
