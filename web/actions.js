@@ -120,6 +120,7 @@ async function soup() {
 /** One thing at a time: what is most in the way goes first. */
 function escape() {
   tell({ cancel: "export" });
+  if (isSlow()) return command("stop");
   if (dismissNotices() || inspector.cancel()) return;
   if (isRunning() && !status.floating) return command("stop");
   return hasPart() ? command("deselect") : inspector.forgetCopies();
@@ -149,11 +150,11 @@ const PENCIL = "M4 20l1-5L16 4l4 4L9 19zM14 6l4 4";
 const DIE = "M4 4h16v16H4zM9 9h.01M15 9h.01M12 12h.01M9 15h.01M15 15h.01";
 
 /**
- * Of two actions with one key, the first that is enabled runs.
+ * Of two actions with one key, the first runs.
  * @type {Record<string, Action>}
  */
 export const ACTIONS = {
-  place: { label: "Place", keys: ["Enter"], run: () => command("place"), isEnabled: () => status.floating },
+  place: { label: "Place", keys: ["Enter"], run: (key) => command(isSlow() ? "stop" : key ? "place-or-play" : "place") },
   play: { label: "Play or pause", keys: ["Enter"], icon: "M8 5l11 7-11 7z", run: () => command(isRunning() ? "stop" : "play") },
   step: { label: "Next generation", keys: [" "], icon: "M6 6l9 6-9 6zM18 6v12", run: () => command(status.playing ? "stop" : { step: 1n }) },
   stride: { label: "Next step at this speed", keys: ["n"], run: () => command({ step: 1n << BigInt(status.pace.step_log2) }) },

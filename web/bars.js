@@ -1,8 +1,7 @@
-// The buttons, the keys and the status line, kept in step with the document.
+// The buttons and the status line, kept in step with the document.
 
 import { ACTIONS, PACES, PAUSE, isRunning, keyName, paceIndex, setPace } from "./actions.js";
 import { byId, icon, make, update } from "./dom.js";
-import { isTyping } from "./files.js";
 import { isSlow } from "./link.js";
 import { brief, grouped } from "./numbers.js";
 import { camera } from "./plane/camera.js";
@@ -38,38 +37,8 @@ export function startBars() {
   speed.max = String(STOPS.length - 1);
   speed.oninput = () => setPace(STOPS[speed.valueAsNumber]);
   pen.onchange = () => choose({ pen: Number(pen.value), tool: "draw" });
-  document.onkeydown = onKey;
   onRefresh(showControls);
   onRefresh(showStatus);
-}
-
-/** @param {KeyboardEvent} event */
-function onKey(event) {
-  const { key, target } = event;
-  // AltGr, which types brackets on many keyboards, may count as Ctrl and Alt.
-  const isMod = (event.ctrlKey || event.metaKey) && !event.altKey;
-  const name = (isMod ? "Mod+" : "") + (key.length === 1 ? key.toLowerCase() : key);
-  if (isTyping(event) && name !== "Mod+s") {
-    if (key === "Escape" && !document.querySelector("dialog")) byId("plane").focus();
-    return;
-  }
-  const isTheBrowsers =
-    name === "Mod+v" ||
-    (name === "Mod+c" && String(getSelection())) ||
-    (event.altKey && /^(\w|Arrow\w+)$/.test(key)) ||
-    (key === "Escape" && byId("menu").matches(":popover-open")) ||
-    (target instanceof HTMLButtonElement && (key === " " || key === "Enter")) ||
-    (target instanceof HTMLInputElement && /^( |Arrow)/.test(key));
-  if (isTheBrowsers) return;
-  if (/^[1-9]$/.test(name) && Number(name) < about.colours.length) return choose({ pen: Number(name), tool: "draw" });
-  const names = event.shiftKey ? [name.replace(/^(Mod\+)?/, "$1Shift+"), name] : [name];
-  const bound = names.map((name) => Object.values(ACTIONS).filter(({ keys }) => keys?.includes(name))).find((it) => it.length);
-  if (!bound) return;
-  event.preventDefault();
-  // A key may come before the frame that would enable it, so the server has the last word.
-  const action = bound.find(({ isEnabled }) => !isEnabled || isEnabled()) ?? bound[0];
-  if (isTyping(event)) byId("plane").focus();
-  return action.run(event);
 }
 
 function showControls() {

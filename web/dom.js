@@ -62,3 +62,10 @@ export function sharpContext(canvas) {
 export function contextOf(canvas) {
   return /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
 }
+
+/**
+ * Whether a key or a paste belongs to a field or a dialog, and not to the plane.
+ * @param {Event} event
+ */
+export const isTyping = ({ target }) =>
+  target instanceof Element && target.closest("dialog, textarea, select, input:not([type=range], [type=checkbox])") !== null;

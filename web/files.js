@@ -1,9 +1,9 @@
 // The ways in and out: the clipboard, uploads, downloads, saving, recovery and quitting.
 
 import { inquire, notify } from "./dialogs.js";
-import { byId, make } from "./dom.js";
+import { byId, isTyping, make } from "./dom.js";
 import { ask, change, command, quit, request, settled } from "./link.js";
-import { grouped } from "./numbers.js";
+import { brief, grouped } from "./numbers.js";
 import { isDark } from "./plane/colours.js";
 import { carry, pasteTarget } from "./plane/pointer.js";
 import { fitFrom } from "./plane/stage.js";
@@ -68,18 +68,35 @@ export async function cut() {
 
 /** A selection that is being moved is saved where it is seen. */
 async function placeSelection() {
-  if (status.floating?.cut) await command("place");
   await settled();
+  if ((await request("facts")).result.isLifted) await command("place");
+}
+
+/**
+ * A design that has been played since its last edit must not be saved as its outcome by mistake.
+ * @returns {Promise<boolean>} Whether to go on.
+ */
+async function chooseGeneration() {
+  if (status.playing || status.target) await command("stop");
+  const { result } = await request("facts");
+  const [design, now] = [BigInt(result.editedAt), BigInt(result.generation)];
+  if (design === now) return true;
+  const answers = [design, now].map((generation) => `Generation ${brief(generation)}`);
+  const text = `The pattern was opened or last edited at generation ${brief(design)}, and has run since.`;
+  const answer = await inquire("Save which generation?", [text], [...answers, "Cancel"]);
+  if (answer === answers[0]) await command({ "go-to": design });
+  return answers.includes(answer);
 }
 
 /** @returns {Promise<boolean>} Whether it was saved. */
 export async function save() {
-  if (!server.file) return download();
   await placeSelection();
+  if (!(await chooseGeneration())) return false;
+  if (!server.file) return download();
   let { result } = await request({ save: { forced: false } });
   if (result.question) {
-    const answer = await inquire(`Replace ${server.file}?`, [result.question], ["Cancel", "Replace", "Download instead"]);
-    if (answer !== "Replace") return answer === "Download instead" && download();
+    const answer = await inquire(`Save to ${server.file}?`, [result.question], ["Cancel", "Save anyway", "Download instead"]);
+    if (answer !== "Save anyway") return answer === "Download instead" && download();
     ({ result } = await request({ save: { forced: true } }));
   }
   [`Saved ${server.file}.`, ...result.notes].forEach(notify);
@@ -112,11 +129,14 @@ export async function download() {
  * @returns {Promise<boolean>} Whether to go on.
  */
 async function mayLeave(verb) {
-  await settled();
-  if (!(await request("hello")).result.modified) return true;
+  await placeSelection();
+  if (!(await request("facts")).result.modified) return true;
   const [keep, drop] = [server.file ? "Save" : "Download", `${verb} without saving`];
   const answer = await inquire("There are unsaved edits", ["Do you want to keep them first?"], [keep, drop, "Cancel"]);
-  return answer === drop || (answer === keep && save());
+  if (answer !== keep || !(await save())) return answer === drop;
+  // The page cannot tell whether a download has reached the disk.
+  const isSafe = !(await request("facts")).result.modified;
+  return isSafe || (await inquire(`${verb} now?`, ["See first that the download has arrived."], [verb, "Cancel"])) === verb;
 }
 
 /**
@@ -144,7 +164,7 @@ export async function leave() {
 export async function offerRecovery(made) {
   const text = `Edits that were made at ${new Date(1000 * made).toLocaleString()} were never saved. Restoring them changes no file until you save.`;
   const answer = await inquire("Restore unsaved edits?", [text], ["Restore", "Discard", "Not now"]);
-  if (answer === "Restore") fitFrom(await change({ recover: true }));
+  if (answer === "Restore" && (await mayLeave("Restore"))) fitFrom(await change({ recover: true }));
   if (answer === "Discard") await request({ recover: false });
 }
 
@@ -172,10 +192,3 @@ export function listenForFiles() {
     return paste(event.clipboardData.files[0] ?? new Blob([event.clipboardData.getData("text")]));
   };
 }
-
-/**
- * Whether a key or a paste belongs to a field or a dialog, and not to the plane.
- * @param {Event} event
- */
-export const isTyping = ({ target }) =>
-  target instanceof Element && target.closest("dialog, textarea, select, input:not([type=range], [type=checkbox])") !== null;

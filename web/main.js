@@ -3,6 +3,7 @@
 import { startBars } from "./bars.js";
 import { report } from "./dialogs.js";
 import { listenForFiles, offerRecovery } from "./files.js";
+import { onKey } from "./keys.js";
 import { connect, request } from "./link.js";
 import { parseRegion } from "./numbers.js";
 import { startPanel } from "./panel/panel.js";
@@ -17,7 +18,7 @@ let hasStarted = false;
 
 async function greet() {
   resendView();
-  const { result } = await request("hello");
+  const { result } = await request("facts");
   Object.assign(server, { file: result.file, largestUpload: result.largestUpload });
   if (hasStarted) return;
   hasStarted = true;
@@ -35,6 +36,8 @@ addEventListener("unhandledrejection", (event) => {
   event.preventDefault();
   report(event.reason);
 });
+// A field sends what was typed when it loses the focus.
+addEventListener("beforeunload", () => document.getElementById("plane")?.focus());
 addEventListener("pagehide", () => {
   if (hasStarted) sessionStorage.setItem(STORAGE_KEY, JSON.stringify({ choices, camera: camera.store() }));
 });
@@ -45,6 +48,7 @@ startHover();
 startBars();
 startPanel();
 listenForFiles();
+document.onkeydown = onKey;
 connect(
   () => (isGreeted = false),
   (frame, bytes) => {

@@ -21,6 +21,8 @@ pub enum Command {
     Play,
     /// Stops playing, and gives up any slow command that was sent before.
     Stop,
+    /// Places what is floating, or else plays or stops: a screen may be too far behind to know which.
+    PlaceOrPlay,
     /// Sets the speed of playing.
     Pace(Pace),
     /// Advances by this many generations.

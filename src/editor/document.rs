@@ -10,10 +10,12 @@ use super::{
     drawing::Drawing,
     floating::{Floating, Placement},
     history::{Edition, History, Version},
+    look,
     plane::{Change, Means, Plane},
     states,
 };
 use crate::{
+    analysis::Transform,
     base::{
         geometry::{Bounds, Cell},
         interrupt::{CancelToken, Interrupt},
@@ -42,7 +44,8 @@ pub struct Document {
     /// Whether the present version is a run that further running adds to.
     is_running: bool,
     edits: u64,
-    saved: Edition,
+    /// What was last saved, and its generation.
+    saved: (Edition, BigUint),
     options: Options,
 }
 
@@ -59,6 +62,7 @@ impl Document {
             edition: Edition::default(),
             is_joined: false,
         };
+        let saved = (first.edition, first.generation.clone());
         let memory = options.memory;
         let budget = memory.map_or(HISTORY_BYTES, |bytes| HISTORY_BYTES.min(bytes / 8));
         Self {
@@ -69,7 +73,7 @@ impl Document {
             shortcut: None,
             is_running: false,
             edits: 0,
-            saved: Edition::default(),
+            saved,
             options: memory.map_or(options, |bytes| options.memory(bytes / 2)),
         }
     }
@@ -99,9 +103,16 @@ impl Document {
         self.history.after_redo().is_some()
     }
 
-    /// Whether it has edits that are not saved. Running is no edit.
+    /// Whether what was saved would not lead to it. Running is no edit, but going back may be.
     pub fn is_modified(&self) -> bool {
-        self.edition() != self.saved
+        self.edition() != self.saved.0 || *self.pattern().generation() < self.saved.1
+    }
+
+    /// The generation of the last edit to the cells, or else the first.
+    pub fn edited_at(&self) -> &BigUint {
+        let mut versions = self.history.timeline().map(|at| self.history.version(at));
+        let edit = versions.find(|it| !matches!(it.change, Change::RunTo(_) | Change::Describe));
+        &edit.unwrap_or(self.history.now()).generation
     }
 
     /// The bytes of the cells that are kept for undo.
@@ -158,11 +169,13 @@ impl Document {
         }
         let now = self.pattern().generation().clone();
         match command {
-            Play | Stop | Pace(_) => self.is_running = false,
-            Step(generations) => self.go_to(now + generations, means)?,
-            Back(generations) => self.go_to(&now - generations.min(&now - self.start()), means)?,
-            GoTo(generation) => self.go_to(generation, means)?,
-            Reset => self.go_to(self.start().clone(), means)?,
+            Play | Stop | PlaceOrPlay | Pace(_) => self.is_running = false,
+            Step(generations) => return self.go_to(now + generations, means),
+            Back(generations) => {
+                return self.go_to(&now - generations.min(&now - self.start()), means);
+            }
+            GoTo(generation) => return self.go_to(generation, means),
+            Reset => return self.go_to(self.start().clone(), means),
             StartHere => self.edit(Change::StartHere, means)?,
             Undo | Deselect if self.floating.is_some() => self.floating = None,
             Clear if self.floating().is_some_and(|it| it.cut().is_none()) => self.floating = None,
@@ -182,6 +195,7 @@ impl Document {
                 self.edit(Change::Clear(self.selected()?), means)?;
                 self.floating = None;
             }
+            Crop | Fill { .. } if self.floating.is_some() => bail!("place the paste first"),
             Crop => self.edit(Change::Crop(self.selected()?), means)?,
             Fill { density, seed } => {
                 self.edit(Change::Fill(self.selected()?, density, seed), means)?
@@ -195,16 +209,12 @@ impl Document {
                     .iter_mut()
                     .for_each(|it| it.shift(dx.clone(), dy.clone()));
             }
-            Turn(turn) if self.floating.is_none() => {
-                let turned = self.placement()?.turned(turn);
-                self.place(Floating::new(turned, self.pattern(), means)?, means)?;
-            }
-            Turn(turn) => self.float(self.placement()?.turned(turn), means)?,
+            Turn(turn) => return self.turn(turn, means),
             Phase(generations) => self.float(self.placement()?.advanced(generations), means)?,
             Place => (self.floating.clone()).map_or(Ok(()), |it| self.place(it, means))?,
             Open(pattern) => {
                 self.open(pattern, means)?;
-                self.saved = self.edition();
+                self.saved = (self.edition(), self.pattern().generation().clone());
             }
             Restore(pattern) => self.open(pattern, means)?,
             Rule(rule) => return self.change_rule(rule, means),
@@ -213,7 +223,7 @@ impl Document {
                 author,
                 comments,
             } => self.describe(&name, &author, &comments),
-            Saved(edition) => self.saved = edition,
+            Saved(edition) => self.saved = (edition, now),
         }
         Ok(None)
     }
@@ -374,7 +384,7 @@ impl Document {
         let is_alike =
             pasted == Rule::LIFE || states::plain_name(&pasted) == states::plain_name(&own);
         let loss = states::loss(&own, &pattern);
-        let adds_marks = loss.is_some() && states::has_marks(&pasted) && pasted.two_state() == own;
+        let adds_marks = loss.is_some() && look::has_marks(&pasted) && pasted.two_state() == own;
         let note = if adds_marks || (!is_alike && self.pattern().is_empty()) {
             self.edit(Change::Rule(pasted.clone()), means)?;
             Some(format!("the rule is now {pasted}, as in the paste"))
@@ -384,6 +394,20 @@ impl Document {
         };
         self.float(placement, means)?;
         Ok(note)
+    }
+
+    fn turn(&mut self, turn: Transform, means: Means) -> Result<Option<String>> {
+        let turned = Floating::new(self.placement()?.turned(turn), self.pattern(), means)?;
+        match self.floating {
+            Some(_) => self.floating = Some(turned),
+            None => self.place(turned, means)?,
+        }
+        let keeps_hexagons = turn.apply(Cell::new(1, 1)).x == turn.apply(Cell::new(1, 1)).y;
+        Ok(
+            (!keeps_hexagons && look::is_hexagonal(self.pattern().rule())).then(|| {
+                "on a hexagonal grid this changes which cells touch, unlike a half turn".into()
+            }),
+        )
     }
 
     fn place(&mut self, floating: Floating, means: Means) -> Result<()> {
@@ -429,9 +453,9 @@ impl Document {
     }
 
     /// Life cannot be run backwards, so the past is worked out again from an earlier version.
-    fn go_to(&mut self, generation: BigUint, means: Means) -> Result<()> {
+    fn go_to(&mut self, generation: BigUint, means: Means) -> Result<Option<String>> {
         if generation == *self.pattern().generation() {
-            return Ok(());
+            return Ok(None);
         }
         let is_early = |&at: &usize| self.history.version(at).generation <= generation;
         let Some(from) = self.history.timeline().find(is_early) else {
@@ -455,9 +479,18 @@ impl Document {
         self.plane.apply(&change, means)?;
         let mut version = self.next_version(change, started);
         version.parent = from;
-        version.edition.cells = self.history.version(from).edition.cells;
+        // Leaving edits behind is an edit itself, so that quitting asks first.
+        let leaves_edits = self.history.version(from).edition.cells != version.edition.cells;
+        let note = leaves_edits.then(|| {
+            self.edits += 1;
+            version.edition.cells = self.edits;
+            format!(
+                "the edits of generation {} were left behind; undo brings them back",
+                self.edited_at()
+            )
+        });
         self.record(version, None);
         self.refloat(means);
-        Ok(())
+        Ok(note)
     }
 }

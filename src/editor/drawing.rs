@@ -6,8 +6,8 @@ use num_bigint::{BigInt, BigUint};
 use serde::Deserialize;
 
 use super::{
+    look::has_marks,
     painter::{Painter, Tally},
-    states::has_marks,
     text,
 };
 use crate::{

@@ -9,6 +9,7 @@ use num_bigint::{BigInt, BigUint};
 
 use super::{
     drawing::{Drawing, Layer, Window},
+    look::has_marks,
     plane::{Change, Means, Plane},
     states,
 };
@@ -105,7 +106,7 @@ fn half(side: &BigUint) -> BigInt {
 
 /// The cells that many generations later or earlier. History's marks stay where they are.
 fn in_phase(cells: Pattern, phase: i64, means: Means) -> Result<Pattern> {
-    let live = states::unmarked(&cells);
+    let live = cells.unmarked();
     let Some(at) = live.bounds().filter(|_| phase != 0) else {
         return Ok(cells);
     };
@@ -121,7 +122,7 @@ fn in_phase(cells: Pattern, phase: i64, means: Means) -> Result<Pattern> {
             rewound.map_err(|error| error.source)?.pattern
         }
     };
-    if !states::has_marks(cells.rule()) {
+    if !has_marks(cells.rule()) {
         return Ok(moved.with_generation(live.generation().clone()));
     }
     // A marked cell that dies takes state 4, and one that lives on keeps its own.

@@ -13,7 +13,7 @@ use anyhow::{Result, ensure};
 use num_bigint::BigUint;
 
 use super::plane::{Change, Means, Plane};
-use crate::{analysis::budget::bytes, base::geometry::Bounds, pattern::Pattern};
+use crate::{base::geometry::Bounds, pattern::Pattern};
 
 /// The cells of at most this many versions are kept.
 const MOST_KEPT: usize = 64;
@@ -177,6 +177,9 @@ impl History {
     }
 
     pub fn kept_bytes(&self) -> usize {
-        self.kept.iter().map(|kept| bytes(&kept.cells)).sum()
+        self.kept
+            .iter()
+            .map(|kept| kept.cells.states().bytes())
+            .sum()
     }
 }

@@ -4,14 +4,10 @@ use anyhow::Result;
 use hashbrown::HashMap;
 use num_bigint::{BigInt, BigUint};
 
-pub use super::states::has_marks;
-use super::states::unmarked;
 use crate::{
     analysis::{self, Budget, PlacedObject},
     base::geometry::{Bounds, Rect},
-    format::ReadOptions,
     pattern::Pattern,
-    rule::Rule,
 };
 
 /// Objects are sought this far around the pointer, and then further if one reaches the edge.
@@ -22,34 +18,6 @@ const MARGIN: i64 = 8;
 
 /// The most copies that are listed.
 const MOST_COPIES: usize = 20_000;
-
-/// Whether the cells of a rule are drawn as hexagons.
-pub fn is_hexagonal(rule: &Rule) -> bool {
-    rule.has_hexagonal_cells()
-}
-
-/// The rectangle of a bounded grid. A side that has no end has a length of 0.
-pub fn grid(rule: &Rule) -> Option<Rect> {
-    let (extent, (width, height)) = rule.grid().map(|it| (it.extent(), it.size()))?;
-    Some(Rect::new(extent.left, extent.top, width, height))
-}
-
-/// Options under which a paste may name `rule`, though its file is not to be found.
-pub fn expecting(mut options: ReadOptions, rule: &Rule) -> ReadOptions {
-    options.expected_rule = Some(rule.clone());
-    options
-}
-
-/// The pattern without the position and generation that nobody wants in a forum post.
-pub fn to_post(pattern: Pattern) -> Pattern {
-    // Where empty space flashes, the cells of an odd generation mean something else.
-    let is_odd = pattern.rule().alternates() && pattern.generation().bit(0);
-    let pattern = pattern.with_generation(u8::from(is_odd).into());
-    match pattern.bounds().filter(|_| !pattern.rule().is_bounded()) {
-        Some(at) => pattern.shifted(-at.x, -at.y),
-        None => pattern,
-    }
-}
 
 /// The cells moved to near the origin, where objects can be listed, and the way back.
 fn near_origin(
@@ -128,7 +96,7 @@ pub fn copies(
     in_sight: &Bounds,
     budget: &Budget,
 ) -> Result<(BigUint, Vec<Bounds>)> {
-    let (part, pattern) = (unmarked(part), unmarked(pattern));
+    let (part, pattern) = (part.unmarked(), pattern.unmarked());
     let all = analysis::find_within(&part, &pattern, MOST_COPIES, budget)?;
     let is_cut = all.count > MOST_COPIES.into();
     let matches = match is_cut {

@@ -6,14 +6,17 @@
 //! A snapshot never changes, so a front end draws and [inspects](inspect) it on any thread, and
 //! need not wait for a step to end.
 //!
-//! A command either happens whole or fails and changes nothing. Positions are of any size.
+//! A command either happens whole or fails and changes nothing, though a floating selection may have
+//! been placed ahead of it. Positions are of any size.
 
 mod command;
 mod document;
 mod drawing;
+pub mod exchange;
 mod floating;
 mod history;
 pub mod inspect;
+pub mod look;
 mod painter;
 mod plane;
 mod player;

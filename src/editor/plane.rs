@@ -5,7 +5,7 @@ use num_bigint::{BigInt, BigUint};
 
 use super::{floating::Placement, states};
 use crate::{
-    analysis::{Budget, budget::bytes},
+    analysis::Budget,
     base::{
         error::Error,
         geometry::{Bounds, Cell},
@@ -142,7 +142,9 @@ impl Plane {
 
     fn replace(&mut self, pattern: Pattern, means: Means) -> Result<()> {
         pattern.check_grid()?;
-        if let Some(limit) = (means.options.memory).filter(|&limit| bytes(&pattern) > limit) {
+        if let Some(limit) =
+            (means.options.memory).filter(|&limit| pattern.states().bytes() > limit)
+        {
             return Err(Error::OutOfMemory { limit }.into());
         }
         *self = Self::new(pattern);

@@ -53,6 +53,8 @@ pub struct Snapshot {
     pub edition: Edition,
     /// Whether there are edits that are not saved.
     pub is_modified: bool,
+    /// The generation of the last edit.
+    pub edited_at: BigUint,
     /// Whether it goes on until it is stopped.
     pub is_playing: bool,
     /// The speed of playing.
@@ -215,6 +217,12 @@ impl Player {
     fn obey(&mut self, command: Command, stop: &CancelToken) -> Reply {
         use Command::*;
         self.failure = None;
+        let command = match command {
+            PlaceOrPlay if self.document.floating().is_some() => Place,
+            PlaceOrPlay if self.is_playing || self.target.is_some() => Stop,
+            PlaceOrPlay => Play,
+            command => command,
+        };
         let now = self.document.pattern().generation();
         let target = match &command {
             Step(generations) if !self.is_playing => {
@@ -293,6 +301,7 @@ impl Player {
             can_redo: document.can_redo(),
             edition: document.edition(),
             is_modified: document.is_modified(),
+            edited_at: document.edited_at().clone(),
             is_playing: self.is_playing,
             pace: self.pace,
             target: self.target.clone(),

@@ -1,8 +1,9 @@
 //! Taking cells from one rule to another, whose states differ.
 
+use super::look::has_marks;
 use crate::{
     pattern::{Pattern, States},
-    rule::{Family, Rule},
+    rule::Rule,
 };
 
 /// Each cell with the state that `change` gives for its own. Empty cells stay empty.
@@ -13,31 +14,17 @@ pub(super) fn mapped(pattern: &Pattern, change: impl Fn(u8) -> u8) -> Pattern {
     pattern.clone().with_cells(States::from(&tree))
 }
 
-/// Whether the even states of a rule are marks on dead cells, as under History.
-pub fn has_marks(rule: &Rule) -> bool {
-    matches!(rule.family(), Family::History { .. })
-}
-
-/// Under History, the live cells under the plain rule. Any other pattern is as it was.
-pub(super) fn unmarked(pattern: &Pattern) -> Pattern {
-    match has_marks(pattern.rule()) {
-        true => (pattern.clone().with_cells(pattern.states().odd()))
-            .with_rule(pattern.rule().two_state()),
-        false => pattern.clone(),
-    }
-}
-
 /// The name of a rule without its grid, and without History.
 pub(super) fn plain_name(rule: &Rule) -> String {
     let empty = Pattern::new().with_rule(rule.clone().unbounded());
-    unmarked(&empty).rule().to_string()
+    empty.unmarked().rule().to_string()
 }
 
 /// The cells under another rule, without the states that it lacks.
 pub(super) fn under(rule: &Rule, pattern: &Pattern) -> Pattern {
     let kept = match (has_marks(pattern.rule()), has_marks(rule)) {
         _ if pattern.states().planes().is_empty() => pattern.clone(),
-        (true, false) => unmarked(pattern),
+        (true, false) => pattern.unmarked(),
         // Dying cells and wires are no marks.
         (false, true) => mapped(pattern, |state| u8::from(state == 1)),
         _ if pattern.rule().states() <= rule.states() => pattern.clone(),

@@ -73,6 +73,16 @@ fn a_quarter_turn_is_clockwise_about_the_middle() {
 }
 
 #[test]
+fn a_floating_selection_is_placed_before_a_step() {
+    let mut document = document("3o!");
+    apply(
+        &mut document,
+        [SelectAll, Move(10.into(), 0.into()), Step(1u8.into())],
+    );
+    assert_eq!(cells(&document), [(11, -1), (11, 0), (11, 1)]);
+}
+
+#[test]
 fn a_paste_floats_through_its_phases_and_again_after_an_undo() {
     let mut document = document("x = 0, y = 0\n!");
     let glider: Pattern = GLIDER.parse().unwrap();
@@ -159,7 +169,7 @@ fn pointing_names_a_ship_at_any_distance_and_nothing_beside_it() {
 
 #[test]
 fn hexagonal_rules_are_told_in_every_family() {
-    let is_hexagonal = |text| inspect::is_hexagonal(&rule(text));
+    let is_hexagonal = |text| sparselife::editor::look::is_hexagonal(&rule(text));
     assert!(
         [
             "B2/S34H",

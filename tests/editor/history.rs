@@ -53,33 +53,45 @@ proptest! {
 
     /// There are more changes than the history keeps the cells of, so some are worked out again.
     #[test]
-    fn undoing_everything_gives_the_start_and_redoing_it_the_end(commands in vec(command(), 150..250)) {
+    fn undo_retraces_every_change_to_the_start_and_redo_to_the_end(commands in vec(command(), 150..250)) {
         let mut document = document(GLIDER);
-        let start = seen(&document);
-        let mut been = vec![start.clone()];
-        for command in commands {
-            // A floating selection would be placed on the way, and that version not be seen.
+        let mut been = vec![seen(&document)];
+        for command in commands.into_iter().filter(|it| !matches!(it, Command::Undo | Command::Redo)) {
+            // Placing a floating selection is a change of its own, to be seen by itself.
             let is_lifted = document.floating().is_some_and(|it| it.cut().is_some());
             let place = Some(Command::Place).filter(|_| is_lifted && !matches!(command, Command::Turn(_)));
             for command in place.into_iter().chain([command]) {
-                let _ = document.apply(command, &CancelToken::new());
+                if document.apply(command, &CancelToken::new()).is_err() && is_lifted {
+                    apply(&mut document, [Command::Deselect]);
+                }
                 been.push(seen(&document));
             }
         }
-        while document.can_redo() {
-            apply(&mut document, [Command::Redo]);
+        been.dedup();
+        let mut retrace = |command: Command, can: fn(&Document) -> bool| {
+            let mut way = vec![seen(&document)];
+            while can(&document) {
+                apply(&mut document, [command.clone()]);
+                way.push(seen(&document));
+            }
+            way.dedup();
+            way
+        };
+        prop_assert!(retrace(Command::Undo, Document::can_undo).iter().eq(been.iter().rev()));
+        prop_assert_eq!(retrace(Command::Redo, Document::can_redo), been);
+    }
+
+    #[test]
+    fn undoing_everything_gives_the_start(commands in vec(command(), 80)) {
+        let mut document = document(GLIDER);
+        let start = seen(&document);
+        for command in commands {
+            let _ = document.apply(command, &CancelToken::new());
         }
-        let end = seen(&document);
         while document.can_undo() {
             apply(&mut document, [Command::Undo]);
-            prop_assert!(been.contains(&seen(&document)));
         }
-        prop_assert_eq!(seen(&document), start);
-        prop_assert!(!document.is_modified());
-        while document.can_redo() {
-            apply(&mut document, [Command::Redo]);
-        }
-        prop_assert_eq!(seen(&document), end);
+        prop_assert_eq!((seen(&document), document.is_modified()), (start, false));
     }
 
     #[test]
@@ -123,6 +135,17 @@ fn going_back_keeps_the_edits_made_until_then() {
     assert_eq!(cells(&document), [(0, 0), (1, 0), (2, 0)]);
     apply(&mut document, [Command::Undo]);
     assert_eq!(cells(&document).len(), 7);
+}
+
+#[test]
+fn leaving_edits_behind_is_told_and_is_not_saved() {
+    let mut document = document("3o!");
+    apply(
+        &mut document,
+        [Command::Step(5u8.into()), draw(&[(9, 9)], 1)],
+    );
+    let note = document.apply(Command::Reset, &CancelToken::new()).unwrap();
+    assert!(note.unwrap().contains("generation 5") && document.is_modified());
 }
 
 #[test]

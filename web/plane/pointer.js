@@ -197,6 +197,8 @@ function dragFor(event, point) {
     const isOnIt = contains({ ...floating.outline, ...scene.carriedTo }, cell);
     return isOnIt ? moving(cell, false) : panning(point, () => command("place"));
   }
+  // The plane must hold still under a pencil or a selection.
+  if (tool !== "pan" || event.shiftKey) choose({ follows: false, tool: event.shiftKey ? "select" : tool });
   if (tool === "select" && selection && contains(selection, cell) && !event.shiftKey) return moving(cell, true);
   if (tool === "select" || event.shiftKey) return selecting(cell);
   if (tool === "pan") return panning(point);
@@ -249,9 +251,11 @@ let trackpadAt = -Infinity;
 function onWheel(event) {
   event.preventDefault();
   const { deltaMode, deltaX, deltaY, timeStamp } = event;
+  // However far a wheel scrolls, each of its notches is 120 in this older measure.
+  const notches = ("wheelDeltaY" in event ? Number(event.wheelDeltaY) : 1) / 120;
   const isFine = deltaMode === WheelEvent.DOM_DELTA_PIXEL && (deltaX !== 0 || Math.abs(deltaY) < 50);
-  // Browsers send a pinch on a trackpad as a wheel with Ctrl. A Mac's wheel has steps of 4.000244.
-  const isTrackpad = (isFine && (deltaY === 0 || deltaY % 4.000244140625 !== 0)) || timeStamp - trackpadAt < 300;
+  const isTrackpad = (isFine && (deltaX !== 0 || !Number.isInteger(notches))) || timeStamp - trackpadAt < 300;
+  // Browsers send a pinch on a trackpad as a wheel with Ctrl.
   if (event.ctrlKey && isFine) return pinch(-deltaY / 60, pointOf(event));
   if (event.ctrlKey || !isTrackpad) return camera.zoomBy(-Math.sign(deltaY) / 2, pointOf(event));
   trackpadAt = timeStamp;
@@ -289,7 +293,8 @@ export function startPointer() {
     pressed.delete(event.pointerId);
     [held, pointer.isPressed] = [null, pressed.size > 0];
     refresh();
-    return ended?.drag.end(ended.hasMoved);
+    // A touch that the system takes over is no tap.
+    return (event.type === "pointerup" || ended?.hasMoved) && ended?.drag.end(ended.hasMoved);
   };
   canvas.onpointerleave = (event) => {
     // After a tap, the object under it is still named.

@@ -130,12 +130,11 @@ export class Tab {
     return readFileSync(await download.path());
   }
 
-  /** The server's cells, fetched so that nothing counts as saved. */
+  /** What the server holds. */
   async pattern() {
     const text = await this.page.evaluate(async () => {
       const { ask } = await import("./link.js");
-      const { status } = await import("./state.js");
-      const { bytes } = await ask("export", { download: { kind: "json", selection: !status.selection && !status.floating, theme: "dark" } });
+      const { bytes } = await ask("export", { download: { kind: "json", selection: false, theme: "dark" } });
       return new TextDecoder().decode(bytes);
     });
     return JSON.parse(text);

@@ -50,7 +50,7 @@ test("a save asks if the file has changed on disk", async (t) => {
   await tab.answer("Cancel");
   assert.equal(file("row.rle"), "o!\n");
   await tab.press("ControlOrMeta+s");
-  await tab.answer("Replace");
+  await tab.answer("Save anyway");
   await tab.expect(".notice", "Saved");
   assert.deepEqual(read(file("row.rle")).cells, EDITED);
 });
@@ -59,6 +59,38 @@ test("a save asks if the file holds other patterns too", async (t) => {
   const { tab } = await startEdited(t, { files: { "row.rle": ROW + ROW } });
   await tab.press("ControlOrMeta+s");
   await tab.expect("dialog", "holds more than the editor does");
+});
+
+test("a save asks if the format would lose marks", async (t) => {
+  const { tab, folder } = await start(t, ["a.cells", "--rule", "LifeHistory"]);
+  await tab.page.click("[data-action=startDrawing]");
+  await tab.press("4");
+  await tab.drag([0, 0]);
+  await tab.press("ControlOrMeta+s");
+  await tab.expect("dialog", "cannot hold the pattern's rule or states");
+  assert.ok(!existsSync(join(folder, "a.cells")));
+});
+
+test("a design that was played can be saved as it was drawn", async (t) => {
+  const { tab, file } = await startEdited(t);
+  await tab.press(" ", " ", "ControlOrMeta+s");
+  await tab.answer("Generation 0");
+  await tab.expect(".notice", "Saved");
+  assert.deepEqual(read(file("row.rle")).cells, EDITED);
+});
+
+test("an uploaded rule is recovered with the edits", async (t) => {
+  const first = await startEdited(t);
+  const buffer = Buffer.from("@RULE Mine\n@TABLE\nn_states:3\nneighborhood:vonNeumann\nsymmetries:none\n1,0,0,0,0,2\n");
+  await first.tab.page.setInputFiles("#upload", { name: "Mine.rule", mimeType: "text/plain", buffer });
+  await first.tab.expect("#rule-name", "Mine");
+  first.server.kill("SIGTERM");
+  await first.ended;
+  const { tab } = await start(t, ["row.rle"], { folder: first.folder });
+  await tab.answer("Restore");
+  await tab.expect("#rule-name", "Mine");
+  await tab.press(" ");
+  assert.deepEqual((await tab.cells()).at(-1), [4, 2, 2]);
 });
 
 test("a reload, a second tab and a dropped link find the same document", async (t) => {
@@ -92,6 +124,7 @@ for (const signal of ["SIGKILL", "SIGTERM"]) {
     assert.equal(first.file("row.rle"), ROW);
     const { tab, file } = await start(t, ["row.rle"], { folder });
     await tab.answer("Restore");
+    await tab.expect("#population", /^4$/);
     assert.deepEqual(await tab.cells(), EDITED);
     await tab.press("ControlOrMeta+s");
     await until(() => copies(folder).length === 0);

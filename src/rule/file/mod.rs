@@ -77,6 +77,16 @@ impl Rule {
         Some(format!("@RULE {name}\n{section}@COLORS\n{colours}"))
     }
 
+    /// The same rule, as if its table had come in a pattern's file and had none of its own.
+    #[cfg(feature = "cli")]
+    pub(crate) fn embedded(mut self) -> Self {
+        if let Family::Table(table) = &mut self.family {
+            let table = std::sync::Arc::make_mut(table);
+            table.diagram = table.diagram.clone().embedded();
+        }
+        self
+    }
+
     /// Whether the first table or tree in a rule file's text is this rule's, line for line.
     pub(crate) fn has_the_table_of(&self, text: &str) -> bool {
         let is_start = |line: &str| {

@@ -1,6 +1,7 @@
 //! The file that `edit` was started on, which is the only one that it saves to.
 
 use std::{
+    io,
     path::{Path, PathBuf},
     time::SystemTime,
 };
@@ -8,7 +9,7 @@ use std::{
 use anyhow::{Context, Result};
 use sparselife::{
     Pattern,
-    format::{self, AtomicFile, Format},
+    format::{self, AtomicFile, Detail, Format, Warning},
 };
 
 use crate::cli::input::Input;
@@ -65,14 +66,23 @@ impl OwnFile {
         self.danger = self.stamp.map(|_| danger.into());
     }
 
-    /// Why the user should be asked before a save.
-    pub fn question(&self) -> Option<String> {
+    /// Why the user should be asked before `pattern` is saved.
+    pub fn question(&self, pattern: &Pattern) -> Option<String> {
         let reason = match stamp(&self.path) {
-            None => return None,
-            now if now != self.stamp => "has changed on disk since it was last read or saved",
-            _ => self.danger.as_ref()?,
+            Some(now) if Some(now) != self.stamp => {
+                Some("has changed on disk since it was last read or saved".into())
+            }
+            Some(_) => self.danger.clone(),
+            None => None,
         };
-        Some(format!("{} {reason}.", self.name()))
+        let loss = || {
+            // These formats hold everything, and a trial might take long.
+            let is_whole = matches!(self.format, Format::Rle | Format::Macrocell | Format::Json);
+            let trial = (!is_whole).then(|| format::write(pattern, self.format, io::sink()))?;
+            let loss = trial.ok()?.into_iter().find(is_loss)?;
+            Some(format!("would lack something: {loss}"))
+        };
+        Some(format!("{} {}.", self.name(), reason.or_else(loss)?))
     }
 
     /// Returns what the format could not hold.
@@ -81,5 +91,14 @@ impl OwnFile {
             .with_context(|| format!("cannot save {}", self.path.display()))?;
         (self.stamp, self.danger) = (stamp(&self.path), None);
         Ok(warnings.iter().map(ToString::to_string).collect())
+    }
+}
+
+/// Whether a file lacks more of its pattern than the position.
+pub fn is_loss(warning: &Warning) -> bool {
+    match warning {
+        Warning::Lost { details, .. } => *details != [Detail::Position],
+        Warning::BeyondGolly { .. } | Warning::CommentsEscaped => false,
+        _ => true,
     }
 }

@@ -4,7 +4,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use sparselife::{
     Pattern,
-    editor::{Layer, Snapshot, Window, inspect, text::of_region},
+    editor::{Layer, Snapshot, Window, look, text::of_region},
 };
 
 use super::{Workspace, connection::Answer};
@@ -69,12 +69,12 @@ impl Framer {
         self.told = Some(pattern.clone().with_cell_states::<(i64, i64)>([]));
         let rule = pattern.rule();
         let grid =
-            inspect::grid(rule).map(|at| format!("{},{},{},{}", at.x, at.y, at.width, at.height));
+            look::grid(rule).map(|at| format!("{},{},{},{}", at.x, at.y, at.width, at.height));
         Some(json!({
             "rule": rule,
             "colours": colours(pattern),
-            "hexagonal": inspect::is_hexagonal(rule),
-            "marks": inspect::has_marks(rule),
+            "hexagonal": look::is_hexagonal(rule),
+            "marks": look::has_marks(rule),
             "grid": grid,
             "name": pattern.name().unwrap_or_default(),
             "author": pattern.author().unwrap_or_default(),

@@ -10,7 +10,7 @@ mod server;
 
 use std::{
     io::{self, Write},
-    sync::{Arc, Mutex, OnceLock},
+    sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError},
     thread::{self, Thread},
 };
 
@@ -128,4 +128,8 @@ pub fn main(args: &Args) -> anyhow::Result<Status> {
         ));
     }
     Ok(signals.status().unwrap_or(Status::Done))
+}
+
+fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
+    shared.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -9,7 +9,7 @@ use sparselife::{
     BigInt, Bounds, CancelToken, Pattern, Resolved,
     analysis::{self, Budget},
     editor::{
-        Command, Drawing, Snapshot, Window, inspect,
+        Drawing, Snapshot, Window, exchange, inspect,
         text::{self, of_region},
     },
     format::{self, Format, ReadOptions},
@@ -18,7 +18,7 @@ use sparselife::{
     resolve,
 };
 
-use super::{Workspace, connection::Answer, frame};
+use super::{Workspace, connection::Answer, file::is_loss, frame};
 use crate::cli::commands::analyze;
 
 /// The most entries or regions in a list.
@@ -120,7 +120,7 @@ pub fn answer(
             &mut file.0,
         ),
         Query::Copy => notes(format::write(
-            &inspect::to_post(subject()),
+            &exchange::to_post(subject()),
             Format::Rle,
             &mut file,
         )?),
@@ -140,15 +140,7 @@ pub fn answer(
                 Download::Gif => render.write_gif(&pattern, &mut file).map(|_| notes([]))?,
                 Download::Pattern(format) => {
                     let warnings = format::write(&pattern, format, &mut file)?;
-                    // With no file of its own, a download that lacks nothing is its save.
-                    let lacks =
-                        |it: &format::Warning| !matches!(it, format::Warning::BeyondGolly { .. });
-                    let is_whole = !selection && !warnings.iter().any(lacks);
-                    if is_whole && workspace.file.is_none() {
-                        workspace
-                            .editor
-                            .send(Command::Saved(snapshot.edition), drop);
-                    }
+                    let is_whole = !selection && !warnings.iter().any(is_loss);
                     json!({"notes": notes(warnings)["notes"], "isWhole": is_whole})
                 }
             }

@@ -7,7 +7,7 @@ use std::{
     cmp::Reverse,
     fs, io,
     path::{Path, PathBuf},
-    sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc},
+    sync::{Arc, Mutex, mpsc},
     thread,
     time::{Instant, UNIX_EPOCH},
 };
@@ -15,12 +15,12 @@ use std::{
 use anyhow::{Context, Result};
 use sparselife::{
     Pattern,
-    editor::{Editor, Snapshot},
+    editor::{Editor, Snapshot, exchange},
     format::{self, FileLock, ReadOptions},
     sys,
 };
 
-use super::server::random_word;
+use super::{lock, server::random_word};
 use crate::cli::exit;
 
 pub struct Recovery {
@@ -37,10 +37,6 @@ struct Copies {
     offered: Option<(PathBuf, FileLock, bool)>,
     has_warned: bool,
     is_finished: bool,
-}
-
-fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
-    shared.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Recovery {
@@ -147,7 +143,8 @@ impl Copies {
             self.own.parent().map(create_private_folder).transpose()?;
             self.lock = Some(FileLock::acquire(&self.own)?);
         }
-        format::save(pattern, &self.own)?;
+        let rule = exchange::travelling(pattern.rule());
+        format::save(&pattern.clone().with_rule(rule), &self.own)?;
         let restored = self.offered.take_if(|(.., is_restored)| *is_restored);
         Ok(restored.map_or(Ok(()), |(path, ..)| fs::remove_file(path))?)
     }

@@ -2,16 +2,16 @@
 
 use std::{
     mem,
-    sync::{Arc, PoisonError, mpsc::Sender},
+    sync::{Arc, mpsc::Sender},
     thread,
 };
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Result, anyhow, ensure};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use sparselife::{
     BigInt, CancelToken, Pattern,
-    editor::{Command, inspect, text},
+    editor::{Command, exchange, text},
     format::{self, ReadErrorKind},
     resolve_all,
 };
@@ -20,14 +20,15 @@ use super::{
     Workspace,
     connection::{Event, Responder},
     frame::View,
+    lock,
     queries::{self, Query},
 };
 
 #[derive(Debug, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Request {
-    /// The file's name and whether it is saved, the first view, and any edits to recover.
-    Hello,
+    /// How a page starts, and what it must know for sure before it saves or leaves.
+    Facts,
     View(View),
     /// The last frame is on the screen.
     Drawn,
@@ -94,11 +95,11 @@ impl Handler {
         let workspace = Arc::clone(&self.workspace);
         let done = |outcome: Result<Value>| outcome.map(|result| (result, Vec::new()));
         let command = match request {
-            Request::Hello => return responder.send(done(Ok(workspace.hello()))),
+            Request::Facts => return responder.send(done(Ok(workspace.facts()))),
             Request::View(view) if !view.window.is_drawable() => Err(anyhow!("too many pixels")),
             Request::View(view) => return drop(self.events.send(Event::View(view))),
             Request::Drawn => return drop(self.events.send(Event::Drawn)),
-            Request::Save { forced } => return responder.send(done(workspace.save(forced))),
+            Request::Save { forced } => return workspace.save(forced, responder),
             Request::Cancel(lane) => return mem::take(&mut self.lanes[lane as usize]).cancel(),
             Request::Ask { lane, query } => {
                 mem::take(&mut self.lanes[lane as usize]).cancel();
@@ -125,7 +126,7 @@ impl Handler {
                 .map_err(Into::into),
             Request::Open(Source::Upload(name)) if name.to_lowercase().ends_with(".rule") => {
                 let rule = format::read_rule(body).map_err(|error| error.with_path(name).into());
-                rule.map(|rule| (Command::Rule(rule), Vec::new()))
+                rule.map(|rule| (Command::Rule(exchange::travelling(&rule)), Vec::new()))
             }
             Request::Open(from) => (workspace.read(&from, body))
                 .map(|(pattern, notes)| (Command::Open(pattern), notes)),
@@ -145,9 +146,7 @@ impl Handler {
         self.workspace.editor.send(command, move |reply| {
             responder.send(reply.map(|note| {
                 if let Some(file) = workspace.file.as_ref().filter(|_| is_opening) {
-                    file.lock()
-                        .unwrap_or_else(PoisonError::into_inner)
-                        .note_other_pattern();
+                    lock(file).note_other_pattern();
                 }
                 notes.extend(note);
                 let number = workspace.editor.snapshot().number;
@@ -165,37 +164,43 @@ impl Drop for Handler {
 }
 
 impl Workspace {
-    fn hello(&self) -> Value {
-        let file = self.file.as_ref();
+    fn facts(&self) -> Value {
+        let (file, snapshot) = (self.file.as_ref(), self.editor.snapshot());
         json!({
-            "file": file.map(|it| it.lock().unwrap_or_else(PoisonError::into_inner).name()),
+            "file": file.map(|it| lock(it).name()),
             "region": self.region.as_ref().map(text::of_region),
-            "modified": self.editor.snapshot().is_modified,
+            "modified": snapshot.is_modified,
+            "isLifted": snapshot.floating.as_ref().is_some_and(|it| it.cut().is_some()),
+            "generation": snapshot.pattern().generation().to_string(),
+            "editedAt": snapshot.edited_at.to_string(),
             "follows": self.follows,
             "largestUpload": self.largest_transfer,
             "recovery": self.recovery.offer(),
         })
     }
 
-    fn save(&self, forced: bool) -> Result<Value> {
-        let file = self
-            .file
-            .as_ref()
-            .context("there is no file to save to; download the pattern")?;
+    fn save(&self, forced: bool, responder: Responder) {
+        let Some(mut file) = self.file.as_ref().map(lock) else {
+            return responder.send(Err(anyhow!("there is no file to save to; download it")));
+        };
         let snapshot = self.editor.snapshot();
-        let mut file = file.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(question) = file.question().filter(|_| !forced) {
-            return Ok(json!({"question": question}));
+        if !forced && let Some(question) = file.question(snapshot.pattern()) {
+            return responder.send(Ok((json!({"question": question}), Vec::new())));
         }
-        let notes = file.save(snapshot.pattern())?;
-        self.editor.send(Command::Saved(snapshot.edition), drop);
-        Ok(json!({"notes": notes}))
+        match file.save(snapshot.pattern()) {
+            Ok(notes) => self
+                .editor
+                .send(Command::Saved(snapshot.edition), move |_| {
+                    responder.send(Ok((json!({"notes": notes}), Vec::new())))
+                }),
+            Err(error) => responder.send(Err(error)),
+        }
     }
 
     /// A pattern, and what its reader should be told.
     fn read(&self, source: &Source, body: &[u8]) -> Result<(Pattern, Vec<String>)> {
         let rule = self.editor.snapshot().pattern().rule().clone();
-        let reading = inspect::expecting(self.reading.clone(), &rule);
+        let reading = exchange::expecting(self.reading.clone(), &rule);
         let resolved = match source {
             Source::Empty => return Ok((Pattern::new().with_rule(rule), Vec::new())),
             Source::Library(name) => queries::from_library(name, &reading)?,

@@ -39,7 +39,7 @@ macro_rules! files {
 }
 
 const FILES: &[(&str, &str)] = &files!(
-    "index.html" "style.css" "icon.svg" "main.js" "actions.js" "dom.js" "files.js" "link.js"
+    "index.html" "style.css" "icon.svg" "main.js" "actions.js" "dom.js" "files.js" "keys.js" "link.js"
     "numbers.js" "state.js" "bars.js" "dialogs.js"
     "plane/camera.js" "plane/colours.js" "plane/layer.js" "plane/pointer.js" "plane/scene.js"
     "plane/stage.js" "plane/hover.js"
