@@ -73,7 +73,7 @@ impl Board {
         }
         let count = splitter.count;
         let more = (count > 1).then_some(Warning::MorePatterns { count });
-        Ok((Self::new(rows.finish())?, more.or(splitter.skipped())))
+        Ok((Self::new(rows.finish())?, more.or(splitter.prose.warning())))
     }
 }
 

@@ -38,15 +38,15 @@ pub(super) fn read(mut text: Text<'_>, options: &ReadOptions) -> ReadResult<Load
     }
     let count = splitter.count;
     let mut loaded = match chosen {
-        Some(rest) => rest(&splitter.rules)?,
-        None if count == 0 => return Err(splitter.nothing_found()),
+        Some(rest) => rest(&splitter.prose.rules)?,
+        None if count == 0 => return Err(splitter.prose.without_a_pattern()),
         None => return Err(ReadError::no_such_pattern(index, count)),
     };
     if count > 1 && options.index.is_none() {
         loaded.warnings.push(Warning::MorePatterns { count });
     }
-    loaded.warnings.extend(splitter.skipped());
-    (loaded.omissions).extend(splitter.has_other_text.then_some(Warning::TextAround));
+    loaded.warnings.extend(splitter.prose.warning());
+    (loaded.omissions).extend(splitter.prose.has_text.then_some(Warning::TextAround));
     Ok(loaded)
 }
 
@@ -74,11 +74,16 @@ pub(super) fn read_found(
     found: &Found,
     options: &ReadOptions,
 ) -> ReadResult<Loaded> {
-    let rest = start_found(splitter, found, options);
-    let skipped = splitter.skipped();
-    let rest = rest?;
-    splitter.take_rules_below()?;
-    let mut loaded = rest(&std::mem::take(&mut splitter.rules))?;
+    let loaded = start_found(splitter, found, options).and_then(|rest| {
+        splitter.take_what_follows()?;
+        rest(&splitter.prose.rules)
+    });
+    let skipped = splitter.prose.warning();
+    let mut loaded = loaded?;
+    // The next file of the stream may have another table of the same name.
+    if loaded.pattern.rule().table_fingerprint().is_some() {
+        splitter.prose.rules = RuleSections::default();
+    }
     loaded.warnings.extend(skipped);
     Ok(loaded)
 }
@@ -91,7 +96,7 @@ fn start_found<'a>(
     let (format, line) = (found.format.unwrap_or(Format::Rle), found.line);
     let (is_y_first, mut held) = (found.is_y_first, Vec::new());
     if splitter.take(MOST_HELD).read_to_end(&mut held)? as u64 == MOST_HELD {
-        let options = splitter.rules.given_to(options)?;
+        let options = splitter.prose.rules.given_to(options)?;
         let mut text = Text::new(Box::new(held.chain(splitter)), line);
         return start(format, is_y_first, &mut text, &options);
     }

@@ -1,7 +1,10 @@
 //! The line above a table of two columns, which says whether they are coordinates, and in which order.
 
 use super::drawn_rows::separator;
-use crate::format::input::text::words;
+use crate::{
+    base::quote::quoted,
+    format::{ReadError, ReadErrorKind, input::text::words},
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Heading {
@@ -45,6 +48,14 @@ pub(super) fn heading(line: &[u8], row: &[u8]) -> Option<Heading> {
         other => other != separator(row) || is_comment && words(line).count() > 1,
     };
     (is_over_columns && !is_title).then_some(Heading::Other)
+}
+
+pub(super) fn refusal(heading: &[u8]) -> ReadError {
+    let message = format!(
+        "the table under {} is no pattern: coordinates are two columns, headed x and y or not at all\n  If that line is a title, remove it.",
+        quoted(heading)
+    );
+    ReadError::new(ReadErrorKind::Ambiguous, message)
 }
 
 pub(super) fn fields(line: &[u8]) -> Vec<&[u8]> {

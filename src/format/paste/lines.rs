@@ -155,7 +155,7 @@ impl<'a> Lines<'a> {
         let is_plain = |byte: &&u8| {
             matches!(
                 byte,
-                b'\t' | b'\n' | b' ' | b'#' | b'$' | b'*'..=b'9' | b';' | b'O' | b'X' | b'b' | b'o'
+                b'\t' | b'\n' | b' ' | b'#' | b'$' | b'*'..=b'9' | b';' | b'A'..=b'X' | b'b' | b'o'..=b'y'
             )
         };
         let plain = &ahead[..ahead.iter().take_while(is_plain).count()];

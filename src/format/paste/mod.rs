@@ -4,6 +4,7 @@
 //! boards and streams all go through those two, and all keep to one principle: what could be cells is
 //! read or refused, and never passed over. [`strays`] says what could be.
 
+mod below;
 pub(super) mod block;
 pub(crate) mod drawn_rows;
 mod extent;
@@ -11,6 +12,7 @@ mod heading;
 pub(super) mod lines;
 pub(crate) mod literal;
 mod markup;
+mod prose;
 pub(crate) mod splitter;
 mod strays;
 pub(crate) mod stream;

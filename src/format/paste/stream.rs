@@ -41,7 +41,7 @@ pub(crate) fn entries<'a>(
         let next = (!has_ended).then(|| splitter.next_pattern())?;
         let Ok(Some(found)) = next else {
             has_ended = true;
-            let nothing = (splitter.count == 0).then(|| splitter.nothing_found());
+            let nothing = (splitter.count == 0).then(|| splitter.prose.without_a_pattern());
             return next.err().or(nothing).map(Err);
         };
         let read = match found.format {
