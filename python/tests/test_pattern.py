@@ -146,6 +146,11 @@ def test_a_saved_pattern_reads_back(tmp_path, name):
     assert (back, back.generation, back.author) == (gun, 100, "Bill Gosper")
 
 
+def test_words_skipped_beside_a_pattern_are_a_warning():
+    with pytest.warns(sl.PatternWarning, match="'A glider' on line 1"):
+        assert sl.Pattern("A glider\n.O.\n..O\nOOO").population == 5
+
+
 def test_what_a_format_loses_is_a_warning_at_the_caller():
     with pytest.warns(sl.PatternWarning, match="position") as caught:
         sl.Pattern("glider").shift(1, 0).to_text("cells")
