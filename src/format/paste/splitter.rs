@@ -234,7 +234,12 @@ impl<'a> Splitter<'a> {
             Format::Rle => {
                 place.is_large || self.body.text.ends_with(b"!") || found.format.is_none()
             }
-            Format::Matrix => self.expected == Expected::Stream && self.lines.unread.is_none(),
+            // A stream's sender may be waiting, unless each row has brackets of its own.
+            Format::Matrix => {
+                self.expected == Expected::Stream
+                    && self.lines.unread.is_none()
+                    && !candidate.body.iter().copied().all(literal::is_one_list)
+            }
             _ => format == Format::Json,
         };
         self.below = (!is_ended).then_some(Below {
