@@ -40,7 +40,7 @@ impl InputArgs {
             Some(_) => pattern,
             None => Pattern::new()
                 .with_rule(pattern.rule().clone())
-                .with_cell_states(pattern.cell_states()?),
+                .union(&pattern),
         })
     }
 

@@ -11,10 +11,16 @@ use bytemuck::{Pod, cast_slice, cast_slice_mut};
 use num_traits::{WrappingAdd, WrappingMul, WrappingSub};
 
 use super::{Level, dispatch};
-use crate::rule::{LongRange, Sums};
+use crate::{
+    base::interrupt::Interrupt,
+    rule::{LongRange, Sums},
+};
 
 /// The cells that are stepped together. A tile's side is a multiple of this.
 pub(crate) const LANES: usize = 64;
+
+/// With more corners than this, a tile takes long, and reading the clock takes little beside them.
+const SLOW_CORNERS: usize = 256;
 
 /// An entry that a cell's sum takes: how far it lies after the first of the cell's square, and its factor.
 type Corner = (usize, i32);
@@ -125,8 +131,15 @@ impl SumKernel {
         self.conditions[0] != self.conditions[1]
     }
 
-    /// Steps some rows of a tile into `next`.
-    pub fn step(&self, window: &[u8], next: &mut [u8], odd: bool, scratch: &mut SumScratch) {
+    /// Steps some rows of a tile into `next`. A slow rule stops short once the interrupt is urgent.
+    pub fn step(
+        &self,
+        window: &[u8],
+        next: &mut [u8],
+        odd: bool,
+        scratch: &mut SumScratch,
+        interrupt: &Interrupt,
+    ) {
         let SumScratch { groups, table } = scratch;
         groups.resize(groups.len().max(window.len() / 8), 0);
         table.resize(table.len().max(window.len() + 2 * self.pitch), 0);
@@ -134,11 +147,11 @@ impl SumKernel {
         dispatch!(avx512: self.level, _, _ => {
             count_in_groups(window, groups);
             if self.spread <= u8::MAX.into() {
-                self.step_with::<u8>(window, groups, cast_slice_mut(table), next, odd);
+                self.step_with::<u8>(window, groups, cast_slice_mut(table), next, odd, interrupt);
             } else if self.spread <= u16::MAX.into() {
-                self.step_with::<u16>(window, groups, cast_slice_mut(table), next, odd);
+                self.step_with::<u16>(window, groups, cast_slice_mut(table), next, odd, interrupt);
             } else {
-                self.step_with(window, groups, table, next, odd);
+                self.step_with(window, groups, table, next, odd, interrupt);
             }
         });
     }
@@ -151,6 +164,7 @@ impl SumKernel {
         table: &mut [T],
         next: &mut [u8],
         odd: bool,
+        interrupt: &Interrupt,
     ) {
         let table = fill_table(groups, self.pitch, table);
         let [birth, survival] = &self.conditions[usize::from(odd)];
@@ -159,9 +173,16 @@ impl SumKernel {
             (&[(a, 1), (b, -1), (c, -1), (d, 1)], [birth], [survival]) => {
                 let corners = [(a, 1), (b, -1), (c, -1), (d, 1)];
                 let conditions = [slice::from_ref(birth), slice::from_ref(survival)];
-                self.step_rows(window, table, &corners, conditions, next);
+                self.step_rows(window, table, &corners, conditions, next, interrupt);
             }
-            _ => self.step_rows(window, table, &self.corners, [birth, survival], next),
+            _ => self.step_rows(
+                window,
+                table,
+                &self.corners,
+                [birth, survival],
+                next,
+                interrupt,
+            ),
         }
     }
 
@@ -173,12 +194,16 @@ impl SumKernel {
         corners: &[Corner],
         [birth, survival]: [&[RangeInclusive<i32>]; 2],
         next: &mut [u8],
+        interrupt: &Interrupt,
     ) {
         let (last_state, centre) = ((self.states - 1) as u8, self.range * (self.pitch + 1));
         let (next, across) = (next.as_chunks_mut::<LANES>().0, self.side / LANES);
         let rows = next.len() / across;
         for strip in 0..across {
             for y in 0..rows {
+                if corners.len() > SLOW_CORNERS && interrupt.is_urgent() {
+                    return;
+                }
                 let first = y * self.pitch + strip * LANES;
                 let sums = add_corners(&table[first..], corners);
                 let (is_born, survives) = (are_in(&sums, birth), are_in(&sums, survival));
@@ -275,4 +300,41 @@ fn fill_table<'a, T: Count>(groups: &[u64], pitch: usize, table: &'a mut [T]) ->
         above = row;
     }
     &table[15..]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{
+        base::interrupt::CancelToken,
+        rule::{Family, Rule},
+    };
+
+    #[test]
+    fn a_slow_rule_sees_an_interrupt_within_a_tile() {
+        let rule: Rule = "R50,C0,M1,S1..9000,B400..9000,ND".parse().unwrap();
+        let Family::LongRange(rule) = rule.family() else {
+            panic!("{rule} has a long range");
+        };
+        let (side, pitch, token) = (128, 240, CancelToken::new());
+        let kernel = SumKernel::new(rule, side, pitch, Level::Baseline);
+        let interrupt = Interrupt {
+            cancel: Some(&token),
+            ..Interrupt::default()
+        };
+        let stepped_cells = || {
+            let (window, mut next) = (vec![1; pitch * (side + 100)], vec![9; side * side]);
+            kernel.step(
+                &window,
+                &mut next,
+                false,
+                &mut SumScratch::default(),
+                &interrupt,
+            );
+            next.iter().filter(|&&state| state != 9).count()
+        };
+        assert_eq!(stepped_cells(), side * side);
+        token.cancel();
+        assert_eq!(stepped_cells(), 0);
+    }
 }

@@ -139,6 +139,9 @@ impl States {
 
     /// These cells, and those of `other` where these are empty.
     pub fn union(&self, other: &Self) -> Self {
+        if self.occupied.is_empty() {
+            return other.clone();
+        }
         let none = Cells::default();
         let plane = |at: usize| {
             let [mine, theirs] = [self, other].map(|states| states.planes.get(at).unwrap_or(&none));
@@ -357,25 +360,37 @@ impl<C: Into<Cells>> From<C> for States {
     }
 }
 
-impl From<&StateTree> for States {
-    fn from(StateTree { tree, squares }: &StateTree) -> Self {
-        let bits: Vec<_> = squares.iter().map(bits_of).collect();
-        let layer = |at: usize| match bits.iter().any(|bits| bits[at] != 0) {
-            true => {
-                let split = |level, id: NodeId| tree.nodes(level)[id as usize];
-                let leaf = |id: NodeId| bits[tree.leaves()[id as usize] as usize][at];
-                Tree::unfold(
-                    tree.root(),
-                    tree.level(),
-                    tree.corner().clone(),
-                    split,
-                    leaf,
-                )
-                .into()
+impl States {
+    /// The cells of any quadtree whose leaves are squares of states, and whose id 0 is empty.
+    pub fn from_tree(
+        (root, level, corner): (NodeId, u32, &[BigInt; 2]),
+        children: &dyn Fn(u32, NodeId) -> [NodeId; 4],
+        square: &dyn Fn(NodeId) -> Square,
+    ) -> Self {
+        // The first layer meets every square, and so finds out which of the others hold cells.
+        let used = std::cell::Cell::new(Bits::default());
+        let layer = |at: usize| {
+            let leaf = |id| {
+                let bits = bits_of(&square(id));
+                used.update(|used| array::from_fn(|at| used[at] | bits[at]));
+                bits[at]
+            };
+            match at == 0 || used.get()[at] != 0 {
+                true => Tree::unfold(root, level, corner.clone(), children, leaf).into(),
+                false => Cells::default(),
             }
-            false => Cells::default(),
         };
         Self::new(layer(0), (1..9).map(layer).collect())
+    }
+}
+
+impl From<&StateTree> for States {
+    fn from(StateTree { tree, squares }: &StateTree) -> Self {
+        Self::from_tree(
+            (tree.root(), tree.level(), tree.corner()),
+            &|level, id| tree.nodes(level)[id as usize],
+            &|id| squares[tree.leaves()[id as usize] as usize],
+        )
     }
 }
 

@@ -40,6 +40,12 @@ impl<T: Copy + Default + Eq + Hash> Distinct<T> {
         }
     }
 
+    /// Spare capacity would count against the memory limit.
+    fn finish(mut self) -> Vec<T> {
+        self.squares.shrink_to(1 << 12);
+        self.squares
+    }
+
     fn push(&mut self, square: T) -> NodeId {
         if square == T::default() {
             return 0;
@@ -133,10 +139,9 @@ impl TreeBuilder {
     pub fn finish(mut self, level: u32, root: NodeId, corner: [BigInt; 2]) -> Tree {
         self.levels
             .resize_with((level - LEAF_LEVEL) as usize, Distinct::new);
-        let levels = self.levels.into_iter().map(|level| level.squares).collect();
         Tree {
-            leaves: self.leaves.squares,
-            levels,
+            leaves: self.leaves.finish(),
+            levels: self.levels.into_iter().map(Distinct::finish).collect(),
             root,
             corner,
         }

@@ -117,13 +117,9 @@ impl Auto {
     /// Moves the cells to the other engine, if they fit in the memory that this one leaves.
     fn switch(&mut self, odd: bool) -> Result<()> {
         let (states, was_hash) = (self.active.states(), self.is_hash());
-        // The copy of tiles is a list that may be as large again, with what sorting it has left behind.
-        let copy = match states.occupied() {
-            Cells::Tree(tree) => tree.bytes() * (1 + states.planes().len()),
-            Cells::Blocks(_) if was_hash => 0,
-            Cells::Blocks(_) => self.active.memory(),
-        };
-        self.setup.resources.set_aside(self.active.memory() + copy);
+        self.setup
+            .resources
+            .set_aside(self.active.memory() + states.bytes());
         let other = match self.cache.take() {
             Some(mut hash) => hash.reload(&states).map(|()| hash),
             None if was_hash => self.setup.tiles(&states, odd),

@@ -16,6 +16,9 @@ use crate::{
     rule::Rule,
 };
 
+/// The cells that are looked at between two checks of the memory and the interrupt.
+const WORK_BETWEEN_CHECKS: i64 = 4096;
+
 pub(crate) struct StateMap {
     states: HashMap<Cell, u8>,
     rule: Rule,
@@ -53,7 +56,22 @@ impl StateMap {
     ) -> Result<Option<HashMap<Cell, u8>>> {
         let range = i64::from(self.rule.range());
         let (mut seen, mut next) = (HashSet::new(), HashMap::new());
+        // Either loop looks at about this many cells a turn.
+        let (area, mut work) = ((2 * range + 1).pow(2), 0);
+        let mut is_interrupted = |held: usize| -> Result<bool> {
+            work += area;
+            if work < WORK_BETWEEN_CHECKS {
+                return Ok(false);
+            }
+            work = 0;
+            // The tables may be about to double, with the old ones still there.
+            self.resources.claim(self.memory() + 3 * held)?;
+            Ok(interrupt.is_urgent())
+        };
         for &cell in self.states.keys() {
+            if is_interrupted(seen.allocation_size() + next.allocation_size())? {
+                return Ok(None);
+            }
             for (dx, dy) in (-range..=range).flat_map(|dx| (-range..=range).map(move |dy| (dx, dy)))
             {
                 let place = cell.offset(dx, dy).ok_or(Error::CoordinateRange)?;
@@ -68,14 +86,8 @@ impl StateMap {
                 if state != 0 {
                     next.insert(cell, state);
                 }
-                if seen.len() % 256 == 0 {
-                    // The tables may be about to double, with the old ones still there.
-                    self.resources.claim(
-                        self.memory() + 3 * (seen.allocation_size() + next.allocation_size()),
-                    )?;
-                    if interrupt.is_urgent() {
-                        return Ok(None);
-                    }
+                if is_interrupted(seen.allocation_size() + next.allocation_size())? {
+                    return Ok(None);
                 }
             }
         }

@@ -74,6 +74,11 @@ impl From<RuleFileError> for ReadError {
     fn from(RuleFileError { line, kind }: RuleFileError) -> Self {
         match kind {
             RuleFileErrorKind::Malformed(message) => Self::malformed(message).at(line),
+            RuleFileErrorKind::OutOfMemory => {
+                let limit = bytesize::ByteSize(crate::sys::memory::limit() as u64);
+                let message = format!("compiling the table passes the memory limit of {limit}");
+                Self::new(ReadErrorKind::OutOfMemory, message)
+            }
             RuleFileErrorKind::TooLarge(message) => {
                 Self::new(ReadErrorKind::TooLarge, message).at(line)
             }

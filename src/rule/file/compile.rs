@@ -10,9 +10,12 @@
 use hashbrown::HashMap;
 
 use super::{RuleFileErrorKind, state_set::StateSet, symmetry::Symmetry};
-use crate::rule::{
-    Diagram,
-    diagram::{MAX_BRANCHES, STAYS},
+use crate::{
+    rule::{
+        Diagram,
+        diagram::{MAX_BRANCHES, STAYS},
+    },
+    sys::memory,
 };
 
 /// Once bound variables and symmetries other than `permute` are written out.
@@ -23,6 +26,8 @@ const MAX_BYTES: usize = 1 << 29;
 /// What an entry of a hash table costs, beside its contents.
 const ENTRY_STEPS: usize = 32;
 const ENTRY_BYTES: usize = 96;
+/// The bytes between two looks at the memory that the process has left.
+const CHECK_EVERY: usize = 1 << 18;
 
 /// The sets of one state come first, and then that of all states.
 pub(super) type SetId = u32;
@@ -68,6 +73,10 @@ impl Effort {
     fn spend(&mut self, steps: usize, bytes: usize) -> Result<(), RuleFileErrorKind> {
         self.steps += steps;
         self.bytes += bytes;
+        // One of its tables may be about to double.
+        if self.bytes % CHECK_EVERY < bytes && !memory::has_room(self.bytes / 4) {
+            return Err(RuleFileErrorKind::OutOfMemory);
+        }
         if self.steps > MAX_STEPS || self.bytes > MAX_BYTES {
             let message = "the table is too intricate: compiling it passes the limit of 2^29 steps or 512 MiB";
             return Err(RuleFileErrorKind::TooLarge(message.into()));

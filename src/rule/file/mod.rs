@@ -30,6 +30,7 @@ pub(crate) struct RuleFileError {
 pub(crate) enum RuleFileErrorKind {
     Malformed(String),
     TooLarge(String),
+    OutOfMemory,
 }
 
 impl RuleFileErrorKind {

@@ -8,9 +8,8 @@ mod step;
 mod store;
 mod table;
 
-use std::{cell::RefCell, mem};
+use std::mem;
 
-use hashbrown::HashMap;
 use num_bigint::BigUint;
 
 use self::{
@@ -26,7 +25,9 @@ use super::{
 use crate::{
     base::error::{Error, Result},
     engine::resources::Resources,
-    pattern::{Cells, LEAF_LEVEL, NodeId, Square, StateBlock, StateTree, States, Tree},
+    pattern::{
+        Finished, LEAF_LEVEL, NodeId, Square, StateBlock, StateTree, States, fold_squares, wrapped,
+    },
     rule::Diagram,
     sys::AllocError,
 };
@@ -69,7 +70,8 @@ impl ManyStates {
         resources: Resources,
     ) -> Result<HashLife<Self>> {
         let mut form = Self {
-            store: Store::new(resources.clone()).map_err(|_| resources.exhausted())?,
+            store: Store::new(diagram.states(), resources.clone())
+                .map_err(|_| resources.exhausted())?,
             rule: LeafRule::new(diagram),
             buffers: Buffers::default(),
             live_mask,
@@ -78,11 +80,26 @@ impl ManyStates {
         };
         let mut root = empty_root(SMALLEST);
         form.load(&mut root, states)?;
+        if !form.store.has_room_to_step() {
+            return Err(resources.exhausted());
+        }
         Ok(HashLife::new(form, root))
     }
 
     fn import(&mut self, states: &States, level: u32) -> Result<Root, AllocError> {
         let mut root = empty_root(level);
+        if level <= u64::BITS && (states.occupied().is_flat() || states.is_too_large_for_trees()) {
+            let blocks = states.blocks_from(wrapped(root.corner().each_ref()));
+            let leaves = blocks.map(|block| (block.x, block.y, block.states));
+            let id = fold_squares(leaves, level, &mut |square| match square {
+                Finished::Leaf(square) => self.store.find_square(&square),
+                Finished::Node(level, ids) => {
+                    self.store.find(level, ids.map(Option::unwrap_or_default))
+                }
+            });
+            root.id = id?.unwrap_or(0);
+            return Ok(root);
+        }
         let StateTree { tree, squares } = states.framed(root.corner(), level);
         let leaves = tree.leaves().iter();
         let leaves = leaves.map(|&square| self.store.find_square(&squares[square as usize]));
@@ -98,14 +115,20 @@ impl ManyStates {
 
     /// Adds up a measure of every block. Each distinct node is read once.
     fn total(&self, root: &Root, measure: &dyn Fn(&Square) -> u32) -> BigUint {
-        let mut times = HashMap::<_, _>::from([(root.id, BigUint::from(1u8))]);
+        // The distinct nodes of one level, and how often each occurs.
+        let mut times = vec![(root.id, BigUint::from(1u8))];
         for _ in LEAF_LEVEL..root.level {
-            let mut below = HashMap::<_, BigUint>::new();
-            for (id, times) in times {
-                for child in self.store.quad(id).into_iter().filter(|&child| child != 0) {
-                    *below.entry(child).or_default() += &times;
-                }
+            let mut children = Vec::with_capacity(4 * times.len());
+            for (&(id, _), parent) in times.iter().zip(0u32..) {
+                let occupied = self.store.quad(id).into_iter().filter(|&child| child != 0);
+                children.extend(occupied.map(|child| (child, parent)));
             }
+            children.sort_unstable();
+            let uses = || children.chunk_by(|a, b| a.0 == b.0);
+            let sum =
+                |uses: &[(NodeId, u32)]| uses.iter().map(|&(_, at)| &times[at as usize].1).sum();
+            let mut below = Vec::with_capacity(uses().count());
+            below.extend(uses().map(|uses| (uses[0].0, sum(uses))));
             times = below;
         }
         let blocks = times.into_iter();
@@ -156,12 +179,6 @@ impl Form for ManyStates {
     }
 
     fn load(&mut self, root: &mut Root, states: &States) -> Result<()> {
-        /// What building the trees takes for a while.
-        const BYTES_A_BLOCK: usize = 256;
-        if let Cells::Blocks(blocks) = states.occupied() {
-            self.resources()
-                .claim(blocks.as_slice().len() * BYTES_A_BLOCK)?;
-        }
         let bounds = states.occupied().bounds().into_iter();
         let edges = bounds.flat_map(|bounds| [bounds.right(), bounds.bottom(), bounds.x, bounds.y]);
         let level = edges.fold(SMALLEST, |level, edge| level.max(edge.bits() as u32 + 1));
@@ -206,7 +223,12 @@ impl Form for ManyStates {
     fn recover(&mut self, root: &mut Root, shorten: impl FnOnce() -> bool) -> Result<bool> {
         self.keep_only(root)?;
         // A step that had the whole store to itself must be taken in parts.
-        Ok(mem::take(&mut self.has_garbage) || shorten())
+        let tries_again = mem::take(&mut self.has_garbage) || shorten();
+        if !tries_again {
+            // Tiles may take the cells now.
+            self.store.shrink();
+        }
+        Ok(tries_again)
     }
 
     fn keep_only(&mut self, root: &mut Root) -> Result<usize> {
@@ -224,16 +246,11 @@ impl Form for ManyStates {
     }
 
     fn export(&self, root: &Root) -> States {
-        let squares = RefCell::new(vec![[0; 64]]);
-        let leaf = |id: NodeId| {
-            let mut squares = squares.borrow_mut();
-            squares.extend((id != 0).then(|| self.store.square(id)));
-            if id == 0 { 0 } else { squares.len() as u64 - 1 }
-        };
-        let children = |_, id| self.store.quad(id);
-        let tree = Tree::unfold(root.id, root.level, root.corner(), children, leaf);
-        let squares = squares.into_inner();
-        States::from(&StateTree { tree, squares })
+        States::from_tree(
+            (root.id, root.level, &root.corner()),
+            &|_, id| self.store.quad(id),
+            &|id| self.store.square(id),
+        )
     }
 
     fn work(&self) -> u64 {

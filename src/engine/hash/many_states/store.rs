@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::table::{self, Table};
+use super::table::Table;
 use crate::{
     engine::resources::Resources,
     pattern::{NodeId, Square},
@@ -35,6 +35,8 @@ pub(super) struct Store {
     pub nodes: HugeVec<Node>,
     table: Table,
     pub resources: Resources,
+    /// The bytes kept free for each node: for a collection, the old table, a query or a snapshot.
+    spare_a_node: usize,
 }
 
 /// It is never 0.
@@ -45,11 +47,14 @@ pub(super) fn hash(quad: Quad) -> u32 {
 }
 
 impl Store {
-    pub fn new(resources: Resources) -> Result<Self, AllocError> {
+    pub fn new(states: u16, resources: Resources) -> Result<Self, AllocError> {
         let mut store = Self {
             nodes: HugeVec::zeroed(1)?,
             table: Table::with_room(0)?,
             resources,
+            // At most one node in five is a block of the pattern, and a snapshot has a tree of those
+            // for each bit of a state.
+            spare_a_node: 14 + 3 * states.next_power_of_two().ilog2() as usize,
         };
         store.grow()?;
         Ok(store)
@@ -152,16 +157,30 @@ impl Store {
         self.nodes.capacity().min(self.table.room())
     }
 
+    fn may_hold(&self, nodes: usize) -> bool {
+        let bytes = || HugeVec::<Node>::bytes_for(nodes) + Table::bytes_for(nodes);
+        nodes < 1 << 31 && self.resources.allows(bytes() + nodes * self.spare_a_node)
+    }
+
+    /// Whether the squares that lie between these, which the shortest step needs, could be held too.
+    pub fn has_room_to_step(&self) -> bool {
+        self.may_hold(3 * self.nodes.len())
+    }
+
+    /// Gives back the memory that holds no node. Keeping it does no harm, should that fail.
+    pub fn shrink(&mut self) {
+        let nodes = self.nodes.len();
+        let _ = (self.nodes.set_capacity(nodes), self.table.resize(nodes));
+    }
+
     /// Doubles the room, or takes what the memory limit leaves.
     #[cold]
     fn grow(&mut self) -> Result<(), AllocError> {
-        /// A node, its slots, and its share of a collection, a query or the old table.
-        const BYTES_A_NODE: usize = size_of::<Node>() + table::BYTES_A_NODE + size_of::<u64>();
         let now = self.room();
         let sizes = [2 * now, now + now / 2, now + now / 8].map(|nodes| nodes.max(now + 256));
-        let fits = |&nodes: &usize| nodes < 1 << 31 && self.resources.allows(nodes * BYTES_A_NODE);
+        let fits = |&nodes: &usize| self.may_hold(nodes);
         let nodes = sizes.into_iter().find(fits).ok_or(AllocError)?;
-        self.table.grow(nodes)?;
+        self.table.resize(nodes)?;
         self.nodes.set_capacity(nodes)
     }
 

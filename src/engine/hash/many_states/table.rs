@@ -17,9 +17,6 @@ const SLOTS: usize = 8;
 /// The most slots that are in use in the average bucket. About one in eight is then full.
 const LOAD: usize = 5;
 
-/// The table's bytes for each node that it has room for.
-pub(super) const BYTES_A_NODE: usize = size_of::<Bucket>().div_ceil(LOAD);
-
 /// A free slot has the hash 0, which no node has, and the id 0. Keeping whole hashes lets other
 /// nodes be passed over, and the table grow, without reading any node.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -51,6 +48,10 @@ impl Table {
         Ok(Self { buckets })
     }
 
+    pub fn bytes_for(nodes: usize) -> usize {
+        HugeVec::<Bucket>::bytes_for(nodes.div_ceil(LOAD))
+    }
+
     pub fn room(&self) -> usize {
         self.buckets.len() * LOAD
     }
@@ -63,22 +64,22 @@ impl Table {
         self.buckets.fill(Bucket::zeroed());
     }
 
-    pub fn grow(&mut self, nodes: usize) -> Result<(), AllocError> {
-        let mut larger = Self::with_room(nodes)?;
+    pub fn resize(&mut self, nodes: usize) -> Result<(), AllocError> {
+        let mut resized = Self::with_room(nodes)?;
         // Counting each bucket's slots spares a search of one that has just been written.
-        let mut used = vec![0u8; larger.buckets.len()];
+        let mut used = vec![0u8; resized.buckets.len()];
         for Bucket { hashes, ids } in self.buckets.iter() {
             for (&hash, &id) in hashes.iter().zip(ids).take_while(|&(&hash, _)| hash != 0) {
-                let mut at = larger.home(hash);
+                let mut at = resized.home(hash);
                 while usize::from(used[at]) == SLOTS {
-                    at = larger.after(at);
+                    at = resized.after(at);
                 }
-                let (bucket, slot) = (&mut larger.buckets[at], usize::from(used[at]));
+                let (bucket, slot) = (&mut resized.buckets[at], usize::from(used[at]));
                 (bucket.hashes[slot], bucket.ids[slot]) = (hash, id);
                 used[at] += 1;
             }
         }
-        *self = larger;
+        *self = resized;
         Ok(())
     }
 
@@ -146,7 +147,7 @@ mod tests {
             assert_eq!(table.find(u32::MAX, |other| other == id, id), id);
         }
         for nodes in [50, 1000] {
-            table.grow(nodes).unwrap();
+            table.resize(nodes).unwrap();
             for id in 1..=30 {
                 assert_eq!(table.find(u32::MAX, |other| other == id, 99), id);
             }

@@ -1,7 +1,10 @@
 //! A bit a cell, for two-state rules that count a small square.
 
 use super::{plane::Part, visit::Method};
-use crate::kernel::{LANES, SquareKernel, SquareWindow};
+use crate::{
+    base::interrupt::Interrupt,
+    kernel::{LANES, SquareKernel, SquareWindow},
+};
 
 pub(super) struct Window(SquareWindow);
 
@@ -50,7 +53,7 @@ impl Method for SquareKernel {
         }
     }
 
-    fn step(&self, Window(window): &mut Window, next: &mut [u64], odd: bool) {
+    fn step(&self, Window(window): &mut Window, next: &mut [u64], odd: bool, _: &Interrupt) {
         self.step(window, next, odd);
     }
 }

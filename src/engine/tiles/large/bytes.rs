@@ -4,6 +4,7 @@ use bytemuck::{cast_slice, cast_slice_mut};
 
 use super::{plane::Part, visit::Method, word::Line};
 use crate::{
+    base::interrupt::Interrupt,
     kernel::{LANES, Level, SumKernel, SumScratch},
     rule::{Diagram, Family, LongRange, Rule},
 };
@@ -87,10 +88,16 @@ impl Method for Bytes {
         }
     }
 
-    fn step(&self, Window { cells, sums }: &mut Window, next: &mut [Line], odd: bool) {
+    fn step(
+        &self,
+        Window { cells, sums }: &mut Window,
+        next: &mut [Line],
+        odd: bool,
+        interrupt: &Interrupt,
+    ) {
         let (next, side, pitch) = (cast_slice_mut(next), self.side, self.pitch);
         match &self.kernel {
-            Kernel::Sums(kernel) => kernel.step(cells, next, odd, sums),
+            Kernel::Sums(kernel) => kernel.step(cells, next, odd, sums, interrupt),
             Kernel::Diagram(diagram) => {
                 for (y, next) in next.chunks_mut(side).enumerate() {
                     let rows = [0, 1, 2].map(|row| &cells[(y + row) * pitch..][..side + 2]);

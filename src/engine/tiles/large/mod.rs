@@ -31,7 +31,7 @@ use crate::{
     },
     engine::{Engine, Metered, Simulator, resources::Resources},
     kernel::{Level, SquareKernel},
-    pattern::{Blocks, StateBlock, States},
+    pattern::{Block, Blocks, States},
     rule::{Family, Rule},
 };
 
@@ -87,9 +87,13 @@ struct LargeTiles<M: Method> {
     stepper: Stepper<M>,
     resources: Resources,
     live_mask: u8,
+    /// The most that a snapshot takes for each tile.
+    snapshot_a_tile: usize,
     plane: Plane<M::Word>,
     /// The tiles to visit next, some of them more than once.
     awake: Vec<Awake>,
+    /// How many tiles the latest generation visits.
+    planned: usize,
     workers: Vec<Worker<M>>,
     cycle: Cycle<Plane<M::Word>>,
     work: u64,
@@ -104,8 +108,10 @@ impl<M: Method> LargeTiles<M> {
         resources: Resources,
     ) -> Result<Self> {
         let blocks = usize::try_from(states.occupied().block_count()).unwrap_or(usize::MAX);
-        resources.claim(blocks.saturating_mul(2 * size_of::<StateBlock>()))?;
+        resources.claim(blocks.saturating_mul(size_of::<Block>()))?;
+        let layers = 1 + (rule.states() - 1).next_power_of_two().ilog2() as usize;
         let mut tiles = Self {
+            snapshot_a_tile: (method.side() / 8).pow(2) * layers * size_of::<Block>(),
             plane: Plane::new(method.side()),
             stepper: Stepper {
                 method,
@@ -116,6 +122,7 @@ impl<M: Method> LargeTiles<M> {
             resources,
             live_mask: rule.live_mask(),
             awake: Vec::new(),
+            planned: 0,
             workers: Vec::new(),
             cycle: Cycle::new(CYCLE_INTERVAL),
             work: 0,
@@ -138,11 +145,16 @@ impl<M: Method> LargeTiles<M> {
         }
     }
 
-    /// Claims that many tiles, with room for an earlier generation or a snapshot.
+    /// Claims that many tiles, beside the earlier generation.
     fn claim(&self, tiles: usize) -> Result<()> {
         let earlier = self.cycle.earlier().map_or(0, Plane::len);
-        self.resources
-            .claim((tiles + self.plane.len() + earlier) * self.plane.tile_bytes())
+        self.resources.claim(self.bytes_for(tiles + earlier))
+    }
+
+    /// What that many tiles take, with room for a snapshot of this generation or the next.
+    fn bytes_for(&self, tiles: usize) -> usize {
+        let saved = self.plane.len().max(self.planned);
+        tiles * self.plane.tile_bytes() + saved * self.snapshot_a_tile
     }
 
     /// Wakes the rows that can see some cell of `changed`.
@@ -152,10 +164,10 @@ impl<M: Method> LargeTiles<M> {
         let Some(grid) = grid.filter(|grid| !grid.extent().covers(&area)) else {
             return self.wake_rows(area);
         };
-        let across = seams(&grid, area, range);
+        let mut across = seams(grid, area, range).peekable();
         // Where a seam is twisted, a cell may see one that does not see it, so whole tiles wake.
-        let is_mutual = across.is_empty() || grid.is_plain_torus();
-        let sources = across.into_iter().map(|(source, _)| source);
+        let is_mutual = grid.is_plain_torus() || across.peek().is_none();
+        let sources = across.map(|(source, _)| source);
         for area in sources.chain(area.intersection(grid.extent())) {
             match is_mutual {
                 true => self.wake_rows(area),
@@ -170,7 +182,10 @@ impl<M: Method> LargeTiles<M> {
             let Extent { top, bottom, .. } = self.plane.extent_of(place);
             let rows =
                 (area.top.max(top) - top) as usize..(area.bottom.min(bottom) - top + 1) as usize;
-            self.awake.push(Awake { place, rows });
+            let awake = Awake { place, rows };
+            if self.awake.last() != Some(&awake) {
+                self.awake.push(awake);
+            }
         }
     }
 
@@ -186,6 +201,14 @@ impl<M: Method> LargeTiles<M> {
             }
             is_same
         });
+        self.planned = self.awake.len();
+        if !self
+            .resources
+            .allows(self.bytes_for(2 * self.plane.len() + self.planned))
+        {
+            // Looking for a cycle takes a copy of the cells, which the run can do without.
+            self.cycle = Cycle::new(CYCLE_INTERVAL);
+        }
         let rows: usize = self.awake.iter().map(|awake| awake.rows.len()).sum();
         rows as u64 * self.stepper.method.row_work()
     }
@@ -232,19 +255,20 @@ impl<M: Method> LargeTiles<M> {
         let window_tiles = stepper.method.window_bytes().div_ceil(plane.tile_bytes());
         let tile_work = stepper.method.side() as u64 * stepper.method.row_work();
         let batch = threads * (BATCH_WORK / tile_work).clamp(1, BATCH_TILES) as usize;
-        for (at, batch) in self.awake.chunks(batch).enumerate() {
+        for batch in self.awake.chunks(batch) {
             let changed: usize = self.workers.iter().map(|worker| worker.changes.len()).sum();
             self.claim(plane.len() + changed + batch.len() + threads * window_tiles)?;
-            if at > 0 && interrupt.is_urgent() {
-                return Ok(false);
-            }
             match &mut self.workers[..] {
-                [worker] => stepper.visit(plane, batch, odd, worker),
+                [worker] => stepper.visit(plane, batch, odd, interrupt, worker),
                 // Each keeps to much the same tiles, which are then in its core's cache.
                 workers => batch
                     .par_chunks(batch.len().div_ceil(threads))
                     .zip(workers)
-                    .for_each(|(part, worker)| stepper.visit(plane, part, odd, worker)),
+                    .for_each(|(part, worker)| stepper.visit(plane, part, odd, interrupt, worker)),
+            }
+            // The visits may then have stopped short.
+            if interrupt.is_urgent() {
+                return Ok(false);
             }
         }
         Ok(true)

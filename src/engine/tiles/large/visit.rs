@@ -10,7 +10,10 @@ use super::{
     word::Word,
 };
 use crate::{
-    base::geometry::{Cell, Extent},
+    base::{
+        geometry::{Cell, Extent},
+        interrupt::Interrupt,
+    },
     kernel::{LANES, Level, dispatch},
     rule::Grid,
 };
@@ -37,7 +40,14 @@ pub(super) trait Method: Send + Sync + 'static {
 
     fn copy(&self, part: Part<Self::Word>, window: &mut Self::Window);
 
-    fn step(&self, window: &mut Self::Window, next: &mut [Self::Word], odd: bool);
+    /// If that is slow, it leaves `next` unfinished once the interrupt is urgent.
+    fn step(
+        &self,
+        window: &mut Self::Window,
+        next: &mut [Self::Word],
+        odd: bool,
+        interrupt: &Interrupt,
+    );
 }
 
 /// A rule, prepared for tiles.
@@ -49,6 +59,7 @@ pub(super) struct Stepper<M> {
 }
 
 /// The rows of a tile in which a cell may change, counted from its first.
+#[derive(PartialEq)]
 pub(super) struct Awake {
     pub place: Place,
     pub rows: Range<usize>,
@@ -97,6 +108,7 @@ impl<M: Method> Stepper<M> {
         plane: &Plane<M::Word>,
         awake: &[Awake],
         odd: bool,
+        interrupt: &Interrupt,
         worker: &mut Worker<M>,
     ) {
         dispatch!(avx512: self.level, _, _ => {
@@ -105,7 +117,7 @@ impl<M: Method> Stepper<M> {
                 self.gather(plane, area.grown(self.range), &mut worker.window);
                 let mut words = worker.empty_words(plane);
                 let next = &mut words[plane.words_of(&awake.rows)];
-                self.method.step(&mut worker.window, next, odd);
+                self.method.step(&mut worker.window, next, odd, interrupt);
                 let grid = self.grid.map(|grid| grid.extent());
                 if let Some(grid) = grid.filter(|grid| !grid.covers(&area)) {
                     clear_outside(next, area, grid);
@@ -119,12 +131,10 @@ impl<M: Method> Stepper<M> {
     fn gather(&self, plane: &Plane<M::Word>, area: Extent, window: &mut M::Window) {
         self.method
             .clear(window, (area.bottom - area.top + 1) as usize);
-        let across = match self.grid {
-            Some(grid) if !grid.extent().covers(&area) => seams(&grid, area, self.range),
-            _ => Vec::new(),
-        };
-        let itself = (area, Cell::new(area.left, area.top));
-        for (source, corner) in [itself].into_iter().chain(across) {
+        let grid = self.grid.filter(|grid| !grid.extent().covers(&area));
+        let mut across = grid.map(|grid| seams(grid, area, self.range));
+        let mut itself = Some((area, Cell::new(area.left, area.top)));
+        while let Some((source, corner)) = itself.take().or_else(|| across.as_mut()?.next()) {
             let at = [corner.x - area.left, corner.y - area.top].map(|at| at as usize);
             plane.for_parts(
                 source,
