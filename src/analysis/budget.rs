@@ -13,7 +13,7 @@ use crate::{
     engine::{Engine, Options},
     kernel::Kernel,
     pattern::{Block, Cells, Pattern},
-    sys::thread_count,
+    sys::{memory, thread_count},
     universe::Universe,
 };
 
@@ -104,7 +104,10 @@ impl Budget {
     /// which has one thread and an equal part of the memory.
     pub fn per_thread(self) -> (usize, Self) {
         let count = thread_count(self.options.threads);
-        let options = self.options.threads(1).memory(self.memory() / count);
+        let options = self
+            .options
+            .threads(1)
+            .memory(memory::at_most(self.memory()) / count);
         (count, self.options(options))
     }
 
@@ -134,7 +137,7 @@ impl Budget {
         let deadline = |limit| Instant::now().checked_add(limit);
         Runner {
             kernel: None,
-            options: self.options.memory(self.memory()),
+            options: self.options.memory(memory::at_most(self.memory())),
             interrupt: Interrupt {
                 cancel: self.cancel.as_ref(),
                 deadline: self.time_limit.and_then(deadline),

@@ -177,6 +177,9 @@ trait Metered: Simulator {
     /// About how many 8×8 blocks the cells fill.
     fn block_count(&self) -> u64;
 
+    /// Gives back memory that the engine could do without.
+    fn shrink(&mut self) {}
+
     /// Replaces the cells and keeps all that has been worked out, as only HashLife can.
     fn reload(&mut self, _: &States) -> Result<()> {
         Err(Error::Unsupported {

@@ -27,6 +27,9 @@ const LEAST_LIMIT: usize = 8 << 20;
 /// Up to this much is granted without asking the system, so that small jobs start at once.
 pub(crate) const SURELY_AVAILABLE: usize = 8 << 20;
 
+/// A list may grow to this without asking: the room under the ceiling is for such things.
+const SMALL: usize = 16 << 10;
+
 /// A part of the count, which may wrap. Threads have parts of their own, so that none waits for another.
 #[repr(align(128))]
 struct Part(AtomicUsize);
@@ -104,10 +107,15 @@ pub(crate) fn allows(total: usize) -> bool {
     Limits::for_total(total).is_none_or(|limits| total <= limits.budget)
 }
 
+/// That many bytes, or as many as the process may hold if those are fewer.
+pub(crate) fn at_most(bytes: usize) -> usize {
+    Limits::for_total(bytes).map_or(bytes, |limits| bytes.min(limits.budget))
+}
+
 /// Whether the process may take that many bytes more.
 pub fn has_room(bytes: usize) -> bool {
     #[cfg(all(feature = "cli", target_os = "linux", target_env = "gnu"))]
-    if bytes > 0 {
+    if bytes > SMALL {
         super::allocator::glibc::trim(0);
     }
     allows(used().saturating_add(bytes))
@@ -132,6 +140,10 @@ pub(crate) fn reserve<T>(items: &mut Vec<T>, more: usize) -> Result<(), AllocErr
 
 #[cold]
 fn grow<T>(items: &mut Vec<T>, more: usize) -> Result<(), AllocError> {
+    if items.len().saturating_add(more) <= SMALL / size_of::<T>() {
+        items.reserve(more);
+        return Ok(());
+    }
     let fits = |count: usize| has_room(count.saturating_mul(size_of::<T>()));
     // Other lists may be growing beside this one, so it takes a quarter of the room at most.
     let mut extra = items.len();

@@ -116,6 +116,9 @@ impl Auto {
 
     /// Moves the cells to the other engine, if they fit in the memory that this one leaves.
     fn switch(&mut self, odd: bool) -> Result<()> {
+        if !self.setup.resources.allows(2 * self.active.memory()) {
+            self.active.shrink();
+        }
         let (states, was_hash) = (self.active.states(), self.is_hash());
         self.setup
             .resources

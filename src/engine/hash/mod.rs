@@ -81,6 +81,9 @@ trait Form: Quadtree + Send + Sync {
     /// Drops every node that is not part of the pattern, and returns the bytes that are left.
     fn keep_only(&mut self, root: &mut Root) -> Result<usize>;
 
+    /// Gives back the memory of its cache, unless a cache at the limit is still worth having.
+    fn shrink(&mut self, _: &mut Root) {}
+
     /// Keeps room for a copy of the pattern, if the nodes' own allowance has none.
     fn keep_room_to_save(&mut self, _: &mut Root) -> Result<()> {
         Ok(())
@@ -179,6 +182,10 @@ impl<F: Form> Metered for HashLife<F> {
 
     fn block_count(&self) -> u64 {
         self.form.block_count(&self.root)
+    }
+
+    fn shrink(&mut self) {
+        self.form.shrink(&mut self.root);
     }
 
     fn reload(&mut self, states: &States) -> Result<()> {

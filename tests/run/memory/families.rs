@@ -9,8 +9,8 @@ use sparselife::{
 use super::harness::{ends, random_square, within};
 use crate::scratch::Scratch;
 
-/// Brian's Brain, which spreads for ever.
-const BRAIN_AS_A_TABLE: &str = "@RULE Spreading
+/// Seeds with a third state, in which dead cells linger. It spreads for ever.
+const SPREADING: &str = "@RULE Spreading
 @TABLE
 n_states:3
 neighborhood:Moore
@@ -29,7 +29,8 @@ var k={i}
 var l={i}
 var m={i}
 var n={i}
-0,1,1,i,j,k,l,m,n,1
+var o={i}
+o,1,1,i,j,k,l,m,n,1
 1,a,b,c,d,e,f,g,h,2
 2,a,b,c,d,e,f,g,h,0
 ";
@@ -37,7 +38,7 @@ var n={i}
 /// A directory with two random squares under the rule: `small.rle`, and `large.rle`.
 fn with_squares(rule: &str, states: u64) -> Scratch {
     let here = Scratch::new();
-    here.write("Spreading.rule", BRAIN_AS_A_TABLE);
+    here.write("Spreading.rule", SPREADING);
     here.write("small.rle", &random_square(32, rule, states.min(3)));
     here.write("large.rle", &random_square(1500, rule, states));
     here
@@ -56,7 +57,7 @@ fn runs_are_saved(here: &Scratch, engines: &[&str]) {
             "run small.rle --keep-states -n 1e9 --engine {engine} --json -o end.{format} \
              --checkpoint {engine}.mc --checkpoint-every 0.2s"
         );
-        let report: Value = serde_json::from_str(&ends(3, here, 16, &words)).unwrap();
+        let report: Value = serde_json::from_str(&ends(3, here, 12, &words)).unwrap();
         assert_eq!(report["stopped"], "memory", "{words}");
         let saved = load(here, &format!("{engine}.mc"));
         assert_eq!(
@@ -67,14 +68,14 @@ fn runs_are_saved(here: &Scratch, engines: &[&str]) {
         let end = load(here, &format!("end.{format}"));
         assert_eq!(end.population(), saved.population(), "{words}");
         // Resuming loads a checkpoint that fills the limit.
-        ends(3, here, 16, &words);
+        ends(3, here, 12, &words);
     }
     for words in [
         "run small.rle -n 1e9 --until died -o end.cells",
         "run small.rle -n 1e9 --until settled -o end.lif",
         "run small.rle -n 1e9 --every log -o {generation}.mc --series s.csv --plot p.png",
     ] {
-        ends(3, here, 16, &format!("{words} --keep-states"));
+        ends(3, here, 12, &format!("{words} --keep-states"));
     }
 }
 
@@ -149,11 +150,11 @@ macro_rules! families {
 // All of these spread for ever.
 families! {
     two_states: "B2/S", 2, ALL;
-    isotropic_with_b0: "B013-a/S12", 2, ALL;
+    isotropic: "B2ac/S12", 2, ALL;
     two_states_on_a_torus: "B2/S:T100000,100000", 2, NO_HASH;
-    generations: "/2/3", 3, ALL;
+    generations: "12/2/3", 3, ALL;
     generations_with_many_states: "12/2/24", 24, ALL;
-    generations_on_a_klein_bottle: "/2/3:K100000*,100000", 3, NO_HASH;
+    generations_on_a_klein_bottle: "12/2/3:K100000*,100000", 3, NO_HASH;
     larger_than_life_as_bits: "R2,C0,M0,S5..9,B3..6,NM", 2, NO_HASH;
     larger_than_life_as_bytes: "R3,C3,M0,S5..9,B3..6,NC", 3, NO_HASH;
     rule_file: "Spreading", 3, ALL;

@@ -29,7 +29,7 @@ pub fn measured(here: &Scratch, setup: &str, words: &str) -> (Ran, u64) {
     let mut shell = Command::new("sh");
     shell.args([
         "-c",
-        &format!(r#"{setup}; exec time -q -f %M -o peak "$@""#),
+        &format!(r#"ulimit -t 300; {setup}; exec time -q -f %M -o peak "$@""#),
         "sh",
     ]);
     shell.arg(&*BINARY).args(words.split_whitespace());

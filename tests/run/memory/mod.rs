@@ -116,7 +116,8 @@ fn a_run_with_dying_cells_is_saved_under_any_kind_of_limit() {
     let here = Scratch::new();
     let words = "run soup:a --rule /2/3 -n 1e7 -o x.rle --json";
     let check = |ran: crate::common::Ran| {
-        assert_eq!(ran.status, Some(3), "{ran:?}");
+        // The limit may stop it, but HashLife can also get to the end of this soup.
+        assert!(matches!(ran.status, Some(0 | 3)), "{ran:?}");
         let report: Value = serde_json::from_str(&ran.stdout).unwrap();
         let saved = here.pattern("x.rle");
         assert_eq!(
@@ -130,7 +131,12 @@ fn a_run_with_dying_cells_is_saved_under_any_kind_of_limit() {
     };
     check(within(&here, 24, words));
     check(measured(&here, "ulimit -v 400000", words).0);
-    check(measured(&here, "ulimit -d 60000", words).0);
+    let explosion = words.replace("/2/3", "12/2/3");
+    for ulimit in ["ulimit -v 100000", "ulimit -d 60000"] {
+        let (ran, _) = measured(&here, ulimit, &explosion);
+        assert_eq!(ran.status, Some(3), "{ran:?}");
+        check(ran);
+    }
 }
 
 #[test]
@@ -192,7 +198,11 @@ fn a_table_too_large_to_compile_stops_with_status_3() {
 fn the_deepest_trees_keep_to_the_limit() {
     let here = Scratch::new();
     for mebibytes in [32, 200] {
-        let ran = within(&here, mebibytes, "run glider -n 2^64999 -o end.mc");
+        let ran = within(
+            &here,
+            mebibytes,
+            "run glider -n 2^64999 --time-limit 30s -o end.mc",
+        );
         assert!(matches!(ran.status, Some(0 | 3)), "{}", ran.stderr);
         assert_eq!(here.pattern("end.mc").population(), 5u8.into());
     }

@@ -54,6 +54,7 @@ fn read_from(source: impl Read, room: Room) -> anyhow::Result<Matrix> {
     if format::decode(source)?.take(most).read_to_end(&mut bytes)? as u64 == MAX_TEXT_BYTES {
         bail!("a matrix must be under {} MiB", MAX_TEXT_BYTES >> 20);
     }
+    bytes.shrink_to_fit();
     // Text that was cut short leaves no room.
     parse(&bytes, room.beside(bytes.len() + 1)?)
 }

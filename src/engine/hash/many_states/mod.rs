@@ -223,12 +223,13 @@ impl Form for ManyStates {
     fn recover(&mut self, root: &mut Root, shorten: impl FnOnce() -> bool) -> Result<bool> {
         self.keep_only(root)?;
         // A step that had the whole store to itself must be taken in parts.
-        let tries_again = mem::take(&mut self.has_garbage) || shorten();
-        if !tries_again {
-            // Tiles may take the cells now.
-            self.store.shrink();
-        }
-        Ok(tries_again)
+        Ok(mem::take(&mut self.has_garbage) || shorten())
+    }
+
+    /// At the limit, every collection would empty the cache anyway.
+    fn shrink(&mut self, root: &mut Root) {
+        root.id = self.store.keep_only(root.id);
+        self.store.shrink();
     }
 
     fn keep_only(&mut self, root: &mut Root) -> Result<usize> {

@@ -48,7 +48,10 @@ impl LevelTable {
     }
 
     pub fn bytes(&self) -> usize {
-        size_of::<Self>() + self.nodes.bytes() + self.slow.bytes()
+        /// A level's tasks, queues and marks, and the gaps that its small arrays leave in the heap.
+        /// It matters in a tree of thousands of levels.
+        const OVERHEAD: usize = 3 << 10;
+        OVERHEAD + self.nodes.bytes() + self.slow.bytes()
     }
 
     /// Gives every id that the table has room for a slow result, and keeps those before `kept`.
