@@ -22,8 +22,8 @@ pub struct EngineArgs {
 
 #[derive(Debug, clap::Args)]
 pub struct MemoryArgs {
-    /// Keep the process within this much memory, such as 512M or 4GiB [default: half of what the
-    /// machine has free, or of a cgroup's or ulimit's limit]
+    /// Keep the process within this much memory, such as 512M or 4GiB [default: for an engine, half
+    /// of what the machine, the cgroup and ulimit leave]
     #[arg(id = "memory", long = "memory", value_name = "SIZE", value_parser = values::size)]
     pub limit: Option<usize>,
 }

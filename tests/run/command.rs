@@ -250,3 +250,18 @@ fn waiting_for_a_population_ends_when_the_pattern_dies() {
         (&"died".into(), &130.into())
     );
 }
+
+#[test]
+fn a_time_limit_does_not_wait_for_a_slow_generation() {
+    // A checkerboard of this range has a million corners, and one tile of it takes minutes.
+    let rule = "R500,C0,M1,S1..9000,B400..9000,NB";
+    for engine in ["tiles", "set"] {
+        let words = format!("soup:a --rule {rule} --engine {engine} --time-limit 0.5s --json");
+        let ran = Scratch::new().run(&words);
+        let report: serde_json::Value = serde_json::from_str(&ran.stdout).unwrap();
+        assert_eq!(
+            json!([ran.status, report["stopped"], report["generation"]]),
+            json!([3, "time-limit", 0])
+        );
+    }
+}

@@ -164,10 +164,10 @@ impl<M: Method> LargeTiles<M> {
         let Some(grid) = grid.filter(|grid| !grid.extent().covers(&area)) else {
             return self.wake_rows(area);
         };
-        let mut across = seams(grid, area, range).peekable();
+        let across = seams(&grid, area, range);
         // Where a seam is twisted, a cell may see one that does not see it, so whole tiles wake.
-        let is_mutual = grid.is_plain_torus() || across.peek().is_none();
-        let sources = across.map(|(source, _)| source);
+        let is_mutual = across.is_empty() || grid.is_plain_torus();
+        let sources = across.into_iter().map(|(source, _)| source);
         for area in sources.chain(area.intersection(grid.extent())) {
             match is_mutual {
                 true => self.wake_rows(area),
@@ -182,10 +182,7 @@ impl<M: Method> LargeTiles<M> {
             let Extent { top, bottom, .. } = self.plane.extent_of(place);
             let rows =
                 (area.top.max(top) - top) as usize..(area.bottom.min(bottom) - top + 1) as usize;
-            let awake = Awake { place, rows };
-            if self.awake.last() != Some(&awake) {
-                self.awake.push(awake);
-            }
+            self.awake.push(Awake { place, rows });
         }
     }
 

@@ -59,7 +59,6 @@ pub(super) struct Stepper<M> {
 }
 
 /// The rows of a tile in which a cell may change, counted from its first.
-#[derive(PartialEq)]
 pub(super) struct Awake {
     pub place: Place,
     pub rows: Range<usize>,
@@ -131,10 +130,12 @@ impl<M: Method> Stepper<M> {
     fn gather(&self, plane: &Plane<M::Word>, area: Extent, window: &mut M::Window) {
         self.method
             .clear(window, (area.bottom - area.top + 1) as usize);
-        let grid = self.grid.filter(|grid| !grid.extent().covers(&area));
-        let mut across = grid.map(|grid| seams(grid, area, self.range));
-        let mut itself = Some((area, Cell::new(area.left, area.top)));
-        while let Some((source, corner)) = itself.take().or_else(|| across.as_mut()?.next()) {
+        let across = match self.grid {
+            Some(grid) if !grid.extent().covers(&area) => seams(&grid, area, self.range),
+            _ => Vec::new(),
+        };
+        let itself = (area, Cell::new(area.left, area.top));
+        for (source, corner) in [itself].into_iter().chain(across) {
             let at = [corner.x - area.left, corner.y - area.top].map(|at| at as usize);
             plane.for_parts(
                 source,
