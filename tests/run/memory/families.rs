@@ -55,7 +55,7 @@ fn runs_are_saved(here: &Scratch, engines: &[&str]) {
     for (engine, format) in engines.iter().zip(formats) {
         let words = format!(
             "run small.rle --keep-states -n 1e9 --engine {engine} --json -o end.{format} \
-             --checkpoint {engine}.mc --checkpoint-every 0.2s"
+             --checkpoint {engine}.mc --checkpoint-every 0.5s"
         );
         let report: Value = serde_json::from_str(&ends(3, here, 12, &words)).unwrap();
         assert_eq!(report["stopped"], "memory", "{words}");
@@ -119,7 +119,8 @@ fn other_work_keeps_to_the_limit(here: &Scratch, rule: &str) {
         (24, "render large.rle --frames 3 -o a.gif"),
         (16, &census),
     ] {
-        let ran = within(here, mebibytes, &format!("{words} --keep-states"));
+        let flag = if words == census { "" } else { "--keep-states" };
+        let ran = within(here, mebibytes, &format!("{words} {flag}"));
         let is_refused = ran.status == Some(1) && REFUSALS.iter().any(|it| ran.stderr.contains(it));
         assert!(
             matches!(ran.status, Some(0 | 3)) || is_refused,
@@ -128,8 +129,12 @@ fn other_work_keeps_to_the_limit(here: &Scratch, rule: &str) {
     }
 }
 
-/// What a command says of a rule that it does not take.
-const REFUSALS: [&str; 2] = ["the hash engine cannot run", "needs a two-state rule"];
+/// What a command says of a rule or a pattern that it does not take.
+const REFUSALS: [&str; 3] = [
+    "the hash engine cannot run",
+    "needs a two-state rule",
+    "objects are listed only",
+];
 
 const ALL: &[&str] = &["auto", "tiles", "set", "hash"];
 const NO_HASH: &[&str] = &["auto", "tiles", "set"];

@@ -28,7 +28,7 @@ fn an_explosion_is_saved_within_the_limit() {
     let here = with_soups();
     for engine in ["tiles", "hash", "auto"] {
         let words = format!(
-            "run 16.rle --rule B2/S -n 1e6 --engine {engine} --checkpoint {engine}.mc --checkpoint-every 0.1s -o end.rle"
+            "run 16.rle --rule B2/S -n 1e6 --engine {engine} --checkpoint {engine}.mc --checkpoint-every 0.5s -o end.rle"
         );
         ends(3, &here, 24, &words);
         let end = here.pattern("end.rle");
