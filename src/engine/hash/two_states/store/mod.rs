@@ -48,10 +48,7 @@ impl LevelTable {
     }
 
     pub fn bytes(&self) -> usize {
-        /// A level's tasks, queues and marks, and the gaps that its small arrays leave in the heap.
-        /// It matters in a tree of thousands of levels.
-        const OVERHEAD: usize = 3 << 10;
-        OVERHEAD + self.nodes.bytes() + self.slow.bytes()
+        size_of::<Self>() + self.nodes.bytes() + self.slow.bytes()
     }
 
     /// Gives every id that the table has room for a slow result, and keeps those before `kept`.
@@ -259,7 +256,9 @@ impl Store {
                 nodes: Table::new()?,
                 slow: HugeVec::new(),
             };
-            self.quota.claim(level.bytes())?;
+            // Thousands of levels add up: their tasks, queues and marks, and gaps in the heap.
+            let overhead = if self.levels.len() < 64 { 0 } else { 3 << 10 };
+            self.quota.claim(level.bytes() + overhead)?;
             self.levels.push(level);
         }
         let level = &mut self.levels[at as usize];
