@@ -66,6 +66,10 @@ impl Variants {
             let reason = format!("a part to find is at most {MAX_SIDE} cells wide and high");
             return Err(Error::too_large(reason).into());
         }
+        // The cells are listed in every orientation, and in two phases.
+        let cells = usize::try_from(part.population()).unwrap_or(usize::MAX);
+        runner
+            .has_room_for(cells.saturating_mul((Transform::ALL.len() + 2) * size_of::<Cell>()))?;
         let part = part.clone().with_rule(pattern.rule().clone());
         let rule = ListRule::of(&part).unbounded();
         let is_in_step = part.generation().bit(0) == pattern.generation().bit(0);
