@@ -95,13 +95,24 @@ pub fn resolve_all<'a, R: io::Read + 'a>(
 ) -> impl Iterator<Item = Result<Resolved, ReadError>> + use<'a, R> {
     let mut options = options.clone();
     options.index = None;
-    stream::entries(from, options.clone()).map(move |entry| match entry? {
+    stream::entries(from, options.clone(), is_name).map(move |entry| match entry? {
         Entry::Pattern(loaded) => Ok((*loaded).into()),
         Entry::Name(name) => match named(&name, &options)? {
             Some(pattern) => with_options(pattern, &options),
             None => Ok(options.read(name.as_bytes())?.into()),
         },
     })
+}
+
+/// Whether a line of a stream stands for a pattern. A name must be spelt just as it is listed or
+/// reported, so that a heading such as `Glider` stays a heading. The line `101` is a row of cells.
+fn is_name(line: &[u8]) -> bool {
+    let line = str::from_utf8(line).unwrap_or_default();
+    let is_apgcode = ["xs", "xp", "xq"].iter().any(|class| {
+        let number = line.strip_prefix(class).and_then(|it| it.split_once('_'));
+        number.is_some_and(|(number, _)| number.parse::<u64>().is_ok())
+    });
+    is_apgcode || line.starts_with("soup:") || line != "101" && library::is_printed_name(line)
 }
 
 fn resolve_path(path: &Path, options: &ReadOptions) -> Result<Resolved, ReadError> {

@@ -30,6 +30,12 @@ pub(crate) fn built_in(name: &str) -> Option<&'static Entry> {
     (name.len() <= LONGEST_NAME).then(|| BY_NAME.get(&folded(name)).copied())?
 }
 
+/// Whether this is exactly a built-in pattern's name, or what a report calls an object.
+pub(crate) fn is_printed_name(name: &str) -> bool {
+    let is_reported = || NAMED_OBJECTS.iter().any(|object| object.1 == name);
+    built_in(name).is_some_and(|entry| entry.name == name || is_reported())
+}
+
 impl Pattern {
     /// A classic pattern or a [common object](crate::analysis::common_name), by its name. Case, spaces,
     /// hyphens, underscores and apostrophes do not matter.

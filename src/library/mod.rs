@@ -15,7 +15,7 @@ mod collections;
 
 use std::path::{Path, PathBuf};
 
-pub(crate) use self::collections::find_file;
+pub(crate) use self::{built_in::is_printed_name, collections::find_file};
 use crate::{
     analysis::smallest_phase,
     format::{ReadError, ReadOptions},

@@ -69,6 +69,13 @@ fn bare_lines_names_and_prose_between_patterns_are_read() {
 }
 
 #[test]
+fn a_printed_name_is_a_pattern_but_a_heading_or_a_row_is_not() {
+    let text = "tub\nlong boat\neater 1\nkoks-galaxy\nGlider\nx = 3, y = 1\n3o!\n";
+    assert_eq!(read(text.as_bytes()), [4, 7, 7, 28, 3].map(Ok));
+    assert_eq!(read("101\n111\n".as_bytes()), [Ok(5)]);
+}
+
+#[test]
 fn a_bad_pattern_is_refused_at_its_line_and_the_rest_go_on() {
     for end in ["\n", "\r\n"] {
         let text = "x = 3, y = 1\n3o!\nx = 3, y = 1\n3?o!\nx = 2, y = 9\n2o$\nx = 2, y = 1\n2o!\nx = 2, y = 9\n2o$\n".replace('\n', end);

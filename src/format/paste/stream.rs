@@ -6,13 +6,10 @@
 use std::io::{self, Read};
 
 use super::splitter::{Expected, Splitter};
-use crate::{
-    format::{
-        Loaded, ReadError, ReadErrorKind, ReadOptions, decode, dispatch,
-        error::ReadResult,
-        input::{archive, gzip, text::Text},
-    },
-    pattern::Pattern,
+use crate::format::{
+    Loaded, ReadError, ReadErrorKind, ReadOptions, decode, dispatch,
+    error::ReadResult,
+    input::{archive, gzip, text::Text},
 };
 
 pub(crate) enum Entry {
@@ -25,6 +22,7 @@ pub(crate) enum Entry {
 pub(crate) fn entries<'a>(
     from: impl Read + 'a,
     options: ReadOptions,
+    is_name: fn(&[u8]) -> bool,
 ) -> Box<dyn Iterator<Item = ReadResult<Entry>> + 'a> {
     let entry = |loaded| Entry::Pattern(Box::new(loaded));
     let mut splitter = match decode(from).and_then(gzip::first_bytes) {
@@ -58,15 +56,4 @@ pub(crate) fn entries<'a>(
                 .fold(error, ReadError::at)
         }))
     }))
-}
-
-fn is_name(line: &[u8]) -> bool {
-    let Ok(line) = str::from_utf8(line) else {
-        return false;
-    };
-    let is_apgcode = ["xs", "xp", "xq"].iter().any(|class| {
-        let number = line.strip_prefix(class).and_then(|it| it.split_once('_'));
-        number.is_some_and(|(number, _)| number.parse::<u64>().is_ok())
-    });
-    is_apgcode || line.starts_with("soup:") || Pattern::builtin_names().any(|name| name == line)
 }
