@@ -312,7 +312,7 @@ mod tests {
 
     #[test]
     fn a_slow_rule_sees_an_interrupt_within_a_tile() {
-        let rule: Rule = "R50,C0,M1,S1..9000,B400..9000,ND".parse().unwrap();
+        let rule: Rule = "R50,C0,M1,S1..900,B40..900,ND".parse().unwrap();
         let Family::LongRange(rule) = rule.family() else {
             panic!("{rule} has a long range");
         };

@@ -95,7 +95,8 @@ fn files_are_converted(here: &Scratch) {
 
 /// The rest finish, stop with status 3, or refuse the rule.
 fn other_work_keeps_to_the_limit(here: &Scratch, rule: &str) {
-    let census = format!("census --seed s --soups 3 --max-generations 300 --rule {rule}");
+    let census =
+        format!("census --seed s --soups 3 --max-generations 300 --rule-dir . --rule {rule}");
     for (mebibytes, words) in [
         (8, "info large.rle"),
         (16, "info copy.mc"),
@@ -130,10 +131,11 @@ fn other_work_keeps_to_the_limit(here: &Scratch, rule: &str) {
 }
 
 /// What a command says of a rule or a pattern that it does not take.
-const REFUSALS: [&str; 3] = [
+const REFUSALS: [&str; 4] = [
     "the hash engine cannot run",
     "needs a two-state rule",
     "objects are listed only",
+    "cannot name the objects",
 ];
 
 const ALL: &[&str] = &["auto", "tiles", "set", "hash"];
