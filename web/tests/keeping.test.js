@@ -67,7 +67,7 @@ test("a save asks if the format would lose marks", async (t) => {
   await tab.press("4");
   await tab.drag([0, 0]);
   await tab.press("ControlOrMeta+s");
-  await tab.expect("dialog", "cannot hold the pattern's rule or states");
+  await tab.expect("dialog", "cannot hold the pattern's rule or cell states");
   assert.ok(!existsSync(join(folder, "a.cells")));
 });
 
