@@ -251,6 +251,9 @@ impl InputFlags {
             });
         }
         if self.common.is_overwritten {
+            if input.has_others {
+                warn("only this pattern is saved over it, and any others in it are dropped".into());
+            }
             input
                 .take_omissions()
                 .for_each(|omission| warn(omission.to_string()));

@@ -174,6 +174,9 @@ fn a_heading_says_which_column_is_x() {
         ("\"Y\";\"X\"", ";", true),
         ("y x", " ", true),
         ("# y x", " ", true),
+        ("# columns: y x", " ", true),
+        ("# y down, x right", " ", false),
+        ("# reflected in y, x", ",", false),
         ("row\tcolumn", "\t", true),
         ("col, row", ", ", false),
         ("cell_y,cell_x\n", ",", true),
@@ -198,12 +201,36 @@ fn a_table_of_something_else_is_refused_by_its_heading() {
         ("Year\tSales in all", "2019\t5\n2020\t7"),
         ("year count", "2019 5\n2020 7"),
         ("# year,count", "2019,5\n2020,7"),
+        ("# year count", "2019 5\n2020 7"),
+        ("#gen\tpop", "0\t5\n10\t9\n20\t9"),
+        ("Fiscal year and count", "2019 5\n2020 7"),
+        ("y down, x right", "1,0\n2,1\n0,2"),
         ("x,y,alive", "0,0,1\n1,0,1\n1,1,0"),
         ("Given as y and then x", "0 1\n1 2"),
     ] {
         let error = format!("{heading}\n{rows}").parse::<Pattern>().unwrap_err();
         assert!(error.to_string().contains(heading), "{error}");
     }
+}
+
+#[test]
+fn a_short_row_with_words_is_refused() {
+    for text in [
+        ".OO\nOO.\nO last",
+        "O top\n.OO\nOO.",
+        "O.\n.O\nOOlast",
+        "OO\nO.O\n.Olast",
+    ] {
+        assert!(text.parse::<Pattern>().is_err(), "{text}");
+    }
+}
+
+#[test]
+fn two_columns_of_a_rule_s_states_could_be_a_grid() {
+    let options = sparselife::format::ReadOptions::new().rule("/2/3".parse().unwrap());
+    assert!(options.read("0,1\n2,1".as_bytes()).is_err());
+    let grid = options.read("!\n0,1\n2,1".as_bytes()).unwrap().pattern;
+    assert_eq!(grid.state_counts().len(), 2);
 }
 
 #[test]

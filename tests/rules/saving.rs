@@ -225,5 +225,11 @@ mod commands {
         assert!(text(&folder, "marked.rle").contains(&format!("2BA!\n{FUSE}")));
         let (ran, _) = run("x = 3, y = 1\n3o!\nFound in 1970.\n", words);
         assert!(ran.stderr.contains("text"), "{ran:?}");
+        let two = "x = 1, y = 1\no!\nx = 3, y = 1\n3o!\n";
+        let (ran, _) = run(two, "run marked.rle --index 2 -o marked.rle");
+        assert!(
+            ran.stderr.contains("any others in it are dropped"),
+            "{ran:?}"
+        );
     }
 }

@@ -2,8 +2,8 @@
 
 use super::drawn_rows::separator;
 use crate::{
-    base::quote::quoted,
-    format::{ReadError, ReadErrorKind, input::text::words},
+    base::{geometry::Cell, quote::quoted},
+    format::{ReadError, ReadErrorKind, codecs::life, input::text::words},
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,7 +24,17 @@ pub(super) fn heading(line: &[u8], row: &[u8]) -> Option<Heading> {
     let names = fields(line);
     let is_over_columns = names.len() == fields(row).len();
     let axes = axes(line);
-    if axes.is_some() && is_over_columns {
+    // `y down, x right` speaks of the axes, but does not head the columns.
+    let after_label = line.rsplit(|&byte| byte == b':').next().unwrap_or(line);
+    let is_in_name = |byte: &u8| byte.is_ascii_alphanumeric() || b"_-.".contains(byte);
+    let bare = after_label.split(|byte| !is_in_name(byte));
+    let is_bare = bare.filter(|name| !name.is_empty()).count() == 2;
+    if axes.is_some() && is_bare && fields(row).len() == 2 {
+        return axes;
+    } else if axes.is_some()
+        && is_over_columns
+        && (axes == Some(Heading::XFirst) || names.len() > 2)
+    {
         // A third column would be taken for a grid's.
         return if names.len() == 2 {
             axes
@@ -48,6 +58,27 @@ pub(super) fn heading(line: &[u8], row: &[u8]) -> Option<Heading> {
         other => other != separator(row) || is_comment && words(line).count() > 1,
     };
     (is_over_columns && !is_title).then_some(Heading::Other)
+}
+
+/// Whether pairs are samples and not cells: the first column counts up evenly, as years and
+/// generations do, and they make no connected line.
+pub(super) fn is_series(rows: &[&[u8]]) -> bool {
+    let pairs: Option<Vec<_>> = rows.iter().map(|row| life::pair(row)).collect();
+    let steps = |pairs: Vec<Cell>| -> Vec<_> {
+        let step = |two: &[Cell]| {
+            (
+                two[1].x.saturating_sub(two[0].x),
+                two[1].y.abs_diff(two[0].y),
+            )
+        };
+        pairs.windows(2).map(step).collect()
+    };
+    let steps = pairs.map(steps).unwrap_or_default();
+    steps.first().is_some_and(|&(first, _)| {
+        (first == 1 || first > 1 && steps.len() > 1)
+            && steps.iter().all(|&(across, _)| across == first)
+            && steps.iter().any(|&(across, down)| across > 1 || down > 1)
+    })
 }
 
 pub(super) fn refusal(heading: &[u8]) -> ReadError {

@@ -133,10 +133,11 @@ impl Notation {
                 numbers.any(|cells| cells.len() >= self.width && is_drawn(cells))
             } else if is_drawn(token) {
                 // A drawing may leave out the dead cells at the end of a row.
-                token.len() >= self.width || token.len() > 1 && is_live(token)
+                token.len() >= self.width || is_live(token)
             } else {
-                let mut parts = token.split(|byte| !is_letter(byte));
-                parts.any(|cells| cells.len() > 2 && is_live(cells))
+                // Inside a word, two such letters are spelling, as in `BOOK`.
+                let mut parts = token.split(|byte| !is_letter(byte)).enumerate();
+                parts.any(|(at, cells)| cells.len() > 1 + usize::from(at > 0) && is_live(cells))
             }
         };
         let cells = tokens(line).filter(|token| is_drawn(token)).flatten();

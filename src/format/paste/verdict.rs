@@ -3,7 +3,7 @@
 use super::{
     block::Block,
     drawn_rows::{self, Style},
-    heading::{Heading, heading},
+    heading::{Heading, heading, is_series},
     lines::Kind,
     literal,
 };
@@ -121,9 +121,17 @@ impl<'a> Candidate<'a> {
             .iter()
             .copied()
             .filter(|line| line.starts_with(b"#"));
-        let mut lines = comments.chain(above.lines().last().map(|(_, line)| line));
-        lines
-            .find_map(|line| Some((line, heading(line, row)?)))
+        let lines: Vec<_> = comments
+            .chain(above.lines().last().map(|(_, line)| line))
+            .collect();
+        let is_title =
+            |line: &&&[u8]| !matches!(line, [b'#', b'A'..=b'W'] | [b'#', b'A'..=b'W', b' ', ..]);
+        (lines.iter())
+            .find_map(|&line| Some((line, heading(line, row)?)))
+            .or_else(|| {
+                let title = lines.iter().rfind(is_title)?;
+                is_series(&self.body).then_some((*title, Heading::Other))
+            })
             .or_else(|| {
                 // Further up, it may be no heading of this table.
                 let mut lines = above.lines().map(|(_, line)| line);
@@ -144,7 +152,7 @@ impl<'a> Candidate<'a> {
 
     /// Whether pairs are as much the rows of a grid, and Xlife's `#R` does not say otherwise.
     pub fn could_be_a_grid(&self) -> bool {
-        self.body.iter().all(|line| drawn_rows::is_row(line))
+        self.body.iter().all(|line| self.style.row(line).is_some())
             && !self.comments.contains(&&b"#R"[..])
     }
 
