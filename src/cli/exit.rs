@@ -71,19 +71,23 @@ pub fn finish(outcome: anyhow::Result<Status>) -> ExitCode {
         Err(error) if is_closed_pipe(&error) => 0,
         Err(error) => {
             report(&error);
-            match error.chain().find_map(|cause| cause.downcast_ref()) {
-                Some(sparselife::Error::OutOfMemory { .. }) => 3,
-                _ if error.downcast_ref().map(ReadError::kind)
-                    == Some(ReadErrorKind::OutOfMemory) =>
-                {
-                    3
-                }
-                _ if error.is::<Limit>() => 3,
-                _ if error.is::<Usage>() => 2,
-                _ => 1,
+            if is_limit(&error) {
+                3
+            } else if error.is::<Usage>() {
+                2
+            } else {
+                1
             }
         }
     })
+}
+
+/// Whether a time or memory limit is the cause, and not bad input.
+pub fn is_limit(error: &anyhow::Error) -> bool {
+    let cause = error.chain().find_map(|cause| cause.downcast_ref());
+    matches!(cause, Some(sparselife::Error::OutOfMemory { .. }))
+        || error.downcast_ref().map(ReadError::kind) == Some(ReadErrorKind::OutOfMemory)
+        || error.is::<Limit>()
 }
 
 /// The last resort, when work that has no way to return an error runs out of memory.

@@ -161,7 +161,10 @@ impl Reporter<'_> {
             Err(error) => {
                 self.out.flush()?;
                 exit::report(error);
-                self.status = Status::Failed;
+                self.status = match exit::is_limit(error) && self.status != Status::Failed {
+                    true => Status::Limited,
+                    false => Status::Failed,
+                };
             }
             Ok(fate) if fate.kind == Kind::Unknown && self.status == Status::Done => {
                 self.status = Status::Limited;
