@@ -256,8 +256,12 @@ impl Store {
                 nodes: Table::new()?,
                 slow: HugeVec::new(),
             };
-            // Thousands of levels add up: their tasks, queues and marks, and gaps in the heap.
-            let overhead = if self.levels.len() < 64 { 0 } else { 3 << 10 };
+            // Thousands of levels add up. Each has tasks, queues and marks, and what they take beyond
+            // the tables was measured to grow with the depth.
+            let overhead = match self.levels.len() {
+                ..64 => 0,
+                depth => (3 << 10) + depth / 8,
+            };
             self.quota.claim(level.bytes() + overhead)?;
             self.levels.push(level);
         }
