@@ -303,6 +303,15 @@ fn a_final_ctrl_z_changes_nothing() {
 }
 
 #[test]
+fn a_rule_file_may_end_with_ctrl_z_too() {
+    let text = format!("{}\x1a", crate::common::LIFE_AS_A_TABLE);
+    assert_eq!(
+        format::read_rule(text.as_bytes()).unwrap().to_string(),
+        "Tabled"
+    );
+}
+
+#[test]
 fn pairs_may_stand_under_life_105_or_a_bare_r() {
     for top in ["#Life 1.05", "#Life 1.05\n#R\n#N", "#R", "#C Xlife\n#R "] {
         assert_eq!(

@@ -67,7 +67,8 @@ pub(crate) fn text(from: &mut dyn Read) -> ReadResult<String> {
         let message = format!("the rule file passes the limit of {} MiB", MAX_BYTES >> 20);
         return Err(ReadError::new(ReadErrorKind::TooLarge, message));
     }
-    Ok(String::from_utf8_lossy(&bytes).into_owned())
+    // Old editors end a file with Ctrl-Z.
+    Ok(String::from_utf8_lossy(&bytes).replace('\x1a', " "))
 }
 
 impl From<RuleFileError> for ReadError {

@@ -48,7 +48,11 @@ pub(crate) fn read(text: &mut Text<'_>, options: &ReadOptions) -> ReadResult<Loa
         }
         let line = text.line()?;
         match line.text {
-            _ if rules.take(line.number, line.text)? => Ok(()),
+            text if (rules.is_open || text.starts_with(b"@"))
+                && rules.take(line.number, text)? =>
+            {
+                Ok(())
+            }
             [b'#', b'R' | b'r', rule @ ..] if is_value(line.text[1], rule) => {
                 metadata.set_rule(rule, Some(line.number))
             }
