@@ -25,6 +25,10 @@ use crate::{
     sys::{AllocError, HugeVec},
 };
 
+/// From this many levels on, the tables count double. Thousands of small ones, which all keep
+/// growing, leave gaps in the heap that are almost as large as they are.
+const DEEP: usize = 1024;
+
 /// The nodes of one level.
 pub(crate) struct LevelTable {
     pub nodes: Table<Node>,
@@ -77,6 +81,8 @@ pub(crate) struct MemoryQuota {
     pub snapshot: usize,
     /// Whether the system has refused a table its memory. Only a collection makes it usable again.
     pub was_refused: bool,
+    /// Whether the tree has [`DEEP`] levels.
+    is_deep: bool,
 }
 
 impl MemoryQuota {
@@ -84,6 +90,7 @@ impl MemoryQuota {
     /// garbage, and for buffers.
     pub fn allows(&self, tables: usize) -> bool {
         let bytes = tables
+            .saturating_mul(1 + usize::from(self.is_deep))
             .saturating_add(self.tasks)
             .saturating_add(self.snapshot);
         self.resources.allows(bytes.saturating_add(bytes / 8))
@@ -199,6 +206,7 @@ impl Store {
                 tasks: 0,
                 snapshot: 0,
                 was_refused: false,
+                is_deep: false,
             },
             leaves,
             levels: Vec::new(),
@@ -256,13 +264,8 @@ impl Store {
                 nodes: Table::new()?,
                 slow: HugeVec::new(),
             };
-            // Thousands of levels add up. Each has tasks, queues and marks, and what they take beyond
-            // the tables was measured to grow with the depth.
-            let overhead = match self.levels.len() {
-                ..64 => 0,
-                depth => (3 << 10) + depth / 8,
-            };
-            self.quota.claim(level.bytes() + overhead)?;
+            self.quota.is_deep = self.levels.len() >= DEEP;
+            self.quota.claim(level.bytes())?;
             self.levels.push(level);
         }
         let level = &mut self.levels[at as usize];
