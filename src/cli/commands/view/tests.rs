@@ -434,11 +434,17 @@ fn a_paste_into_a_prompt_is_text() {
 #[test]
 fn undo_takes_back_edits_steps_and_a_reset() {
     let mut session = Session::of("block");
-    assert!(session.press("nxr").status().contains("gen 0  pop 4 "));
+    assert!(
+        session
+            .press("nxr")
+            .status()
+            .contains("the edits of generation 1 were left behind")
+    );
     assert!(session.press("u").status().contains("gen 1  pop 3 "));
     assert!(session.press("u").status().contains("gen 1  pop 4 "));
     assert!(session.press("u").status().contains("gen 0  pop 4 "));
     assert!(session.press("UU").status().contains("gen 1  pop 3 "));
+    assert!(session.press("U").status().contains("gen 0  pop 4 "));
 }
 
 #[test]
