@@ -42,7 +42,10 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     // The length chooses what else is tried, so that no input pays for all of it.
     let read = match bytes.len() % 8 {
         0 => options.clone().index(2).read(&file[..]),
-        1 => options.clone().rule("/2/3".parse().unwrap()).read(&file[..]),
+        1 => options
+            .clone()
+            .rule("/2/3".parse().unwrap())
+            .read(&file[..]),
         // A soup may be of any size.
         2 if !file.windows(5).any(|word| word == b"soup:") => {
             return resolve_all(&file[..], &options).for_each(drop);
