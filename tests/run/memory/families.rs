@@ -154,10 +154,10 @@ macro_rules! families {
     )*};
 }
 
-// All of these spread for ever.
+// All of these spread for ever, and chaotically, so that even HashLife soon fills the limit.
 families! {
     two_states: "B2/S", 2, ALL;
-    isotropic: "B2ac/S12", 2, ALL;
+    isotropic: "B2-i34/S13", 2, ALL;
     two_states_on_a_torus: "B2/S:T100000,100000", 2, NO_HASH;
     generations: "12/2/3", 3, ALL;
     generations_with_many_states: "12/2/24", 24, ALL;
