@@ -25,8 +25,8 @@ use crate::{
     sys::{AllocError, HugeVec},
 };
 
-/// From this many levels on, the tables count double. Thousands of small ones, which all keep
-/// growing, leave gaps in the heap that are almost as large as they are.
+/// From this many levels on, the tables count threefold. Thousands of small ones, which all keep
+/// growing, leave gaps in the heap that can be larger than they are.
 const DEEP: usize = 1024;
 
 /// The nodes of one level.
@@ -90,7 +90,7 @@ impl MemoryQuota {
     /// garbage, and for buffers.
     pub fn allows(&self, tables: usize) -> bool {
         let bytes = tables
-            .saturating_mul(1 + usize::from(self.is_deep))
+            .saturating_mul(if self.is_deep { 3 } else { 1 })
             .saturating_add(self.tasks)
             .saturating_add(self.snapshot);
         self.resources.allows(bytes.saturating_add(bytes / 8))
