@@ -27,7 +27,7 @@ use crate::{
 
 /// From this many levels on, the tables count threefold. Thousands of small ones, which all keep
 /// growing, leave gaps in the heap that can be larger than they are.
-const DEEP: usize = 1024;
+const DEEP: usize = 512;
 
 /// The nodes of one level.
 pub(crate) struct LevelTable {
