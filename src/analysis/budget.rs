@@ -12,7 +12,7 @@ use crate::{
     },
     engine::{Engine, Options},
     kernel::Kernel,
-    pattern::{Block, Cells, Pattern},
+    pattern::{Block, Pattern},
     sys::{memory, thread_count},
     universe::Universe,
 };
@@ -302,12 +302,5 @@ pub(crate) fn population(universe: &Universe) -> u64 {
 
 /// About the memory that a pattern holds.
 pub(crate) fn bytes(pattern: &Pattern) -> usize {
-    let planes = [pattern.occupied()]
-        .into_iter()
-        .chain(pattern.states().planes());
-    let bytes = planes.map(|plane| match plane {
-        Cells::Blocks(blocks) => size_of_val(blocks.as_slice()),
-        Cells::Tree(tree) => tree.bytes(),
-    });
-    bytes.sum()
+    pattern.states().bytes()
 }
