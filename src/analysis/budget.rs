@@ -41,6 +41,7 @@ const DEFAULT_MEMORY: usize = 2 << 30;
 pub struct Budget {
     pub(crate) max_generations: u64,
     pub(crate) max_population: u64,
+    pub(crate) max_period: u64,
     time_limit: Option<Duration>,
     options: Options,
     cancel: Option<CancelToken>,
@@ -51,6 +52,7 @@ impl Default for Budget {
         Self {
             max_generations: 1_000_000_000,
             max_population: FAR,
+            max_period: FAR,
             time_limit: Some(Duration::from_secs(10)),
             options: Options::new(),
             cancel: None,
@@ -75,6 +77,14 @@ impl Budget {
     #[must_use]
     pub fn max_population(mut self, cells: u64) -> Self {
         self.max_population = cells.min(FAR);
+        self
+    }
+
+    /// Has [`objects_within`](super::objects_within) seek no period over this one, or over 4 if that is
+    /// more. Ruling out long periods is most of the work on a small active pattern.
+    #[must_use]
+    pub fn max_period(mut self, generations: u64) -> Self {
+        self.max_period = generations;
         self
     }
 

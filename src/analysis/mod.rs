@@ -39,7 +39,7 @@ pub use objects::{
     ActiveRegion, Inventory, PlacedObject,
     figures::Figures,
     names::{common_name, in_words},
-    objects, objects_within,
+    objects, objects_within, parts_within,
     velocity::{Direction, Slope, Velocity},
 };
 pub(crate) use objects::{

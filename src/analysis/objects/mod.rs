@@ -111,6 +111,31 @@ pub fn objects(pattern: &Pattern) -> Result<Inventory> {
 /// The pattern has over 2^22 cells, or some beyond 2^60 or outside its grid, or its rule's objects have
 /// no apgcodes, or the budget ends.
 pub fn objects_within(pattern: &Pattern, budget: &Budget) -> Result<Inventory> {
+    inventory(pattern, budget, false)
+}
+
+/// The same, with each closed circuit taken apart into its ships, its catalysts and what is active.
+///
+/// An object is taken apart if it holds any other: a ship, a still life, or an oscillator whose period
+/// divides its own.
+///
+/// ```
+/// use sparselife::{Pattern, analysis::{Budget, parts_within}};
+///
+/// let shuttle = Pattern::builtin("queen-bee-shuttle").unwrap();
+/// let parts = parts_within(&shuttle, &Budget::new())?;
+/// assert!(parts.objects.iter().all(|part| part.name.as_deref() == Some("block")));
+/// assert_eq!(parts.objects.len(), 2);
+/// # Ok::<(), sparselife::Error>(())
+/// ```
+///
+/// # Errors
+/// As for [`objects_within`].
+pub fn parts_within(pattern: &Pattern, budget: &Budget) -> Result<Inventory> {
+    inventory(pattern, budget, true)
+}
+
+fn inventory(pattern: &Pattern, budget: &Budget, wants_parts: bool) -> Result<Inventory> {
     let pattern = &unmarked(pattern.clone())?;
     check_apgcodes(pattern.rule())?;
     pattern.check_grid()?;
@@ -118,12 +143,21 @@ pub fn objects_within(pattern: &Pattern, budget: &Budget) -> Result<Inventory> {
         Error::too_large("objects are listed only among 2^22 cells, within 2^60 of the origin")
     })?;
     let mut finder = ObjectFinder::new(ListRule::of(pattern));
+    finder.limit_period(budget.max_period);
     let (mut objects, active) = budget.run(|runner| {
         let runner = runner.reserving(bytes(pattern))?;
         let survey = finder.survey_all(pattern, &cells, &runner)?;
-        let active: Vec<_> = survey.active().collect();
+        let mut active: Vec<_> = survey.active().collect();
+        let mut objects = Vec::new();
+        for object in survey.into_objects() {
+            match wants_parts {
+                true => objects.extend(parts(object, pattern, &mut finder, &mut active, &runner)?),
+                false => objects.push(object),
+            }
+        }
+        active.sort_unstable();
         let describe = |object| PlacedObject::of(&object, &finder.plane, &runner);
-        let objects: OrHalt<Vec<_>> = survey.into_objects().map(describe).collect();
+        let objects: OrHalt<Vec<_>> = objects.into_iter().map(describe).collect();
         Ok((objects?, active))
     })?;
     let active = clusters(&active, active.iter().copied(), finder.plane.range());
@@ -139,6 +173,25 @@ pub fn objects_within(pattern: &Pattern, budget: &Budget) -> Result<Inventory> {
         objects,
         active,
     })
+}
+
+/// The objects in one of the pattern's objects, or else itself. Its other cells are added to `active`.
+fn parts(
+    whole: Placed,
+    pattern: &Pattern,
+    finder: &mut ObjectFinder,
+    active: &mut Vec<Cell>,
+    runner: &Runner,
+) -> OrHalt<Vec<Placed>> {
+    let cells = whole.shape.orbit.cells.clone().moved(whole.origin);
+    let alone = pattern.clone().with_cell_states(cells.with_states());
+    finder.limit_to_parts(whole.shape.orbit.period);
+    let survey = finder.survey_all(&alone, &cells, runner)?;
+    if survey.active().count() == cells.len() {
+        return Ok(vec![whole]);
+    }
+    active.extend(survey.active());
+    Ok(survey.into_objects().collect())
 }
 
 impl PlacedObject {

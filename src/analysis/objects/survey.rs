@@ -124,6 +124,8 @@ pub(crate) struct ObjectFinder {
     grid: ListRule,
     /// The same rule on the unbounded plane, where objects are named.
     pub plane: ListRule,
+    /// The windows that are tried, shortest first.
+    pub windows: Vec<u64>,
     splitter: Splitter,
     shapes: HashMap<CellList, Rc<Shape>>,
     groups: HashMap<CellList, Rc<Constellation>>,
@@ -133,11 +135,29 @@ impl ObjectFinder {
     pub fn new(rule: ListRule) -> Self {
         Self {
             plane: rule.unbounded(),
+            windows: match rule.for_engine {
+                None => WINDOWS.into(),
+                Some(_) => ENVELOPE_WINDOWS.into(),
+            },
             splitter: Splitter::new(&rule),
             grid: rule,
             shapes: HashMap::new(),
             groups: HashMap::new(),
         }
+    }
+
+    /// Cuts each window but the first down to this period.
+    pub fn limit_period(&mut self, longest: u64) {
+        let longest = longest.max(WINDOWS[0]);
+        (self.windows.iter_mut()).for_each(|window| *window = longest.min(*window));
+        self.windows.dedup();
+    }
+
+    /// Seeks only what an object of this period may be made of: small ships, and what repeats in a
+    /// whole fraction of the period.
+    pub fn limit_to_parts(&mut self, period: u64) {
+        let divisors = (WINDOWS[0] + 1..period).filter(|&part| period.is_multiple_of(part));
+        self.windows = [WINDOWS[0]].into_iter().chain(divisors).collect();
     }
 
     /// All the objects of a pattern, whose cells these are.
@@ -154,7 +174,7 @@ impl ObjectFinder {
             return Ok(survey);
         }
         let (mut survey, mut covered) = (Survey::new(cells), 0);
-        for window in ENVELOPE_WINDOWS {
+        for window in self.windows.clone() {
             let is_done = survey.active().next().is_none() || window * covered > ENVELOPE_EFFORT;
             let envelope = (!is_done).then(|| envelope(pattern, window, runner));
             let Some(envelope) = envelope.transpose()?.flatten() else {
@@ -186,7 +206,7 @@ impl ObjectFinder {
         let rule = self.grid.clone();
         let (mut influence, mut survey) = (Influence::new(cells, &rule), Survey::new(cells));
         let (mut clock, mut spent) = (ClockCheck::new(runner), 0);
-        for window in WINDOWS {
+        for window in self.windows.clone() {
             let is_first = influence.time == 0;
             let to_come = (window - influence.time) * influence.population() as u64;
             if !is_first && (spent + to_come > effort || !survey.active().any(&matters)) {

@@ -5,7 +5,7 @@ use std::io::{self, BufWriter, Write};
 use anyhow::{Context, anyhow};
 use sparselife::{
     Error, Rect,
-    analysis::{Budget, Inventory, objects_within},
+    analysis::{Budget, Inventory, objects_within, parts_within},
 };
 
 use crate::cli::{
@@ -14,6 +14,7 @@ use crate::cli::{
     input::{InputArgs, display_name},
     selection::SelectionArgs,
     terminal::{columns::write_columns, progress::Progress},
+    values,
 };
 
 /// List a pattern's objects, each with its place, period, direction and phase
@@ -22,6 +23,7 @@ use crate::cli::{
 
 Examples:
   sparselife objects synthesis.rle
+  sparselife objects loop.rle --parts
   sparselife objects r-pentomino -n 1103 --json
   sparselife objects gosper-gun -n 1e9 --region 0,0,100,100")]
 pub struct Args {
@@ -30,6 +32,18 @@ pub struct Args {
 
     #[command(flatten)]
     selection: SelectionArgs,
+
+    /// Take each closed circuit apart, into its ships, its catalysts and what is active
+    #[arg(long)]
+    parts: bool,
+
+    /// List only the active regions
+    #[arg(long)]
+    active: bool,
+
+    /// Seek no period over N, which is much quicker on an active pattern
+    #[arg(long, value_name = "N", value_parser = values::small_count, default_value = "4096")]
+    max_period: u64,
 
     /// Print JSON
     #[arg(long)]
@@ -50,25 +64,33 @@ pub fn main(args: &Args) -> anyhow::Result<Status> {
     progress.update(None, format!("listing the objects of {name}"));
     let pattern = args.selection.of(pattern, options).context(name.clone())?;
     let budget = Budget::new().time_limit(None).options(options);
-    let inventory = objects_within(&pattern, &budget).map_err(|error| match error {
-        Error::TooLarge { .. } => {
-            anyhow!("{error}\n  Give --region for a part of it, or count one kind with `find`.")
-        }
-        error => error.into(),
-    });
-    let inventory = inventory.context(name)?;
+    let list = match args.parts {
+        true => parts_within,
+        false => objects_within,
+    };
+    let inventory =
+        list(&pattern, &budget.max_period(args.max_period)).map_err(|error| match error {
+            Error::TooLarge { .. } => {
+                anyhow!("{error}\n  Give --region for a part of it, or count one kind with `find`.")
+            }
+            error => error.into(),
+        });
+    let mut inventory = inventory.context(name)?;
     drop(progress);
+    let objects = inventory.objects.len();
+    inventory.objects.retain(|_| !args.active);
 
     let mut out = BufWriter::new(io::stdout().lock());
     match args.json {
         true => writeln!(out, "{}", serde_json::to_string(&inventory)?)?,
-        false => write_table(&inventory, &mut out)?,
+        false => write_table(&inventory, objects, &mut out)?,
     }
     out.flush()?;
     Ok(Status::Done)
 }
 
-fn write_table(inventory: &Inventory, out: &mut impl Write) -> io::Result<()> {
+/// The heading gives the `count` of objects, listed or not.
+fn write_table(inventory: &Inventory, count: usize, out: &mut impl Write) -> io::Result<()> {
     let row = |at: Rect, details: [String; 5]| {
         let place = [
             at.x.to_string(),
@@ -99,7 +121,7 @@ fn write_table(inventory: &Inventory, out: &mut impl Write) -> io::Result<()> {
         out,
         "generation {}: {}, {}",
         inventory.generation,
-        counted(inventory.objects.len() as u64, "object"),
+        counted(count as u64, "object"),
         counted(inventory.active.len() as u64, "active region")
     )?;
     let headings = [
