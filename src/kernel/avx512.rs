@@ -66,6 +66,12 @@ impl Avx512 {
             || advance_life(self, simd, windows, steps),
         );
     }
+
+    /// One generation of two windows side by side, for a caller that keeps them in registers.
+    #[inline(always)]
+    pub fn step_life(self, pair: [__m512i; 4]) -> [__m512i; 4] {
+        next_generation(self, pair)
+    }
 }
 
 impl Instructions for Avx512 {

@@ -147,6 +147,15 @@ impl Kernel {
         !Arc::ptr_eq(&self.steps[0], &self.steps[1])
     }
 
+    /// The proof of AVX-512, if this is Life's kernel for it.
+    #[cfg(target_arch = "x86_64")]
+    pub fn as_avx512_life(&self) -> Option<(fearless_simd::x86::Avx2, Avx512)> {
+        match (&self.steps[0].circuit, self.level) {
+            (Circuit::Life, Level::Avx512(simd, cpu)) if !self.alternates() => Some((simd, cpu)),
+            _ => None,
+        }
+    }
+
     /// About how many more nanoseconds a visit takes now than it would under Life.
     pub fn extra_visit_work(&self) -> u64 {
         let step = &self.steps[0];

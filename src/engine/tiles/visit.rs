@@ -12,6 +12,9 @@ use crate::sys::prefetch_whole;
 /// More awake tiles than this overflow the second-level cache.
 const TILES_IN_CACHE: usize = 2048;
 
+/// So many tiles are stepped before any wakes its neighbours, so that no branch hangs on a step.
+pub(super) const BATCH: usize = 16;
+
 /// How far a visit advances a tile, and from which kind of generation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Stride {
@@ -40,6 +43,13 @@ pub(super) trait Transfer<S: Simd>: Copy {
 
 impl Round<'_> {
     pub fn visit(&self, awake: &[TileId], next: Next, frontier: &mut Frontier) {
+        #[cfg(target_arch = "x86_64")]
+        if let (Some((simd, cpu)), 0) = (self.kernel.as_avx512_life(), self.view.age_planes()) {
+            return cpu.vectorize(
+                #[inline(always)]
+                || self.visit_in_registers(simd, cpu, awake, next, frontier),
+            );
+        }
         let level = self.kernel.level;
         match self.view.age_planes() {
             0 => dispatch!(avx512: level, simd, cpu => {
@@ -57,44 +67,72 @@ impl Round<'_> {
         simd: S,
         transfer: impl Transfer<S>,
         awake: &[TileId],
-        Next {
-            first, tiles: next, ..
-        }: Next,
+        next: Next,
         frontier: &mut Frontier,
     ) {
-        const BATCH: usize = 16;
         #[repr(align(64))]
         struct Windows<S: Simd>([Window<S>; BATCH]);
 
         let Self { view, stride, .. } = *self;
-        // A batch goes through each phase together: no branch then hangs on a step, and the work on
-        // one tile overlaps with that on the next.
+        // A batch goes through each phase together, so the work on one tile overlaps with the next.
         let mut windows = Windows([[u32x8::splat(simd, 0); 4]; BATCH]);
         let mut changed = [(0, 0); BATCH];
-        let is_large = awake.len() > TILES_IN_CACHE;
+        // Short turns of the kernel give memory the time to answer a few prefetches.
+        let turn = if awake.len() > TILES_IN_CACHE {
+            4
+        } else {
+            BATCH
+        };
         for (at, batch) in awake.chunks(BATCH).enumerate() {
             let windows = &mut windows.0[..batch.len()];
             for (&id, window) in batch.iter().zip(&mut *windows) {
                 transfer.gather(view.around(id), window);
             }
-            if is_large {
-                for &id in awake.iter().skip((at + 1) * BATCH).take(BATCH) {
-                    view.prefetch(id);
-                    prefetch_whole(next, id as usize - first);
+            for (done, windows) in (at * BATCH..).step_by(turn).zip(windows.chunks_mut(turn)) {
+                for at in done..done + windows.len() {
+                    self.prefetch(awake, at, &next);
                 }
+                self.kernel
+                    .advance(simd, windows, stride.generations, stride.odd);
             }
-            self.kernel
-                .advance(simd, windows, stride.generations, stride.odd);
             let mut count = 0;
             for (&id, window) in batch.iter().zip(windows) {
-                let changes = transfer.store(window, view.tile(id), &mut next[id as usize - first]);
+                let changes = transfer.store(
+                    window,
+                    view.tile(id),
+                    &mut next.tiles[id as usize - next.first],
+                );
                 changed[count % BATCH] = (id, changes);
                 count += usize::from(changes != 0);
             }
-            for &(id, changes) in &changed[..count] {
-                if !view.wake(simd, id, changes) {
-                    frontier.push((id, changes));
-                }
+            self.wake(simd, &changed[..count], frontier);
+        }
+    }
+
+    /// Asks for the memory of the visit a batch after that of `awake[at]`, and for the links of
+    /// the one after that.
+    #[inline(always)]
+    pub(super) fn prefetch(&self, awake: &[TileId], at: usize, next: &Next) {
+        if awake.len() > TILES_IN_CACHE && at + 2 * BATCH < awake.len() {
+            let soon = awake[at + BATCH];
+            self.view.prefetch(soon);
+            prefetch_whole(next.tiles, soon as usize - next.first);
+            self.view.prefetch_links(awake[at + 2 * BATCH]);
+        }
+    }
+
+    /// Wakes the tiles that have changed, and the neighbours that see it.
+    #[inline(always)]
+    pub(super) fn wake<S: Simd>(
+        &self,
+        simd: S,
+        changed: &[(TileId, Changes)],
+        frontier: &mut Frontier,
+    ) {
+        let view = self.view;
+        for &(id, changes) in changed {
+            if !view.wake(simd, id, changes) {
+                frontier.push((id, changes));
             }
         }
     }

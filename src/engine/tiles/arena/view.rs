@@ -6,7 +6,7 @@ use fearless_simd::{Simd, prelude::*, u32x8};
 
 use super::{Arena, Links, TileId};
 use crate::engine::tiles::tile::{Changes, SEEN_FROM, Tile};
-use crate::sys::prefetch_whole;
+use crate::sys::{prefetch, prefetch_whole};
 
 /// The present generation, and the flags of the next round. Threads share it.
 #[derive(Clone, Copy)]
@@ -129,6 +129,12 @@ impl<'a> View<'a> {
             [linked(3), self.tile(id), linked(4)],
             [linked(5), linked(6), linked(7)],
         ]
+    }
+
+    /// Asks for what [`prefetch`](Self::prefetch) reads.
+    #[inline(always)]
+    pub fn prefetch_links(&self, id: TileId) {
+        prefetch(self.links, id as usize);
     }
 
     /// Asks for what a visit reads that the visits before it in reading order have not.
