@@ -137,10 +137,11 @@ impl Plane {
         let id = self.arena.flip(plane, block, &self.resources)?;
         let mut flipped = Tile::default();
         flipped.flip(Place::of(block).1, block.bits);
+        let changes = dispatch!(self.kernel.level, simd => flipped.changes(simd));
         match self.frontier.last_mut() {
-            Some((last, earlier)) if *last == id => *earlier |= flipped.changes(),
+            Some((last, earlier)) if *last == id => *earlier |= changes,
             _ => {
-                self.frontier.push((id, flipped.changes()));
+                self.frontier.push((id, changes));
                 self.awake.push(id);
             }
         }
@@ -183,7 +184,7 @@ impl Plane {
             }
         }
         if threads > 1 {
-            self.awake.extend(self.workers.awake());
+            self.workers.list_awake(&mut self.awake);
         }
         if let Some(start) = start {
             self.workers.review(threads, awake, visits, start.elapsed());
@@ -273,12 +274,14 @@ impl Plane {
 
     /// Counts every live cell as a change.
     fn wake_all(&mut self) {
-        let changes = self
-            .arena
-            .ids()
-            .map(|id| (id, self.arena.occupied(id).changes()));
-        self.frontier
-            .extend(changes.filter(|&(_, changes)| changes != 0));
+        dispatch!(self.kernel.level, simd => {
+            for id in self.arena.ids() {
+                let changes = self.arena.occupied(id).changes(simd);
+                if changes != 0 {
+                    self.frontier.push((id, changes));
+                }
+            }
+        });
         self.list_all();
     }
 
@@ -320,7 +323,9 @@ impl Plane {
                 self.first_unchecked = self.arena.len().max(1);
                 return Ok(());
             }
-            let tile = self.arena.place(self.first_unchecked as TileId).extent();
+            // A ship that heads for an enclosed tile leaves the tiles through one that is not.
+            let id = self.first_unchecked as TileId;
+            let tile = (self.arena.place(id).extent()).filter(|_| !self.arena.is_enclosed(id));
             match tile.and_then(|tile| self.ships.heading_for(tile).next()) {
                 Some(ship) => self.return_to_tiles(ship)?,
                 None => self.first_unchecked += 1,

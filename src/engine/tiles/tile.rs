@@ -1,6 +1,7 @@
 //! One tile: 24×24 cells, stored as the middle of a kernel window whose rim is dead.
 
 use bytemuck::{Pod, Zeroable};
+use fearless_simd::{Simd, prelude::*, u8x32, u32x8};
 
 use crate::{
     base::geometry::{Cell, Extent},
@@ -82,13 +83,13 @@ impl Tile {
     }
 
     /// The changes from an empty tile to this one.
-    pub fn changes(&self) -> Changes {
-        let lanes: [u32; 8] =
-            std::array::from_fn(|lane| self.0.iter().fold(0, |any, vector| any | vector[lane]));
-        let bytes: [u8; 32] = bytemuck::cast(lanes);
-        (0..32).fold(0, |changes, at| {
-            changes | Changes::from(bytes[at] != 0) << at
-        })
+    #[inline(always)]
+    pub fn changes<S: Simd>(&self, simd: S) -> Changes {
+        let mut any = u32x8::splat(simd, 0);
+        for rows in &self.0 {
+            any |= u32x8::load_array_ref(simd, rows);
+        }
+        !(any.bitcast::<u8x32<S>>().simd_eq(0).to_bitmask() as Changes)
     }
 
     /// The bits of the tile's block in that column and row of blocks.

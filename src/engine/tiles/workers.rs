@@ -64,11 +64,11 @@ impl Workers {
         self.partitions.clear();
     }
 
-    /// The tiles that the last round visited.
-    pub fn awake(&self) -> impl Iterator<Item = TileId> {
-        self.partitions
-            .iter()
-            .flat_map(|partition| partition.awake.iter().copied())
+    /// Adds the tiles that the last round visited to `awake`.
+    pub fn list_awake(&self, awake: &mut Vec<TileId>) {
+        for partition in &self.partitions {
+            awake.extend_from_slice(&partition.awake);
+        }
     }
 
     /// Cuts the arena into partitions that take equally long, unless the last cut is still fair.

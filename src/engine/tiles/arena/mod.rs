@@ -88,14 +88,18 @@ impl Arena {
 
     /// The live cells of a tile, and then the bits of the ages.
     pub fn planes(&self, id: TileId) -> impl Iterator<Item = &Tile> {
-        let ages = &self.ages[id as usize * self.age_planes()..][..self.age_planes()];
-        iter::once(self.tile(id)).chain(ages)
+        iter::once(self.tile(id)).chain(self.ages(id))
+    }
+
+    #[inline(always)]
+    fn ages(&self, id: TileId) -> &[Tile] {
+        &self.ages[id as usize * self.age_planes()..][..self.age_planes()]
     }
 
     /// The cells of a tile that are live or dying.
     #[inline(always)]
     pub fn occupied(&self, id: TileId) -> Tile {
-        self.planes(id).fold(Tile::default(), Tile::union)
+        self.ages(id).iter().fold(*self.tile(id), Tile::union)
     }
 
     /// Every tile.
@@ -119,6 +123,12 @@ impl Arena {
     /// The neighbours that exist.
     pub fn neighbours(&self, id: TileId) -> impl Iterator<Item = TileId> + use<> {
         self.links[id as usize].into_iter().filter(|&id| id != 0)
+    }
+
+    /// Whether there is a tile on each of its four sides.
+    pub fn is_enclosed(&self, id: TileId) -> bool {
+        let [_, north, _, west, east, _, south, _] = self.links[id as usize];
+        ![north, west, east, south].contains(&0)
     }
 
     pub fn flags(&self) -> &[u8] {
@@ -186,6 +196,7 @@ impl Arena {
         mem::swap(&mut self.ages, &mut self.next_ages);
     }
 
+    #[inline]
     pub fn find(&self, place: Place) -> Option<TileId> {
         self.index
             .find(self.hasher.hash_one(place), |&id| {
@@ -213,8 +224,7 @@ impl Arena {
             self.push(place, Links::default());
         }
         let id = TileId::try_from(self.len()).map_err(|_| resources.exhausted())?;
-        let links: Links =
-            std::array::from_fn(|direction| self.find(place.neighbour(direction)).unwrap_or(0));
+        let links = self.links_at(place);
         for (direction, neighbour) in links
             .into_iter()
             .enumerate()
@@ -225,6 +235,27 @@ impl Arena {
         self.push(place, links);
         self.enter(id);
         Ok(id)
+    }
+
+    /// The links for a new tile. A neighbour's own links spare up to four look-ups in the index.
+    fn links_at(&self, place: Place) -> Links {
+        // The directions, clockwise from the north.
+        const RING: [usize; 8] = [1, 2, 4, 7, 6, 5, 3, 0];
+        let mut links = [None; 8];
+        for side in [0, 6, 2, 4] {
+            let turned = |eighths: usize| RING[(side + eighths) % 8];
+            let find = || self.find(place.neighbour(turned(0))).unwrap_or(0);
+            if let id @ 1.. = *links[turned(0)].get_or_insert_with(find) {
+                for (ours, theirs) in [(1, 2), (2, 3), (6, 5), (7, 6)] {
+                    links[turned(ours)] = Some(self.links[id as usize][turned(theirs)]);
+                }
+            }
+        }
+        std::array::from_fn(|to| {
+            links[to]
+                .or_else(|| self.find(place.neighbour(to)))
+                .unwrap_or(0)
+        })
     }
 
     fn push(&mut self, place: Place, links: Links) {
@@ -315,8 +346,12 @@ impl Arena {
         reorder(&mut self.places, &kept, |place| place);
         reorder(&mut self.flags, &kept, |flag| flag);
         self.truncate(kept.len());
-        self.now.copy_from_slice(&self.next);
-        self.ages.copy_from_slice(&self.next_ages);
+        self.end_round();
+        // The next round writes the tiles that are awake.
+        for id in (0..kept.len()).filter(|&id| self.flags[id] == 0) {
+            self.next[id] = self.now[id];
+        }
+        self.next_ages.copy_from_slice(&self.ages);
         for id in 1..kept.len() {
             self.enter(id as TileId);
         }
