@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Times the Python package beside SciPy and python-lifelib, and checks that they agree."""
+"""Times the Python package beside NumPy, SciPy and python-lifelib, and checks that they agree."""
 
 import argparse
 import itertools
@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,17 @@ from scipy.signal import convolve2d
 import sparselife as sl
 
 SIDE, GENERATIONS = 1024, 100
+# One board: its shape and type, and whether it wraps.
+BOARDS = [
+    ((256, 256), "uint8", True),
+    ((256, 256), "uint8", False),
+    ((257, 301), "bool", True),
+    ((1024, 1024), "uint8", True),
+    ((4096, 4096), "uint8", True),
+]
+BATCHES = [(100_000, 32, 32), (100_000, 25, 25)]
+# NumPy is fastest on a batch when it takes few enough boards at a time to stay in the cache.
+CHUNKS = [64, 256, 1024]
 GLIDER = "bo$2bo$3o!"
 # Long enough for nearly every collision to end.
 SETTLING = 512
@@ -40,6 +52,43 @@ def import_seconds(runs: int) -> float:
         "print(time.perf_counter() - start); assert 'numpy' not in sys.modules"
     )
     return min(float(subprocess.check_output([sys.executable, "-c", script])) for _ in range(runs))
+
+
+def rolled(board: Any, wrap: bool) -> Any:
+    """The quickest way that we know with `np.roll`: four rolls, not the usual eight."""
+    cells = board.view(np.uint8) if wrap else np.pad(board.view(np.uint8), 1)
+    rows = cells + np.roll(cells, 1, -2) + np.roll(cells, -1, -2)
+    block = rows + np.roll(rows, 1, -1) + np.roll(rows, -1, -1)
+    lives = (block == 3) | (block == 4) & cells.view(bool)
+    return (lives if wrap else lives[1:-1, 1:-1]).view(board.dtype)
+
+
+def roll_in_chunks(batch: Any, wrap: bool, chunk: int) -> None:
+    for first in range(0, len(batch), chunk):
+        batch[first : first + chunk] = rolled(batch[first : first + chunk], wrap)
+
+
+def one_generation(shape: tuple[int, ...], dtype: str, wrap: bool, runs: int) -> None:
+    ours = np.random.default_rng(1).integers(0, 2, shape, np.uint8).astype(dtype)
+    theirs = ours.copy()
+    if len(shape) == 2:
+        runs *= max(1, 10**7 // ours.size)
+        peer, job = "`np.roll`", f"A {shape[0]}×{shape[1]} `{dtype}` array"
+
+        def step() -> None:
+            nonlocal theirs
+            theirs = rolled(theirs, wrap)
+
+        their_time, _ = best_of(runs, step)
+    else:
+        peer, job = "`np.roll` in chunks", f"{shape[0]:,} boards of {shape[1]}×{shape[2]}"
+        steps = [partial(roll_in_chunks, theirs, wrap, chunk) for chunk in CHUNKS]
+        their_time = min(best_of(runs, step)[0] for step in steps)
+        runs *= len(CHUNKS)
+    our_time, _ = best_of(runs, lambda: sl.step_board(ours, wrap=wrap))
+    if not np.array_equal(ours, theirs):
+        sys.exit("the boards differ")
+    row(f"{job}, {'wrapped, ' * wrap}1 generation", our_time, peer, their_time)
 
 
 def convolved(board: Any) -> Any:
@@ -90,8 +139,12 @@ def named_by_lifelib(tree: Any, work: list[Collision]) -> list[str | None]:
     return names
 
 
+def shown(seconds: float) -> str:
+    return f"{seconds * 1e6:.0f} µs" if seconds < 1e-3 else f"{seconds * 1e3:,.1f} ms"
+
+
 def row(job: str, ours: float, peer: str, theirs: float) -> None:
-    cells = (job, f"{ours * 1000:.1f} ms", peer, f"{theirs * 1000:.0f} ms", f"{theirs / ours:.1f}")
+    cells = (job, shown(ours), peer, shown(theirs), f"{theirs / ours:.1f}×")
     print(f"| {' | '.join(cells)} |")
 
 
@@ -103,7 +156,11 @@ def main() -> None:
     args = parser.parse_args()
 
     print("| Job | sparselife | Peer | Its time | Ratio |\n|---|--:|---|--:|--:|")
-    print(f"| `import sparselife` | {import_seconds(args.runs) * 1000:.1f} ms | | | |")
+    print(f"| `import sparselife` | {shown(import_seconds(args.runs))} | | | |")
+    for shape, dtype, wrap in BOARDS:
+        one_generation(shape, dtype, wrap, args.runs)
+    for batch in BATCHES:
+        one_generation(batch, "uint8", True, args.runs)
 
     board = np.random.default_rng(1).integers(0, 2, (SIDE, SIDE), np.uint8)
     ours, result = best_of(args.runs, lambda: stepped(board))

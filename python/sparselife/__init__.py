@@ -21,7 +21,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from . import _native
-from .board import step_board
+from .board import step_board, trajectory
 from .errors import (
     CheckpointError,
     Error,
@@ -101,4 +101,5 @@ __all__ = [
     "objects",
     "pattern_names",
     "step_board",
+    "trajectory",
 ]

@@ -6,13 +6,14 @@ import sys
 from typing import TYPE_CHECKING, Any
 
 from . import _native
+from ._types import shown
 from .errors import Error
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike, NDArray
 
 
-def as_matrix(rows: ArrayLike) -> NDArray[Any]:
+def as_cells(rows: ArrayLike, *, batches: bool = False) -> NDArray[Any]:
     """The rows as an array of numbers, with no copy if they are one."""
     import numpy as np
 
@@ -21,11 +22,13 @@ def as_matrix(rows: ArrayLike) -> NDArray[Any]:
         array = np.asarray(rows)
     except ValueError as error:
         raise Error("the rows are not all of one length") from error
-    if array.ndim != 2 and array.shape != (0,):
+    if array.ndim != 2 and array.shape != (0,) and not (batches and array.ndim > 2):
         raise Error(f"an array of cells has two dimensions, not {array.ndim}")
     if array.dtype.kind not in "biuf":
         raise Error(f"a cell is a whole number or a boolean, not {array.dtype}")
-    return array.reshape(0, 0) if array.ndim == 1 else array
+    cells = array.reshape(0, 0) if array.ndim == 1 else array
+    _native.check_array_size(*cells.shape[-2:])
+    return cells
 
 
 def check_unmasked(rows: object) -> None:
@@ -35,30 +38,27 @@ def check_unmasked(rows: object) -> None:
         raise Error("the array has masked cells; give them a state first, as with array.filled(0)")
 
 
-def overlaps_itself(matrix: NDArray[Any]) -> bool:
+def overlaps_itself(array: NDArray[Any]) -> bool:
     """Whether two of its cells share a byte."""
     import numpy as np
 
-    if matrix.flags.forc:
+    if array.flags.forc:
         return False
-    if matrix.shape[1] > 1 and abs(matrix.strides[1]) < matrix.itemsize:
-        return True
-    # The rows are evenly spaced, so if any two meet, the first meets another.
-    return bool(np.shares_memory(matrix[0], matrix[1:]))
+    # The parts along an axis are evenly spaced, so if any two meet, the first meets another.
+    return bool(np.shares_memory(array[:1], array[1:])) or overlaps_itself(array[0, ...])
 
 
-def to_bytes(array: NDArray[Any], states: int) -> bytes:
+def to_states(array: NDArray[Any], states: int) -> NDArray[Any]:
     """A byte for each cell, row after row. Every cell must be one of that many states."""
     import numpy as np
 
-    _native.check_array_size(*array.shape)
     with np.errstate(invalid="ignore"):
-        cells = array.astype(np.uint8, copy=False)
+        cells = array.astype(np.uint8, order="C", copy=False)
     is_exact = array.dtype in (np.uint8, np.bool_) or np.array_equal(cells, array)
     if not is_exact or cells.max(initial=0) >= states:
-        row, column = divmod(int(np.argmax((cells != array) | (cells > states - 1))), len(array[0]))
-        raise bad_cell(row, column, array[row, column].item(), states)
-    return cells.tobytes()
+        place = np.unravel_index(np.argmax((cells != array) | (cells > states - 1)), array.shape)
+        raise bad_cell([*map(int, place)], array[place].item(), states)
+    return cells
 
 
 def from_bytes(cells: bytes | bytearray, width: int, height: int) -> NDArray[Any]:
@@ -67,6 +67,8 @@ def from_bytes(cells: bytes | bytearray, width: int, height: int) -> NDArray[Any
     return np.frombuffer(cells, np.uint8).reshape(height, width)
 
 
-def bad_cell(row: int, column: int, value: object, states: int) -> Error:
+def bad_cell(place: list[int], value: object, states: int) -> Error:
+    *batch, row, column = place
+    where = f"{f'board {batch}, ' if batch else ''}row {row}, column {column}"
     allowed = "0 or 1" if states == 2 else f"0 to {states - 1}"
-    return Error(f"row {row}, column {column}: a cell must be {allowed}, not {value!r:.40}")
+    return Error(f"{where}: a cell must be {allowed}, not {shown(value):.40}")

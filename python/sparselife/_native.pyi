@@ -98,6 +98,10 @@ def analyze(
 def apgcode(pattern: Pattern) -> str | None: ...
 def builtin_names() -> list[str]: ...
 def check_array_size(width: int, height: int) -> None: ...
+def count_frames(generations: Count, every: Count, bytes: int) -> int: ...
+def fill_frames(
+    frames: object, cells: int, settings: _Group, every: Count, progress: bool | None
+) -> None: ...
 def find(
     part: Pattern, pattern: Pattern, limit: Count, progress: bool | None
 ) -> tuple[int, list[tuple[int, int, Transform, int]]]: ...
@@ -119,13 +123,11 @@ def search(
     checkpoint: _Group | None,
     progress: bool | None,
 ) -> Census: ...
-def step_board(
-    cells: bytes,
-    width: int,
-    generations: Count,
-    wrap: bool,
-    rule: Rule | None,
-    progress: bool | None,
+def step_array(
+    array: object, settings: _Group, generations: Count, progress: bool | None
+) -> None: ...
+def step_bytes(
+    cells: bytes, settings: _Group, generations: Count, progress: bool | None
 ) -> bytes: ...
 def write(pattern: Pattern, format: str | None, is_quiet: bool) -> str: ...
 
@@ -139,6 +141,8 @@ __all__ = [
     "apgcode",
     "builtin_names",
     "check_array_size",
+    "count_frames",
+    "fill_frames",
     "find",
     "load",
     "objects",
@@ -149,6 +153,7 @@ __all__ = [
     "save",
     "save_picture",
     "search",
-    "step_board",
+    "step_array",
+    "step_bytes",
     "write",
 ]

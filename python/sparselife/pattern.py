@@ -112,8 +112,8 @@ class Pattern:
         >>> Pattern.from_array([[0, 1], [1, 1]], x=10).cells()
         [(11, 0), (10, 1), (11, 1)]
         """
-        matrix, native_rule = _arrays.as_matrix(array), rules.unwrap(rule)
-        states = _arrays.to_bytes(matrix, native_rule.states() if native_rule else 2)
+        matrix, native_rule = _arrays.as_cells(array), rules.unwrap(rule)
+        states = _arrays.to_states(matrix, native_rule.states() if native_rule else 2).tobytes()
         height, width = matrix.shape
         return wrap(_native.Pattern.from_array(states, (x, y, width, height), native_rule))
 

@@ -33,6 +33,10 @@ impl Failure {
         Self(TooLargeError::new_err(message.to_string()))
     }
 
+    pub fn out_of_memory(message: impl Display) -> Self {
+        Self(OutOfMemoryError::new_err(message.to_string()))
+    }
+
     /// An `OSError` of the usual subclass, which names the file.
     pub fn of_file(error: io::Error, path: &Path) -> Self {
         let message = error.to_string();
@@ -78,7 +82,7 @@ impl From<sparselife::Error> for Failure {
     fn from(error: sparselife::Error) -> Self {
         use sparselife::Error::{CoordinateRange, OutOfMemory, TooLarge};
         match error {
-            OutOfMemory { .. } => Self(OutOfMemoryError::new_err(error.to_string())),
+            OutOfMemory { .. } => Self::out_of_memory(error),
             TooLarge { .. } | CoordinateRange => Self::too_large(error),
             _ => Self::new(error),
         }

@@ -23,7 +23,7 @@ mod _native {
     #[pymodule_export]
     use super::{
         analysis::{analyze, apgcode, find, objects, rewind},
-        board::step_board,
+        board::{count_frames, fill_frames, step_array, step_bytes},
         census::{Census, search},
         pattern::{Pattern, check_array_size},
         picture::{render, save_picture},

@@ -83,11 +83,22 @@ def test_ctrl_c_leaves_a_whole_generation(engine):
         lambda: CHAOS.animate(1000, step=10**6),
         lambda: sl.step_board(soup(0, 200, 200), 10**12, rule="B2/S", wrap=True),
         lambda: sl.step_board(soup(0, 200, 200), 10**12, rule="B0246/S135", wrap=True),
+        lambda: sl.trajectory(soup(0, 300, 300), 10**12, every=10**11, rule="B2/S", wrap=True),
     ],
 )
 def test_all_long_work_stops_at_ctrl_c(work):
     with ctrl_c_after(0.2):
         work()
+
+
+def test_ctrl_c_leaves_a_batch_as_it_was():
+    batch = soup(0, 4000, 100).astype("uint8").reshape(40, 100, 100)
+    batch[:20] = 0
+    batch[:20, 5, 5] = 1  # These die at once, and the others never.
+    before = batch.copy()
+    with ctrl_c_after(0.2):
+        sl.step_board(batch, 10**12, rule="B2/S", wrap=True)
+    assert (batch == before).all()
 
 
 def test_ctrl_c_keeps_the_samples_and_writes_the_checkpoint(tmp_path):

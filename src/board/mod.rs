@@ -10,10 +10,12 @@
 //! ```
 //!
 //! A [`Board`] is checked once, so its steps cannot fail. It also parses, prints, and goes to the
-//! infinite plane and back.
+//! infinite plane and back. For speed, a [`Stepper`] takes flat slices of bytes: one board or a
+//! batch, under any rule.
 
 mod any_rule;
 mod check;
+mod flat;
 mod in_place;
 mod marks;
 mod parse;
@@ -31,6 +33,7 @@ use crate::base::cycle::Cycle;
 
 pub use any_rule::Edges;
 pub use check::Error;
+pub use flat::Stepper;
 pub use in_place::step;
 pub use visit::{Outcome, Visit};
 

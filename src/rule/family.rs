@@ -133,6 +133,19 @@ impl Rule {
         }
     }
 
+    /// The two-state rule under which a cell is live next just where this one leaves it dead.
+    pub(crate) fn negated(&self) -> Self {
+        let family = match &self.family {
+            Family::LongRange(rule) => Family::LongRange(Arc::new(rule.negated())),
+            _ => Family::Plain,
+        };
+        Self {
+            transition: !self.transition,
+            family,
+            ..self.clone()
+        }
+    }
+
     /// History as a table without markings: state 1 lives, and state 2 is a wall.
     pub(crate) fn with_walls_alone(&self) -> Option<Self> {
         let history = self.diagram()?;

@@ -46,6 +46,17 @@ impl LongRange {
         contains(&self.birth, 0)
     }
 
+    /// With birth and survival at just the sums where this rule has none.
+    pub(super) fn negated(&self) -> Self {
+        Self {
+            text: String::new(),
+            weights: self.weights.clone(),
+            birth: complement(&self.birth, &self.sums()),
+            survival: complement(&self.survival, &self.sums()),
+            ..*self
+        }
+    }
+
     /// Birth and survival as engines apply them from an even or an `odd` generation. Under B0, live
     /// cells are those that differ from the background, as for [`Rule::transitions`](super::Rule::transitions).
     pub fn conditions(&self, odd: bool) -> [Sums; 2] {

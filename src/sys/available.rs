@@ -1,9 +1,14 @@
 //! How much memory the system has left for this process.
 
-use super::memory::PROGRAM;
+use super::memory::{PROGRAM, SURELY_AVAILABLE};
 
 /// What is assumed where the system does not say.
 const FALLBACK: u64 = 4 << 30;
+
+/// Whether the system has that many bytes left.
+pub fn is_available(bytes: usize) -> bool {
+    bytes <= SURELY_AVAILABLE || bytes <= available_memory()
+}
 
 /// The least that the machine, the control groups and `ulimit` leave.
 pub(crate) fn available_memory() -> usize {

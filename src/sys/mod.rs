@@ -19,6 +19,7 @@ mod threads;
 
 pub use atomic_file::AtomicFile;
 pub(crate) use available::available_memory;
+pub use available::is_available;
 pub(crate) use huge_vec::{AllocError, HugeVec, prefetch, prefetch_for_writing, prefetch_whole};
 pub use lock::FileLock;
 pub(crate) use threads::{thread_count, worker_pool};

@@ -6,6 +6,7 @@ mod command;
 #[path = "../common/mod.rs"]
 mod common;
 mod differential;
+mod flat;
 mod in_place;
 mod parsing;
 
