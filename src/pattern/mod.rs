@@ -12,6 +12,7 @@ mod rearrange;
 mod reshape;
 mod rows;
 mod states;
+mod torus;
 mod tree;
 mod tree_builder;
 
@@ -23,9 +24,9 @@ use serde::{Deserialize, Serialize};
 pub(crate) use blocks::{Block, Blocks, MAX_LISTED_CELLS, ones};
 pub(crate) use builder::{BlocksBuilder, MAX_BLOCKS, too_many_blocks};
 pub(crate) use cells::Cells;
+pub(crate) use fold::{Finished, fold_squares};
 #[cfg(feature = "picture")]
 pub(crate) use density::Lattice;
-pub(crate) use fold::{Finished, fold_squares};
 pub(crate) use reshape::quarters_at;
 pub(crate) use rows::{Corner, Strip, wrapped};
 pub(crate) use states::{Square, StateBlock, StateTree, States, for_each_cell};
@@ -154,6 +155,37 @@ impl Pattern {
         }
     }
 
+    /// The same pattern with no name, author or comments.
+    #[must_use]
+    pub fn without_notes(self) -> Self {
+        Self {
+            name: None,
+            author: None,
+            comments: Vec::new(),
+            ..self
+        }
+    }
+
+    /// The result of cutting or combining the pattern. If that changes its cells, the name, author
+    /// and comments are dropped, since they are about other cells.
+    ///
+    /// ```
+    /// use sparselife::Pattern;
+    ///
+    /// let [glider, block] = ["glider", "block"].map(|name| Pattern::builtin(name).unwrap());
+    /// assert_eq!(glider.edited(|it| it.union(&block.shifted(9, 0))).name(), None);
+    /// ```
+    #[must_use]
+    pub fn edited(self, edit: impl FnOnce(Self) -> Self) -> Self {
+        let has_notes = self.name.is_some() || self.author.is_some() || !self.comments.is_empty();
+        let before = has_notes.then(|| self.states.clone());
+        let after = edit(self);
+        match before.is_some_and(|before| before != after.states) {
+            true => after.without_notes(),
+            false => after,
+        }
+    }
+
     /// Whether nothing lives.
     pub fn is_empty(&self) -> bool {
         self.occupied().is_empty()
@@ -269,6 +301,19 @@ impl Pattern {
     #[must_use]
     pub fn difference(self, other: &Self) -> Self {
         self.reshaped(|cells| cells.combined(other.occupied(), |a, b| a & !b))
+    }
+
+    /// The cells whose states differ between the two, all in state 1, with this one's rule and
+    /// generation.
+    #[must_use]
+    pub fn changed_cells(self, other: &Self) -> Self {
+        let (both, none) = ([&self.states, &other.states], Cells::default());
+        let differences = (0..=both[0].planes().len().max(both[1].planes().len())).map(|at| {
+            let [a, b] = both.map(|states| states.layers().nth(at).unwrap_or(&none));
+            a.combined(b, |a, b| a ^ b)
+        });
+        let changed = differences.reduce(|all, more| all.combined(&more, |a, b| a | b));
+        self.without_notes().with_cells(changed.unwrap_or_default())
     }
 
     /// The pattern without the cells that lie outside `region`, which may be of any size.

@@ -200,6 +200,12 @@ impl Grid {
         self.surface == Surface::Torus && self.width.shift == 0 && self.height.shift == 0
     }
 
+    /// On a torus or a tube: how far right a cell moves as it leaves by the bottom edge, and how far
+    /// down as it leaves by the right one.
+    pub fn torus_shifts(&self) -> Option<[i64; 2]> {
+        (self.surface == Surface::Torus).then_some([self.width.shift, self.height.shift])
+    }
+
     /// Whether the grid has edges, and joins none of them.
     pub fn is_plane(&self) -> bool {
         self.surface == Surface::Plane
