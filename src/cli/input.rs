@@ -38,9 +38,7 @@ impl InputArgs {
         } = self.load_described(resources, quiet)?;
         Ok(match format {
             Some(_) => pattern,
-            None => Pattern::new()
-                .with_rule(pattern.rule().clone())
-                .union(&pattern),
+            None => pattern.without_notes(),
         })
     }
 
@@ -259,7 +257,8 @@ impl InputFlags {
                 .for_each(|omission| warn(omission.to_string()));
         }
         if self.common.clip {
-            input.pattern = input.pattern.clipped_to_grid().context(name)?;
+            let clipped = input.pattern.clone().clipped_to_grid().context(name)?;
+            input.pattern = input.pattern.edited(|_| clipped);
         } else if let Err(outside) = input.pattern.check_grid() {
             input.pattern = self.centred(&input).ok_or_else(|| {
                 anyhow!(

@@ -7,7 +7,7 @@ use std::{
 
 use anyhow::Context;
 use sparselife::{
-    Bounds, Pattern,
+    BigUint, Bounds, Pattern,
     format::{self, AtomicFile, Format, Warning, WriteError},
 };
 
@@ -17,6 +17,7 @@ use super::{
 };
 
 #[derive(Debug, clap::Args)]
+#[command(mut_group("SavedArgs", |group| group.requires("output")))]
 pub struct OutputArgs {
     /// Save the result: .rle, .cells, .lif, .mc, .mcl or .json, with .gz to compress; - for standard output
     #[arg(short, long, value_name = "FILE")]
@@ -26,9 +27,59 @@ pub struct OutputArgs {
     #[arg(long, requires = "output", ignore_case = true)]
     pub format: Option<FormatName>,
 
-    /// Save only these cells
-    #[arg(long, value_name = "X,Y,W,H", value_parser = values::region, allow_hyphen_values = true, requires = "output")]
-    pub region: Option<Bounds>,
+    #[command(flatten)]
+    pub saved: SavedArgs,
+}
+
+// Which cells are saved, and what the file says of them.
+#[derive(Clone, Debug, clap::Args)]
+pub struct SavedArgs {
+    /// Save only these cells. A pattern that is cut loses its name, author and comments
+    #[arg(long, value_name = "X,Y,W,H", value_parser = values::region, allow_hyphen_values = true)]
+    region: Option<Bounds>,
+
+    /// Save it under this name; '' for none
+    #[arg(long, allow_hyphen_values = true)]
+    name: Option<String>,
+
+    /// Credit it to this author; '' for none
+    #[arg(long, value_name = "NAME", allow_hyphen_values = true)]
+    author: Option<String>,
+
+    /// Save this comment in place of its own; repeat for more lines, or '' for none
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    comment: Vec<String>,
+
+    /// Save it with this generation number, such as 0; the cells stay as they are
+    #[arg(long, value_name = "G", value_parser = values::count)]
+    set_generation: Option<BigUint>,
+}
+
+impl SavedArgs {
+    pub fn apply_to(&self, pattern: Pattern, quiet: bool) -> Pattern {
+        let cut = cut(pattern, self.region.as_ref());
+        let generation = self.set_generation.as_ref().unwrap_or(cut.generation());
+        if !quiet && cut.rule().alternates() && generation.bit(0) != cut.generation().bit(0) {
+            exit::warn(format_args!(
+                "under {} odd and even generations differ, so the saved pattern has another future",
+                cut.rule()
+            ));
+        }
+        let [name, author] = [(&self.name, cut.name()), (&self.author, cut.author())]
+            .map(|(given, own)| given.as_deref().or(own).filter(|text| !text.is_empty()));
+        let comments = match &self.comment[..] {
+            [] => cut.comments().to_vec(),
+            given => given.join("\n").lines().map(String::from).collect(),
+        };
+        let bare = (cut.clone().without_notes()).with_generation(generation.clone());
+        let named = name.into_iter().fold(bare, Pattern::with_name);
+        (author.into_iter().fold(named, Pattern::with_author)).with_comments(comments)
+    }
+}
+
+/// The cells in `region`, if there is one, with no notes that were about more.
+pub fn cut(pattern: Pattern, region: Option<&Bounds>) -> Pattern {
+    pattern.edited(|whole| region.into_iter().fold(whole, Pattern::cropped))
 }
 
 impl OutputArgs {

@@ -9,6 +9,8 @@ mod figures;
 mod find;
 mod library;
 mod machines;
+#[cfg(feature = "cli")]
+mod notes;
 mod objects;
 #[cfg(all(feature = "cli", unix))]
 mod page;

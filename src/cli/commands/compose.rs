@@ -11,7 +11,7 @@ use anyhow::Context;
 use clap::builder::{OsStringValueParser, TypedValueParser};
 use serde::Serialize;
 use sparselife::{
-    BigInt, Bounds, Pattern, Rule, Summary,
+    BigInt, Bounds, Rule, Summary,
     analysis::{Budget, Composition, Overlap, Placement, Transform, compose_within},
     format::printable,
 };
@@ -20,7 +20,7 @@ use crate::cli::{
     engine_args::EngineArgs,
     exit::{self, Status},
     input::{CommonFlags, InputFlags, is_same_place},
-    output::{FormatName, Output},
+    output::{FormatName, Output, SavedArgs},
     terminal::progress::Progress,
     values,
 };
@@ -53,13 +53,8 @@ pub struct Args {
     #[arg(long, ignore_case = true)]
     format: Option<FormatName>,
 
-    /// Save only these cells
-    #[arg(long, value_name = "X,Y,W,H", value_parser = values::region, allow_hyphen_values = true)]
-    region: Option<Bounds>,
-
-    /// Give the result this name
-    #[arg(long, allow_hyphen_values = true)]
-    name: Option<String>,
+    #[command(flatten)]
+    saved: SavedArgs,
 
     #[command(flatten)]
     input: CommonFlags,
@@ -110,8 +105,7 @@ pub fn main(args: &Args) -> anyhow::Result<Status> {
     if !args.quiet {
         warn(&overlaps, &args.placements);
     }
-    let pattern = args.region.iter().fold(pattern, Pattern::cropped);
-    let pattern = args.name.iter().fold(pattern, Pattern::with_name);
+    let pattern = args.saved.apply_to(pattern, args.quiet);
     output.write(&pattern, args.quiet)?;
     if args.json {
         let (summary, overlaps) = (pattern.summary(), &overlaps[..]);

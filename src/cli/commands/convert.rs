@@ -2,13 +2,10 @@
 
 use std::path::PathBuf;
 
-use sparselife::{Bounds, Pattern};
-
 use crate::cli::{
     exit::{self, Status},
     input::{InputArgs, ResourceArgs, display_name},
-    output::{FormatName, Output},
-    values,
+    output::{FormatName, Output, SavedArgs},
 };
 
 /// Rewrite a pattern in another format
@@ -16,7 +13,8 @@ use crate::cli::{
 #[command(after_help = "Examples:
   sparselife convert gun.rle gun.mc.gz
   sparselife convert glider - --format cells
-  sparselife convert forum-post.txt second.rle --index 2")]
+  sparselife convert forum-post.txt second.rle --index 2
+  sparselife convert late.rle fresh.rle --set-generation 0 --comment 'Found in a soup'")]
 pub struct Args {
     #[command(flatten)]
     input: InputArgs,
@@ -28,9 +26,8 @@ pub struct Args {
     #[arg(long, ignore_case = true)]
     format: Option<FormatName>,
 
-    /// Save only these cells
-    #[arg(long, value_name = "X,Y,W,H", value_parser = values::region, allow_hyphen_values = true)]
-    region: Option<Bounds>,
+    #[command(flatten)]
+    saved: SavedArgs,
 
     #[command(flatten)]
     resources: ResourceArgs,
@@ -50,7 +47,7 @@ pub fn main(args: &Args) -> anyhow::Result<Status> {
             display_name(&source.pattern)
         ));
     }
-    let pattern = args.region.iter().fold(input.pattern, Pattern::cropped);
+    let pattern = args.saved.apply_to(input.pattern, args.quiet);
     output.write(&pattern, args.quiet)?;
     Ok(Status::Done)
 }

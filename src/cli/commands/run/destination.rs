@@ -7,7 +7,7 @@ use std::{
 
 use anyhow::{Context, anyhow};
 use sparselife::{
-    BigUint, Bounds, Pattern,
+    BigUint, Pattern,
     format::{self, Format, WriteError},
 };
 
@@ -15,7 +15,7 @@ use super::files::OtherFiles;
 use crate::cli::{
     exit,
     input::InputArgs,
-    output::{FormatName, Output, OutputArgs},
+    output::{FormatName, Output, OutputArgs, SavedArgs},
 };
 
 const PLACEHOLDER: &str = "{generation}";
@@ -24,7 +24,7 @@ const PLACEHOLDER: &str = "{generation}";
 pub struct Destination {
     path: PathBuf,
     format: Option<FormatName>,
-    region: Option<Bounds>,
+    edits: SavedArgs,
     is_stdout: bool,
     others: OtherFiles,
     /// What a format loses is said once, not for every frame.
@@ -46,7 +46,7 @@ impl Destination {
         let mut destination = Self {
             path: path.clone(),
             format: args.format,
-            region: args.region.clone(),
+            edits: args.saved.clone(),
             is_stdout: false,
             others,
             quiet,
@@ -101,7 +101,7 @@ impl Destination {
         if let Some(directory) = path.parent().filter(|_| self.takes_frames()) {
             make_directory(directory)?;
         }
-        let kept = self.region.iter().fold(pattern.clone(), Pattern::cropped);
+        let kept = self.edits.apply_to(pattern.clone(), self.quiet);
         Output::new(&path, self.format)?.write(&kept, self.quiet)?;
         // Generation 0 often has nothing to lose.
         self.quiet |= *generation != BigUint::ZERO;

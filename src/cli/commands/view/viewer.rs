@@ -129,7 +129,7 @@ impl Viewer {
     pub fn save(&mut self, path: &Path) -> anyhow::Result<()> {
         let (name, snapshot) = (path.display(), self.link.snapshot.clone());
         let (whole, region) = (snapshot.pattern().clone(), self.region());
-        let pattern = region.iter().fold(whole, Pattern::cropped);
+        let pattern = crate::cli::output::cut(whole, region.as_ref());
         if (pattern.marks_left_in()).is_some_and(|source| sys::is_same_file(source, path)) {
             bail!("not saved, since it would lose its marks: {name}; view it with --keep-states");
         }
