@@ -5,15 +5,11 @@ use std::sync::OnceLock;
 use num_bigint::{BigInt, BigUint};
 use serde::Deserialize;
 
-use super::{
-    look::has_marks,
-    painter::{Painter, Tally},
-    text,
-};
+use super::{look::has_marks, painter::Painter, text};
 use crate::{
     base::geometry::Bounds,
     engine::Options,
-    pattern::{Cells, MAX_LEVEL, Pattern, StateBlock, StateTree},
+    pattern::{Cells, MAX_LEVEL, Pattern, StateBlock, StateTree, tally::Tally},
     universe::Universe,
 };
 
@@ -151,16 +147,10 @@ impl Drawing {
         };
         self.activity.get_or_init(|| {
             let other = self.earlier.clone().or_else(next);
-            let both =
-                [&self.pattern, other.as_ref().unwrap_or(&self.pattern)].map(Pattern::states);
-            let none = Cells::default();
-            let differences = (0..=both[0].planes().len().max(both[1].planes().len())).map(|at| {
-                let [a, b] = both.map(|states| states.layers().nth(at).unwrap_or(&none));
-                a.combined(b, |a, b| a ^ b)
-            });
-            let changed = differences.reduce(|all, more| all.combined(&more, |a, b| a | b));
+            let changed =
+                (self.pattern.clone()).changed_cells(other.as_ref().unwrap_or(&self.pattern));
             Box::new(Self::new(
-                Pattern::new().with_cells(changed.unwrap_or_default()),
+                Pattern::new().with_cells(changed.states().clone()),
             ))
         })
     }

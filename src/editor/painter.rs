@@ -9,40 +9,15 @@ use num_bigint::BigInt;
 
 use super::drawing::Layer;
 use crate::{
-    pattern::{Block, LEAF_LEVEL, NodeId, Square, StateBlock, Tree, ones},
+    pattern::{
+        Block, LEAF_LEVEL, NodeId, Square, StateBlock, Tree,
+        tally::{Leaf, Tally},
+    },
     picture::viewport::shade,
 };
 
 /// Pixels this far from a window are counted in big integers.
 const NEAR_LEVELS: u32 = 40;
-
-/// Under History, a live cell outweighs this many marks in choosing a pixel's colour.
-const MARKS_PER_LIVE_CELL: f32 = 1000.0;
-
-/// What a square of cells holds.
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Tally {
-    /// The share of the square that is not empty.
-    density: f32,
-    /// The state that leads, and the share that has been seen to be in it.
-    state: u8,
-    lead: f32,
-}
-
-impl Tally {
-    /// Takes in a part of the square, which makes up that `share` of it.
-    fn add(&mut self, part: Self, share: f32) {
-        if part.density > 0.0 {
-            self.density = f32::MIN_POSITIVE.max(self.density + part.density * share);
-            let lead = f32::MIN_POSITIVE.max(part.lead * share);
-            if part.state == self.state {
-                self.lead += lead;
-            } else if lead > self.lead {
-                (self.state, self.lead) = (part.state, lead);
-            }
-        }
-    }
-}
 
 pub(super) struct Painter {
     level: u32,
@@ -52,13 +27,6 @@ pub(super) struct Painter {
     shades: [u8; 65],
 }
 
-/// The cells of a leaf or a block, with their states if there are more than two.
-#[derive(Clone, Copy)]
-struct Leaf<'a> {
-    bits: u64,
-    states: Option<&'a Square>,
-}
-
 impl Painter {
     pub fn new(level: u32, has_states: bool, has_marks: bool) -> Self {
         let cell = 0.25f32.powi(level.min(LEAF_LEVEL) as i32);
@@ -66,49 +34,15 @@ impl Painter {
             level,
             has_states,
             has_marks,
-            shades: std::array::from_fn(|cells| shade(cells as f32 * cell, level)),
+            shades: std::array::from_fn(|cells| shade(cells as f32 * cell, level as f32)),
         }
     }
 
     fn value(&self, tally: Tally) -> u8 {
         match self.has_states {
             true => tally.state,
-            false => shade(tally.density, self.level),
+            false => shade(tally.density, self.level as f32),
         }
-    }
-
-    /// The cells of `leaf` that are in `mask`, as a share of the whole leaf.
-    fn tally(&self, leaf: Leaf, mask: u64) -> Tally {
-        let density = (leaf.bits & mask).count_ones() as f32 / 64.0;
-        let Some(states) = leaf.states else {
-            let (state, lead) = (1, density);
-            return Tally {
-                density,
-                state,
-                lead,
-            };
-        };
-        let (mut best, mut rest) = (
-            Tally {
-                density,
-                ..Tally::default()
-            },
-            leaf.bits & mask,
-        );
-        while rest != 0 {
-            let state = states[rest.trailing_zeros() as usize];
-            let same = ones(rest).filter(|&at| states[at as usize] == state);
-            let same = same.fold(0u64, |same, at| same | 1 << at);
-            let mut lead = same.count_ones() as f32 / 64.0;
-            if self.has_marks && state % 2 == 0 {
-                lead /= MARKS_PER_LIVE_CELL;
-            }
-            if lead > best.lead {
-                (best.state, best.lead) = (state, lead);
-            }
-            rest &= !same;
-        }
-        best
     }
 
     /// Draws a leaf that covers one pixel or more, from that one on.
@@ -123,7 +57,7 @@ impl Painter {
             let mask = first << ((8 * down + right) << self.level);
             let value = match leaf.states {
                 Some(states) if self.has_states && self.level == 0 => states[at as usize],
-                Some(_) if self.has_states => self.tally(leaf, mask).state,
+                Some(_) if self.has_states => leaf.tally(mask, self.has_marks).state,
                 _ => self.shades[(rest & mask).count_ones() as usize],
             };
             layer.set(x + i64::from(right), y + i64::from(down), value);
@@ -154,7 +88,9 @@ impl Painter {
                 match (pixel(x, 0), Leaf { bits, states }) {
                     (x, _) if !layer.meets(x, y, side) => {}
                     (x, leaf) if self.level <= LEAF_LEVEL => self.leaf(leaf, x, y, layer),
-                    (x, leaf) => tallies[x as usize].add(self.tally(leaf, u64::MAX), share),
+                    (x, leaf) => {
+                        tallies[x as usize].add(leaf.tally(u64::MAX, self.has_marks), share)
+                    }
                 }
             }
             for (x, tally) in (0..).zip(&mut tallies).filter(|(_, it)| it.density > 0.0) {
@@ -172,22 +108,12 @@ impl Painter {
         tallies: &OnceLock<Vec<Vec<Tally>>>,
         layer: &mut Layer,
     ) {
-        let leaf = |id: usize| match (tree.leaves()[id], squares) {
-            (bits, None) => Leaf { bits, states: None },
-            (number, Some(squares)) => {
-                let states = &squares[number as usize];
-                let bits = (0..64).fold(0, |bits, at| bits | u64::from(states[at] != 0) << at);
-                Leaf {
-                    bits,
-                    states: Some(states),
-                }
-            }
-        };
         // Nodes of this level are drawn whole.
         let bottom = self.level.clamp(LEAF_LEVEL, tree.level());
         let values: Vec<_> = match self.level >= LEAF_LEVEL {
             true => {
-                let tallies = tallies.get_or_init(|| self.tallies(tree, &leaf));
+                let tallies = tallies
+                    .get_or_init(|| Tally::of_nodes(tree, squares, tree.level(), self.has_marks));
                 let nodes = tallies[(bottom - LEAF_LEVEL) as usize].iter();
                 nodes.map(|&tally| self.value(tally)).collect()
             }
@@ -201,7 +127,9 @@ impl Painter {
             }
             match values.get(id as usize) {
                 Some(&value) if level == bottom => layer.set(x, y, value),
-                _ if level == bottom => self.leaf(leaf(id as usize), x, y, layer),
+                _ if level == bottom => {
+                    self.leaf(Leaf::of(tree, squares, id as usize), x, y, layer)
+                }
                 _ => {
                     let children = tree.nodes(level)[id as usize].into_iter().zip(0..);
                     let half = side / 2;
@@ -246,22 +174,5 @@ impl Painter {
             Some((level, id, x.try_into().ok()?, y.try_into().ok()?))
         };
         nodes.into_iter().filter_map(small).collect()
-    }
-
-    fn tallies<'a>(&self, tree: &Tree, leaf: &dyn Fn(usize) -> Leaf<'a>) -> Vec<Vec<Tally>> {
-        let leaves = (0..tree.leaves().len()).map(|id| self.tally(leaf(id), u64::MAX));
-        let mut levels = vec![leaves.collect::<Vec<_>>()];
-        for level in LEAF_LEVEL + 1..=tree.level() {
-            let below = &levels[levels.len() - 1];
-            let parent = |children: &[NodeId; 4]| {
-                let mut tally = Tally::default();
-                children
-                    .iter()
-                    .for_each(|&id| tally.add(below[id as usize], 0.25));
-                tally
-            };
-            levels.push(tree.nodes(level).iter().map(parent).collect());
-        }
-        levels
     }
 }

@@ -4,14 +4,16 @@ mod array;
 mod blocks;
 mod builder;
 mod cells;
-#[cfg(feature = "picture")]
-mod density;
 mod fold;
+#[cfg(feature = "picture")]
+mod lattice;
 mod marks;
 mod rearrange;
 mod reshape;
 mod rows;
 mod states;
+#[cfg(feature = "picture")]
+pub(crate) mod tally;
 mod torus;
 mod tree;
 mod tree_builder;
@@ -26,7 +28,7 @@ pub(crate) use builder::{BlocksBuilder, MAX_BLOCKS, too_many_blocks};
 pub(crate) use cells::Cells;
 pub(crate) use fold::{Finished, fold_squares};
 #[cfg(feature = "picture")]
-pub(crate) use density::Lattice;
+pub(crate) use lattice::Lattice;
 pub(crate) use reshape::quarters_at;
 pub(crate) use rows::{Corner, Strip, wrapped};
 pub(crate) use states::{Square, StateBlock, StateTree, States, for_each_cell};

@@ -9,6 +9,9 @@ const SMALLEST_RULED_CELL: u16 = 6;
 /// A pixel takes several bytes while it is drawn, and a strip gets a small part of a memory limit.
 const LIMIT_BYTES_A_PIXEL: usize = 128;
 
+/// Without a limit, strips are as large as under this one.
+const USUAL_LIMIT: usize = 2 << 30;
+
 pub(crate) struct Canvas<'a> {
     pub width: u16,
     pub height: u16,
@@ -44,7 +47,7 @@ impl<'a> Canvas<'a> {
             false => Vec::new(),
         };
         let [left, top] = viewport.offset_in_cell();
-        let rows = memory.unwrap_or(usize::MAX) / LIMIT_BYTES_A_PIXEL / usize::from(width.max(1));
+        let rows = memory.unwrap_or(USUAL_LIMIT) / LIMIT_BYTES_A_PIXEL / usize::from(width.max(1));
         Self {
             width,
             height,

@@ -2,10 +2,10 @@
 
 use num_bigint::{BigInt, BigUint};
 
-use super::{Error, Viewport};
+use super::{Error, Viewport, viewport::rounded_up};
 use crate::{
     base::geometry::{Bounds, Extent},
-    pattern::Pattern,
+    pattern::{MAX_LEVEL, Pattern},
 };
 
 /// Left to itself, a picture has cells of at most this many pixels a side.
@@ -17,6 +17,11 @@ const MAX_ELONGATION: u8 = 4;
 /// A finite grid with a longer side is framed like the plane, lest its pattern be a dot.
 const LARGEST_WHOLE_GRID: u64 = 1024;
 
+/// The binary digits that are kept of the cells to a pixel, when that is asked for and when a still
+/// picture chooses it. Each further digit can double the time to draw a dense quadtree.
+const ASKED_DIGITS: u64 = 10;
+const CHOSEN_DIGITS: u64 = 6;
+
 /// The sides that a picture stays within when no size is asked for.
 pub(crate) const STILL_LIMITS: [u16; 2] = [1024, 1024];
 pub(crate) const ANIMATION_LIMITS: [u16; 2] = [960, 720];
@@ -25,8 +30,11 @@ pub(crate) const ANIMATION_LIMITS: [u16; 2] = [960, 720];
 pub(crate) struct Framing {
     pub size: Option<[u32; 2]>,
     pub cell_size: Option<u32>,
+    pub cells_per_pixel: Option<BigUint>,
     pub region: Option<Bounds>,
     pub whole: bool,
+    /// An animation, whose every frame must be quick, chooses a power of two cells to a pixel.
+    pub is_still: bool,
 }
 
 impl Framing {
@@ -40,6 +48,10 @@ impl Framing {
             .is_some_and(|size| !(1..=u16::MAX.into()).contains(&size))
         {
             "a cell must be from 1 to 65535 pixels wide"
+        } else if (self.cells_per_pixel.as_ref())
+            .is_some_and(|cells| !(1..=MAX_LEVEL.into()).contains(&cells.bits()))
+        {
+            "a pixel must be at least 1 cell wide, and narrower than the plane"
         } else if self.region.as_ref().is_some_and(is_empty) {
             "a region must be at least 1 cell wide and high"
         } else {
@@ -63,10 +75,16 @@ impl Framing {
             .size
             .map(|size| Error::check_size(size.map(BigUint::from)))
             .transpose()?;
-        let zoom = match (self.cell_size, size) {
-            (Some(cell_size), _) => Viewport::centred(subject, limits, cell_size as u16, 0),
-            (None, Some([width, height])) => Viewport::fitting(subject, width, height, u16::MAX),
-            (None, None) => Viewport::fitting(subject, limits[0], limits[1], LARGEST_CELL),
+        let digits = if self.is_still { CHOSEN_DIGITS } else { 1 };
+        let zoom = match (&self.cells_per_pixel, self.cell_size, size) {
+            (Some(cells), ..) => {
+                Viewport::centred(subject, limits, 1, rounded_up(cells, ASKED_DIGITS))
+            }
+            (_, Some(cell_size), _) => {
+                Viewport::centred(subject, limits, cell_size as u16, 1.into())
+            }
+            (.., Some(size)) => Viewport::fitting_to(subject, size, u16::MAX, digits),
+            (.., None) => Viewport::fitting_to(subject, limits, LARGEST_CELL, digits),
         };
         let size = size.map_or_else(|| Error::check_size(zoom.span(subject)), Ok)?;
         Ok(zoom.reframed(subject, size))
@@ -80,7 +98,7 @@ impl Framing {
     ) -> Result<Viewport, Error> {
         let live = live.unwrap_or_else(origin);
         let mut subject = padded(&live, &(longer_side(&live) / 32u8).max(2u8.into()));
-        if self.size.is_none() && self.cell_size.is_none() {
+        if self.size.is_none() && self.cell_size.is_none() && self.cells_per_pixel.is_none() {
             let least = longer_side(&subject) / MAX_ELONGATION;
             for (start, side) in [
                 (&mut subject.x, &mut subject.width),

@@ -17,9 +17,9 @@ pub(crate) struct Palette {
 }
 
 impl Palette {
-    pub fn new(theme: Theme, rule: &Rule, viewport: &Viewport) -> Self {
+    pub fn new(theme: Theme, rule: &Rule) -> Self {
         let shades = theme.palette();
-        if !viewport.shows_colours_of(rule) {
+        if rule.colour(0).or(rule.colour(1)).is_none() {
             return Self {
                 colours: shades.into(),
                 of_states: None,
@@ -62,7 +62,7 @@ impl Palette {
     pub(super) fn pixels(&self, pattern: &Pattern, viewport: &Viewport) -> Result<Vec<u8>, Error> {
         Ok(match &self.of_states {
             Some(indices) => {
-                let states = viewport.states(pattern)?.into_iter();
+                let states = viewport.leading_states(pattern)?.into_iter();
                 states.map(|state| indices[usize::from(state)]).collect()
             }
             None => viewport

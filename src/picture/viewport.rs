@@ -8,8 +8,8 @@ use num_integer::Integer;
 use super::Error;
 use crate::{
     base::geometry::Bounds,
-    pattern::{Cells, Lattice, MAX_LEVEL, Pattern},
-    rule::Rule,
+    pattern::{Lattice, MAX_LEVEL, Pattern, tally::Tally},
+    rule::{Family, Rule},
 };
 
 /// The most pixels in one picture.
@@ -36,11 +36,11 @@ const FAINTEST: f32 = 96.0;
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Viewport {
-    /// The top-left corner, in units of which a cell is `cell_size` wide and a pixel 2^`level`.
+    /// The top-left corner, in units of which a cell is `cell_size` wide and a pixel `pixel`.
     corner: [BigInt; 2],
-    /// 1 whenever `level` is above 0.
+    /// One or the other is 1. Only a still picture has a pixel that is not a power of two.
     cell_size: u16,
-    level: u32,
+    pixel: BigInt,
     size: [u16; 2],
 }
 
@@ -48,6 +48,16 @@ impl Viewport {
     /// The closest view of all of `subject` in `width` × `height` pixels, with cells of at most
     /// `largest_cell` pixels a side.
     pub fn fitting(subject: &Bounds, width: u16, height: u16, largest_cell: u16) -> Self {
+        Self::fitting_to(subject, [width, height], largest_cell, 1)
+    }
+
+    /// The same, with the cells to a pixel [rounded up](rounded_up) to that many binary digits.
+    pub(crate) fn fitting_to(
+        subject: &Bounds,
+        [width, height]: [u16; 2],
+        largest_cell: u16,
+        digits: u64,
+    ) -> Self {
         let sides = [
             (&subject.width, width.max(1)),
             (&subject.height, height.max(1)),
@@ -56,24 +66,17 @@ impl Viewport {
             Ok(cells) => pixels / cells.max(1),
             Err(_) => 0,
         });
-        let levels = sides.map(|(cells, pixels)| {
-            let cells_per_pixel = cells.div_ceil(&pixels.into()).max(1u8.into());
-            (cells_per_pixel - 1u8).bits() as u32
-        });
+        let [across, down] = sides.map(|(cells, pixels)| cells.div_ceil(&pixels.into()));
         let cell_size = room[0].min(room[1]).min(largest_cell);
-        Self::centred(
-            subject,
-            [width, height],
-            cell_size,
-            levels[0].max(levels[1]),
-        )
+        let pixel = rounded_up(&across.max(down), digits);
+        Self::centred(subject, [width, height], cell_size, pixel)
     }
 
-    pub(crate) fn centred(subject: &Bounds, size: [u16; 2], cell_size: u16, level: u32) -> Self {
+    pub(crate) fn centred(subject: &Bounds, size: [u16; 2], cell_size: u16, pixel: BigInt) -> Self {
         let mut viewport = Self {
             corner: Default::default(),
             cell_size: cell_size.max(1),
-            level,
+            pixel,
             size,
         };
         viewport.corner = viewport.corner_to_centre(subject);
@@ -97,7 +100,7 @@ impl Viewport {
 
     /// How many cells wide a pixel is: 1 when zoomed in.
     pub fn cells_per_pixel(&self) -> BigUint {
-        BigUint::from(1u8) << self.level
+        self.pixel.magnitude().clone()
     }
 
     /// The x and y of the cell under a pixel; of the top-left one, when zoomed out.
@@ -118,7 +121,7 @@ impl Viewport {
     /// Moves `right` and `down` that many pixels.
     pub fn pan(&mut self, right: i64, down: i64) {
         for (corner, pixels) in self.corner.iter_mut().zip([right, down]) {
-            *corner += BigInt::from(pixels) << self.level;
+            *corner += &self.pixel * pixels;
         }
     }
 
@@ -126,8 +129,7 @@ impl Viewport {
     pub fn centre_on(&mut self, subject: &Bounds) {
         let wanted = self.corner_to_centre(subject);
         for (corner, wanted) in self.corner.iter_mut().zip(wanted) {
-            let half_pixel = BigInt::from(1) << self.level >> 1;
-            *corner += (wanted - &*corner + half_pixel) >> self.level << self.level;
+            *corner += (wanted - &*corner + &self.pixel / 2u8).div_floor(&self.pixel) * &self.pixel;
         }
     }
 
@@ -140,25 +142,27 @@ impl Viewport {
 
     /// Zooms in twofold, keeping what is under that pixel in place.
     pub fn zoom_in(&mut self, x: u16, y: u16) {
-        match self.level.checked_sub(1) {
-            Some(level) => self.zoom([x, y], 1, level),
-            None => self.zoom(
-                [x, y],
-                self.cell_size
-                    .saturating_mul(2)
-                    .min(CLOSEST)
-                    .max(self.cell_size),
-                0,
-            ),
+        let larger = self.cell_size.saturating_mul(2).min(CLOSEST);
+        match self.is_zoomed_out() {
+            true => self.zoom([x, y], 1, &self.pixel / 2u8),
+            false => self.zoom([x, y], larger.max(self.cell_size), 1.into()),
         }
     }
 
     /// Zooms out twofold, keeping what is under that pixel in place.
     pub fn zoom_out(&mut self, x: u16, y: u16) {
         match self.cell_size {
-            1 => self.zoom([x, y], 1, MAX_LEVEL.min(self.level + 1)),
-            size => self.zoom([x, y], size / 2, 0),
+            1 => self.zoom(
+                [x, y],
+                1,
+                (&self.pixel * 2u8).min(BigInt::from(1) << MAX_LEVEL),
+            ),
+            size => self.zoom([x, y], size / 2, 1.into()),
         }
+    }
+
+    fn is_zoomed_out(&self) -> bool {
+        self.pixel.bits() > 1
     }
 
     /// The brightness of each pixel, in reading order: 0 where nothing lives, 255 for a live cell.
@@ -169,13 +173,16 @@ impl Viewport {
     /// # Errors
     /// [`Error::TooLarge`] past 2^26 pixels.
     pub fn shades(&self, pattern: &Pattern) -> Result<Vec<u8>, Error> {
-        self.shades_of(pattern.occupied())
+        let lattice = self.lattice()?;
+        let level = lattice.level as f32 + f32::from(lattice.factor).log2();
+        let squares = lattice.tally_cells(pattern.occupied());
+        Ok(self.pixels(&lattice, squares, |square| shade(square.density, level)))
     }
 
     /// Whether pixels should take the [colours](Rule::colour) of their [states](Self::states): the
     /// rule has some, and no pixel holds more than one cell.
     pub fn shows_colours_of(&self, rule: &Rule) -> bool {
-        self.level == 0 && rule.colour(0).or(rule.colour(1)).is_some()
+        !self.is_zoomed_out() && rule.colour(0).or(rule.colour(1)).is_some()
     }
 
     /// The state of the cell under each pixel, in reading order. Zoomed out, it is 1 for a pixel
@@ -184,40 +191,57 @@ impl Viewport {
     /// # Errors
     /// As for [`shades`](Self::shades).
     pub fn states(&self, pattern: &Pattern) -> Result<Vec<u8>, Error> {
-        let mut states = self.shades(pattern)?;
-        states.iter_mut().for_each(|shade| *shade = (*shade).min(1));
-        if self.level == 0 && pattern.rule().states() > 2 {
-            for (plane, bit) in pattern.states().planes().iter().zip(0..) {
-                for (state, shade) in states.iter_mut().zip(self.shades_of(plane)?) {
-                    *state += shade & 1 << bit;
-                }
-            }
+        let mut states = self.leading_states(pattern)?;
+        if self.is_zoomed_out() {
+            states.iter_mut().for_each(|state| *state = (*state).min(1));
         }
         Ok(states)
     }
 
-    fn shades_of(&self, cells: &Cells) -> Result<Vec<u8>, Error> {
-        let [width, height] = Error::check_size(self.size.map(BigUint::from))?.map(usize::from);
-        let cell_size = usize::from(self.cell_size);
-        let [left, top] = self.offset_in_cell().map(usize::from);
-        let columns = (left + width).div_ceil(cell_size);
-        let densities = cells.densities(&Lattice {
-            corner: self.cell_at(0, 0).into(),
-            level: self.level,
-            columns,
-            rows: (top + height).div_ceil(cell_size),
-        });
+    /// For each pixel, about the commonest state of its cells, leaving out 0 if there is any other.
+    pub(super) fn leading_states(&self, pattern: &Pattern) -> Result<Vec<u8>, Error> {
+        let (lattice, rule) = (self.lattice()?, pattern.rule());
+        let has_marks = matches!(rule.family(), Family::History { .. });
+        let squares = match rule.states() {
+            2 => lattice.tally_cells(pattern.occupied()),
+            _ => lattice.tally_states(pattern.states(), has_marks),
+        };
+        Ok(self.pixels(&lattice, squares, |square| square.state))
+    }
 
-        let mut shades = Vec::with_capacity(width * height);
+    /// A square for each cell in sight or, zoomed out, for each pixel.
+    fn lattice(&self) -> Result<Lattice, Error> {
+        let [width, height] = Error::check_size(self.size.map(BigUint::from))?.map(usize::from);
+        let [left, top] = self.offset_in_cell().map(usize::from);
+        let level = self.pixel.trailing_zeros().unwrap_or(0);
+        Ok(Lattice {
+            corner: self.cell_at(0, 0).into(),
+            factor: (&self.pixel >> level).try_into().unwrap_or(1),
+            level: level as u32,
+            columns: (left + width).div_ceil(self.cell_size.into()),
+            rows: (top + height).div_ceil(self.cell_size.into()),
+        })
+    }
+
+    fn pixels(
+        &self,
+        lattice: &Lattice,
+        squares: Vec<Tally>,
+        value: impl Fn(Tally) -> u8,
+    ) -> Vec<u8> {
+        let ([width, height], cell_size) =
+            (self.size.map(usize::from), usize::from(self.cell_size));
+        let [left, top] = self.offset_in_cell().map(usize::from);
+        let mut pixels = Vec::with_capacity(width * height);
         for y in top..top + height {
             if y > top && y % cell_size != 0 {
-                shades.extend_from_within(shades.len() - width..);
+                pixels.extend_from_within(pixels.len() - width..);
             } else {
-                let row = &densities[y / cell_size * columns..];
-                shades.extend((left..left + width).map(|x| shade(row[x / cell_size], self.level)));
+                let row = &squares[y / cell_size * lattice.columns..];
+                pixels.extend((left..left + width).map(|x| value(row[x / cell_size])));
             }
         }
-        Ok(shades)
+        pixels
     }
 
     /// How many pixels of the top-left cell are out of sight, across and down.
@@ -253,41 +277,47 @@ impl Viewport {
 
     /// The same zoom with `size` pixels, centred on `subject`.
     pub(crate) fn reframed(&self, subject: &Bounds, size: [u16; 2]) -> Self {
-        Self::centred(subject, size, self.cell_size, self.level)
+        Self::centred(subject, size, self.cell_size, self.pixel.clone())
     }
 
-    fn zoom(&mut self, pixel: [u16; 2], cell_size: u16, level: u32) {
+    fn zoom(&mut self, pixel: [u16; 2], cell_size: u16, side: BigInt) {
         let anchor = self.place_of(pixel);
         self.corner = array::from_fn(|axis| {
             let anchor = (&anchor[axis] * cell_size).div_floor(&self.cell_size.into());
-            anchor - (BigInt::from(pixel[axis]) << level)
+            anchor - &side * pixel[axis]
         });
-        (self.cell_size, self.level) = (cell_size, level);
+        (self.cell_size, self.pixel) = (cell_size, side);
     }
 
     fn place_of(&self, pixel: [u16; 2]) -> [BigInt; 2] {
-        array::from_fn(|axis| &self.corner[axis] + (BigInt::from(pixel[axis]) << self.level))
+        array::from_fn(|axis| &self.corner[axis] + &self.pixel * pixel[axis])
     }
 
     fn corner_to_centre(&self, subject: &Bounds) -> [BigInt; 2] {
         let sides = [(&subject.x, &subject.width), (&subject.y, &subject.height)];
         array::from_fn(|axis| {
             let (start, cells) = sides[axis];
-            let slack = (BigInt::from(self.size[axis]) << self.level)
-                - BigInt::from(cells * self.cell_size);
+            let slack = &self.pixel * self.size[axis] - BigInt::from(cells * self.cell_size);
             start * self.cell_size - slack / 2
         })
     }
 }
 
+/// The least number from `cells` up, and from 1, that has only zeros after that many binary digits.
+pub(super) fn rounded_up(cells: &BigUint, digits: u64) -> BigInt {
+    let cells = BigInt::from(cells.clone()).max(1.into());
+    let zeros = cells.bits().saturating_sub(digits);
+    (((cells - 1u8) >> zeros) + 1u8) << zeros
+}
+
 /// The brightness of a square of side 2^`level`, in which that share of the cells live.
-pub(crate) fn shade(density: f32, level: u32) -> u8 {
-    if density == 0.0 || level == 0 {
+pub(crate) fn shade(density: f32, level: f32) -> u8 {
+    if density == 0.0 || level == 0.0 {
         return u8::MAX * u8::from(density > 0.0);
     }
     // The logarithm, 0 for one cell and 1 for a full square, tells lines from specks at any zoom.
     // The fourth root tells crowded areas from thin ones.
-    let logarithm = 1.0 + density.log2() / (2.0 * level as f32);
+    let logarithm = 1.0 + density.log2() / (2.0 * level);
     let fullness = (logarithm + density.sqrt().sqrt()) / 2.0;
     (FAINTEST + (255.0 - FAINTEST) * fullness) as u8
 }

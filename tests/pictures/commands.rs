@@ -144,6 +144,30 @@ fn a_plot_has_labelled_axes_and_a_point_for_each_generation() {
 }
 
 #[test]
+fn a_plot_is_titled_with_a_whole_soup_but_only_the_name_of_a_file() {
+    let desk = Desk::new();
+    desk.run("convert glider ./a.rle").success();
+    let soup = "soup:1/C1/8x8/0.375";
+    for (source, name) in [(soup, soup), ("./a.rle", "a.rle")] {
+        let (texts, _) = desk.plot(&format!("run {source} -n 4"));
+        assert!(texts.contains(&format!("{name}, B3/S23")), "{texts:?}");
+    }
+}
+
+#[test]
+fn render_reports_a_zoom_that_is_no_power_of_two() {
+    for zoom in ["--size 100x100", "--cells-per-pixel 30"] {
+        let said = Desk::new().run(&format!(
+            "render block -o a.png --region 0,0,3000,3000 {zoom}"
+        ));
+        assert!(
+            said.success()
+                .ends_with("3000×3000 cells from (0, 0) at 1:30\n")
+        );
+    }
+}
+
+#[test]
 fn doubling_samples_are_evenly_spaced_on_logarithmic_axes() {
     let (texts, points) = Desk::new().plot("run gosper-gun -n 2^10 --every log");
     assert!(texts.iter().any(|text| text == "10,000"), "{texts:?}");

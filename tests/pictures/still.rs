@@ -1,11 +1,12 @@
 //! PNG and SVG.
 
+use proptest::{collection::btree_set, prelude::*};
 use sparselife::{
-    BigInt, Pattern,
+    BigInt, Bounds, Pattern, Rule,
     picture::{Error, Render, Rendered, Theme},
 };
 
-use crate::{after, builtin, decode::Image, region};
+use crate::{after, builtin, common::seeded, decode::Image, region};
 
 fn png(render: Render, pattern: &Pattern) -> (Image, Rendered) {
     let mut bytes = Vec::new();
@@ -54,6 +55,70 @@ fn an_svg_paints_the_same_pixels_as_a_png() {
     ] {
         assert!(Image::from_svg(&svg(render.clone(), &pattern)) == png(render, &pattern).0);
     }
+}
+
+proptest! {
+    #![proptest_config(seeded(150))]
+
+    /// Each pixel's cells are given one state, so its colour must be that state's.
+    #[test]
+    fn at_any_zoom_a_pixel_shows_just_its_own_cells_in_their_colour(
+        places in btree_set((-20..120i64, -20..120i64), 1..400),
+        side in prop_oneof![1..20i64, prop::sample::select(&[24, 63, 100, 1000][..])],
+        (x, y) in (-9..9i64, -9..9i64),
+        is_far in any::<bool>(),
+    ) {
+        let rule: Rule = "WireWorld".parse().unwrap();
+        let spread = side / 10 + 1;
+        let pixel_of = |(cx, cy): (i64, i64)| ((cx - x).div_euclid(side), (cy - y).div_euclid(side));
+        let state_of = |(column, row): (i64, i64)| 1 + (column + 2 * row).rem_euclid(3) as u8;
+        let cells: Vec<_> = places.into_iter().map(|(x, y)| (x * spread, y * spread)).collect();
+        let states = cells.iter().map(|&cell| (cell, state_of(pixel_of(cell))));
+        let coloured = Pattern::new().with_rule(rule.clone()).with_cell_states(states);
+
+        // Far out, a pattern is a quadtree.
+        let far = BigInt::from(u8::from(is_far)) << 70u8;
+        let window = Bounds { x: &far + x, ..region(0, y, 9 * side as u64, 7 * side as u64) };
+        let render = Render::new().region(window).cells_per_pixel(side as u64);
+        let [plain, coloured] = [Pattern::from_iter(cells.clone()), coloured]
+            .map(|pattern| png(render.clone(), &pattern.shifted(far.clone(), 0)).0);
+        let blank = |rule| png(render.clone(), &Pattern::new().with_rule(rule)).0.at(0, 0);
+        let (dead, empty) = (blank(Rule::LIFE), blank(rule.clone()));
+        prop_assert_eq!(coloured.size(), (9, 7));
+        for pixel @ (column, row) in (0..63).map(|at| (at % 9, at / 9)) {
+            let is_lit = cells.iter().any(|&cell| pixel_of(cell) == pixel);
+            let colour = rule.colour(state_of(pixel)).filter(|_| is_lit).unwrap_or(empty);
+            prop_assert_eq!(plain.at(column as usize, row as usize) != dead, is_lit);
+            prop_assert_eq!(coloured.at(column as usize, row as usize), colour);
+        }
+    }
+}
+
+#[test]
+fn zoomed_out_a_full_square_is_as_bright_as_a_cell_and_a_live_cell_outshines_marks() {
+    let square = (0..21 * 21).map(|at| (at % 21, at / 21));
+    let one_pixel = |side, pattern: &Pattern| {
+        png(
+            Render::new().region(region(0, 0, side, side)).size(1, 1),
+            pattern,
+        )
+        .0
+        .at(0, 0)
+    };
+    let full = Pattern::from_iter(square.clone());
+    assert!(
+        one_pixel(21, &full)
+            .iter()
+            .zip(one_pixel(1, &full))
+            .all(|(a, b)| a.abs_diff(b) < 16)
+    );
+
+    let history = Rule::parse_keeping_states("LifeHistory").unwrap();
+    let marks = square.map(|cell| (cell, if cell == (9, 9) { 1 } else { 2 }));
+    let marked = Pattern::new()
+        .with_rule(history.clone())
+        .with_cell_states(marks);
+    assert_eq!(Some(one_pixel(21, &marked)), history.colour(1));
 }
 
 #[test]

@@ -64,7 +64,9 @@ impl Plot {
     /// Draws the samples of the pattern from `source`, and its `last` generation.
     pub fn save(mut self, source: &Path, last: &Summary) -> anyhow::Result<()> {
         self.add(&last.generation, last.population.clone());
-        let name = display_name(source.file_name().map_or(source, Path::new));
+        // Only a file's name has folders to drop: the slashes of a soup or of RLE are its own.
+        let file_name = source.file_name().filter(|_| source.exists());
+        let name = display_name(file_name.map_or(source, Path::new));
         let title = format!("{name}, {}", last.rule);
         let save = || {
             let chart = self.chart(title.chars().take(MAX_TITLE_LENGTH).collect());

@@ -91,6 +91,13 @@ impl Render {
         self
     }
 
+    /// Zooms out until a pixel is this many cells wide, whatever the [`cell_size`](Self::cell_size).
+    /// Past 1024, the number is rounded up by at most a five-hundredth.
+    pub fn cells_per_pixel(mut self, cells: impl Into<BigUint>) -> Self {
+        self.framing.cells_per_pixel = Some(cells.into());
+        self
+    }
+
     /// Shows these cells. With a [`size`](Self::size) too, they are centred in it.
     pub fn region(mut self, region: Bounds) -> Self {
         self.framing.region = Some(region);
@@ -178,7 +185,7 @@ impl Render {
     /// As for [`check`](Self::check), or `out` fails.
     pub fn write_png(&self, pattern: &Pattern, mut out: impl Write) -> Result<Rendered, Error> {
         let viewport = self.still(pattern)?;
-        let palette = Palette::new(self.theme, pattern.rule(), &viewport);
+        let palette = Palette::new(self.theme, pattern.rule());
         png::write(&self.canvas(pattern, &viewport, &palette), &mut out)?;
         Ok(Rendered::still(pattern, &viewport))
     }
@@ -189,7 +196,7 @@ impl Render {
     /// As for [`check`](Self::check), or `out` fails.
     pub fn write_svg(&self, pattern: &Pattern, mut out: impl Write) -> Result<Rendered, Error> {
         let viewport = self.still(pattern)?;
-        let palette = Palette::new(self.theme, pattern.rule(), &viewport);
+        let palette = Palette::new(self.theme, pattern.rule());
         svg::write(
             &self.canvas(pattern, &viewport, &palette),
             pattern.name(),
@@ -225,7 +232,7 @@ impl Render {
             animation.frames.options.memory =
                 Some(left.ok_or(crate::Error::OutOfMemory { limit })?);
         }
-        let palette = Palette::new(self.theme, pattern.rule(), &animation.viewport);
+        let palette = Palette::new(self.theme, pattern.rule());
         let mut gif = Gif::new(
             out,
             &animation.viewport,
@@ -243,7 +250,10 @@ impl Render {
 
     fn still(&self, pattern: &Pattern) -> Result<Viewport, Error> {
         self.check()?;
-        let framing = &self.framing;
+        let framing = &Framing {
+            is_still: true,
+            ..self.framing.clone()
+        };
         match framing.fixed_subject(pattern) {
             Some(subject) => framing.viewport(&subject, STILL_LIMITS),
             None if framing.whole => framing.viewport_around(pattern.bounds(), STILL_LIMITS),

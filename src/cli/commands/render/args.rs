@@ -66,6 +66,10 @@ struct Look {
     #[arg(long, value_name = "PIXELS", value_parser = whole_number)]
     cell_size: Option<u32>,
 
+    /// Zoom out until a pixel is this many cells wide
+    #[arg(long, value_name = "CELLS", value_parser = values::count, conflicts_with = "cell_size")]
+    cells_per_pixel: Option<BigUint>,
+
     /// Show these cells [default: the live ones, without ships that have flown far]
     #[arg(long, value_name = "X,Y,W,H", value_parser = values::region, allow_hyphen_values = true)]
     region: Option<Bounds>,
@@ -148,6 +152,7 @@ impl Args {
         render = look.size.iter().fold(render, |render, &(width, height)| {
             render.size(width, height)
         });
+        render = (look.cells_per_pixel.iter().cloned()).fold(render, Render::cells_per_pixel);
         render = look.cell_size.into_iter().fold(render, Render::cell_size);
         render = look.region.iter().cloned().fold(render, Render::region);
         render = motion.frames.into_iter().fold(render, Render::frames);

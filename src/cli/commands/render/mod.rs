@@ -115,10 +115,11 @@ fn describe(rendered: &Rendered) -> String {
             brief(&rendered.step)
         ),
     };
-    let scale = match rendered.cells_per_pixel.bits() - 1 {
+    let cells = &rendered.cells_per_pixel;
+    let scale = match cells.bits() - 1 {
         0 => format!("{}:1", rendered.cell_size),
-        log2 @ ..20 => format!("1:{}", 1 << log2),
-        log2 => format!("1:2^{log2}"),
+        log2 @ 20.. if cells.count_ones() == 1 => format!("1:2^{log2}"),
+        _ => format!("1:{}", brief(cells)),
     };
     let (x, y) = (brief(&region.x), brief(&region.y));
     let (columns, rows) = (brief(&region.width), brief(&region.height));
