@@ -1,6 +1,9 @@
 //! The questions that are answered in the background, and change no cell.
 
-use std::io::{self, Write};
+use std::{
+    io::{self, Write},
+    sync::LazyLock,
+};
 
 use anyhow::{Context, Result};
 use serde::Deserialize;
@@ -29,6 +32,9 @@ const LIVELIEST: [&str; 5] = ["gun", "methuselah", "spaceship", "puffer", "oscil
 
 /// The side of a thumbnail, in pixels.
 const THUMBNAIL: u16 = 96;
+
+/// Listing it reads every folder of the collections, which is too slow for each thumbnail.
+static LIBRARY: LazyLock<Vec<library::Entry>> = LazyLock::new(library::entries);
 
 #[derive(Debug, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -155,7 +161,7 @@ fn notes(warnings: impl IntoIterator<Item = format::Warning>) -> Value {
 
 /// Only what the library lists: a page cannot name any other file.
 pub fn from_library(name: &str, reading: &ReadOptions) -> Result<Resolved> {
-    let entry = library::entries().into_iter().find(|it| it.name() == name);
+    let entry = LIBRARY.iter().find(|it| it.name() == name);
     let entry = entry.context("the library has no such pattern")?;
     Ok(match entry.path() {
         Some(path) => resolve(path, reading)?,
@@ -172,8 +178,7 @@ pub fn from_library(name: &str, reading: &ReadOptions) -> Result<Resolved> {
 }
 
 fn search(words: &str) -> Value {
-    let mut found = library::entries();
-    found.retain(|entry| entry.matches(words));
+    let mut found: Vec<_> = LIBRARY.iter().filter(|it| it.matches(words)).collect();
     // What is named so comes before what is only described so, and then the classics that do most.
     let words = words.trim().to_lowercase();
     found.sort_by_cached_key(|it| {
