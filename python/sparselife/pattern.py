@@ -10,7 +10,7 @@ from typing import IO, TYPE_CHECKING, Any, Literal, NamedTuple, SupportsIndex, f
 
 from . import _arrays, _native
 from . import rule as rules
-from ._types import Count, Path, Region, brief
+from ._types import Count, Path, Region, brief, repr_of_fields
 from .errors import Error
 from .rule import Rule
 
@@ -34,6 +34,9 @@ class Bounds(NamedTuple):
     y: int
     width: int
     height: int
+
+    def __repr__(self) -> str:
+        return repr_of_fields(self)
 
 
 @final
@@ -105,17 +108,29 @@ class Pattern:
 
     @staticmethod
     def from_array(
-        array: ArrayLike, *, x: SupportsIndex = 0, y: SupportsIndex = 0, rule: Path | None = None
+        array: ArrayLike,
+        *,
+        x: SupportsIndex | None = None,
+        y: SupportsIndex | None = None,
+        rule: Path | None = None,
     ) -> Pattern:
         """The pattern of an array's states. A row is a y, and `array[0][0]` goes to (x, y).
 
         >>> Pattern.from_array([[0, 1], [1, 1]], x=10).cells()
         [(11, 0), (10, 1), (11, 1)]
+
+        Without `x` and `y` that is (0, 0), unless the rule has a grid: then an array of the grid's
+        size fills it, and a smaller one is centred if its cells would not otherwise fit.
+
+        >>> torus = Pattern.from_array([[1, 0, 0, 0], [0, 0, 0, 1]], rule="B3/S23:T4,2")
+        >>> torus.shift(1, 0).to_array(torus.grid).tolist()
+        [[0, 1, 0, 0], [1, 0, 0, 0]]
         """
         matrix, native_rule = _arrays.as_cells(array), rules.unwrap(rule)
         states = _arrays.to_states(matrix, native_rule.states() if native_rule else 2).tobytes()
-        height, width = matrix.shape
-        return wrap(_native.Pattern.from_array(states, (x, y, width, height), native_rule))
+        region = (0 if x is None else x, 0 if y is None else y, *reversed(matrix.shape))
+        is_placed = x is not None or y is not None
+        return wrap(_native.Pattern.from_array(states, region, is_placed, native_rule))
 
     @property
     def rule(self) -> Rule:
@@ -139,8 +154,14 @@ class Pattern:
         return Bounds(*bounds) if bounds else None
 
     @property
+    def grid(self) -> Bounds | None:
+        """The rectangle of the rule's grid, or None unless that is finite both ways."""
+        grid = self._native.grid()
+        return Bounds(*grid) if grid else None
+
+    @property
     def name(self) -> str | None:
-        """The name that its file gave it."""
+        """The name that its file gave it. Cutting or combining drops it, with the other notes."""
         return self._native.notes()[0]
 
     @property
@@ -186,7 +207,8 @@ class Pattern:
         >>> Pattern("glider").to_array().tolist()
         [[0, 1, 0], [0, 0, 1], [1, 1, 1]]
 
-        Past 2**30 cells it raises `TooLargeError`.
+        `pattern.to_array(pattern.grid)` is the whole of a finite grid. Past 2**30 cells it raises
+        `TooLargeError`.
         """
         window = (self.bounds or (0, 0, 0, 0)) if region is None else tuple(region)
         return _arrays.from_bytes(*self._native.to_array(window)).astype(dtype, copy=False)
@@ -248,7 +270,7 @@ class Pattern:
         return earlier.replace(name=self.name, author=self.author, comments=self.comments)
 
     def shift(self, dx: SupportsIndex, dy: SupportsIndex) -> Pattern:
-        """The pattern moved right by `dx` and down by `dy`."""
+        """The pattern moved right by `dx` and down by `dy`. On a torus it wraps, as turns do."""
         return wrap(self._native.shift(dx, dy))
 
     def at(self, x: SupportsIndex = 0, y: SupportsIndex = 0) -> Pattern:
@@ -288,6 +310,15 @@ class Pattern:
         """
         return wrap(self._native.crop((x, y, width, height)))
 
+    def changed_cells(self, other: Pattern) -> Pattern:
+        """The cells whose states differ between the two, each in state 1.
+
+        >>> wire = Pattern("x = 4, y = 1, rule = WireWorld\\nBACC!")
+        >>> wire.changed_cells(wire.advance(1)).cells()
+        [(0, 0), (1, 0), (2, 0)]
+        """
+        return wrap(self._native.changed_cells(as_pattern(other)._native))
+
     def replace(
         self,
         *,
@@ -311,6 +342,7 @@ class Pattern:
         *,
         size: tuple[int, int] | None = None,
         cell_size: int | None = None,
+        cells_per_pixel: Count | None = None,
         region: Region | None = None,
         whole: bool = False,
         theme: Theme = "dark",
@@ -325,7 +357,7 @@ class Pattern:
         """
         if format not in ("png", "svg"):
             raise Error(f"a picture is png or svg, not {format!r}; animate() makes a GIF")
-        framing = _framing(size, cell_size, region, whole, theme, grid)
+        framing = _framing(size, cell_size, region, whole, theme, grid, cells_per_pixel)
         return self._draw(format, framing, None, None)
 
     def animate(
@@ -337,6 +369,7 @@ class Pattern:
         follow: bool | None = None,
         size: tuple[int, int] | None = None,
         cell_size: int | None = None,
+        cells_per_pixel: Count | None = None,
         region: Region | None = None,
         whole: bool = False,
         theme: Theme = "dark",
@@ -348,7 +381,7 @@ class Pattern:
         >>> Pattern("pulsar").animate().frames
         3
         """
-        framing = _framing(size, cell_size, region, whole, theme, grid)
+        framing = _framing(size, cell_size, region, whole, theme, grid, cells_per_pixel)
         return self._draw("gif", framing, (frames, step, fps, follow), progress)
 
     def _draw(self, format: Any, framing: Any, timing: Any, progress: bool | None) -> Picture:

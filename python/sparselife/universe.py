@@ -10,7 +10,7 @@ from typing import Any, Literal, SupportsIndex
 from . import _native
 from . import pattern as patterns
 from . import rule as rules
-from ._types import Count, Path, brief
+from ._types import Count, Path, brief, repr_of_fields
 from .errors import Error
 from .pattern import Bounds, Engine, Pattern, Source, as_pattern, coordinates
 from .rule import Rule
@@ -27,6 +27,8 @@ class Sample:
     width: int | None = None
     height: int | None = None
 
+    __repr__ = repr_of_fields
+
 
 @dataclass(frozen=True, slots=True)
 class Outcome:
@@ -42,6 +44,8 @@ class Outcome:
     seconds: float
     lifespan: int | None
     samples: list[Sample] = field(repr=False)
+
+    __repr__ = repr_of_fields
 
 
 class Universe:

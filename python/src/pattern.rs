@@ -93,6 +93,15 @@ impl Pattern {
         detached(py, || Ok(Self(change(self.0.clone()))))
     }
 
+    /// A cut or a combination, which keeps the name and credit only if it changes nothing.
+    fn edited(
+        &self,
+        py: Python<'_>,
+        edit: impl FnOnce(sparselife::Pattern) -> sparselife::Pattern + Send,
+    ) -> Result<Self> {
+        self.changed(py, |pattern| pattern.edited(edit))
+    }
+
     /// The cells with their states, counted from an origin that keeps them within 64 bits.
     fn listed(&self) -> Result<(Origin, Vec<(Cell, u8)>)> {
         let far = self.0.bounds().filter(|bounds| bounds.to_rect().is_none());
@@ -148,22 +157,32 @@ impl Pattern {
         })
     }
 
+    /// Unless it `is_placed`, an array that fills the grid, or overhangs it, is centred on it.
     #[staticmethod]
     fn from_array(
         py: Python<'_>,
         states: &[u8],
         region: Region,
+        is_placed: bool,
         rule: Option<&Rule>,
     ) -> Result<Self> {
         let (bounds, rule) = (bounds_of(region), rule::or_life(rule));
-        let window = array_window(&bounds.width, &bounds.height)?;
+        let window @ Rect { width, height, .. } = array_window(&bounds.width, &bounds.height)?;
+        let centred = Rect::new(-(width as i64 / 2), -(height as i64 / 2), width, height);
         detached(py, || {
+            let fills_grid = rule.finite_grid() == Some(centred);
             let empty = sparselife::Pattern::new().with_rule(rule);
+            let put = |window| empty.clone().with_array(window, states);
             Ok(Self(match bounds.to_rect() {
-                Some(window) => empty.with_array(window, states)?,
-                None => empty
-                    .with_array(window, states)?
-                    .shifted(bounds.x, bounds.y),
+                _ if fills_grid && !is_placed => put(centred)?,
+                Some(window) if is_placed => put(window)?.wrapped_to_grid(),
+                Some(_) => match put(window)? {
+                    pattern if pattern.check_grid().is_ok() => pattern,
+                    pattern => Some(put(centred)?)
+                        .filter(|it| it.check_grid().is_ok())
+                        .unwrap_or(pattern),
+                },
+                None => put(window)?.shifted(bounds.x, bounds.y).wrapped_to_grid(),
             }))
         })
     }
@@ -235,6 +254,11 @@ impl Pattern {
         self.0.bounds().map(rectangle)
     }
 
+    fn grid(&self) -> Option<(i64, i64, u64, u64)> {
+        let grid = self.0.rule().finite_grid()?;
+        Some((grid.x, grid.y, grid.width, grid.height))
+    }
+
     fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
@@ -297,16 +321,16 @@ impl Pattern {
     }
 
     fn shift(&self, py: Python<'_>, dx: Int, dy: Int) -> Result<Self> {
-        self.changed(py, |pattern| shifted(pattern, dx.0, dy.0))
+        self.changed(py, |pattern| shifted(pattern, dx.0, dy.0).wrapped_to_grid())
     }
 
     fn transform(&self, py: Python<'_>, name: &str) -> Result<Self> {
         let transform: Transform = name.parse()?;
-        self.changed(py, |pattern| transform.apply_to(pattern))
+        self.changed(py, |pattern| transform.apply_to(pattern).wrapped_to_grid())
     }
 
     fn crop(&self, py: Python<'_>, region: Region) -> Result<Self> {
-        self.changed(py, |pattern| pattern.cropped(&bounds_of(region)))
+        self.edited(py, |pattern| pattern.cropped(&bounds_of(region)))
     }
 
     fn union(&self, py: Python<'_>, other: &Self) -> Result<Self> {
@@ -321,15 +345,19 @@ impl Pattern {
             )));
         }
         check_background(rule, self.0.generation(), other.0.generation())?;
-        self.changed(py, |pattern| pattern.union(&other.0))
+        self.edited(py, |pattern| pattern.union(&other.0))
     }
 
     fn intersection(&self, py: Python<'_>, other: &Self) -> Result<Self> {
-        self.changed(py, |pattern| pattern.intersection(&other.0))
+        self.edited(py, |pattern| pattern.intersection(&other.0))
     }
 
     fn difference(&self, py: Python<'_>, other: &Self) -> Result<Self> {
-        self.changed(py, |pattern| pattern.difference(&other.0))
+        self.edited(py, |pattern| pattern.difference(&other.0))
+    }
+
+    fn changed_cells(&self, py: Python<'_>, other: &Self) -> Result<Self> {
+        self.changed(py, |pattern| pattern.changed_cells(&other.0))
     }
 
     /// Unlike the library's equality, this leaves out the generation number.

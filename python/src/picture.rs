@@ -14,7 +14,8 @@ use crate::{
     text::replace_file,
 };
 
-/// The size in pixels, a cell's, the region, whether to show everything, the theme, and grid lines.
+/// The size in pixels, a cell's, the region, whether to show everything, the theme, grid lines, and
+/// the cells to a pixel.
 type Framing = (
     Option<(Count, Count)>,
     Option<Count>,
@@ -22,6 +23,7 @@ type Framing = (
     bool,
     String,
     bool,
+    Option<Count>,
 );
 /// The frames, the generations between two, the frames a second, and whether to follow a ship.
 type Timing = (Option<Count>, Option<Count>, Option<f64>, Option<bool>);
@@ -36,7 +38,7 @@ pub fn render<'py>(
     timing: Option<Timing>,
     progress: Option<bool>,
 ) -> Result<(Bound<'py, PyBytes>, u32, u32, u32)> {
-    let (size, cell_size, region, whole, theme, grid) = framing;
+    let (size, cell_size, region, whole, theme, grid, cells_per_pixel) = framing;
     let render = Render::new()
         .whole(whole)
         .theme(named("theme", &theme)?)
@@ -45,6 +47,7 @@ pub fn render<'py>(
             render.size(width.into_u32(), height.into_u32())
         })
         .set_if(cell_size.map(Count::into_u32), Render::cell_size)
+        .set_if(cells_per_pixel.map(|it| it.0), Render::cells_per_pixel)
         .set_if(region.map(bounds_of), Render::region);
     let mut file = Vec::new();
     let drawn = task::interruptible(py, Bar(progress, ""), |task| {

@@ -257,7 +257,12 @@ impl Universe {
     }
 
     fn pattern(&self, py: Python<'_>) -> Result<Pattern> {
-        self.with(py, |universe| Ok(Pattern(universe.snapshot())))
+        let snapshot = self.with(py, |universe| Ok(universe.snapshot()))?;
+        let is_edited = self.state()?.start.is_none();
+        Ok(Pattern(match is_edited {
+            true => snapshot.without_notes(),
+            false => snapshot,
+        }))
     }
 
     fn rule(&self) -> Result<Rule> {

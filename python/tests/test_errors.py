@@ -58,7 +58,7 @@ REFUSALS = {
     "no pattern": (lambda: sl.analyze(None), TypeError),
     "one index": (lambda: GLIDER[4], TypeError),
     "scattered list": ((GLIDER | GLIDER.shift(2**70, 0)).cells, sl.TooLargeError),
-    "small board": (lambda: sl.step_board([[1]], rule="Bosco's Rule"), sl.Error),
+    "zoom": (lambda: GLIDER.picture(cells_per_pixel=0), sl.Error),
     "symmetry": (lambda: sl.census("a", 1, symmetry="C7"), sl.Error),
     "shard": (lambda: sl.census("a", 1, shard=(0, 2)), sl.Error),
     "empty part": (lambda: sl.find(sl.Pattern(), GLIDER), sl.Error),

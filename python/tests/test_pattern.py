@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from reference import FUSE, GLIDER, next_cells, soup
+from reference import FUSE, GLIDER, next_board, next_cells, soup
 
 import sparselife as sl
 
@@ -188,3 +188,69 @@ def test_the_stored_pickle_still_opens():
     assert fuse.advance().states() == {(1, 0): 2, (2, 0): 1}
     assert (universe.generation, universe.population) == (1103, 116)
     assert (census.seed, census.soups) == ("demo", 2)
+
+
+def notes(pattern):
+    return pattern.name, pattern.author, pattern.comments
+
+
+def test_only_the_same_cells_keep_their_name_and_credit():
+    glider, block = sl.Pattern("glider"), sl.Pattern("block").at(9, 9)
+    assert glider.name
+    assert glider.author
+    edited = sl.Universe(glider)
+    edited.paste(block)
+    corner = glider.crop(0, 0, 2, 2)
+    for changed in [glider | block, glider ^ block, glider & corner, glider - corner, corner]:
+        assert notes(changed) == notes(edited.pattern()) == (None, None, ())
+        assert "#" not in changed.to_text().replace("#CXRLE", "")
+    for same in [glider | corner, sl.Pattern() | glider, glider - block, glider.crop(0, 0, 9, 9)]:
+        assert notes(same) == notes(glider.rotate().advance(4)) == notes(glider)
+
+
+@pytest.mark.parametrize("rule", ["B3/S23", "LifeHistory", "B2/S/C200"])
+def test_changed_cells_are_those_whose_states_differ(rule):
+    random = np.random.default_rng(5)
+    first, second = random.integers(0, sl.Rule(rule).states, (2, 20, 30))
+    second[5:12] = first[5:12]
+    before, after = (sl.Pattern.from_array(it, rule=rule) for it in (first, second))
+    assert np.array_equal(before.changed_cells(after).to_array((0, 0, 30, 20)), first != second)
+
+
+@pytest.mark.parametrize("shape", [(256, 256), (7, 7), (5, 12), (1, 9)])
+def test_a_torus_is_an_array_that_rolls(shape):
+    board = soup(4, *shape)
+    torus = sl.Pattern.from_array(board, rule=f"B3/S23:T{shape[1]},{shape[0]}")
+    assert np.array_equal(torus.advance(1).to_array(torus.grid), next_board(board, wrap=True))
+    for dx, dy in [(0, 0), (3, -2), (-(10**30), 10**30 + 1)]:
+        rolled = np.roll(board, (dy % shape[0], dx % shape[1]), (0, 1))
+        assert np.array_equal(torus.shift(dx, dy).to_array(torus.grid), rolled)
+
+    left, top, width, height = torus.grid
+    turns = [(torus.flip_x(), (-1, 0, 0, 1)), (torus.rotate(2), (-1, 0, 0, -1))]
+    for turned, (a, b, c, d) in turns + [(torus.rotate(), (0, -1, 1, 0))] * (width == height):
+        cells = ((a * x + b * y - left, c * x + d * y - top) for x, y in torus)
+        assert set(turned) == {(x % width + left, y % height + top) for x, y in cells}
+
+
+@pytest.mark.parametrize("grid", ["T12+5,10", "T12,10-3", "T0,10", "T12,0"])
+def test_a_move_across_a_seam_lands_where_a_glider_flies(grid):
+    glider = sl.Pattern("glider", rule=f"B3/S23:{grid}")
+    for cells in range(0, 60, 7):
+        assert glider.shift(cells, cells) == glider.advance(4 * cells)
+
+
+def test_a_small_array_moves_only_if_it_would_overhang_the_grid():
+    def corner(side, **place):
+        return sl.Pattern.from_array(np.eye(side), rule="B3/S23:T8,8", **place).cells()[0]
+
+    assert (corner(4), corner(6), corner(6, x=0), corner(9)) == ((0, 0), (-3, -3), (-4, -4), (0, 0))
+    assert sl.Pattern("glider").grid is None
+
+
+def test_repr_takes_numbers_of_any_size():
+    far = sl.Pattern("glider").shift(-(10**5000), 10**5000).replace(generation=10**5000)
+    outcome = sl.Universe(far).run(1, every=1)
+    for value in [far, far.bounds, outcome, outcome.samples, sl.Universe(far)]:
+        assert "<a number of 16610 bits>" in repr(value)
+    assert repr(sl.Bounds(-1, 2, 3, 2**300)) == f"Bounds(x=-1, y=2, width=3, height={2**300})"

@@ -19,6 +19,11 @@ def test_a_picture_shows_the_cells():
     assert is_dark.tolist() == [[0, 1, 0], [0, 0, 1], [1, 1, 1]]
 
 
+def test_a_picture_zooms_out_by_the_factor_asked_for():
+    picture = sl.Pattern("glider").picture(region=(0, 0, 70, 21), cells_per_pixel=7)
+    assert (picture.width, picture.height) == (10, 3)
+
+
 def test_an_animation_has_a_frame_for_each_phase(tmp_path):
     animation = sl.Pattern("pentadecathlon").animate()
     animation.save(tmp_path / "a.gif")
