@@ -63,6 +63,7 @@ impl Auto {
         match self.is_hash() {
             true => self.policy.start_on_hash(
                 blocks as f64 * BLOCK_COST[usize::from(!self.setup.has_bit_planes())],
+                blocks as f64,
             ),
             false => self.policy.start_on_tiles(),
         }
@@ -99,7 +100,10 @@ impl Auto {
             self.policy.end_trial(blocks, remaining)
         } else {
             let population = approximate(&self.active.population());
-            let has_room = self.setup.resources.allows(8 * self.active.memory());
+            // The cache does not count, since it makes way for the cells.
+            let cache = self.cache.as_ref().map_or(0, |hash| hash.memory());
+            let has_room =
+                (self.setup.resources).allows((2 * self.active.memory()).saturating_sub(cache));
             self.policy.end_epoch(
                 Sample {
                     population,

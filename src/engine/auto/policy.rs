@@ -16,6 +16,8 @@ const CHAOS: f64 = 1.5;
 
 /// A growing pattern gets a trial of this size, and the work so far, before its cost would warrant one.
 const GROWTH_BUDGET: f64 = 3e6;
+/// It must be expected to cost so much that the trial may lose this.
+const LEAST_GROWTH_BUDGET: f64 = 1e6;
 /// Before this much work, nearly every pattern is growing.
 const WORK_BEFORE_GROWTH: f64 = 4e5;
 
@@ -49,6 +51,8 @@ pub(super) struct Policy {
     /// The work of a generation in the last epoch of tiles, and the population after it.
     cost: f64,
     population: f64,
+    /// The blocks that the cells filled when `cost` was set.
+    blocks: f64,
     /// How far the present trial may fall behind, and how far those before it did.
     budget: f64,
     lost: f64,
@@ -65,6 +69,7 @@ impl Policy {
             current: Progress::default(),
             cost: f64::INFINITY,
             population: f64::INFINITY,
+            blocks: f64::INFINITY,
             budget: 0.0,
             lost: 0.0,
             trial_cost: None,
@@ -72,9 +77,9 @@ impl Policy {
         }
     }
 
-    /// Starts a trial that no epoch has led up to, with a guess at the `cost` of tiles.
-    pub fn start_on_hash(&mut self, cost: f64) {
-        self.cost = cost;
+    /// Starts a trial that no epoch has led up to, with a guess at the `cost` of tiles for those `blocks`.
+    pub fn start_on_hash(&mut self, cost: f64, blocks: f64) {
+        (self.cost, self.blocks) = (cost, blocks);
         self.budget = LARGEST_FIRST_BUDGET;
         self.current = Progress::default();
     }
@@ -118,7 +123,7 @@ impl Policy {
         let is_settling =
             population < FALLING_POPULATION * self.population || cost < FALLING_COST * self.cost;
         let is_growing = cost > RISING_COST * self.cost;
-        (self.cost, self.population) = (cost, population);
+        (self.cost, self.population, self.blocks) = (cost, population, blocks);
         if let Some(trial_cost) = self.trial_cost.take() {
             self.is_chaos = trial_cost > CHAOS * cost;
         }
@@ -156,7 +161,7 @@ impl Policy {
     /// The budget of a growing pattern, which is cheapest to try while it is small.
     fn early_budget(&self, share: f64, remaining: f64) -> Option<f64> {
         let budget = share * self.forecast_of_growth(remaining);
-        (self.total.work > WORK_BEFORE_GROWTH && budget > GROWTH_BUDGET)
+        (self.total.work > WORK_BEFORE_GROWTH && budget > LEAST_GROWTH_BUDGET)
             .then(|| budget.min(GROWTH_BUDGET + self.total.work))
     }
 
@@ -169,8 +174,17 @@ impl Policy {
         self.cost * generations / power * ((1.0 + remaining / generations).powf(power) - 1.0)
     }
 
-    /// Ends a trial that has used up its budget, unless moving that many blocks would cost too much.
+    /// Ends a trial that has used up its budget, unless the pattern has grown to that many blocks, or
+    /// moving them would cost too much.
     pub fn end_trial(&mut self, blocks: f64, remaining: f64) -> bool {
+        // Tiles would be slower now if the pattern has grown, though less so if it has grown by ash.
+        if blocks > self.blocks {
+            self.cost *= (blocks / self.blocks.max(1.0)).sqrt();
+            self.blocks = blocks;
+        }
+        if self.work_left(true) * self.tuning.hash_weight > self.current.work / 8.0 {
+            return false;
+        }
         let Progress { work, generations } = self.current;
         let to_finish = work / generations.max(1.0) * remaining.max(self.total.generations / 2.0);
         let ends = blocks * self.tuning.block_work < work.min(to_finish) / 2.0;
