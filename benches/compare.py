@@ -1,9 +1,10 @@
 #!/usr/bin/env python3
-"""Time sparselife beside Golly's bgolly and lifelib, and print a Markdown table.
+"""Time sparselife beside Golly's bgolly, lifelib and gol_engines, and print a Markdown table.
 
 Every program reads the same file, and a time is the best of several whole processes, loading
 included. A ratio is the fastest peer's time over sparselife's. The exit status is 1 if any
 population differs. It needs Python 3.11, bgolly and GNU time; lifelib also needs pip and g++.
+gol_engines takes part if `gol_engines_cli` is on the PATH.
 """
 
 import argparse
@@ -43,6 +44,11 @@ GOLLY_ALGORITHMS = {
     "golly-ltl": "Larger than Life",
     "golly-table": "RuleLoader",
 }
+GOL_ENGINES = {
+    "gol-hash": ["--engine", "hashlife-st"],
+    "gol-parallel": ["--engine", "hashlife", "--workers", str(os.cpu_count())],
+    "gol-stream": ["--engine", "streamlife-st"],
+}
 # A command that has used this many seconds is not repeated.
 REPEAT_BUDGET = 8
 
@@ -64,6 +70,8 @@ class Workload:
     large: str | None = None
     lifelib_rule: str = "b3s23"
     lifelib_planes: int = 1
+    gol_gibibytes: int = 1
+    megabytes: int | None = None
     in_mean: bool = True
 
 
@@ -141,7 +149,7 @@ def source_of(work: Workload, options: argparse.Namespace) -> str | Path | None:
 
 def input_file(work: Workload, options: argparse.Namespace) -> Path | None:
     """The workload as a file that all its peers read: macrocell for HashLife, otherwise RLE."""
-    is_tree = {"golly-hash", "golly-table"} & set(work.peers)
+    is_tree = {"golly-hash", "golly-table", "gol-stream"} & set(work.peers)
     path = WORK / f"{work.name}.{'mc' if is_tree else 'rle'}"
     if not path.exists():
         source = source_of(work, options)
@@ -171,21 +179,32 @@ def build_lifelib(rule: str, planes: int) -> Path | None:
     return driver
 
 
-def bgolly_command(peer: str, path: Path, generations: int, options: argparse.Namespace) -> Command:
+def bgolly_command(peer: str, work: Workload, path: Path, options: argparse.Namespace) -> Command:
     # bgolly counts to an absolute generation, and a few of Golly's patterns do not start at 0.
     start = json.loads(output_of([options.bin, "info", path, "--json"]))["generation"]
     rules = (
         ["-s", f"{Path(options.golly_patterns).parent}/Rules/"] if options.golly_patterns else []
     )
-    limits = ["-M", PEER_MEGABYTES, "-i", generations, "-m", start + generations]
-    return [options.bgolly, "-a", GOLLY_ALGORITHMS[peer], *rules, *limits, path]
+    steps = ["-i", 2**work.log2, "-m", start + 2**work.log2]
+    memory = ["-M", work.megabytes or PEER_MEGABYTES]
+    return [options.bgolly, "-a", GOLLY_ALGORITHMS[peer], *rules, *memory, *steps, path]
+
+
+def gol_command(peer: str, work: Workload, path: Path) -> Command:
+    # It takes the whole of its limit at the start, so more than it needs only slows it.
+    limits = ["--mem-limit-gib", str(work.gol_gibibytes), "--gens-log2", str(work.log2)]
+    output = ["--population", "--output", str(WORK / "result.mc")]
+    return ["gol_engines_cli", "update", path, *GOL_ENGINES[peer], *limits, *output]
 
 
 def peer_commands(work: Workload, path: Path, options: argparse.Namespace) -> dict[str, Command]:
     commands: dict[str, Command] = {}
     for peer in work.peers:
         if peer in GOLLY_ALGORITHMS:
-            commands[peer] = bgolly_command(peer, path, 2**work.log2, options)
+            commands[peer] = bgolly_command(peer, work, path, options)
+        elif peer in GOL_ENGINES:
+            if shutil.which("gol_engines_cli"):
+                commands[peer] = gol_command(peer, work, path)
         elif not options.no_lifelib and (
             driver := build_lifelib(work.lifelib_rule, work.lifelib_planes)
         ):
@@ -194,14 +213,15 @@ def peer_commands(work: Workload, path: Path, options: argparse.Namespace) -> di
 
 
 def agrees(peer: str, output: str, population: int) -> bool:
-    """Both peers print the population last."""
+    """The peers print the population last."""
     expected = population % LIFELIB_MODULUS if peer.startswith("lifelib") else population
-    return output.replace(",", "").split()[-1:] == [str(expected)]
+    return output.replace(",", "").replace("_", "").split()[-1:] == [str(expected)]
 
 
 def compare(work: Workload, path: Path, options: argparse.Namespace) -> list[float]:
     """Print the workload's row, and return its two ratios if a peer finished."""
     command = [options.bin, "run", path, "-n", f"2^{work.log2}", "--json"]
+    command += ["--memory", f"{work.megabytes}M"] if work.megabytes else []
     threaded, single = measure(command, options), measure([*command, "--threads", 1], options)
     if threaded is None or single is None:
         sys.exit(f"error: sparselife failed or timed out on {work.name}")

@@ -6,6 +6,7 @@ before it counts. The exit status is 1 if the engines disagree on a population.
 """
 
 import argparse
+import itertools
 import json
 import math
 import subprocess
@@ -15,7 +16,7 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
-from compare import GOLLY_COLLECTIONS, TARGET, Command
+from compare import GOLLY_COLLECTIONS, PEER_MEGABYTES, TARGET, Command
 
 SLACK = 0.03
 TRIES = 3
@@ -45,12 +46,15 @@ def patterns(options: argparse.Namespace) -> Iterator[tuple[Path, int]]:
             yield path, info["generation"]
 
 
-def time_run(path: Path, start: int, log2: int, options: argparse.Namespace) -> dict[str, float]:
+def time_run(
+    path: Path, start: int, log2: int, megabytes: int, options: argparse.Namespace
+) -> dict[str, float]:
     """Each program's time. Only the best matter, so the others are stopped once they have lost."""
     times: dict[str, float] = {}
     populations = set()
     for engine in ["auto", "hash", "tiles"]:
         command = [options.bin, "run", path, "-n", f"2^{log2}", "--json", "--engine", engine]
+        command += ["--memory", f"{megabytes}M"]
         limit = min([options.limit, *times.values()]) if times else 3 * options.limit + SLACK
         times[engine], output = timed(command, limit)
         populations |= {json.loads(output)["population"]} if output else set()
@@ -58,7 +62,7 @@ def time_run(path: Path, start: int, log2: int, options: argparse.Namespace) -> 
         sys.exit(f"error: the engines disagree on {path} after 2^{log2} generations")
     for algorithm in ["HashLife", "QuickLife"]:
         steps = ["-i", 2**log2, "-m", start + 2**log2]
-        command = [options.bgolly, "-a", algorithm, *steps, path]
+        command = [options.bgolly, "-a", algorithm, "-M", megabytes, *steps, path]
         times[algorithm], _ = timed(command, min(times["auto"], options.limit))
     return times
 
@@ -76,6 +80,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--bgolly", default="bgolly", help="the bgolly to time")
     add("--patterns", default=next(filter(Path.is_dir, GOLLY_COLLECTIONS), None), metavar="DIR")
     add("--lengths", type=int, nargs="+", default=[8, 12, 16, 20, 24], help="powers of two")
+    add("--megabytes", type=int, nargs="+", default=[PEER_MEGABYTES, 24], help="memory limits")
     add("--limit", type=float, default=10, help="leave out runs of more seconds (default: 10)")
     add("--every", type=int, default=1, metavar="N", help="take only every Nth file")
     options = parser.parse_args()
@@ -86,23 +91,25 @@ def parse_arguments() -> argparse.Namespace:
 
 def main() -> None:
     options = parse_arguments()
-    runs, missed = 0, Counter[str]()
-    for path, start in patterns(options):
+    runs, missed = Counter[int](), Counter[tuple[int, str]]()
+    for (path, start), megabytes in itertools.product(patterns(options), options.megabytes):
         for log2 in options.lengths:
-            times = time_run(path, start, log2, options)
+            times = time_run(path, start, log2, megabytes, options)
             if min(times.values()) > options.limit:
                 break
             for _ in range(TRIES - 1):
                 if misses(times):
-                    again = time_run(path, start, log2, options)
+                    again = time_run(path, start, log2, megabytes, options)
                     times = {name: min(seconds, again[name]) for name, seconds in times.items()}
-            runs += 1
+            runs[megabytes] += 1
             if aims := misses(times):
-                missed.update(aims)
+                missed.update((megabytes, aim) for aim in aims)
                 finished = (f"{name} {at:.4f}" for name, at in times.items() if at < math.inf)
-                name = path.relative_to(options.patterns)
-                print(f"{name} 2^{log2} misses {', '.join(aims)}:", *finished, flush=True)
-    print(f"{runs} runs; misses:", ", ".join(f"{aim} {missed[aim]}" for aim in AIMS))
+                run = f"{path.relative_to(options.patterns)} 2^{log2} at {megabytes}M"
+                print(f"{run} misses {', '.join(aims)}:", *finished, flush=True)
+    for megabytes, count in runs.items():
+        counts = ", ".join(f"{aim} {missed[megabytes, aim]}" for aim in AIMS)
+        print(f"{count} runs at {megabytes}M; misses: {counts}")
 
 
 if __name__ == "__main__":
