@@ -62,6 +62,12 @@ impl Resources {
         (is_small || total <= self.limit()) && memory::allows(total.saturating_add(self.elsewhere))
     }
 
+    /// The most bytes that it [allows](Self::allows).
+    pub fn room(&self) -> usize {
+        let most = memory::at_most(usize::MAX).saturating_sub(self.elsewhere);
+        (most.min(self.limit())).saturating_sub(self.shared.set_aside.load(Ordering::Relaxed))
+    }
+
     /// Fails unless the running engine may hold that many bytes, and the process is within its limit.
     pub fn claim(&self, bytes: usize) -> Result<()> {
         if self.allows(bytes) && memory::has_room(0) {

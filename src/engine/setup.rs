@@ -2,7 +2,7 @@
 
 use super::{
     Metered,
-    hash::{ManyStates, TwoStates},
+    hash::HashLife,
     resources::Resources,
     tiles::{Tiles, large},
 };
@@ -52,16 +52,11 @@ impl Setup {
 
     pub fn hash(&self, states: &States) -> Result<Box<dyn Metered>> {
         self.check_hash()?;
-        let resources = self.resources.clone();
-        if self.rule.is_plain() {
-            let hash = TwoStates::start(states.occupied(), self.kernel.clone(), resources)?;
-            return Ok(Box::new(hash));
-        }
-        let diagram = self
-            .rule
-            .diagram()
-            .ok_or_else(|| Error::too_large("its rule has too many cases"))?;
-        let hash = ManyStates::start(states, diagram, self.rule.live_mask(), resources)?;
-        Ok(Box::new(hash))
+        let too_large = || Error::too_large("its rule has too many cases");
+        let diagram = match self.rule.is_plain() {
+            true => None,
+            false => Some(self.rule.diagram().ok_or_else(too_large)?),
+        };
+        Ok(Box::new(HashLife::new(states, self, diagram)?))
     }
 }

@@ -218,7 +218,7 @@ proptest! {
 }
 
 /// The cells in random states of the rule, most of them 1.
-fn with_states(rule: Rule, cells: &[Cell], seed: u64, generation: u8) -> Pattern {
+pub(super) fn with_states(rule: Rule, cells: &[Cell], seed: u64, generation: u8) -> Pattern {
     let state = |noise: u32| if noise & 3 == 0 { (noise >> 2) % u32::from(rule.states()) } else { 1 } as u8;
     let states = noise(seed, cells.len()).into_iter().map(state);
     let cells = cells.iter().map(|&cell| onto_grid(cell, &rule)).zip(states);
@@ -252,7 +252,7 @@ fn squares() -> impl Strategy<Value = String> {
 }
 
 /// Rules of range 1 with more than two states.
-fn many_states() -> impl Strategy<Value = Rule> {
+pub(super) fn many_states() -> impl Strategy<Value = Rule> {
     let history = |rule: String| Rule::parse_keeping_states(&(rule + "History")).ok();
     prop_oneof![
         3 => generations().prop_map(|rule| rule.parse().unwrap()),

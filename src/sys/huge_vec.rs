@@ -33,6 +33,8 @@ pub(crate) struct HugeVec<T> {
     charge: Charge,
     /// Whether to ask for huge pages, of which the last counts whole however little of it is used.
     pub wants_huge_pages: bool,
+    /// Whether to end on small pages rather than round up to a huge one, for when memory is short.
+    pub is_exact: bool,
 }
 
 enum Storage<T> {
@@ -57,6 +59,7 @@ impl<T: Zeroable> HugeVec<T> {
             storage: Storage::Heap(heap),
             charge: Charge::default(),
             wants_huge_pages: true,
+            is_exact: false,
         }
     }
 
@@ -86,18 +89,25 @@ impl<T: Zeroable> HugeVec<T> {
         self.capacity
     }
 
-    /// Grows or shrinks the storage to hold at least `capacity` items, and all that it holds now.
-    pub fn set_capacity(&mut self, capacity: usize) -> Result<(), AllocError> {
-        let capacity = capacity.max(self.len);
-        let bytes = match Self::bytes_for(capacity) {
-            // Small pages need less rounding, which counts against the memory limit.
-            bytes @ SMALLEST_MAPPING.. if !self.wants_huge_pages => bytes
+    /// The bytes that this vector would take with that capacity.
+    pub fn bytes_with(&self, capacity: usize) -> usize {
+        match Self::bytes_for(capacity) {
+            bytes @ SMALLEST_MAPPING.. if self.is_exact || !self.wants_huge_pages => bytes
                 .min(capacity.saturating_mul(size_of::<T>()))
                 .next_multiple_of(LARGEST_SMALL_PAGE),
             bytes => bytes,
-        };
+        }
+    }
+
+    /// Grows or shrinks the storage to hold at least `capacity` items, and all that it holds now.
+    pub fn set_capacity(&mut self, capacity: usize) -> Result<(), AllocError> {
+        let bytes = self.bytes_with(capacity.max(self.len));
         let mapped = if bytes < SMALLEST_MAPPING { 0 } else { bytes };
         self.charge.check(mapped)?;
+        if cfg!(target_os = "linux") && self.is_exact && bytes > self.bytes().max(HUGE_PAGE) {
+            // Linux aligns a mapping for huge pages only if it is a whole number of them.
+            let _ = self.move_to(bytes.next_multiple_of(HUGE_PAGE));
+        }
         unwatched(|| self.move_to(bytes))?;
         self.charge.set(mapped);
         Ok(())

@@ -19,10 +19,11 @@ use std::{
 use super::{AllocError, available_memory};
 
 /// What the count cannot see: the program's code, its libraries and its threads' stacks.
-pub(super) const PROGRAM: usize = 12 << 20;
+/// Some systems map nearly all of the code, used or not.
+pub(super) const PROGRAM: usize = 14 << 20;
 
 /// A lower limit would leave nothing beside the program, and counts as this.
-const LEAST_LIMIT: usize = 8 << 20;
+const LEAST_LIMIT: usize = 10 << 20;
 
 /// Up to this much is granted without asking the system, so that small jobs start at once.
 pub(crate) const SURELY_AVAILABLE: usize = 8 << 20;

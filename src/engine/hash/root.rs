@@ -4,7 +4,10 @@ use std::array;
 
 use num_bigint::{BigInt, BigUint, Sign};
 
-use super::quad::{self, Quad};
+use super::{
+    quad::{self, Quad},
+    store::Store,
+};
 use crate::{
     base::{
         error::Result,
@@ -19,23 +22,6 @@ pub(crate) const LEAF: u32 = 4;
 
 /// A root's grandchildren are leaves at least.
 pub(super) const SMALLEST: u32 = LEAF + 2;
-
-/// The distinct squares of every level. Id 0 is the empty one, and no other is empty.
-pub(super) trait Quadtree {
-    fn children(&self, level: u32, id: NodeId) -> Quad;
-
-    /// The ids of nodes with these children, which are made if need be.
-    fn nodes(&mut self, level: u32, children: &[Quad]) -> Result<Vec<NodeId>, AllocError>;
-
-    /// The occupied cells in one quarter of a leaf.
-    fn block(&self, leaf: NodeId, quarter: usize) -> u64;
-
-    fn state(&self, leaf: NodeId, at: [usize; 2]) -> u8;
-
-    /// The leaf that has that state at (x, y), and is otherwise the same.
-    fn with_state(&mut self, leaf: NodeId, at: [usize; 2], state: u8)
-    -> Result<NodeId, AllocError>;
-}
 
 /// A square of a quadtree, placed on the plane.
 #[derive(Clone, Debug)]
@@ -57,47 +43,43 @@ impl Root {
     }
 
     /// Pads or trims, until nothing can leave the middle half within that many generations.
-    pub fn fit(
-        &mut self,
-        generations: &BigUint,
-        tree: &mut dyn Quadtree,
-    ) -> Result<(), AllocError> {
+    pub fn fit(&mut self, generations: &BigUint, store: &mut Store) -> Result<(), AllocError> {
         // The side is then at least twice the step, and the next padding adds half a side.
         let level = SMALLEST.max((generations - 1u8).bits() as u32 + 1);
         while self.level < level {
-            self.pad(tree)?;
+            self.pad(store)?;
         }
-        while self.level > level && self.trim(tree)? {}
-        self.pad(tree)?;
-        self.pad(tree)
+        while self.level > level && self.trim(store)? {}
+        self.pad(store)?;
+        self.pad(store)
     }
 
     /// Doubles the side, with empty space all round.
-    fn pad(&mut self, tree: &mut dyn Quadtree) -> Result<(), AllocError> {
-        let [nw, ne, sw, se] = tree.children(self.level, self.id);
+    fn pad(&mut self, store: &mut Store) -> Result<(), AllocError> {
+        let [nw, ne, sw, se] = store.children(self.level, self.id);
         let quarters = [[0, 0, 0, nw], [0, 0, ne, 0], [0, sw, 0, 0], [se, 0, 0, 0]];
-        let quarters = tree.nodes(self.level, &quarters)?;
-        self.id = tree.nodes(self.level + 1, quarters.as_chunks().0)?[0];
+        let quarters = store.intern_nodes(self.level, &quarters)?;
+        self.id = store.intern_nodes(self.level + 1, quarters.as_chunks().0)?[0];
         self.level += 1;
         Ok(())
     }
 
     /// Halves the side, unless that would lose a cell.
-    fn trim(&mut self, tree: &mut dyn Quadtree) -> Result<bool, AllocError> {
-        let children = tree.children(self.level, self.id);
-        let quarters = children.map(|id| tree.children(self.level - 1, id));
+    fn trim(&mut self, store: &mut Store) -> Result<bool, AllocError> {
+        let children = store.children(self.level, self.id);
+        let quarters = children.map(|id| store.children(self.level - 1, id));
         let middle = quad::middle(quarters);
         let occupied = |ids: &[NodeId]| ids.iter().filter(|&&id| id != 0).count();
         let fits = occupied(quarters.as_flattened()) == occupied(&middle);
         if fits {
-            self.id = tree.nodes(self.level - 1, &[middle])?[0];
+            self.id = store.intern_nodes(self.level - 1, &[middle])?[0];
             self.level -= 1;
         }
         Ok(fits)
     }
 
     /// The way down to a cell, if the root covers it.
-    fn path(&self, cell: Cell, tree: &dyn Quadtree) -> Option<Path> {
+    fn path(&self, cell: Cell, store: &Store) -> Option<Path> {
         let [x, y] = [(cell.x, &self.centre[0]), (cell.y, &self.centre[1])]
             .map(|(at, centre)| at - centre + half_side(self.level));
         if [&x, &y]
@@ -109,7 +91,7 @@ impl Root {
         let bit = |offset: &BigInt, at: u32| usize::from(offset.bit(at.into()));
         let mut id = self.id;
         let turns = (LEAF + 1..=self.level).rev().map(|level| {
-            let children = tree.children(level, id);
+            let children = store.children(level, id);
             let quarter = 2 * bit(&y, level - 1) + bit(&x, level - 1);
             id = children[quarter];
             (children, quarter)
@@ -121,43 +103,43 @@ impl Root {
         })
     }
 
-    pub fn state(&self, cell: Cell, tree: &dyn Quadtree) -> u8 {
-        self.path(cell, tree)
-            .map_or(0, |path| tree.state(path.leaf, path.at))
+    pub fn state(&self, cell: Cell, store: &Store) -> u8 {
+        self.path(cell, store)
+            .map_or(0, |path| store.state(path.leaf, path.at))
     }
 
     pub fn set_state(
         &mut self,
         cell: Cell,
         state: u8,
-        tree: &mut dyn Quadtree,
+        store: &mut Store,
     ) -> Result<(), AllocError> {
         let path = loop {
-            match self.path(cell, tree) {
+            match self.path(cell, store) {
                 Some(path) => break path,
-                None => self.pad(tree)?,
+                None => self.pad(store)?,
             }
         };
-        let mut id = tree.with_state(path.leaf, path.at, state)?;
+        let mut id = store.with_state(path.leaf, path.at, state)?;
         for (level, (mut children, quarter)) in (LEAF + 1..).zip(path.turns.into_iter().rev()) {
             children[quarter] = id;
-            id = tree.nodes(level, &[children])?[0];
+            id = store.intern_nodes(level, &[children])?[0];
         }
         self.id = id;
         Ok(())
     }
 
-    pub fn bounds(&self, tree: &dyn Quadtree) -> Option<Bounds> {
+    pub fn bounds(&self, store: &Store) -> Option<Bounds> {
         let extent = |leaf| {
             let blocks = (0..4).map(|at| Block {
                 x: at % 2,
                 y: at / 2,
-                bits: tree.block(leaf, at as usize),
+                bits: store.block(leaf, at as usize),
             });
             let extents = blocks.filter(|block| block.bits != 0).map(Block::extent);
             extents.reduce(Extent::union).expect("only id 0 is empty")
         };
-        let children = |level, id| tree.children(level, id);
+        let children = |level, id| store.children(level, id);
         Tree::bounds_of(
             self.id,
             LEAF..=self.level,
@@ -168,7 +150,7 @@ impl Root {
     }
 
     /// The cells inside `window`. Only the squares that meet it are visited.
-    pub fn cropped(&self, window: Extent, tree: &dyn Quadtree) -> Result<Blocks> {
+    pub fn cropped(&self, window: Extent, store: &Store) -> Result<Blocks> {
         let corner @ [x, y] = &self.corner();
         let last: BigInt = (BigInt::from(1) << self.level) - 1;
         let edges = [
@@ -189,7 +171,7 @@ impl Root {
                 .map(|edge| usize::from(edge.bit((level - 1).into())));
             let children = match level {
                 LEAF => [square.id; 4],
-                _ => tree.children(level, square.id),
+                _ => store.children(level, square.id),
             };
             array::from_fn(|quarter| square.quarter(quarter, children[quarter], halves, level))
         };
@@ -200,7 +182,7 @@ impl Root {
                     .sum(),
                 false => [0, 0, 7, 7][side],
             });
-            let bits = tree.block(square.id, square.block.into());
+            let bits = store.block(square.id, square.block.into());
             Block { x: 0, y: 0, bits }
                 .cropped(Extent {
                     left,

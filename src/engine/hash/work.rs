@@ -7,17 +7,25 @@ use crate::{
     sys::AllocError,
 };
 
-pub(crate) const LOOK_UP: u64 = 9;
+const LOOK_UP: u64 = 9;
 /// With its share of new pages, and of indexing its table again.
-pub(crate) const NEW_ENTRY: u64 = 30;
+const NEW_ENTRY: u64 = 30;
 /// Running the kernel on one window.
 pub(crate) const WINDOW: u64 = 25;
+/// Running a decision diagram on four leaves.
+pub(crate) const DIAGRAM: u64 = 80;
 /// The wait for memory that a group of look-ups shares.
 pub(crate) const ROUND: u64 = 150;
 /// Finding how a square moves, besides the look-ups.
 pub(crate) const MOTION: u64 = 60;
 /// Marking, moving and indexing a square that a collection keeps.
 pub(crate) const KEPT_ENTRY: u64 = 25;
+
+/// The work of that many look-ups at once, some of which make a new entry.
+#[inline(always)]
+pub(crate) fn of_round(look_ups: usize, added: u64) -> u64 {
+    ROUND + LOOK_UP * look_ups as u64 + NEW_ENTRY * added
+}
 
 /// Why a step stopped short. The results that it found are kept.
 #[derive(Debug)]

@@ -3,9 +3,8 @@ use std::sync::Arc;
 use loom::thread;
 
 use crate::{
-    exchange::Exchange,
     sync::{AtomicU32, Ordering::Relaxed},
-    table::{Entry, Id, Inserter, Table},
+    table::{Entry, Id, Resizable, Seeker, Table},
 };
 
 /// A number. Keys that are alike but for their lowest four bits have one bucket and one tag.
@@ -47,14 +46,10 @@ fn table_holding(count: u32) -> Arc<Table<Number>> {
 
 /// As a worker does it. Whoever is given an id must be able to read its entry.
 fn look_up(table: &Table<Number>, key: u32) -> Option<Id> {
-    let view = table.view();
-    let probe = view.probe(&key);
-    let mut id = view.guess(probe, true);
-    if !view.entry(id).has_key(&key) {
-        id = view.find_or_add(&key, probe, &mut Inserter::default(), true)?;
-    }
-    assert_eq!(view.entry(id).key(), key);
-    Some(id)
+    let mut ids = [0];
+    table.find_or_add(&[key], &mut ids, &mut (0..0), &mut Seeker::new(true))?;
+    assert_eq!(table.entry(ids[0]).key(), key);
+    Some(ids[0])
 }
 
 #[test]
@@ -121,43 +116,5 @@ fn two_threads_index_one_bucket_and_lose_no_entry() {
             table.index(if second { 1..3 } else { 3..4 }, true)
         });
         assert_eq!(keys.map(|key| look_up(&table, key)), [1, 2, 3].map(Some));
-    });
-}
-
-#[test]
-fn a_request_is_answered_by_one_giver() {
-    loom::model(|| {
-        let exchange = Arc::new(Exchange::<()>::new(3));
-        exchange.ask(2);
-        let taken = on_two_threads(&exchange, |exchange, second| {
-            exchange.take_any_request(second.into())
-        });
-        assert_eq!(taken.into_iter().flatten().collect::<Vec<_>>(), [2]);
-    });
-}
-
-#[test]
-fn a_worker_goes_to_sleep_or_gets_its_jobs_and_never_both() {
-    loom::model(|| {
-        let exchange = Arc::new(Exchange::new(2));
-        exchange.ask(1);
-        let [gave, sleeps] = on_two_threads(&exchange, |exchange, is_asker| {
-            if !is_asker {
-                let give = |worker| exchange.give(worker, [7, 8].into_iter());
-                return exchange.take_any_request(0).map(give).is_some();
-            }
-            if exchange.take_request(1) {
-                return true;
-            }
-            loop {
-                match exchange.receive(1) {
-                    Some(jobs) => break assert_eq!(jobs, [7, 8]),
-                    None => thread::yield_now(),
-                }
-            }
-            false
-        });
-        assert_ne!(gave, sleeps);
-        assert_eq!(exchange.receive(1), None);
     });
 }

@@ -1,41 +1,44 @@
-//! Stands in for `src/engine/hash/two_states/sync.rs`.
+//! Stands in for `src/engine/hash/sync.rs`.
 
 pub use std::default::Default as Zeroable;
 use std::ops::Deref;
 
 pub use loom::{
-    sync::{
-        Mutex,
-        atomic::{AtomicBool, AtomicU32, AtomicU64, Ordering},
-    },
+    sync::atomic::{AtomicU32, Ordering},
     thread::yield_now,
 };
 
 #[derive(Debug)]
 pub struct AllocError;
 
-pub struct HugeVec<T>(Vec<T>);
+pub struct HugeVec<T> {
+    items: Vec<T>,
+    pub is_exact: bool,
+}
 
 impl<T: Default> HugeVec<T> {
     pub fn new() -> Self {
-        Self(Vec::new())
+        Self {
+            items: Vec::new(),
+            is_exact: false,
+        }
     }
 
-    pub fn bytes_for(capacity: usize) -> usize {
+    pub fn bytes_with(&self, capacity: usize) -> usize {
         capacity * size_of::<T>()
     }
 
     pub fn bytes(&self) -> usize {
-        Self::bytes_for(self.len())
+        self.bytes_with(self.len())
     }
 
     pub fn resize_zeroed(&mut self, len: usize) -> Result<(), AllocError> {
-        self.0.resize_with(len, T::default);
+        self.items.resize_with(len, T::default);
         Ok(())
     }
 
     pub fn truncate(&mut self, len: usize) {
-        self.0.truncate(len);
+        self.items.truncate(len);
     }
 }
 
@@ -43,7 +46,7 @@ impl<T> Deref for HugeVec<T> {
     type Target = [T];
 
     fn deref(&self) -> &[T] {
-        &self.0
+        &self.items
     }
 }
 

@@ -1,6 +1,6 @@
 //! The version that reads one word at a time.
 
-#[path = "../../../src/engine/hash/two_states/store/words/portable.rs"]
+#[path = "../../../src/engine/hash/store/words/portable.rs"]
 mod portable;
 
 pub use portable::Words;

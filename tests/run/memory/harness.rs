@@ -54,7 +54,7 @@ pub fn measured(here: &Scratch, setup: &str, words: &str) -> (Ran, u64) {
 #[track_caller]
 pub fn within(here: &Scratch, mebibytes: u64, words: &str) -> Ran {
     let (ran, peak) = measured(here, ":", &format!("{words} --memory={mebibytes}M"));
-    let promised = (mebibytes.max(8) << 20) * 11 / 10 + (8 << 20);
+    let promised = (mebibytes.max(10) << 20) * 11 / 10 + (8 << 20);
     assert!(peak <= promised, "{words}: {peak} bytes under {mebibytes}M");
     ran
 }

@@ -5,9 +5,8 @@
 //! bucket's next byte by compare-and-swap, writes the entry, and publishes its id. Slots fill in
 //! order and are never freed, so two threads with one key meet at one slot, and agree on its id.
 //!
-//! A look-up is [`probe`](View::probe), [`guess`](View::guess) and, if the guess proves wrong,
-//! [`find_or_add`](View::find_or_add). Each asks for the memory that the next one reads, so a caller
-//! that interleaves many look-ups seldom waits for a miss. Growing and shrinking take `&mut self`.
+//! Look-ups are made many at a time, so that their cache misses overlap. Growing and shrinking take
+//! `&mut self`.
 
 use std::{hint::select_unpredictable, ops::Range};
 
@@ -22,13 +21,16 @@ use super::words::Words;
 pub(crate) type Id = u32;
 
 /// Callers may give other meanings to the numbers from here up.
-pub(crate) const END_OF_IDS: Id = 1 << 31;
+pub(crate) const END_OF_IDS: Id = 1 << 30;
 
 /// With this many to a bucket when the table is full, few buckets overflow into the next.
 const ENTRIES_A_BUCKET: usize = 8;
 
 /// The most ids that a thread takes at once.
 const LONGEST_RUN: usize = 128;
+
+/// The look-ups that are in flight together: a bit each in a word.
+const FLIGHT: usize = u64::BITS as usize;
 
 /// A square and whatever is remembered about it. All zeros is the entry of the empty square.
 pub(crate) trait Entry: Zeroable + Sync {
@@ -104,17 +106,32 @@ impl Bucket {
 
 /// Where a key belongs, until the table is resized.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Probe {
+struct Probe {
     bucket: u32,
     /// The key's tag, which is never 0, in each of four bytes.
     tag: u32,
 }
 
-/// One thread's way of adding entries to one table.
-#[derive(Clone, Default)]
-pub(crate) struct Inserter {
-    /// The ids that it has taken and not yet used.
-    spare: Range<Id>,
+/// The ids of one table that a thread has taken and not yet used.
+pub(crate) type Spare = Range<Id>;
+
+/// What one thread needs for its look-ups in any table.
+pub(crate) struct Seeker {
+    /// Whether another thread may be adding entries too.
+    pub is_shared: bool,
+    /// How many look-ups have found nothing at first: a little more than the new entries.
+    pub misses: u64,
+    probes: [Probe; FLIGHT],
+}
+
+impl Seeker {
+    pub fn new(is_shared: bool) -> Self {
+        Self {
+            is_shared,
+            misses: 0,
+            probes: [Probe::default(); FLIGHT],
+        }
+    }
 }
 
 /// On a cache line of its own, so that writing it does not slow those who read its neighbours.
@@ -128,66 +145,73 @@ pub(crate) struct Table<E> {
     capacity: usize,
     /// The ids that threads have taken.
     taken: Counter,
+    /// The entries that the last collection kept, and about how many are added from one to the next.
+    kept: usize,
+    turnover: usize,
 }
 
-impl<E: Entry> Table<E> {
-    pub fn new() -> Result<Self, AllocError> {
-        let mut table = Self {
-            entries: HugeVec::new(),
-            buckets: HugeVec::new(),
-            capacity: 0,
-            taken: Counter(AtomicU32::new(1)),
-        };
-        table.resize(2 * ENTRIES_A_BUCKET)?;
-        Ok(table)
-    }
-
+/// A table's size, whatever its entries are.
+pub(crate) trait Resizable: Sync {
     /// Every id is below this.
-    pub fn len(&self) -> usize {
-        self.taken.0.load(Relaxed) as usize
-    }
+    fn len(&self) -> usize;
 
-    pub fn capacity(&self) -> usize {
-        self.capacity
-    }
+    fn capacity(&self) -> usize;
 
-    pub fn bytes(&self) -> usize {
-        self.entries.bytes() + self.buckets.bytes()
-    }
+    /// About how many entries are added from one collection to the next.
+    fn turnover(&self) -> usize;
 
-    pub fn bytes_for(capacity: usize) -> usize {
-        HugeVec::<E>::bytes_for(capacity).saturating_add(HugeVec::<Bucket>::bytes_for(
-            capacity.div_ceil(ENTRIES_A_BUCKET),
-        ))
-    }
+    fn bytes(&self) -> usize;
 
-    #[inline(always)]
-    pub fn entry(&self, id: Id) -> &E {
-        &self.entries[id as usize]
-    }
+    fn bytes_with(&self, capacity: usize) -> usize;
 
-    #[inline(always)]
-    pub fn view(&self) -> View<'_, E> {
-        View {
-            entries: &self.entries,
-            buckets: &self.buckets,
-            table: self,
-        }
-    }
+    /// The bytes of an entry and its slot.
+    fn bytes_an_entry(&self) -> usize;
 
-    /// Forgets the entries from `len` on. The table must then be [resized](Self::resize), and
-    /// every [`Inserter`] replaced.
-    pub fn truncate(&mut self, len: usize) {
-        self.entries.truncate(len);
-        self.taken.0.store(len as Id, Relaxed);
-    }
+    /// From now on it takes no more memory than its capacity needs.
+    fn make_exact(&mut self);
 
     /// Makes room for at least `capacity` entries in all, and empties the buckets: every id must
     /// then be [indexed](Self::index). If the memory is refused, the entries can still be read, but
     /// the capacity is 0, and nothing may be looked up.
-    pub fn resize(&mut self, capacity: usize) -> Result<(), AllocError> {
-        // The old buckets go first, so that the two never take memory together.
-        (self.buckets, self.capacity) = (HugeVec::new(), 0);
+    fn resize(&mut self, capacity: usize) -> Result<(), AllocError>;
+
+    /// Gives each of these entries a slot. Threads may index different ranges at once.
+    fn index(&self, ids: Range<usize>, is_shared: bool);
+}
+
+impl<E: Entry> Resizable for Table<E> {
+    fn len(&self) -> usize {
+        self.taken.0.load(Relaxed) as usize
+    }
+
+    fn capacity(&self) -> usize {
+        self.capacity
+    }
+
+    fn turnover(&self) -> usize {
+        self.turnover
+    }
+
+    fn bytes(&self) -> usize {
+        self.entries.bytes() + self.buckets.bytes()
+    }
+
+    fn bytes_with(&self, capacity: usize) -> usize {
+        let buckets = self.buckets.bytes_with(capacity.div_ceil(ENTRIES_A_BUCKET));
+        self.entries.bytes_with(capacity).saturating_add(buckets)
+    }
+
+    fn bytes_an_entry(&self) -> usize {
+        size_of::<E>() + size_of::<Bucket>() / ENTRIES_A_BUCKET
+    }
+
+    fn make_exact(&mut self) {
+        (self.entries.is_exact, self.buckets.is_exact) = (true, true);
+    }
+
+    fn resize(&mut self, capacity: usize) -> Result<(), AllocError> {
+        self.capacity = 0;
+        self.buckets.truncate(0);
         if capacity > END_OF_IDS as usize {
             return Err(AllocError);
         }
@@ -200,8 +224,7 @@ impl<E: Entry> Table<E> {
         Ok(())
     }
 
-    /// Gives each of these entries a slot. Threads may index different ranges at once.
-    pub fn index(&self, ids: Range<usize>, is_shared: bool) {
+    fn index(&self, ids: Range<usize>, is_shared: bool) {
         const AHEAD: usize = 64;
         let (view, mut probes) = (self.view(), [Probe::default(); AHEAD]);
         for id in ids.start..ids.end + AHEAD {
@@ -223,20 +246,103 @@ impl<E: Entry> Table<E> {
             }
         }
     }
+}
+
+impl<E: Entry> Table<E> {
+    pub fn new() -> Result<Self, AllocError> {
+        let mut table = Self {
+            entries: HugeVec::new(),
+            buckets: HugeVec::new(),
+            capacity: 0,
+            taken: Counter(AtomicU32::new(1)),
+            kept: 0,
+            turnover: 0,
+        };
+        table.resize(2 * ENTRIES_A_BUCKET)?;
+        Ok(table)
+    }
 
     #[inline(always)]
-    fn find_or_add(
+    pub fn entry(&self, id: Id) -> &E {
+        &self.entries[id as usize]
+    }
+
+    #[inline(always)]
+    pub fn entries(&self) -> &[E] {
+        &self.entries
+    }
+
+    #[inline(always)]
+    fn view(&self) -> View<'_, E> {
+        View {
+            entries: &self.entries,
+            buckets: &self.buckets,
+        }
+    }
+
+    /// The ids from here on are so new that the squares around them are still asking for them.
+    pub fn first_new_id(&self) -> Id {
+        self.kept.max(self.len() - self.len() / 64) as Id
+    }
+
+    /// Forgets the entries from `len` on. The table must then be [resized](Resizable::resize), and
+    /// every [`Spare`] dropped.
+    pub fn truncate(&mut self, len: usize) {
+        self.turnover = self.turnover / 2 + (self.len() - self.kept);
+        self.kept = len;
+        self.entries.truncate(len);
+        self.taken.0.store(len as Id, Relaxed);
+    }
+
+    /// Fills `ids` with the id of each key. `None` if a key is new and the table is full.
+    ///
+    /// Each pass asks for the memory that the next one reads, and only the last, which adds the new
+    /// keys, branches on what it finds.
+    #[inline(never)]
+    pub fn find_or_add(
         &self,
+        keys: &[E::Key],
+        ids: &mut [Id],
+        spare: &mut Spare,
+        seeker: &mut Seeker,
+    ) -> Option<()> {
+        let (view, is_shared) = (self.view(), seeker.is_shared);
+        for (keys, ids) in keys.chunks(FLIGHT).zip(ids.chunks_mut(FLIGHT)) {
+            for (probe, key) in seeker.probes.iter_mut().zip(keys) {
+                *probe = view.home(key);
+                prefetch(view.buckets, probe.bucket as usize);
+            }
+            for (id, &probe) in ids.iter_mut().zip(&seeker.probes) {
+                *id = view.guess(probe, is_shared);
+            }
+            let mut wrong = 0u64;
+            for (at, (&id, key)) in ids.iter().zip(keys).enumerate() {
+                wrong |= u64::from(!view.entries[id as usize].has_key(key)) << at;
+            }
+            while wrong != 0 {
+                let at = wrong.trailing_zeros() as usize;
+                ids[at] = self.search(&view, &keys[at], seeker.probes[at], spare, is_shared)?;
+                seeker.misses += 1;
+                wrong &= wrong - 1;
+            }
+        }
+        Some(())
+    }
+
+    #[inline(always)]
+    fn search(
+        &self,
+        view: &View<E>,
         key: &E::Key,
         mut probe: Probe,
-        inserter: &mut Inserter,
+        spare: &mut Spare,
         is_shared: bool,
     ) -> Option<Id> {
         if *key == E::Key::default() {
             return Some(0);
         }
         loop {
-            let bucket = &self.buckets[probe.bucket as usize];
+            let bucket = &view.buckets[probe.bucket as usize];
             let tags = bucket.tags();
             let (mut matches, free) = (
                 tags.bytes_equal_to(probe.tag),
@@ -244,23 +350,23 @@ impl<E: Entry> Table<E> {
             );
             while matches != 0 {
                 let id = bucket.published_id(matches);
-                if self.entry(id).has_key(key) {
+                if view.entries[id as usize].has_key(key) {
                     return Some(id);
                 }
                 matches &= matches - 1;
             }
             if free == 0 {
-                probe = self.view().next(probe);
+                probe = view.next(probe);
                 continue;
             }
-            if inserter.spare.start == inserter.spare.end {
-                inserter.spare = self.take_ids()?;
+            if spare.start == spare.end {
+                *spare = self.take_ids()?;
             }
             if bucket.take(free, probe, is_shared) {
-                let id = inserter.spare.start;
-                inserter.spare.start += 1;
-                prefetch(&self.entries, id as usize + 8);
-                self.entry(id).set_key(*key);
+                let id = spare.start;
+                spare.start += 1;
+                prefetch(view.entries, id as usize + 8);
+                view.entries[id as usize].set_key(*key);
                 bucket.first(free).store(id, Release);
                 return Some(id);
             }
@@ -268,7 +374,7 @@ impl<E: Entry> Table<E> {
     }
 
     #[cold]
-    fn take_ids(&self) -> Option<Range<Id>> {
+    fn take_ids(&self) -> Option<Spare> {
         let length = (self.capacity / 64).clamp(1, LONGEST_RUN);
         let end = |start: Id| (start as usize + length).min(self.capacity) as Id;
         let take = |start| (end(start) > start).then(|| end(start));
@@ -278,56 +384,22 @@ impl<E: Entry> Table<E> {
 
     /// The id of each key. There must be room for all of them to be new.
     pub fn intern(&mut self, keys: &[E::Key]) -> Vec<Id> {
-        /// The look-ups that are in flight together.
-        const GROUP: usize = 64;
-        let mut inserter = Inserter {
-            spare: self.len() as Id..self.capacity as Id,
-        };
-        let (view, mut ids) = (self.view(), Vec::with_capacity(keys.len()));
-        let mut probes = [Probe::default(); GROUP];
-        for keys in keys.chunks(GROUP) {
-            probes
-                .iter_mut()
-                .zip(keys)
-                .for_each(|(probe, key)| *probe = view.probe(key));
-            let first = ids.len();
-            ids.extend(
-                probes[..keys.len()]
-                    .iter()
-                    .map(|&probe| view.guess(probe, false)),
-            );
-            for ((id, key), &probe) in ids[first..].iter_mut().zip(keys).zip(&probes) {
-                if !view.entry(*id).has_key(key) {
-                    *id = view
-                        .find_or_add(key, probe, &mut inserter, false)
-                        .expect("there is room");
-                }
-            }
-        }
-        self.taken.0.store(inserter.spare.start, Relaxed);
+        let (mut ids, mut spare) = (vec![0; keys.len()], self.len() as Id..self.capacity as Id);
+        self.find_or_add(keys, &mut ids, &mut spare, &mut Seeker::new(false))
+            .expect("there is room");
+        self.taken.0.store(spare.start, Relaxed);
         ids
     }
 }
 
 /// A table's slices, which stay in registers where the table's own fields would be read again after
 /// every atomic operation.
-pub(crate) struct View<'a, E> {
+struct View<'a, E> {
     entries: &'a [E],
     buckets: &'a [Bucket],
-    table: &'a Table<E>,
 }
 
-impl<'a, E: Entry> View<'a, E> {
-    #[inline(always)]
-    pub fn entry(&self, id: Id) -> &'a E {
-        &self.entries[id as usize]
-    }
-
-    #[inline(always)]
-    pub fn prefetch(&self, id: Id) {
-        prefetch_whole(self.entries, id as usize);
-    }
-
+impl<E: Entry> View<'_, E> {
     /// The hash, as a fraction, times the buckets: the whole part picks one, and the rest is the tag.
     #[inline(always)]
     fn home(&self, key: &E::Key) -> Probe {
@@ -347,22 +419,14 @@ impl<'a, E: Entry> View<'a, E> {
         }
     }
 
-    /// The first part of a look-up.
+    /// The likely id, or 0. It does not branch on what it finds.
     #[inline(always)]
-    pub fn probe(&self, key: &E::Key) -> Probe {
-        let probe = self.home(key);
-        prefetch(self.buckets, probe.bucket as usize);
-        probe
-    }
-
-    /// The second part: the likely id, or 0. It does not branch on what it finds.
-    #[inline(always)]
-    pub fn guess(&self, probe: Probe, is_shared: bool) -> Id {
+    fn guess(&self, probe: Probe, is_shared: bool) -> Id {
         let bucket = &self.buckets[probe.bucket as usize];
         let id = bucket
             .first(bucket.tags().bytes_equal_to(probe.tag))
             .load(Acquire);
-        self.prefetch(id);
+        prefetch_whole(self.entries, id as usize);
         if is_shared {
             // A compare-and-swap would wait for other cores to give the line up. The empty key's
             // bucket is left alone, since they all read it.
@@ -372,18 +436,5 @@ impl<'a, E: Entry> View<'a, E> {
             prefetch_for_writing(line);
         }
         id
-    }
-
-    /// The last part, if the guess's entry has another key. `None` if the key is new and the table is
-    /// full. `is_shared` says whether another thread may be adding entries too.
-    #[inline(always)]
-    pub fn find_or_add(
-        &self,
-        key: &E::Key,
-        probe: Probe,
-        inserter: &mut Inserter,
-        is_shared: bool,
-    ) -> Option<Id> {
-        self.table.find_or_add(key, probe, inserter, is_shared)
     }
 }

@@ -1,4 +1,4 @@
-//! Leaves: 16×16 cells, four of which make a kernel window.
+//! Leaves of two states: 16×16 cells, four of which make a kernel window.
 
 use std::{
     array,
@@ -13,7 +13,11 @@ use crate::kernel::{Kernel, Window, dispatch};
 
 pub(crate) use crate::engine::hash::root::LEAF as LEVEL;
 
-/// Row 4i + j is `self.0[4j + i]`: the order in which a window holds them.
+/// The level whose children are such leaves.
+pub(crate) const LOWEST: u32 = LEVEL + 1;
+
+/// Row 4i + j is `self.0[4j + i]`: the order in which a window holds them. With more states, its
+/// bytes are [cells](super::states) instead.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
 #[repr(C, align(32))]
 pub(crate) struct Leaf([u16; 16]);

@@ -3,20 +3,24 @@
 
 use proptest::{collection::vec, prelude::*};
 
-use super::{store::leaf, *};
+use super::{
+    store::{leaf, node::Speed, table::Resizable},
+    streams::motion,
+    *,
+};
 use crate::{
-    base::{
-        geometry::{Cell, Extent},
-        interrupt::{CancelToken, Interrupt},
-    },
+    base::interrupt::CancelToken,
     engine::{
-        Engine, Metered, Options, Simulator, Tuning, start,
-        tests::{config, pattern, rules, soups},
+        Options, Tuning,
+        resources::Resources,
+        start,
+        tests::{config, many_states, pattern, rules, soups, with_states},
     },
-    pattern::{Blocks, Pattern},
+    kernel::Kernel,
+    pattern::{Cells, Pattern},
 };
 
-type Hash = HashLife<TwoStates>;
+type Hash = HashLife;
 
 impl Hash {
     fn cells(&self) -> Cells {
@@ -42,39 +46,40 @@ fn stream(gaps: &[i64], lane: i64, direction: i64, mirror: i64) -> Vec<Cell> {
 }
 
 fn hash_of(pattern: &Pattern, options: Options, tuning: &'static Tuning) -> Hash {
-    TwoStates::start(
-        pattern.occupied(),
-        Kernel::new(pattern.rule()),
-        Resources::new(options, tuning, 0),
-    )
-    .unwrap()
+    let setup = Setup {
+        rule: pattern.rule().clone(),
+        kernel: Kernel::new(pattern.rule()),
+        resources: Resources::new(options, tuning, 0),
+    };
+    let diagram = (!setup.rule.is_plain()).then(|| setup.rule.diagram().unwrap());
+    HashLife::new(pattern.states(), &setup, diagram).unwrap()
 }
 
-/// Returns how often two layers were just moved, under each tuning.
-fn assert_streams_match_tiles(pattern: &Pattern, options: Options, steps: &[u32]) -> [u64; 2] {
-    [&Tuning::SHIPPED, &Tuning::TINY]
-        .map(|tuning| shortcuts_taken(hash_of(pattern, options, tuning), pattern, steps))
-}
-
-fn shortcuts_taken(mut hash: Hash, pattern: &Pattern, steps: &[u32]) -> u64 {
-    hash.form.streams = Some(Streams::new(f64::INFINITY, &hash.form.store));
-    let mut tiles = start(pattern, Options::new().engine(Engine::Tiles)).unwrap();
-    let mut generation = BigUint::ZERO;
-    for &step in steps {
-        let (target, never) = (&generation + step, Interrupt::default());
-        tiles
-            .advance(&mut generation.clone(), &target, &never)
-            .unwrap();
-        hash.advance(&mut generation, &target, &never).unwrap();
-        assert!(
-            hash.cells() == *tiles.states().occupied(),
-            "they differ at generation {generation}"
-        );
-    }
-    hash.form
-        .streams
-        .expect("StreamLife was given up")
-        .shortcuts
+/// Runs StreamLife under each tuning, and returns the engines.
+fn assert_streams_match_tiles(pattern: &Pattern, options: Options, steps: &[u32]) -> [Hash; 2] {
+    [&Tuning::SHIPPED, &Tuning::TINY].map(|tuning| {
+        let mut hash = hash_of(pattern, options, tuning);
+        hash.choice = Choice::Streams {
+            cost_to_beat: f64::INFINITY,
+            slower_steps: 0,
+            interval: 0,
+        };
+        let mut tiles = start(pattern, Options::new().engine(Engine::Tiles)).unwrap();
+        let mut generation = BigUint::ZERO;
+        for &step in steps {
+            let (target, never) = (&generation + step, Interrupt::default());
+            tiles
+                .advance(&mut generation.clone(), &target, &never)
+                .unwrap();
+            hash.advance(&mut generation, &target, &never).unwrap();
+            assert!(
+                hash.cells() == *tiles.states().occupied(),
+                "they differ at generation {generation}"
+            );
+        }
+        assert!(hash.choice.has_streams(), "StreamLife was given up");
+        hash
+    })
 }
 
 proptest! {
@@ -85,12 +90,13 @@ proptest! {
     fn streams_pass_or_collide_as_they_should(
         streams in vec((vec(8..40i64, 1..12), prop_oneof![-14..14i64, -150..150i64]), 2..7),
         mirror in prop_oneof![Just(1), Just(-1)],
-        mebibytes in prop_oneof![Just(2), Just(1000usize)],
+        kibibytes in prop_oneof![400..1000usize, Just(1 << 20)],
+        threads in 1..4usize,
         steps in vec(1..1500u32, 1..3),
     ) {
         let streams = streams.iter().zip([1, -1].into_iter().cycle());
         let cells: Vec<_> = streams.flat_map(|((gaps, lane), direction)| stream(gaps, *lane, direction, mirror)).collect();
-        assert_streams_match_tiles(&pattern("Life", &cells, 0), Options::new().memory(mebibytes << 20), &steps);
+        assert_streams_match_tiles(&pattern("Life", &cells, 0), Options::new().memory(kibibytes << 10).threads(threads), &steps);
     }
 
     #[test]
@@ -105,9 +111,27 @@ proptest! {
 #[test]
 fn streams_on_clear_lanes_are_just_moved() {
     let cells = [stream(&[30; 40], 0, 1, 1), stream(&[31; 40], 40, -1, 1)].concat();
-    let shortcuts =
-        assert_streams_match_tiles(&pattern("Life", &cells, 0), Options::new(), &[2048]);
-    assert!(shortcuts.iter().all(|&count| count > 0), "{shortcuts:?}");
+    let streams = pattern("Life", &cells, 0);
+    let mut plain = hash_of(&streams, Options::new().threads(1), &Tuning::SHIPPED);
+    plain.choice = Choice::plain(u64::MAX);
+    in_slices(&mut plain, 2048, u64::MAX, |_, _| {});
+    // Where the streams pass, plain HashLife has a node for every offset between them.
+    let [hash, _] = assert_streams_match_tiles(&streams, Options::new().threads(1), &[2048]);
+    let (pairs, nodes) = (
+        hash.store.level(7).pairs(Speed::Full).unwrap(),
+        plain.store.len(7),
+    );
+    assert!(pairs.len() < nodes, "{} for {nodes}", pairs.len());
+}
+
+#[test]
+fn streamlife_collects_garbage_inside_its_steps() {
+    let gaps = |first: i64| Vec::from_iter((0..60).map(|at| first + at * at % 23));
+    let cells = [stream(&gaps(20), 0, 1, 1), stream(&gaps(21), 40, -1, 1)].concat();
+    let options = Options::new().threads(3).memory(600 << 10);
+    for hash in assert_streams_match_tiles(&pattern("Life", &cells, 0), options, &[3001, 1000]) {
+        assert!(hash.store.collections > 1, "{}", hash.store.collections);
+    }
 }
 
 #[test]
@@ -149,7 +173,7 @@ fn only_opposed_streams_are_taken_for_such() {
             Options::new(),
             &Tuning::SHIPPED,
         );
-        motion::has_opposed_streams(&hash.form.store, hash.root.level, hash.root.id)
+        motion::has_opposed_streams(&hash.store, hash.root.level, hash.root.id)
     };
     assert!(is_taken(-1));
     assert!(!is_taken(1));
@@ -162,12 +186,18 @@ fn large_soup(side: i64) -> Pattern {
 }
 
 fn cells_after(pattern: &Pattern, engine: Engine, generations: u32) -> Cells {
+    states_after(pattern, engine, generations)
+        .occupied()
+        .clone()
+}
+
+fn states_after(pattern: &Pattern, engine: Engine, generations: u32) -> States {
     let mut engine = start(pattern, Options::new().engine(engine)).unwrap();
     let mut generation = BigUint::ZERO;
     engine
         .advance(&mut generation, &generations.into(), &Interrupt::default())
         .unwrap();
-    engine.states().occupied().clone()
+    engine.states()
 }
 
 /// Advances in slices of that much work, and calls `look` after each.
@@ -204,6 +234,23 @@ proptest! {
     }
 
     #[test]
+    fn states_equal_the_map_through_threads_stops_and_collections(
+        rule in many_states(),
+        cells in soups(),
+        seed: u64,
+        threads in 1..5usize,
+        kibibytes in prop_oneof![800..1200usize, Just(1 << 20)],
+        slice in prop_oneof![Just(u64::MAX), 20_000..200_000u64],
+        generations in 1..40u32,
+    ) {
+        let pattern = with_states(rule, &cells, seed, 0);
+        let mut hash = hash_of(&pattern, Options::new().threads(threads).memory(kibibytes << 10), &Tuning::TINY);
+        in_slices(&mut hash, generations, slice, |_, _| {});
+        let expected = states_after(&pattern, Engine::Set, generations);
+        prop_assert!(hash.states().blocks().unwrap().eq(expected.blocks().unwrap()));
+    }
+
+    #[test]
     fn a_window_holds_the_cells_inside_it(cells in soups(), corner in [-70..70i64, -70..70i64], size in [0..90i64, 0..90i64], is_endless in any::<[bool; 4]>()) {
         let edge = |side: usize, near, far| if is_endless[side] { far } else { near };
         let window = Extent {
@@ -233,14 +280,16 @@ fn threads_share_the_work_and_leave_the_very_tree_that_one_does() {
     let soup = large_soup(300);
     let expected = cells_after(&soup, Engine::Tiles, 1500);
     for tuning in [&EAGER, &Tuning::TINY] {
-        let [alone, shared] = [1, 4].map(|threads| {
+        let run = |threads| {
             let mut hash = hash_of(&soup, Options::new().threads(threads), tuning);
             in_slices(&mut hash, 1500, u64::MAX, |_, _| {});
-            assert_eq!(hash.form.stepper.handed_over > 0, threads > 1);
             assert!(hash.cells() == expected);
-            format!("{:?}", hash.cells())
-        });
-        assert!(alone == shared);
+            hash
+        };
+        // On a busy machine, the first worker can finish before another has had a core.
+        let shared = (0..100).map(|_| run(4)).find(|it| it.stepper.helped > 0);
+        let trees = [run(1), shared.unwrap()].map(|it| format!("{:?}", it.cells()));
+        assert!(trees[0] == trees[1]);
     }
 }
 
@@ -252,25 +301,51 @@ fn the_tables_and_a_snapshot_fit_the_limit_at_every_stop() {
         let mut hash = hash_of(&soup, Options::new().threads(threads).memory(limit), tuning);
         in_slices(&mut hash, 700, 300_000, |hash, _| {
             assert!(hash.memory() + hash.cells().to_tree().bytes() <= limit);
-            let levels = hash.form.store.levels.iter().map(store::LevelTable::bytes);
-            assert!(hash.memory() >= hash.form.store.leaves.bytes() + levels.sum::<usize>());
+            assert_eq!(hash.store.quota.tables, hash.store.bytes());
         });
-        assert!(hash.form.store.collections > 2);
+        assert!(hash.store.collections > 2);
         assert!(hash.cells() == expected);
     }
 }
 
-/// With little memory the cache alone would not do: the tasks keep the step's progress.
+/// With little memory the cache alone would not do: the frames keep the step's progress.
 #[test]
 fn stopping_inside_steps_costs_no_work() {
     let [unbroken, stopped] = [u64::MAX, 10_000].map(|slice| {
         let options = Options::new().threads(1).memory(400 << 10);
         let mut hash = hash_of(&large_soup(200), options, &Tuning::SHIPPED);
         in_slices(&mut hash, 700, slice, |_, _| {});
-        assert!(hash.form.store.collections > 0);
+        assert!(hash.store.collections > 0);
         hash.work()
     });
     assert!(stopped < unbroken * 11 / 10, "{stopped} for {unbroken}");
+}
+
+/// The other phases of a gun cannot be reached from the pattern, but are met again and again.
+#[test]
+fn a_collection_keeps_the_results_that_were_reused() {
+    let gun = crate::resolve("gosper-gun", &Default::default())
+        .unwrap()
+        .pattern;
+    let mut hash = hash_of(&gun, Options::new().threads(1), &Tuning::SHIPPED);
+    hash.store.quota.is_tight = true;
+    let work_of_periods = |hash: &mut Hash, count| {
+        let before = hash.work();
+        (0..count * 30).for_each(|_| in_slices(hash, 16, u64::MAX, |_, _| {}));
+        hash.work() - before
+    };
+    work_of_periods(&mut hash, 3);
+    let warm = work_of_periods(&mut hash, 1);
+    hash.stepper
+        .collect(&mut hash.store, &mut hash.root, &mut [])
+        .unwrap();
+    let collected = work_of_periods(&mut hash, 1);
+    hash.keep_only().unwrap();
+    let cold = work_of_periods(&mut hash, 1);
+    assert!(
+        collected < warm + (cold - warm) / 3,
+        "{warm} {collected} {cold}"
+    );
 }
 
 #[test]
@@ -319,7 +394,7 @@ fn steps_keep_doubling_towards_an_odd_target_under_an_alternating_rule() {
     // A lone cell has period 2 there.
     let cell = pattern("B0/S", &[Cell::new(0, 0)], 0);
     let mut hash = hash_of(&cell, Options::new(), &Tuning::SHIPPED);
-    assert!(hash.form.store.kernel.alternates());
+    assert!(hash.store.kernel.alternates());
     let (mut generation, target) = (BigUint::ZERO, BigUint::from(10u8).pow(15) + 7u8);
     hash.advance_within(&mut generation, &target, &Interrupt::default(), 1_000_000)
         .unwrap();

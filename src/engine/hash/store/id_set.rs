@@ -91,4 +91,16 @@ impl Builder {
             Self::Bits(words) => words[id as usize / 64] |= 1 << (id % 64),
         }
     }
+
+    /// Adds each id, from 0 on, for which `flags` has true.
+    pub fn add_each(&mut self, flags: impl Iterator<Item = bool>) {
+        let flags = (0..).zip(flags);
+        match self {
+            Self::List(ids) => ids.extend(flags.filter_map(|(id, flag)| flag.then_some(id))),
+            Self::Bits(words) => {
+                flags
+                    .for_each(|(id, flag)| words[id as usize / 64] |= u64::from(flag) << (id % 64));
+            }
+        }
+    }
 }

@@ -4,26 +4,31 @@
 //! one cell diagonally. By induction it then goes on so for as far as it can foresee. A 32×32 square
 //! is tested by running it; a larger one moves rigidly if its nine overlapping halves do.
 
+use std::sync::atomic::{
+    AtomicU32,
+    Ordering::{Acquire, Relaxed, Release},
+};
+
+use bytemuck::{Pod, Zeroable, cast, cast_ref};
 use fearless_simd::{Simd, prelude::*, u32x8};
-use hashbrown::{HashMap, hash_map::Entry};
 
 use super::lanes::Lanes;
 use crate::{
     engine::hash::{
-        quad::Quad,
-        two_states::store::{
+        store::{
             Store,
-            leaf::{Leaf, WINDOWS, mix},
-            node::LOWEST,
-            table::Id,
+            leaf::{LOWEST, Leaf, WINDOWS, mix},
+            node::Pair,
+            table::{Entry, Id},
+            writer::{Full, Kind, Lists, Writer},
         },
         work,
     },
     kernel::{Kernel, Window, dispatch},
-    sys::{AllocError, HugeVec, prefetch},
+    sys::prefetch,
 };
 
-const PERIOD: u32 = 4;
+pub(super) const PERIOD: u32 = 4;
 
 /// As x and y: north-west, north-east, south-west, south-east. Heading 3 - h is opposite to h.
 pub(crate) const HEADINGS: [[i32; 2]; 4] = [[-1, -1], [1, -1], [-1, 1], [1, 1]];
@@ -37,15 +42,17 @@ pub(crate) fn is_northbound(heading: usize) -> bool {
 }
 
 /// The headings that keep x - y, and those that keep x + y, a bit each.
-const ALONG: [u8; 2] = [0b1001, 0b0110];
+const ALONG: [u32; 2] = [0b1001, 0b0110];
 
 /// Lanes are counted in 32 bits, so no larger square is said to move rigidly.
 const HIGHEST: u32 = 28;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+/// The default is that of a square which does not move rigidly.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
+#[repr(C)]
 pub(crate) struct Motion {
     /// The headings that the square moves rigidly in, a bit each. An empty one does in all.
-    headings: u8,
+    headings: u32,
     /// The values of x - y and of x + y that its cells take in any phase.
     lanes: [Lanes; 2],
 }
@@ -77,158 +84,147 @@ impl Motion {
     /// This one's heading, if the other moves the opposite way and the two can never touch.
     fn heading_past(&self, other: &Self) -> Option<usize> {
         (0..4).rev().find(|&heading| {
-            let axis = usize::from(ALONG[1] >> heading & 1);
+            let axis = (ALONG[1] >> heading & 1) as usize;
             self.headings >> heading & other.headings >> opposite(heading) & 1 == 1
                 && self.lanes[axis].is_clear_of(&other.lanes[axis])
         })
     }
 }
 
-/// The motion of each node that has been asked about.
-pub(crate) struct Motions {
-    /// By level and id, an index into `found`, or 0 if it has not been asked about.
-    indices: Vec<HugeVec<u32>>,
-    found: Vec<Motion>,
-    index_of: HashMap<Motion, u32>,
-    /// What has been claimed from the store's quota.
-    bytes: usize,
-}
+const WORDS: usize = size_of::<Motion>() / size_of::<u32>();
 
-/// The index that stands for every node that does not move rigidly, and that of the empty one.
-const NO_MOTION: u32 = 1;
-const ANY_MOTION: u32 = 2;
+/// A motion as a table holds it.
+#[derive(Zeroable)]
+pub(crate) struct MotionEntry([AtomicU32; WORDS]);
 
-impl Default for Motions {
-    fn default() -> Self {
-        Self {
-            indices: (0..=HIGHEST).map(|_| HugeVec::new()).collect(),
-            found: vec![Motion::NONE, Motion::NONE, Motion::EMPTY],
-            index_of: HashMap::new(),
-            bytes: 0,
+impl Entry for MotionEntry {
+    type Key = Motion;
+
+    fn set_key(&self, motion: Motion) {
+        for (word, bits) in self.0.iter().zip(cast::<_, [u32; WORDS]>(motion)) {
+            word.store(bits, Relaxed);
         }
     }
-}
 
-impl Motions {
-    pub fn bytes(&self) -> usize {
-        self.bytes
+    fn key(&self) -> Motion {
+        cast(self.0.each_ref().map(|word| word.load(Relaxed)))
     }
 
-    /// For each pair of nodes, the first's heading, if the two pass each other without touching.
-    pub fn headings_past(
-        &mut self,
-        store: &mut Store,
-        level: u32,
-        pairs: &[[Id; 2]],
-    ) -> Result<Vec<Option<usize>>, AllocError> {
-        if level > HIGHEST {
-            return Ok(vec![None; pairs.len()]);
-        }
-        let firsts = self.of(
-            store,
-            level,
-            &pairs.iter().map(|pair| pair[0]).collect::<Vec<_>>(),
-        )?;
-        let second = |(pair, &first): (&[Id; 2], _)| if first == NO_MOTION { 0 } else { pair[1] };
-        let seconds = self.of(
-            store,
-            level,
-            &pairs.iter().zip(&firsts).map(second).collect::<Vec<_>>(),
-        )?;
-        let heading =
-            |(a, b): (u32, u32)| self.found[a as usize].heading_past(&self.found[b as usize]);
-        Ok(firsts.into_iter().zip(seconds).map(heading).collect())
-    }
-
-    /// The index of each node's motion.
-    fn of(&mut self, store: &mut Store, level: u32, ids: &[Id]) -> Result<Vec<u32>, AllocError> {
-        let indices = &mut self.indices[level as usize];
-        if indices.len() < store.len(level) {
-            let len = store.len(level) * 5 / 4;
-            let more = HugeVec::<u32>::bytes_for(len) - indices.bytes();
-            store.quota.claim(more)?;
-            self.bytes += more;
-            indices.resize_zeroed(len)?;
-            indices[0] = ANY_MOTION;
-        }
-        ids.iter().for_each(|&id| prefetch(indices, id as usize));
-        let mut new: Vec<_> = ids
-            .iter()
-            .copied()
-            .filter(|&id| indices[id as usize] == 0)
-            .collect();
-        new.sort_unstable();
-        new.dedup();
-        for batch in new.chunks(store.quota.resources.tuning.hash.stream_batch) {
-            for (&id, motion) in batch.iter().zip(self.work_out(store, level, batch)?) {
-                self.indices[level as usize][id as usize] = self.index(store, motion)?;
-            }
-        }
-        let indices = &self.indices[level as usize];
-        Ok(ids.iter().map(|&id| indices[id as usize]).collect())
-    }
-
-    fn index(&mut self, store: &mut Store, motion: Motion) -> Result<u32, AllocError> {
-        /// A motion is held in a list and in a map, each of which may have doubled.
-        const BYTES: usize = 5 * size_of::<Motion>();
-        if motion.headings == 0 {
-            return Ok(NO_MOTION);
-        }
-        Ok(match self.index_of.entry(motion) {
-            Entry::Occupied(known) => *known.get(),
-            Entry::Vacant(place) => {
-                store.quota.claim(BYTES)?;
-                self.bytes += BYTES;
-                self.found.push(motion);
-                *place.insert(self.found.len() as u32 - 1)
-            }
-        })
-    }
-
-    fn work_out(
-        &mut self,
-        store: &mut Store,
-        level: u32,
-        ids: &[Id],
-    ) -> Result<Vec<Motion>, AllocError> {
-        let children: Vec<_> = ids
-            .iter()
-            .map(|&id| store.level(level).children(id))
-            .collect();
-        store.work += work::MOTION * ids.len() as u64;
-        if level == LOWEST {
-            store.prefetch(level - 1, children.as_flattened());
-            let motion = |leaves: &Quad| of_leaves(&store.kernel, &leaves.map(|id| store.leaf(id)));
-            return Ok(children.iter().map(motion).collect());
-        }
-        // The children alone often show that there is no common motion, and cost no look-up.
-        let children = self.of(store, level - 1, children.as_flattened())?;
-        let may_move = |&at: &usize| {
-            let headings = children[4 * at..][..4]
-                .iter()
-                .map(|&index| self.found[index as usize].headings);
-            headings.fold(Motion::EMPTY.headings, |all, one| all & one) != 0
+    fn hash(motion: &Motion) -> u64 {
+        let words = cast_ref::<_, [u32; WORDS]>(motion).iter();
+        let stir = |hash: u64, &word| {
+            (hash.rotate_left(29) ^ u64::from(word)).wrapping_mul(0xd6e8_feb8_6659_fd93)
         };
-        let places: Vec<_> = (0..ids.len()).filter(may_move).collect();
-        let mut motions = vec![Motion::NONE; ids.len()];
-        if places.is_empty() {
-            return Ok(motions);
-        }
-        let parts = store.nine(level, &places.iter().map(|&at| ids[at]).collect::<Vec<_>>())?;
-        let parts = self.of(store, level - 1, parts.as_flattened())?;
-        let quarter = 1 << (level - 2);
-        for (place, nine) in places.into_iter().zip(parts.chunks(9)) {
-            let live = (0..).zip(nine).filter(|&(_, &index)| index != ANY_MOTION);
-            motions[place] = live.fold(Motion::EMPTY, |motion, (at, &index)| {
-                motion.with(
-                    &self.found[index as usize],
-                    at % 3 * quarter,
-                    at / 3 * quarter,
-                )
-            });
-        }
-        Ok(motions)
+        words.fold(0, stir)
     }
+}
+
+/// A node's motion is noted as this plus its id in their table. The empty node's is not in there.
+const NO_MOTION: u32 = 2;
+const ANY_MOTION: u32 = 1;
+
+fn noted(store: &Store, note: u32) -> Motion {
+    match &store.motions {
+        Some(motions) if note > ANY_MOTION => motions.entry(note - NO_MOTION).key(),
+        _ => Motion::EMPTY,
+    }
+}
+
+/// For each pair of nodes, the first's heading, if the two pass each other without touching.
+pub(super) fn headings_past(
+    store: &Store,
+    writer: &mut Writer,
+    level: u32,
+    pairs: &[Pair],
+) -> Result<Vec<Option<usize>>, Full> {
+    if level > HIGHEST {
+        return Ok(vec![None; pairs.len()]);
+    }
+    let firsts = Vec::from_iter(pairs.iter().map(|pair| pair[0]));
+    let firsts = notes(store, writer, level, firsts)?;
+    let second = |(pair, &first): (&Pair, _)| if first == NO_MOTION { 0 } else { pair[1] };
+    let seconds = pairs.iter().zip(&firsts).map(second).collect();
+    let seconds = notes(store, writer, level, seconds)?;
+    let heading = |(a, b)| match a == NO_MOTION || b == NO_MOTION {
+        true => None,
+        false => noted(store, a).heading_past(&noted(store, b)),
+    };
+    Ok(firsts.into_iter().zip(seconds).map(heading).collect())
+}
+
+/// The note of each node's motion.
+fn notes(
+    store: &Store,
+    writer: &mut Writer,
+    level: u32,
+    mut ids: Vec<Id>,
+) -> Result<Vec<u32>, Full> {
+    let (Some(motions), Some(streams)) = (&store.motions, &store.level(level).streams) else {
+        unreachable!("it is StreamLife")
+    };
+    let notes = &streams.motions[..];
+    let note = |id: Id| notes[id as usize].load(Acquire).max(u32::from(id == 0));
+    ids.iter().for_each(|&id| prefetch(notes, id as usize));
+    let mut new: Vec<_> = ids.iter().copied().filter(|&id| note(id) == 0).collect();
+    new.sort_unstable();
+    new.dedup();
+    for batch in new.chunks(store.quota.resources.tuning.hash.batch) {
+        let (all, mut found) = (work_out(store, writer, level, batch)?, Vec::new());
+        let rigid = Vec::from_iter(all.iter().copied().filter(|it| it.headings != 0));
+        if !rigid.is_empty() {
+            writer.intern(motions, (0, Kind::Square), &rigid, &mut found)?;
+        }
+        let mut found = found.into_iter();
+        for (&id, motion) in batch.iter().zip(all) {
+            let found = (motion.headings != 0).then(|| found.next()).flatten();
+            notes[id as usize].store(NO_MOTION + found.unwrap_or(0), Release);
+        }
+    }
+    ids.iter_mut().for_each(|id| *id = note(*id));
+    Ok(ids)
+}
+
+fn work_out(
+    store: &Store,
+    writer: &mut Writer,
+    level: u32,
+    ids: &[Id],
+) -> Result<Vec<Motion>, Full> {
+    let children = Vec::from_iter(ids.iter().map(|&id| store.children(level, id)));
+    writer.work += work::MOTION * ids.len() as u64;
+    if level == LOWEST {
+        store.prefetch(level - 1, children.as_flattened());
+        let motion = |leaves| of_leaves(&store.kernel, &store.four_leaves(leaves));
+        return Ok(children.into_iter().map(motion).collect());
+    }
+    // The children alone often show that there is no common motion, and cost no look-up.
+    let children = notes(store, writer, level - 1, children.into_flattened())?;
+    let may_move = |&at: &usize| {
+        let four = &children[4 * at..][..4];
+        let headings = four.iter().map(|&note| noted(store, note).headings);
+        !four.contains(&NO_MOTION)
+            && headings.fold(Motion::EMPTY.headings, |all, one| all & one) != 0
+    };
+    let places: Vec<_> = (0..ids.len()).filter(may_move).collect();
+    let (mut motions, mut lists) = (vec![Motion::NONE; ids.len()], Lists::default());
+    if places.is_empty() {
+        return Ok(motions);
+    }
+    lists.take_children(
+        store,
+        level,
+        &Vec::from_iter(places.iter().map(|&at| ids[at])),
+    );
+    writer.nine(store, level, &mut lists)?;
+    let parts = notes(store, writer, level - 1, lists.ids)?;
+    let quarter = 1 << (level - 2);
+    for (place, nine) in places.into_iter().zip(parts.chunks(9)) {
+        let live = (0..).zip(nine).filter(|&(_, &note)| note != ANY_MOTION);
+        motions[place] = live.fold(Motion::EMPTY, |motion, (at, &note)| {
+            motion.with(&noted(store, note), at % 3 * quarter, at / 3 * quarter)
+        });
+    }
+    Ok(motions)
 }
 
 /// Whether a good part of the pattern is gliders passing close by others that go the opposite way.
@@ -238,8 +234,7 @@ pub(crate) fn has_opposed_streams(store: &Store, level: u32, root: Id) -> bool {
     const SAMPLE_LEVEL: u32 = 9;
     let live_children = |level, id| {
         store
-            .level(level)
-            .children(id)
+            .children(level, id)
             .into_iter()
             .filter(|&child| child != 0)
     };
@@ -256,7 +251,7 @@ pub(crate) fn has_opposed_streams(store: &Store, level: u32, root: Id) -> bool {
         }
         let mut seen = 0;
         for id in ids {
-            let leaves = store.level(LOWEST).children(id).map(|id| store.leaf(id));
+            let leaves = store.four_leaves(store.children(LOWEST, id));
             match of_leaves(&store.kernel, &leaves).headings {
                 0 => return false,
                 heading if heading.is_power_of_two() => seen |= heading,
@@ -328,7 +323,7 @@ pub(crate) fn advance_and_sort(kernel: &Kernel, squares: &[[Leaf; 4]]) -> (Vec<L
 
 /// The headings in which `later`, but for its spoiled rim, is `start` moved by one cell.
 #[inline(always)]
-fn headings<S: Simd>(simd: S, [a, b, c, d]: Window<S>, later: Window<S>) -> u8 {
+fn headings<S: Simd>(simd: S, [a, b, c, d]: Window<S>, later: Window<S>) -> u32 {
     const UNSPOILED: u32 = u32::MAX >> (2 * PERIOD) << PERIOD;
     let unspoiled = u32x8::from_fn(
         simd,
@@ -341,7 +336,7 @@ fn headings<S: Simd>(simd: S, [a, b, c, d]: Window<S>, later: Window<S>) -> u8 {
         for (rows, later) in if dy < 0 { up } else { down }.into_iter().zip(later) {
             difference |= later ^ if dx < 0 { rows >> 1 } else { rows << 1 };
         }
-        headings |= u8::from((difference & unspoiled).simd_eq(0).all_true()) << heading;
+        headings |= u32::from((difference & unspoiled).simd_eq(0).all_true()) << heading;
     }
     headings
 }
