@@ -149,7 +149,7 @@ def source_of(work: Workload, options: argparse.Namespace) -> str | Path | None:
 
 def input_file(work: Workload, options: argparse.Namespace) -> Path | None:
     """The workload as a file that all its peers read: macrocell for HashLife, otherwise RLE."""
-    is_tree = {"golly-hash", "golly-table", "gol-stream"} & set(work.peers)
+    is_tree = {"golly-hash", "golly-table", *GOL_ENGINES} & set(work.peers)
     path = WORK / f"{work.name}.{'mc' if is_tree else 'rle'}"
     if not path.exists():
         source = source_of(work, options)

@@ -38,7 +38,7 @@ pub(super) struct Progress {
 pub(super) struct Sample {
     pub population: f64,
     pub blocks: f64,
-    /// Whether the memory would hold both engines, and so let the cells come back.
+    /// Whether the memory would hold the tiles twice over, and so let the cells come back.
     pub has_room: bool,
 }
 

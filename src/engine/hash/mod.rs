@@ -8,10 +8,9 @@
 //! and little else. A miss costs as much as hundreds of instructions, but dozens can be in flight at
 //! once. So a [step] takes the nodes of each level in batches.
 //!
-//! **Threads.** The [store]'s tables take new squares from all threads without a lock. They all stop
-//! only for a table to grow or for garbage to be collected. Threads change which id a square gets,
-//! and never the cells. They are used only while they help: a pattern in which one thing happens at a
-//! time, such as a single signal in a circuit, has nothing to share.
+//! **Threads.** The [store]'s tables take new squares from all threads without a lock. Threads change
+//! which id a square gets, and never the cells. They are used only while they help: a pattern in which
+//! one thing happens at a time, such as a single signal in a circuit, has nothing to share.
 //!
 //! **Memory.** The store checks the limit before anything grows, and keeps room for a snapshot of
 //! the pattern. At the limit it collects garbage in the middle of the step.
@@ -129,18 +128,12 @@ impl HashLife {
                 let reason = format!("its side would pass 2^{MAX_LEVEL} cells");
                 return Err(Error::too_large(reason).into());
             }
-            self.with_room(
-                |Self {
-                     store,
-                     root,
-                     stepper,
-                     choice,
-                     ..
-                 }| {
-                    root.fit(generations, store)?;
-                    stepper.prepare(store, root.level, &length, choice.has_streams())
-                },
-            )?;
+            let prepared = self.with_room(|it| {
+                it.root.fit(generations, &mut it.store)?;
+                let has_streams = it.choice.has_streams();
+                (it.stepper).prepare(&mut it.store, it.root.level, &length, has_streams)
+            });
+            prepared.map_err(|_| Halt::OutOfMemory)?;
         }
         let Self {
             store,
@@ -191,6 +184,7 @@ impl HashLife {
     }
 
     fn keep_room_to_save(&mut self) -> Result<()> {
+        self.stepper.abandon(&self.store);
         let kept = self.keep_room_for(self.root.level, self.root.id);
         kept.map(drop).map_err(|_| self.exhausted())
     }

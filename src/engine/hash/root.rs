@@ -6,7 +6,7 @@ use num_bigint::{BigInt, BigUint, Sign};
 
 use super::{
     quad::{self, Quad},
-    store::Store,
+    store::{Store, leaf},
 };
 use crate::{
     base::{
@@ -18,7 +18,7 @@ use crate::{
 };
 
 /// The level of a leaf, as the root sees it: 16×16 cells, or four blocks.
-pub(crate) const LEAF: u32 = 4;
+pub(crate) const LEAF: u32 = leaf::LEVEL;
 
 /// A root's grandchildren are leaves at least.
 pub(super) const SMALLEST: u32 = LEAF + 2;

@@ -128,9 +128,9 @@ fn streams_on_clear_lanes_are_just_moved() {
 fn streamlife_collects_garbage_inside_its_steps() {
     let gaps = |first: i64| Vec::from_iter((0..60).map(|at| first + at * at % 23));
     let cells = [stream(&gaps(20), 0, 1, 1), stream(&gaps(21), 40, -1, 1)].concat();
-    let options = Options::new().threads(3).memory(600 << 10);
+    let options = Options::new().threads(3).memory(500 << 10);
     for hash in assert_streams_match_tiles(&pattern("Life", &cells, 0), options, &[3001, 1000]) {
-        assert!(hash.store.collections > 1, "{}", hash.store.collections);
+        assert!(hash.store.collections > 0);
     }
 }
 

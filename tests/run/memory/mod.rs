@@ -205,6 +205,9 @@ fn the_deepest_trees_keep_to_the_limit() {
         assert!(matches!(ran.status, Some(0 | 3)), "{}", ran.stderr);
         assert_eq!(here.pattern("end.mc").population(), 5u8.into());
     }
+    // A gun fills every level with tables, and is too large for this limit.
+    let gun = "run gosper-gun -n 2^5000 --time-limit 5s -o end.mc";
+    assert!(matches!(within(&here, 40, gun).status, Some(0 | 3)));
 }
 
 #[test]

@@ -169,7 +169,7 @@ impl Frame {
         let most = (self.missing.len() / 2).clamp(fewest.min(most), most);
         batch.resize(most.min(self.missing.len()), 0);
         let mut len = 0;
-        // A worker never waits. When only the nodes of others are left, it joins in on those.
+        // When only the nodes of others are left, it joins in on those rather than wait.
         for lowest_taken in [UNKNOWN, CLAIMED] {
             for &(_, id) in &self.missing {
                 let Some(place) = batch.get_mut(len) else {

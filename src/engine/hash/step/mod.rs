@@ -24,7 +24,7 @@ use super::{
         collect::{self, Marks},
         node::Pair,
         table::Id,
-        writer::{Full, Kind},
+        writer::{Kind, TableFull},
     },
     tuning::Tuning,
     work::{Halt, Limits},
@@ -83,7 +83,7 @@ impl Stepper {
             return Err(AllocError);
         }
         if has_streams != store.motions.is_some() {
-            (self.workers.iter_mut()).for_each(|it| it.stages.writer.forget_spare_ids());
+            (self.workers.iter_mut()).for_each(|it| it.workspace.writer.forget_spare_ids());
             self.length = StepLength::default();
             store.end_streams();
         }
@@ -124,7 +124,7 @@ impl Stepper {
                 return Ok(result);
             }
             for at in 0..self.workers.len() {
-                if let Some(Full(level)) = self.workers[at].full.take() {
+                if let Some(TableFull(level)) = self.workers[at].full.take() {
                     self.make_room(store, root, level)?;
                 }
             }
@@ -169,15 +169,15 @@ impl Stepper {
             ..Period::default()
         };
         store.work += period.work;
-        for (index, Worker { stages, .. }) in running.iter_mut().enumerate() {
+        for (index, Worker { workspace, .. }) in running.iter_mut().enumerate() {
             let (results, repeats) = (
-                mem::take(&mut stages.results),
-                mem::take(&mut stages.repeats),
+                mem::take(&mut workspace.results),
+                mem::take(&mut workspace.repeats),
             );
             period.results += results;
             period.repeats += repeats;
-            period.rounds += mem::take(&mut stages.writer.rounds);
-            store.added += mem::take(&mut stages.writer.seeker.misses);
+            period.rounds += mem::take(&mut workspace.writer.rounds);
+            store.added += mem::take(&mut workspace.writer.seeker.misses);
             self.helped += if index > 0 { results - repeats } else { 0 };
         }
         self.has_progressed |= period.results > 0;
@@ -251,7 +251,7 @@ impl Stepper {
         will_fill_again: bool,
     ) -> Result<(), AllocError> {
         for worker in &mut self.workers {
-            worker.stages.writer.forget_spare_ids();
+            worker.workspace.writer.forget_spare_ids();
             worker.full = None;
         }
         self.for_each_id(store, root, others, &mut |level, kind, id| {

@@ -3,7 +3,7 @@
 //! Workers share nothing but the store. Each sets out from the root, claims only some of the nodes
 //! that are missing at a level, and passes over those that another has claimed. So they part ways at
 //! the first level that has work for all. One that runs out of nodes follows another down, and takes
-//! what that one has left for later. None ever waits, so one that loses its core holds nobody up.
+//! what that one has left for later. None waits for a result that another is working on.
 
 use std::{
     mem,
@@ -59,19 +59,20 @@ impl<'a> Run<'a> {
             true => self.store.quota.resources.tuning.hash.shared_batch,
             false => most,
         };
-        worker.stages.writer.seeker.is_shared = is_shared;
+        worker.workspace.writer.seeker.is_shared = is_shared;
+        worker.workspace.writer.batch = most;
         let _end = EndForAll(self);
         while !self.is_over.0.load(Relaxed) {
             let allowed = self.limits.until_next_check(self.work());
             let mut goes_on = true;
-            while goes_on && worker.stages.writer.work <= allowed {
+            while goes_on && worker.workspace.writer.work <= allowed {
                 worker.full = worker
                     .take_stage(self.store, self.length, [fewest, most])
                     .err();
                 goes_on = worker.full.is_none() && worker.result().is_none();
                 goes_on &= !self.is_over.0.load(Relaxed);
             }
-            let new = mem::take(&mut worker.stages.writer.work);
+            let new = mem::take(&mut worker.workspace.writer.work);
             let work = self.work.0.fetch_add(new, Relaxed) + new;
             if !goes_on || self.limits.are_reached(work) {
                 return;

@@ -23,7 +23,7 @@ use crate::engine::hash::{
         node::{CLAIMED, Pair, Speed},
         states::Recent,
         table::{Entry, Id},
-        writer::{Full, Kind, Lists, Writer},
+        writer::{Kind, Lists, TableFull, Writer},
     },
     streams, work,
 };
@@ -35,13 +35,13 @@ pub(crate) struct Worker {
     frames: Vec<Frame>,
     depth: usize,
     claim: u32,
-    pub stages: Stages,
+    pub workspace: Workspace,
     /// Why it last stopped, if a table was full.
-    pub full: Option<Full>,
+    pub full: Option<TableFull>,
 }
 
 /// What the stages work with.
-pub(crate) struct Stages {
+pub(crate) struct Workspace {
     pub writer: Writer,
     /// How many results it has recorded, and how many of those another worker had found already.
     pub results: u64,
@@ -63,7 +63,7 @@ impl Worker {
             depth: 0,
             claim: CLAIMED + index as u32,
             full: None,
-            stages: Stages {
+            workspace: Workspace {
                 writer: Writer::new(),
                 results: 0,
                 repeats: 0,
@@ -78,7 +78,7 @@ impl Worker {
     }
 
     pub fn bytes(&self) -> usize {
-        self.frames.iter().map(Frame::bytes).sum::<usize>() + self.stages.recent.bytes()
+        self.frames.iter().map(Frame::bytes).sum::<usize>() + self.workspace.recent.bytes()
     }
 
     /// Sets out from the root, unless it has already.
@@ -120,7 +120,7 @@ impl Worker {
         store: &Store,
         length: &StepLength,
         [fewest, most]: [usize; 2],
-    ) -> Result<(), Full> {
+    ) -> Result<(), TableFull> {
         if self.frames.len() == self.depth {
             self.frames.push(Frame::default());
         }
@@ -142,17 +142,17 @@ impl Worker {
         let goes_down = !below.batch.is_empty();
         self.depth += usize::from(goes_down);
         let frame = if goes_down { below } else { frame };
-        let stages = &mut self.stages;
+        let workspace = &mut self.workspace;
         match frame.stage {
             Stage::Split if frame.level == store.leaf_level + 1 => {
-                stages.run_rule(store, length, frame)?;
+                workspace.run_rule(store, length, frame)?;
             }
-            Stage::Split => stages.split(store, length, frame)?,
-            Stage::Regroup => return stages.regroup(store, length, frame),
-            Stage::Join => stages.join(store, frame)?,
+            Stage::Split => workspace.split(store, length, frame)?,
+            Stage::Regroup => return workspace.regroup(store, length, frame),
+            Stage::Join => workspace.join(store, frame)?,
             Stage::Start => {
-                stages.lists.ids.clone_from(&frame.parts);
-                return stages.ask(store, frame, Speed::Slow, Stage::Done);
+                workspace.lists.ids.clone_from(&frame.parts);
+                return workspace.ask(store, frame, Speed::Slow, Stage::Done);
             }
             Stage::Done => return Ok(()),
         }
@@ -161,8 +161,13 @@ impl Worker {
     }
 }
 
-impl Stages {
-    fn split(&mut self, store: &Store, length: &StepLength, frame: &mut Frame) -> Result<(), Full> {
+impl Workspace {
+    fn split(
+        &mut self,
+        store: &Store,
+        length: &StepLength,
+        frame: &mut Frame,
+    ) -> Result<(), TableFull> {
         if store.motions.is_some() && frame.speed == Speed::Full {
             let before = frame.batch.len();
             streams::move_those_that_pass(store, &mut self.writer, frame.level, &mut frame.batch)?;
@@ -182,7 +187,7 @@ impl Stages {
         store: &Store,
         length: &StepLength,
         frame: &mut Frame,
-    ) -> Result<(), Full> {
+    ) -> Result<(), TableFull> {
         let (Lists { quads, ids, .. }, level) = (&mut self.lists, frame.level);
         quads.clear();
         for &nine in frame.parts.as_chunks().0 {
@@ -210,7 +215,7 @@ impl Stages {
         Ok(())
     }
 
-    fn join(&mut self, store: &Store, frame: &mut Frame) -> Result<(), Full> {
+    fn join(&mut self, store: &Store, frame: &mut Frame) -> Result<(), TableFull> {
         let quarters = frame.parts.as_chunks().0;
         (self.writer).nodes(store, frame.level - 1, quarters, &mut self.lists.ids)?;
         self.record(store, frame);
@@ -223,7 +228,7 @@ impl Stages {
         store: &Store,
         length: &StepLength,
         frame: &mut Frame,
-    ) -> Result<(), Full> {
+    ) -> Result<(), TableFull> {
         self.take_children(store, frame);
         let children = self.lists.children.iter();
         self.squares.clear();
@@ -240,7 +245,12 @@ impl Stages {
     }
 
     /// From the `squares` to the ids of their middles, some generations on.
-    fn advance_squares(&mut self, store: &Store, generations: u32, odd: bool) -> Result<(), Full> {
+    fn advance_squares(
+        &mut self,
+        store: &Store,
+        generations: u32,
+        odd: bool,
+    ) -> Result<(), TableFull> {
         let (squares, middles) = (&self.squares, &mut self.middles);
         let work = if let Some(diagram) = &store.diagram {
             self.recent.advance(diagram, squares, generations, middles);
@@ -276,7 +286,7 @@ impl Stages {
         frame: &mut Frame,
         speed: Speed,
         next: Stage,
-    ) -> Result<(), Full> {
+    ) -> Result<(), TableFull> {
         let Lists { ids, between, .. } = &mut self.lists;
         if store.motions.is_none() {
             frame.ask(store, ids, speed);

@@ -10,10 +10,11 @@
 use std::iter;
 
 use super::{
-    Store,
+    DEEP, Store,
     id_set::{Builder, IdSet},
     level::Level,
     node::{CLAIMED, Memo, Speed, UNKNOWN},
+    quota::{LEAST_SPARE, share_out},
     table::{Entry, Id, Resizable, Table},
     writer::Kind,
 };
@@ -21,9 +22,9 @@ use crate::{engine::hash::work, sys::AllocError};
 
 const SPEEDS: [Speed; 2] = [Speed::Full, Speed::Slow];
 
-/// Of the room for tables: reused nodes are marked until the marks take the first share, and with
-/// all below them they may take the second.
+/// No further level's reused nodes are kept once the marks fill this share of the room for tables.
 const REUSED_PERCENT: usize = 55;
+/// Their descendants may bring it up to this share. Past that, marking starts again without them.
 const KEPT_PERCENT: usize = 72;
 /// The share that is given out after a sweep. The rest is for tables that fill sooner than expected.
 const PLANNED_PERCENT: usize = 92;
@@ -31,11 +32,12 @@ const PLANNED_PERCENT: usize = 92;
 /// An id that is held outside the store, with its level and table.
 pub(crate) type Held = (u32, Kind, Id);
 
-/// What is marked besides the held squares and all below them.
+/// What a collection keeps.
 #[derive(Clone, Copy)]
-pub(crate) enum Also {
-    Nothing,
-    /// Their results, and the nodes whose results were reused, until the marks take that many bytes.
+pub(crate) enum Keep {
+    /// The held squares, and all below them.
+    Held,
+    /// Those, their results, and the nodes whose results were reused, until the marks take that many bytes.
     Results(usize),
 }
 
@@ -58,18 +60,18 @@ pub(crate) struct Marks {
 pub(crate) fn mark_what_fits(store: &Store, held: &mut [Held]) -> (Marks, bool) {
     let room = store.quota.room().min(2 * store.quota.tables);
     for reused in [room / 100 * REUSED_PERCENT, 0] {
-        let marks = Marks::new(store, held, Also::Results(reused));
+        let marks = Marks::new(store, held, Keep::Results(reused));
         if marks.bytes < room / 100 * KEPT_PERCENT {
             return (marks, true);
         }
     }
-    let marks = Marks::new(store, held, Also::Nothing);
+    let marks = Marks::new(store, held, Keep::Held);
     let has_room = store.quota.allows(marks.bytes * 3 / 2);
     (marks, has_room)
 }
 
 impl Marks {
-    pub fn new(store: &Store, held: &mut [Held], also: Also) -> Self {
+    pub fn new(store: &Store, held: &mut [Held], keep: Keep) -> Self {
         held.sort_unstable();
         let mut marks = Self {
             levels: Vec::new(),
@@ -80,19 +82,19 @@ impl Marks {
         for level in (store.leaf_level..=store.top()).rev() {
             let here;
             (held, here) = held.split_at(held.partition_point(|held| held.0 < level));
-            marks.mark_level(store, level, here, also);
+            marks.mark_level(store, level, here, keep);
         }
         marks
     }
 
     /// The marks of a pattern alone.
     pub fn of_square(store: &Store, level: u32, id: Id) -> Self {
-        Self::new(store, &mut [(level, Kind::Square, id)], Also::Nothing)
+        Self::new(store, &mut [(level, Kind::Square, id)], Keep::Held)
     }
 
-    fn mark_level(&mut self, store: &Store, level: u32, held: &[Held], also: Also) {
+    fn mark_level(&mut self, store: &Store, level: u32, held: &[Held], keep: Keep) {
         let table = (level > store.leaf_level).then(|| store.level(level));
-        let reused = table.filter(|_| matches!(also, Also::Results(most) if self.bytes < most));
+        let reused = table.filter(|_| matches!(keep, Keep::Results(most) if self.bytes < most));
         let add_held = |set: &mut Builder, kind| {
             let held = held.iter().filter(|held| held.1 == kind);
             held.for_each(|held| set.add(held.2));
@@ -110,9 +112,9 @@ impl Marks {
         let pairs = pairs.map(|pairs| Box::new(pairs.into()));
 
         let above = self.levels.last();
-        let most = match also {
-            Also::Nothing => 2 * held.len() + 4 * above.map_or(0, |it| it.squares.len()),
-            Also::Results(_) => usize::MAX,
+        let most = match keep {
+            Keep::Held => 2 * held.len() + 4 * above.map_or(0, |it| it.squares.len()),
+            Keep::Results(_) => usize::MAX,
         };
         let squares = IdSet::new(store.len(level), most, |set| {
             add_held(set, Kind::Square);
@@ -125,13 +127,14 @@ impl Marks {
                 (marked.ids().flat_map(|id| pairs.entry(id).key())).for_each(|id| set.add(id));
             }
             if let Some(above) = above {
-                mark_below(store.level(level + 1), above, also, set);
+                mark_below(store.level(level + 1), above, keep, set);
             }
         });
         let bytes_a_square = table.map_or(store.leaves.bytes_an_entry(), |table| {
             table.nodes.bytes_an_entry()
         });
-        self.bytes += squares.len() * bytes_a_square;
+        // Even an empty level takes some, which tells in a deep tree.
+        self.bytes += size_of::<Level>() + (squares.len() + LEAST_SPARE) * bytes_a_square;
         for (table, marked) in pair_tables(table, &pairs) {
             self.bytes += marked.len() * table.bytes_an_entry();
         }
@@ -172,7 +175,9 @@ impl Marks {
         let (leaves, nodes) = self.counts();
         store.work += work::KEPT_ENTRY * (leaves + nodes) as u64;
         store.collections += 1;
-        let room = match will_fill_again && !store.quota.was_refused {
+        // In a deep tree the work moves on to new levels, so the past is no guide.
+        let is_deep = store.levels.len() >= DEEP;
+        let room = match will_fill_again && !is_deep && !store.quota.was_refused {
             true => (store.quota.room() / 100 * PLANNED_PERCENT).min(2 * store.quota.tables),
             false => 0,
         };
@@ -191,8 +196,8 @@ fn pair_tables<'a>(
 }
 
 /// Adds the children of the marked nodes of a level, and perhaps the results of its nodes and pairs.
-fn mark_below(level: &Level, marked: &Marked, also: Also, set: &mut Builder) {
-    let wants_results = matches!(also, Also::Results(_));
+fn mark_below(level: &Level, marked: &Marked, keep: Keep, set: &mut Builder) {
+    let wants_results = matches!(keep, Keep::Results(_));
     marked.squares.ids().for_each(|id| {
         let node = level.nodes.entry(id);
         node.key().into_iter().for_each(|child| set.add(child));
@@ -244,42 +249,4 @@ fn sweep_level(level: &mut Level, marked: &Marked, below: &IdSet) {
         }
         pairs.truncate(marked.len());
     }
-}
-
-/// Sizes the swept tables. What `room` has to spare goes to each as fast as it filled before, so
-/// that all will be full at about the same time.
-fn share_out(store: &mut Store, room: usize) -> Result<(), AllocError> {
-    let Store {
-        leaves,
-        levels,
-        motions,
-        quota,
-        ..
-    } = store;
-    let mut tables: Vec<(&mut dyn Resizable, usize)> = vec![(leaves, 0)];
-    tables.extend(motions.iter_mut().map(|table| (table as _, 0)));
-    tables.extend(levels.iter_mut().flat_map(Level::tables));
-    let least = |table: &dyn Resizable| table.len() + table.len() / 16 + 16;
-    let total = |count: &dyn Fn(&dyn Resizable) -> usize| -> usize {
-        let each = tables.iter();
-        each.map(|(table, beside)| count(*table) * (table.bytes_an_entry() + beside))
-            .sum()
-    };
-    let spare = room.saturating_sub(total(&least)) as f64;
-    let share = spare / total(&|table| table.turnover()).max(1) as f64;
-    let planned = |table: &dyn Resizable| least(table) + (table.turnover() as f64 * share) as usize;
-
-    (quota.was_refused, quota.is_tight) = (false, true);
-    // Those that shrink go first, to make room for the others.
-    tables.sort_by_key(|(table, _)| planned(*table) > table.capacity());
-    let mut outcome = Ok(());
-    for (table, _) in tables {
-        table.make_exact();
-        let capacity = planned(table);
-        outcome = outcome.and(quota.resize(table, capacity));
-    }
-    for level in store.leaf_level + 1..=store.top() {
-        outcome = outcome.and(store.change_arrays(level, |_| {}));
-    }
-    outcome
 }

@@ -11,7 +11,8 @@ use fearless_simd::{Simd, prelude::*, u16x16, u32x8};
 use super::{table::Entry, words::Words};
 use crate::kernel::{Kernel, Window, dispatch};
 
-pub(crate) use crate::engine::hash::root::LEAF as LEVEL;
+/// A leaf's side is 2 to this power.
+pub(crate) const LEVEL: u32 = 4;
 
 /// The level whose children are such leaves.
 pub(crate) const LOWEST: u32 = LEVEL + 1;

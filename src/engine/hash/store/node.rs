@@ -132,6 +132,8 @@ impl PairEntry {
         self.second.load(Relaxed)
     }
 
+    /// Two workers may interleave these stores. That is safe only because every way of working out
+    /// a pair sorts its result into the same layers.
     #[inline(always)]
     pub fn set_result(&self, [first, second]: Pair) {
         self.second.store(second, Relaxed);

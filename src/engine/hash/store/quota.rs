@@ -1,10 +1,13 @@
 //! The bytes that HashLife holds, and how large its tables may grow.
 
-use super::table::Resizable;
+use super::{Store, level::Level, table::Resizable};
 use crate::{engine::resources::Resources, sys::AllocError};
 
 /// For each this many bytes in use, one more is left for marking garbage, and for buffers.
 const BYTES_A_SPARE_BYTE: usize = 16;
+
+/// The fewest entries that a table has room for after a sweep.
+pub(super) const LEAST_SPARE: usize = 16;
 
 pub(crate) struct Quota {
     pub resources: Resources,
@@ -51,7 +54,7 @@ impl Quota {
 
     /// The most nodes that a worker advances together.
     pub fn batch(&self) -> usize {
-        /// The batches in hand at all levels keep about this much alive for each node of their length.
+        /// Making every level's batch one node longer keeps about this much more from being collected.
         const BYTES_A_NODE: usize = 32 << 10;
         let longest = self.resources.tuning.hash.batch;
         let lengths = [longest, longest / 8].into_iter();
@@ -93,7 +96,7 @@ impl Quota {
             self.allows(table.bytes_with(capacity).saturating_add(others + beside))
         };
         let eighths = match needed {
-            _ if self.is_tight => [10, 9],
+            0x400.. if self.is_tight => [10, 9],
             0x400..0x10000 => [32, 9],
             _ => [16, 9],
         };
@@ -122,4 +125,43 @@ impl Quota {
         }
         Ok(())
     }
+}
+
+/// Sizes the swept tables. What `room` has to spare goes to each as fast as it filled before, so
+/// that all will be full at about the same time.
+pub(super) fn share_out(store: &mut Store, room: usize) -> Result<(), AllocError> {
+    let Store {
+        leaves,
+        levels,
+        motions,
+        quota,
+        ..
+    } = store;
+    let room = room.saturating_sub(size_of_val(&levels[..]));
+    let mut tables: Vec<(&mut dyn Resizable, usize)> = vec![(leaves, 0)];
+    tables.extend(motions.iter_mut().map(|table| (table as _, 0)));
+    tables.extend(levels.iter_mut().flat_map(Level::tables));
+    let least = |table: &dyn Resizable| table.len() + table.len() / 16 + LEAST_SPARE;
+    let total = |count: &dyn Fn(&dyn Resizable) -> usize| -> usize {
+        let each = tables.iter();
+        each.map(|(table, beside)| count(*table) * (table.bytes_an_entry() + beside))
+            .sum()
+    };
+    let spare = room.saturating_sub(total(&least)) as f64;
+    let share = spare / total(&|table| table.turnover()).max(1) as f64;
+    let planned = |table: &dyn Resizable| least(table) + (table.turnover() as f64 * share) as usize;
+
+    (quota.was_refused, quota.is_tight) = (false, true);
+    // Those that shrink go first, to make room for the others.
+    tables.sort_by_key(|(table, _)| planned(*table) > table.capacity());
+    let mut outcome = Ok(());
+    for (table, _) in tables {
+        table.make_exact();
+        let capacity = planned(table);
+        outcome = outcome.and(quota.resize(table, capacity));
+    }
+    for level in store.leaf_level + 1..=store.top() {
+        outcome = outcome.and(store.change_arrays(level, |_| {}));
+    }
+    outcome
 }

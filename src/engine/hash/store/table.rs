@@ -30,7 +30,7 @@ const ENTRIES_A_BUCKET: usize = 8;
 const LONGEST_RUN: usize = 128;
 
 /// The look-ups that are in flight together: a bit each in a word.
-const FLIGHT: usize = u64::BITS as usize;
+const GROUP: usize = u64::BITS as usize;
 
 /// A square and whatever is remembered about it. All zeros is the entry of the empty square.
 pub(crate) trait Entry: Zeroable + Sync {
@@ -121,7 +121,7 @@ pub(crate) struct Seeker {
     pub is_shared: bool,
     /// How many look-ups have found nothing at first: a little more than the new entries.
     pub misses: u64,
-    probes: [Probe; FLIGHT],
+    probes: [Probe; GROUP],
 }
 
 impl Seeker {
@@ -129,7 +129,7 @@ impl Seeker {
         Self {
             is_shared,
             misses: 0,
-            probes: [Probe::default(); FLIGHT],
+            probes: [Probe::default(); GROUP],
         }
     }
 }
@@ -307,7 +307,7 @@ impl<E: Entry> Table<E> {
         seeker: &mut Seeker,
     ) -> Option<()> {
         let (view, is_shared) = (self.view(), seeker.is_shared);
-        for (keys, ids) in keys.chunks(FLIGHT).zip(ids.chunks_mut(FLIGHT)) {
+        for (keys, ids) in keys.chunks(GROUP).zip(ids.chunks_mut(GROUP)) {
             for (probe, key) in seeker.probes.iter_mut().zip(keys) {
                 *probe = view.home(key);
                 prefetch(view.buckets, probe.bucket as usize);

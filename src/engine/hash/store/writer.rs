@@ -13,7 +13,7 @@ use crate::engine::hash::{
 
 /// A table of this level is full. It can grow only once every worker has stopped.
 #[derive(Clone, Copy)]
-pub(crate) struct Full(pub u32);
+pub(crate) struct TableFull(pub u32);
 
 /// Which of a level's tables an id belongs to.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -29,6 +29,8 @@ pub(crate) struct Writer {
     /// The work and the groups of look-ups since these were last taken.
     pub work: u64,
     pub rounds: u64,
+    /// The most nodes to work on together.
+    pub batch: usize,
 }
 
 impl Writer {
@@ -38,6 +40,7 @@ impl Writer {
             spare: Vec::new(),
             work: 0,
             rounds: 0,
+            batch: 1,
         }
     }
 
@@ -54,7 +57,7 @@ impl Writer {
         (level, kind): (u32, Kind),
         keys: &[E::Key],
         ids: &mut Vec<Id>,
-    ) -> Result<(), Full> {
+    ) -> Result<(), TableFull> {
         if self.spare.len() <= level as usize {
             self.spare.resize(level as usize + 1, Default::default());
         }
@@ -67,7 +70,7 @@ impl Writer {
         let found = table.find_or_add(keys, ids, spare, &mut self.seeker);
         self.work += work::of_round(keys.len(), self.seeker.misses - misses);
         self.rounds += 1;
-        found.ok_or(Full(level))
+        found.ok_or(TableFull(level))
     }
 
     #[inline(always)]
@@ -77,7 +80,7 @@ impl Writer {
         level: u32,
         children: &[Quad],
         ids: &mut Vec<Id>,
-    ) -> Result<(), Full> {
+    ) -> Result<(), TableFull> {
         self.intern(
             &store.level(level).nodes,
             (level, Kind::Square),
@@ -91,7 +94,7 @@ impl Writer {
         store: &Store,
         leaves: &[Leaf],
         ids: &mut Vec<Id>,
-    ) -> Result<(), Full> {
+    ) -> Result<(), TableFull> {
         self.intern(&store.leaves, (store.leaf_level, Kind::Square), leaves, ids)
     }
 
@@ -103,7 +106,7 @@ impl Writer {
         layers: &[Id],
         keys: &mut Vec<Pair>,
         ids: &mut Vec<Id>,
-    ) -> Result<(), Full> {
+    ) -> Result<(), TableFull> {
         let (firsts, seconds) = layers.split_at(layers.len() / 2);
         keys.clear();
         keys.extend(firsts.iter().zip(seconds).map(|(&a, &b)| [a, b]));
@@ -114,7 +117,7 @@ impl Writer {
     /// Fills `lists.ids` with the nine overlapping squares of half the side, in reading order, of
     /// each node of that level whose children are in `lists.children`.
     #[inline(always)]
-    pub fn nine(&mut self, store: &Store, level: u32, lists: &mut Lists) -> Result<(), Full> {
+    pub fn nine(&mut self, store: &Store, level: u32, lists: &mut Lists) -> Result<(), TableFull> {
         let below = store.level(level - 1).nodes.entries();
         lists.quads.clear();
         for &[nw, ne, sw, se] in &lists.children {

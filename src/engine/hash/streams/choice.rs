@@ -7,7 +7,7 @@ use crate::engine::hash::{root::Root, store::Store};
 const STEPS_TO_WARM_UP: u32 = 6;
 
 pub(crate) enum Choice {
-    /// The work until the pattern is next searched for streams, and what that was last set to.
+    /// The pattern is searched for streams after `left` more work. Each search lengthens the `interval`.
     Plain { left: u64, interval: u64 },
     Streams {
         /// The work that plain HashLife took for a generation.

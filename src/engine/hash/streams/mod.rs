@@ -19,7 +19,7 @@ use super::{
         leaf::{self, Leaf},
         node::{Pair, Speed},
         table::{Entry, Id},
-        writer::{Full, Writer},
+        writer::{TableFull, Writer},
     },
     work,
 };
@@ -34,7 +34,7 @@ pub(super) fn move_those_that_pass(
     writer: &mut Writer,
     level: u32,
     batch: &mut Vec<Id>,
-) -> Result<(), Full> {
+) -> Result<(), TableFull> {
     let table = store.level(level).pairs(Speed::Full);
     let table = table.expect("it is StreamLife");
     let pairs = Vec::from_iter(batch.iter().map(|&id| table.entry(id).key()));
@@ -68,7 +68,7 @@ fn moved(
     writer: &mut Writer,
     level: u32,
     nodes: &[(Id, usize)],
-) -> Result<Vec<Id>, Full> {
+) -> Result<Vec<Id>, TableFull> {
     let entry = |id| store.level(level).nodes.entry(id);
     let mut new = Vec::from_iter(nodes.iter().filter(|it| entry(it.0).result.id().is_none()));
     new.sort_unstable();
@@ -93,7 +93,7 @@ fn squares(
     level: u32,
     offsets: &[Offset],
     unit: u32,
-) -> Result<Vec<Id>, Full> {
+) -> Result<Vec<Id>, TableFull> {
     let is_cut = |&(quad, offset): &Offset| offset != [0; 2] && quad != [0; 4];
     let (cut, mut ids) = (
         Vec::from_iter(offsets.iter().copied().filter(is_cut)),
@@ -138,7 +138,7 @@ pub(super) fn advance_leaves(
     squares: &mut [[Leaf; 4]],
     generations: u32,
     ids: &mut Vec<Id>,
-) -> Result<(), Full> {
+) -> Result<(), TableFull> {
     let (squares, seconds) = squares.split_at_mut(squares.len() / 2);
     for (first, second) in squares
         .as_flattened_mut()

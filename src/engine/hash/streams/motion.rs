@@ -20,7 +20,7 @@ use crate::{
             leaf::{LOWEST, Leaf, WINDOWS, mix},
             node::Pair,
             table::{Entry, Id},
-            writer::{Full, Kind, Lists, Writer},
+            writer::{Kind, Lists, TableFull, Writer},
         },
         work,
     },
@@ -119,8 +119,9 @@ impl Entry for MotionEntry {
     }
 }
 
-/// A node's motion is noted as this plus its id in their table. The empty node's is not in there.
+/// A node's note is this plus the id of its motion, and id 0 is that of no rigid motion.
 const NO_MOTION: u32 = 2;
+/// The note of the empty node. A note of 0 has yet to be worked out.
 const ANY_MOTION: u32 = 1;
 
 fn noted(store: &Store, note: u32) -> Motion {
@@ -136,7 +137,7 @@ pub(super) fn headings_past(
     writer: &mut Writer,
     level: u32,
     pairs: &[Pair],
-) -> Result<Vec<Option<usize>>, Full> {
+) -> Result<Vec<Option<usize>>, TableFull> {
     if level > HIGHEST {
         return Ok(vec![None; pairs.len()]);
     }
@@ -158,7 +159,7 @@ fn notes(
     writer: &mut Writer,
     level: u32,
     mut ids: Vec<Id>,
-) -> Result<Vec<u32>, Full> {
+) -> Result<Vec<u32>, TableFull> {
     let (Some(motions), Some(streams)) = (&store.motions, &store.level(level).streams) else {
         unreachable!("it is StreamLife")
     };
@@ -168,7 +169,7 @@ fn notes(
     let mut new: Vec<_> = ids.iter().copied().filter(|&id| note(id) == 0).collect();
     new.sort_unstable();
     new.dedup();
-    for batch in new.chunks(store.quota.resources.tuning.hash.batch) {
+    for batch in new.chunks(writer.batch) {
         let (all, mut found) = (work_out(store, writer, level, batch)?, Vec::new());
         let rigid = Vec::from_iter(all.iter().copied().filter(|it| it.headings != 0));
         if !rigid.is_empty() {
@@ -189,7 +190,7 @@ fn work_out(
     writer: &mut Writer,
     level: u32,
     ids: &[Id],
-) -> Result<Vec<Motion>, Full> {
+) -> Result<Vec<Motion>, TableFull> {
     let children = Vec::from_iter(ids.iter().map(|&id| store.children(level, id)));
     writer.work += work::MOTION * ids.len() as u64;
     if level == LOWEST {
