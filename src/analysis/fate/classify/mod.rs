@@ -8,9 +8,9 @@ use std::{cmp::Ordering, collections::BTreeMap};
 use super::{
     ash::{Ash, OrbitCache, ProofFailure},
     ending::{Ending, Form},
+    far_growth,
     growth::{Growth, exponent, rising_periods, steady_period, trend},
     machine::{self, Machine, MachineResult},
-    quadratic,
     recurrence::{Recurrence, Snapshot},
 };
 use crate::{
@@ -345,14 +345,14 @@ impl<'a> Classifier<'a> {
     fn try_quadratic(&mut self) -> OrHalt<Option<u64>> {
         if self.time < 2 * self.breeder_sought
             || self.universe.rule().is_bounded()
-            || exponent(&self.history).is_none_or(|k| k < quadratic::LEAST_EXPONENT)
+            || exponent(&self.history).is_none_or(|k| k < far_growth::LEAST_EXPONENT)
         {
             return Ok(None);
         }
         self.breeder_sought = self.time;
         let (now, spare) = self.now()?;
         let horizon = far(&now, self.time, HORIZON_FACTOR).max(LEAST_HORIZON);
-        quadratic::confirm(&now, self.time, horizon, self.last(), &spare)
+        far_growth::confirm(&now, self.time, horizon, self.last(), &spare)
     }
 
     fn try_growth(&mut self) -> OrHalt<Option<Growth>> {
