@@ -56,7 +56,7 @@ proptest! {
     #[test]
     fn two_states_follow_the_in_place_board(
         text in prop::sample::select(&["B3/S23", "B36/S23", "B2-a3j/S12", "B2/S34H", "W110", "B013/S12", "B03/S238"][..]),
-        (width, height, boards) in (sides(), sides(), 1..20usize),
+        (width, height, boards) in (prop_oneof![4 => sides(), 1 => 126..131usize], sides(), 1..20usize),
         (edges, seed) in (edges(), any::<u64>()),
     ) {
         let (rule, start) = (rule(text), soup(seed, width * height * boards, 2));
@@ -137,6 +137,16 @@ fn bad_cells_are_refused_and_left_as_they_are() {
         let mut cells = start.to_vec();
         let error = stepper(text).advance(&mut cells, 1u8).unwrap_err();
         assert!(error.to_string().contains(cause), "{error}");
+        assert_eq!(cells, start);
+    }
+    for (width, bad) in [(40, 0), (40, 79), (200, 70), (200, 199), (200, 399)] {
+        let mut cells = vec![1; 2 * width];
+        cells[bad] = 128;
+        let (lone, start) = (
+            Stepper::new(&Rule::LIFE, width, 2, Edges::Dead),
+            cells.clone(),
+        );
+        assert!(lone.unwrap().advance(&mut cells, 1u8).is_err());
         assert_eq!(cells, start);
     }
     assert!(stepper("B3/S23").record(&[0; 6], 1u8, &mut [0; 9]).is_err());

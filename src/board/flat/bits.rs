@@ -17,7 +17,9 @@ const WORD: usize = u32::BITS as usize;
 /// A row holds as many boards as fit in this many words, or else one.
 const SHARED_WORDS: usize = 16;
 
-/// Rows are converted a column of words at a time, in bands of about this many cells.
+/// A board this wide is converted a row at a time. Its rows repay the start of a loop.
+const WIDE: usize = 4 * WORD;
+/// A narrower one is converted a column of words at a time, in bands of about this many cells.
 const BAND_CELLS: usize = 1 << 12;
 
 #[derive(Debug)]
@@ -79,7 +81,7 @@ impl Bits {
     #[inline(always)]
     fn for_each_column(&self, cells: usize, mut visit: impl FnMut(usize, Range<usize>, usize)) {
         let (Shape { width, height, .. }, pitch) = (self.shape, self.pitch);
-        let band = (BAND_CELLS / width).max(8);
+        let band = BAND_CELLS / width;
         for board in 0..cells / (width * height) {
             for top in (0..height).step_by(band) {
                 let rows = (1 + top) * pitch..(1 + height.min(top + band)) * pitch;
@@ -87,6 +89,21 @@ impl Bits {
                     let cell = (board * height + top) * width + word * WORD;
                     visit(1 + board * self.slot + word, rows.clone(), cell);
                 }
+            }
+        }
+    }
+
+    /// Visits each row of each board: its words but the last, and its first cell.
+    #[inline(always)]
+    fn for_each_row(&self, cells: usize, mut visit: impl FnMut(Range<usize>, usize)) {
+        let Shape { width, height, .. } = self.shape;
+        for board in 0..cells / (width * height) {
+            for y in 0..height {
+                let first = (1 + y) * self.pitch + 1 + board * self.slot;
+                visit(
+                    first..first + (width - 1) / WORD,
+                    (board * height + y) * width,
+                );
             }
         }
     }
@@ -107,16 +124,30 @@ impl Layout for Bits {
         self.pitch * (self.shape.height.next_multiple_of(STRIP) + 2)
     }
 
-    fn load(&self, cells: &[u8], words: &mut [u32]) {
-        let (width, pitch) = (self.shape.width, self.pitch);
-        words.fill(0);
-        dispatch!(self.level, simd => self.for_each_column(cells.len(), #[inline(always)] |column, rows, mut cell| {
-            let on_board = self.kernel.columns()[column];
-            for row in words[rows].chunks_exact_mut(pitch) {
-                row[column] = pack(simd, &cells[cell..]) & on_board;
-                cell += width;
+    fn load(&self, cells: &[u8], words: &mut [u32]) -> u8 {
+        let (width, pitch, columns) = (self.shape.width, self.pitch, self.kernel.columns());
+        dispatch!(self.level, simd => {
+            let mut highest = u8x32::splat(simd, 0);
+            if width < WIDE {
+                self.for_each_column(cells.len(), #[inline(always)] |column, rows, mut cell| {
+                    let on_board = columns[column];
+                    for row in words[rows].chunks_exact_mut(pitch) {
+                        row[column] = pack(simd, &cells[cell..], &mut highest) & on_board;
+                        cell += width;
+                    }
+                });
+            } else {
+                let on_board = columns[width.div_ceil(WORD)];
+                self.for_each_row(cells.len(), #[inline(always)] |row, cell| {
+                    let (whole, last) = cells[cell..].split_at(row.len() * WORD);
+                    for (word, cells) in words[row.clone()].iter_mut().zip(whole.as_chunks::<WORD>().0) {
+                        *word = pack(simd, cells, &mut highest);
+                    }
+                    words[row.end] = pack(simd, last, &mut highest) & on_board;
+                });
             }
-        }));
+            highest.as_slice().iter().fold(0, |most, &state| state.max(most))
+        })
     }
 
     fn step(&self, now: &mut [u32], next: &mut [u32], boards: usize, _: &Interrupt) {
@@ -140,27 +171,41 @@ impl Layout for Bits {
 
     fn store(&self, words: &[u32], cells: &mut [u8]) {
         let (width, pitch) = (self.shape.width, self.pitch);
-        dispatch!(self.level, simd => self.for_each_column(cells.len(), #[inline(always)] |column, rows, mut cell| {
-            for row in words[rows].chunks_exact(pitch) {
-                unpack(simd, row[column], &mut cells[cell..]);
-                cell += width;
-            }
-        }));
+        dispatch!(self.level, simd => if width < WIDE {
+            self.for_each_column(cells.len(), #[inline(always)] |column, rows, mut cell| {
+                for row in words[rows].chunks_exact(pitch) {
+                    unpack(simd, row[column], &mut cells[cell..]);
+                    cell += width;
+                }
+            });
+        } else {
+            self.for_each_row(cells.len(), #[inline(always)] |row, cell| {
+                let (whole, last) = cells[cell..].split_at_mut(row.len() * WORD);
+                for (&word, cells) in words[row.clone()].iter().zip(whole.as_chunks_mut::<WORD>().0) {
+                    unpack(simd, word, cells);
+                }
+                unpack(simd, words[row.end], last);
+            });
+        });
     }
 }
 
-/// The first 32 cells, or as many as there are.
+/// The first 32 cells, or as many as there are. They raise `highest`, lane by lane.
 #[inline(always)]
-fn pack<S: Simd>(simd: S, cells: &[u8]) -> u32 {
-    match cells.first_chunk::<WORD>() {
-        Some(cells) => u8x32::from_slice(simd, cells).simd_eq(1).to_bitmask() as u32,
-        None => pack_last(cells),
-    }
+fn pack<S: Simd>(simd: S, cells: &[u8], highest: &mut u8x32<S>) -> u32 {
+    let cells = match cells.first_chunk::<WORD>() {
+        Some(cells) => u8x32::from_slice(simd, cells),
+        None => u8x32::from_slice(simd, &padded(cells)),
+    };
+    *highest = highest.max(cells);
+    cells.simd_eq(1).to_bitmask() as u32
 }
 
 #[cold]
-fn pack_last(cells: &[u8]) -> u32 {
-    (cells.iter().rev()).fold(0, |bits, &cell| bits << 1 | u32::from(cell))
+fn padded(cells: &[u8]) -> [u8; WORD] {
+    let mut word = [0; WORD];
+    word[..cells.len()].copy_from_slice(cells);
+    word
 }
 
 #[inline(always)]

@@ -106,8 +106,9 @@ impl Layout for Bytes {
         self.capacity() * self.shape.cells()
     }
 
-    fn load(&self, cells: &[u8], words: &mut [u8]) {
+    fn load(&self, cells: &[u8], words: &mut [u8]) -> u8 {
         words[..cells.len()].copy_from_slice(cells);
+        cells.iter().fold(0, |most, &state| state.max(most))
     }
 
     fn step(&self, now: &mut [u8], next: &mut [u8], boards: usize, stop: &Interrupt) {

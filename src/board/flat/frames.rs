@@ -13,7 +13,7 @@ use crate::{
         error::{Error, Result},
         interrupt::Interrupt,
     },
-    engine::{Engine, Options},
+    engine::{Engine, Options, check_state},
     pattern::Pattern,
     rule::Rule,
     universe::Universe,
@@ -36,7 +36,8 @@ pub(super) trait Layout {
     fn work(&self) -> u64;
     /// The length of a group, however few boards it has.
     fn words(&self) -> usize;
-    fn load(&self, cells: &[u8], words: &mut [Self::Word]);
+    /// Fills words that are all zero, and returns the highest state.
+    fn load(&self, cells: &[u8], words: &mut [Self::Word]) -> u8;
     /// `next` may be left unfinished once the interrupt is urgent.
     fn step(
         &self,
@@ -70,6 +71,7 @@ impl Share<'_> {
 /// A board has `board` cells.
 pub(super) fn fill_by_groups(
     layout: &impl Layout,
+    rule: &Rule,
     board: usize,
     mut share: Share,
     job: &Job,
@@ -84,7 +86,10 @@ pub(super) fn fill_by_groups(
     for first in (0..length).step_by(size) {
         let group = first..length.min(first + size);
         let boards = group.len() / board;
-        layout.load(&share.start()[group.clone()], now);
+        if first > 0 {
+            now.fill(Default::default());
+        }
+        check_state(rule, layout.load(&share.start()[group.clone()], now).into())?;
         let mut cycle = Cycle::<Vec<_>>::new(CYCLE_INTERVAL);
         for frame in &mut share.frames {
             // No run lives to count 2^64 generations, so until it repeats, that is as good as more.

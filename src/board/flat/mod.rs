@@ -192,7 +192,11 @@ impl Stepper {
         let pool = (boards > 1 && self.work(frames.len(), job.every) >= WORK_FOR_THREADS)
             .then(|| sys::worker_pool(sys::thread_count(self.threads), 2))
             .flatten();
-        self.check(start.unwrap_or(frames), pool.as_ref())?;
+        let grid = self.grid_for_tiles(job.every);
+        // A group is checked as it is loaded, which for a lone board is soon enough.
+        if boards > 1 || grid.is_some() || frames.is_empty() {
+            self.check(start.unwrap_or(frames), pool.as_ref())?;
+        }
         if frames.is_empty() {
             return Ok(());
         }
@@ -211,11 +215,10 @@ impl Stepper {
             }
         }
         let threads = if pool.is_some() { 1 } else { self.threads };
-        let grid = self.grid_for_tiles(job.every);
         let fill = |share| match (&grid, &self.method) {
             (Some(rule), _) => fill_by_tiles(rule, threads, share, job),
-            (None, Method::Bits(bits)) => fill_by_groups(bits, board, share, job),
-            (None, Method::Bytes(bytes)) => fill_by_groups(bytes, board, share, job),
+            (None, Method::Bits(bits)) => fill_by_groups(bits, &self.rule, board, share, job),
+            (None, Method::Bytes(bytes)) => fill_by_groups(bytes, &self.rule, board, share, job),
         };
         match pool {
             Some(pool) => pool.install(|| shares.into_par_iter().try_for_each(fill)),
