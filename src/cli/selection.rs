@@ -21,6 +21,10 @@ pub struct SelectionArgs {
 }
 
 impl SelectionArgs {
+    pub fn names_generation(&self) -> bool {
+        self.generations.is_some() || self.to.is_some()
+    }
+
     pub fn of(&self, pattern: Pattern, options: Options) -> anyhow::Result<Pattern> {
         let pattern = advanced(pattern, &self.generations, &self.to, options)?;
         Ok(self.region.iter().fold(pattern, Pattern::cropped))

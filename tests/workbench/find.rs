@@ -124,6 +124,26 @@ fn a_part_is_run_under_larger_than_life() {
 }
 
 #[test]
+fn under_history_the_live_cells_are_searched_whatever_their_marks() {
+    // One glider is marked, and both come to have trails.
+    let marked = [(21, 0), (22, 1), (20, 2), (21, 2), (22, 2)];
+    let plain = marked.map(|(x, y)| ((x - 20, y), 1));
+    let cells = plain.into_iter().chain(marked.map(|at| (at, 3)));
+    let history = under("LifeHistory", Pattern::new()).with_cell_states(cells);
+    for part in [
+        builtin("glider"),
+        after(&under("LifeHistory", builtin("glider")), 8),
+    ] {
+        for time in [0, 40] {
+            let found = find(&part, &after(&history, time), 9).unwrap().matches;
+            let corners = found.into_iter().map(|it| (it.x, it.y));
+            let gone = time / 4;
+            assert!(corners.eq([0, 20].map(|x| ((x + gone).into(), gone.into()))));
+        }
+    }
+}
+
+#[test]
 fn a_rule_with_more_states_is_refused() {
     let error = find(&builtin("block"), &under("23/3/3", builtin("block")), 1).unwrap_err();
     assert!(error.to_string().contains("two-state"), "{error}");

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use proptest::prelude::*;
 use sparselife::{
     CancelToken, Error, Pattern, Rect,
-    analysis::{Inventory, Transform, analyze_within, objects, objects_within},
+    analysis::{Inventory, Transform, analyze_within, objects, objects_within, parts_within},
 };
 
 use crate::{after, builtin, cells, common::seeded, rle, scatter, transform, under, untimed};
@@ -130,6 +130,48 @@ fn what_cannot_be_listed_is_refused() {
         &untimed().cancel_on(&cancelled),
     );
     assert_eq!(stopped, Err(Error::Stopped));
+}
+
+#[test]
+fn no_period_over_the_bound_is_sought() {
+    let both = builtin("pentadecathlon").union(&builtin("glider").shifted(50, 50));
+    let periods = |bound| {
+        let found = objects_within(&both, &untimed().max_period(bound)).unwrap();
+        Vec::from_iter(found.objects.iter().map(|it| it.period))
+    };
+    assert_eq!([0, 14, 15].map(periods), [vec![4], vec![4], vec![15, 4]]);
+}
+
+#[test]
+fn a_circuit_falls_into_its_glider_and_its_reflectors_at_any_phase() {
+    // Two pentadecathlons pass a glider back and forth, in 60 generations and 120 more for 15 cells.
+    let reflector = rle("2bo4bo$2ob4ob2o$2bo4bo!");
+    let circuit = (reflector.clone().union(&reflector.shifted(40, 19)))
+        .union(&rle("o$b2o$2o!").shifted(16, 3));
+    let mut has_moved_on = false;
+    for time in (0..180).step_by(9) {
+        let now = after(&circuit, time);
+        let parts = parts_within(&now, &untimed()).unwrap();
+        has_moved_on |= parts.generation != *now.generation();
+        let gliders: Vec<_> = parts
+            .objects
+            .iter()
+            .filter(|it| it.lane.is_some())
+            .collect();
+        let then = circuit.advanced(parts.generation).unwrap();
+        let [glider] = gliders[..] else {
+            panic!("{time}: {gliders:?}")
+        };
+        assert_eq!(then.cells_in(glider.bounds).unwrap().len(), 5);
+        let exact = parts_within(&now, &untimed().max_generations(0)).unwrap();
+        assert_eq!(exact.generation, *now.generation());
+    }
+    assert!(has_moved_on);
+    let parts = parts_within(&after(&circuit, 20), &untimed()).unwrap();
+    let names = parts.objects.iter().flat_map(|it| &it.name);
+    assert!(names.eq(["pentadecathlon", "glider", "pentadecathlon"]));
+    let pulsar = builtin("pulsar");
+    assert_eq!(parts_within(&pulsar, &untimed()), objects(&pulsar));
 }
 
 proptest! {

@@ -10,6 +10,8 @@ mod split_by_trial;
 pub(crate) mod survey;
 pub(crate) mod velocity;
 
+use std::cmp::Reverse;
+
 use num_bigint::BigUint;
 use num_integer::Integer;
 use serde::{Deserialize, Serialize};
@@ -23,7 +25,7 @@ use self::{
 use super::{
     budget::{Budget, OrHalt, Runner, bytes},
     history::unmarked,
-    orbit::{ListRule, clusters, extent, listed},
+    orbit::{CellList, ListRule, clusters, extent, listed},
 };
 use crate::{
     base::{
@@ -117,7 +119,9 @@ pub fn objects_within(pattern: &Pattern, budget: &Budget) -> Result<Inventory> {
 /// The same, with each closed circuit taken apart into its ships, its catalysts and what is active.
 ///
 /// An object is taken apart if it holds any other: a ship, a still life, or an oscillator whose period
-/// divides its own.
+/// divides its own. A ship that is being reflected is only active cells. So if the circuit with the
+/// longest period has more ships in flight at a later phase, the inventory is of that
+/// [`generation`](Inventory::generation). [`Budget::max_generations`] limits how much later it may be.
 ///
 /// ```
 /// use sparselife::{Pattern, analysis::{Budget, parts_within}};
@@ -132,7 +136,17 @@ pub fn objects_within(pattern: &Pattern, budget: &Budget) -> Result<Inventory> {
 /// # Errors
 /// As for [`objects_within`].
 pub fn parts_within(pattern: &Pattern, budget: &Budget) -> Result<Inventory> {
-    inventory(pattern, budget, true)
+    let pattern = &unmarked(pattern.clone())?;
+    let whole = objects_within(pattern, budget)?.objects;
+    let later = budget.run(
+        |runner| match whole.iter().max_by_key(|object| object.period) {
+            Some(circuit) => {
+                runner.after(pattern, clearest_phase(pattern, circuit, budget, runner)?)
+            }
+            None => Ok(pattern.clone()),
+        },
+    )?;
+    inventory(&later, budget, true)
 }
 
 fn inventory(pattern: &Pattern, budget: &Budget, wants_parts: bool) -> Result<Inventory> {
@@ -173,6 +187,41 @@ fn inventory(pattern: &Pattern, budget: &Budget, wants_parts: bool) -> Result<In
         objects,
         active,
     })
+}
+
+/// The generations until a circuit has the most ships in flight, and then the fewest active cells.
+/// That is 0 if it never has more ships than now.
+fn clearest_phase(
+    pattern: &Pattern,
+    circuit: &PlacedObject,
+    budget: &Budget,
+    runner: &Runner,
+) -> OrHalt<u64> {
+    /// Phases are tried until their cells times the period come to this.
+    const EFFORT: u64 = 1 << 24;
+    let mut now = pattern
+        .clone()
+        .cropped(&Extent::from(circuit.bounds).into());
+    let mut finder = ObjectFinder::new(ListRule::of(pattern));
+    finder.limit_to_parts(circuit.period);
+    let affordable = EFFORT / circuit.population / circuit.period;
+    let last = affordable
+        .min(circuit.period - 1)
+        .min(budget.max_generations);
+    let (stride, mut ranks) = (finder.plane.background_period(), Vec::new());
+    for time in (0..=last).step_by(stride as usize) {
+        let cells = CellList::of(&now)?;
+        let survey = finder.survey_all(&now, &cells, runner)?;
+        let active = survey.active().count();
+        let ships = survey
+            .into_objects()
+            .filter(|it| it.shape.orbit.moves())
+            .count();
+        ranks.push((Reverse(ships), active, time));
+        now = runner.after(&now, stride)?;
+    }
+    let best = ranks.iter().min().filter(|best| best.0 != ranks[0].0);
+    Ok(best.map_or(0, |&(.., time)| time))
 }
 
 /// The objects in one of the pattern's objects, or else itself. Its other cells are added to `active`.

@@ -33,7 +33,7 @@ pub struct Args {
     #[command(flatten)]
     selection: SelectionArgs,
 
-    /// Take each closed circuit apart, into its ships, its catalysts and what is active
+    /// Take each closed circuit apart, into its ships, its catalysts and what is active. Without -n or --to, move on to the phase with the most ships in flight
     #[arg(long)]
     parts: bool,
 
@@ -63,7 +63,10 @@ pub fn main(args: &Args) -> anyhow::Result<Status> {
     let progress = Progress::start(args.quiet);
     progress.update(None, format!("listing the objects of {name}"));
     let pattern = args.selection.of(pattern, options).context(name.clone())?;
-    let budget = Budget::new().time_limit(None).options(options);
+    let mut budget = Budget::new().time_limit(None).options(options);
+    if args.selection.names_generation() {
+        budget = budget.max_generations(0);
+    }
     let list = match args.parts {
         true => parts_within,
         false => objects_within,
