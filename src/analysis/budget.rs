@@ -26,6 +26,9 @@ pub(crate) const BYTES_PER_CELL: usize = 160;
 /// How many cells are stepped between two looks at the clock.
 const CELLS_PER_CHECK: usize = 1 << 14;
 
+/// A pattern that is more cells across than this is given more time.
+const WIDE: u32 = 50_000;
+
 /// The memory of an analysis whose options name none.
 const DEFAULT_MEMORY: usize = 2 << 30;
 
@@ -64,6 +67,13 @@ impl Budget {
     /// 10^9 generations, 10 seconds, and 2 GiB.
     pub fn new() -> Self {
         Self::default()
+    }
+
+    /// The time that [`analyze`](super::analyze()) gives a pattern: 10 seconds, or a minute if it is
+    /// over 50,000 cells across, since a ship of that size takes a while to come round.
+    pub fn usual_time(pattern: &Pattern) -> Duration {
+        let is_wide = (pattern.bounds()).is_some_and(|at| at.width.max(at.height) > WIDE.into());
+        Duration::from_secs(if is_wide { 60 } else { 10 })
     }
 
     /// Runs for at most this many generations.

@@ -27,7 +27,7 @@ mod transform;
 
 pub use budget::{Budget, Limit};
 pub use compose::{ComposeError, Composition, Overlap, Placement, compose, compose_within};
-pub use fate::analyze::{analyze, analyze_within, apgcode_within};
+pub use fate::analyze::{analyze, analyze_within, apgcode_within, check_period};
 pub(crate) use fate::settling::SettlingCheck;
 pub use fate::{
     Fate, Kind,

@@ -25,7 +25,7 @@ pub use self::{
     error::SoupError,
     file::Checkpoint,
     merge::CensusError,
-    report::{Census, LongLived, Object, SoupList},
+    report::{Census, LongLived, MachineCount, Object, SoupList},
     search::Search,
     shard::{ParseShardError, Shard},
     soup::{SoupKind, soup},

@@ -11,7 +11,7 @@ use super::{
     tally::{Count, LISTED, Tally},
 };
 use crate::{
-    analysis::{common_name, speed_of},
+    analysis::{Machine, common_name, speed_of},
     rule::Rule,
 };
 
@@ -49,6 +49,20 @@ pub struct Object {
     pub examples: Vec<String>,
 }
 
+/// One kind of gun, puffer or rake in a [`Census`].
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct MachineCount {
+    /// The machine, turned to go as far right, and then down, as the rule's symmetries allow. In JSON
+    /// its fields stand among the others.
+    #[serde(flatten)]
+    pub machine: Machine,
+    /// How many soups made it.
+    pub count: u64,
+    /// The seeds of the first three.
+    pub examples: Vec<String>,
+}
+
 /// A soup that was slow to settle.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -59,7 +73,7 @@ pub struct LongLived {
     pub lifespan: u64,
 }
 
-/// Soups whose objects are not counted.
+/// Soups that did not end as objects with names.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct SoupList {
@@ -138,6 +152,19 @@ impl Census {
         objects
     }
 
+    /// Every kind of machine, commonest first. The ash beside them is among the
+    /// [`objects`](Self::objects), and what they make in their periods is not.
+    pub fn machines(&self) -> Vec<MachineCount> {
+        let entry = |(machine, count): (&Machine, &Count<_>)| MachineCount {
+            machine: machine.clone(),
+            count: count.total,
+            examples: self.seeds(&count.soups),
+        };
+        let mut machines: Vec<_> = self.tally.machines.iter().map(entry).collect();
+        machines.sort_by_key(|machine| Reverse(machine.count));
+        machines
+    }
+
     /// The ten soups that took longest to settle, longest first.
     pub fn longest_lived(&self) -> Vec<LongLived> {
         let entry = |&(Reverse(lifespan), soup): &(_, u64)| LongLived {
@@ -147,7 +174,8 @@ impl Census {
         self.tally.longest_lived.iter().map(entry).collect()
     }
 
-    /// The soups whose population rose at a steady rate for as long as it was checked.
+    /// The soups whose population rose at a steady rate for as long as it was checked. Only those
+    /// that made one of the [`machines`](Self::machines) have their objects counted.
     pub fn growing(&self) -> SoupList {
         self.list(&self.tally.growing)
     }

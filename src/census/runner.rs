@@ -18,7 +18,9 @@ use super::{
 use crate::{
     analysis::{
         budget::{Budget, Halt, Limit, OrHalt, Runner},
-        fate::{ash::OrbitCache, classify::Verdict, ending::Ending, lifespan::lifespan},
+        fate::{
+            ash::OrbitCache, classify::Verdict, ending::Ending, lifespan::lifespan, machine::Proved,
+        },
         objects::split::Splitter,
         orbit::ListRule,
     },
@@ -268,9 +270,9 @@ impl SoupRunner {
 
     /// Takes a soup that is now `pattern` to its end on the plane, and counts it.
     fn finish(&mut self, soup: &mut Soup, pattern: &Pattern, runner: &Runner) -> OrHalt<()> {
-        let Verdict::Ends(ending) = self.universe_stage(runner).verdict(pattern, soup.time)? else {
-            self.batch.tally.growing.note(soup.number);
-            return Ok(());
+        let ending = match self.universe_stage(runner).verdict(pattern, soup.time)? {
+            Verdict::Ends(ending) => ending,
+            verdict => return self.count_growing(soup, verdict, runner),
         };
         soup.time = ending.time;
         match ending.objects(&self.splitter, runner)? {
@@ -284,15 +286,50 @@ impl SoupRunner {
         Ok(())
     }
 
+    /// Lists a soup that grows, and counts its machine and the ash beside that, if it is proved.
+    fn count_growing(
+        &mut self,
+        soup: &mut Soup,
+        mut verdict: Verdict,
+        runner: &Runner,
+    ) -> OrHalt<()> {
+        let emits =
+            matches!(&verdict, Verdict::Machine(proved) if !proved.machine.emits.is_empty());
+        if emits && !soup.escaped.is_empty() {
+            // Some of the gliders that were taken off may be the machine's own.
+            soup.escaped.clear();
+            let whole = self.settings.soup(soup.number);
+            verdict = self.universe_stage(runner).classify(&whole, 0)?;
+        }
+        self.batch.tally.growing.note(soup.number);
+        if let Verdict::Machine(Proved {
+            mut machine, ash, ..
+        }) = verdict
+        {
+            // One kind of machine may go in any direction that the rule allows.
+            let turns = self.orbits.rule.symmetries().iter();
+            let shifts = turns.map(|turn| turn.apply((machine.dx, machine.dy).into()).into());
+            (machine.dx, machine.dy) = shifts.max().unwrap_or_default();
+            let machines = &mut self.batch.tally.machines;
+            machines.entry(machine).or_default().note(soup.number);
+            self.count_objects(soup, ash.iter());
+        }
+        Ok(())
+    }
+
     /// Counts a soup that had settled by its present generation.
     fn count<'a>(&mut self, soup: &'a Soup, codes: impl Iterator<Item = &'a Arc<str>>) {
+        self.count_objects(soup, codes);
+        self.batch.settled.push((Reverse(soup.time), soup.number));
+    }
+
+    fn count_objects<'a>(&mut self, soup: &'a Soup, codes: impl Iterator<Item = &'a Arc<str>>) {
         for code in codes.chain(&soup.escaped) {
             match self.objects.get_mut(code) {
                 Some(count) => count.note(soup.number),
                 None => (self.objects.entry(code.clone()).or_default()).note(soup.number),
             }
         }
-        self.batch.settled.push((Reverse(soup.time), soup.number));
     }
 
     /// Lists a soup that reached one of its own limits, and passes on whatever stops the search.

@@ -59,16 +59,32 @@ impl SoupKind {
         }
     }
 
-    /// The same with this symmetry.
+    /// The same with this symmetry. A strip, such as `8x32`, also puts the size back to 16×16.
     pub const fn with_symmetry(self, symmetry: Symmetry) -> Self {
-        Self { symmetry, ..self }
+        let size = if symmetry.is_strip() {
+            Self::new().size
+        } else {
+            self.size
+        };
+        Self {
+            symmetry,
+            size,
+            ..self
+        }
     }
 
     /// The same with a random rectangle of this size, before the symmetry repeats it.
     ///
     /// # Errors
-    /// A side is not from 1 to 1024.
+    /// A side is not from 1 to 1024, or the soup is a strip and the size is not 16×16.
     pub fn with_size(self, width: u32, height: u32) -> Result<Self, SoupError> {
+        if self.symmetry.is_strip() && (width, height) != self.size {
+            let reason = format!(
+                "{} has a size of its own; give C1 with any other",
+                self.symmetry
+            );
+            return Err(SoupError::new("size", &format!("{width}x{height}"), reason));
+        }
         match [width, height]
             .iter()
             .all(|side| (1..=MAX_SIDE).contains(side))
@@ -157,16 +173,20 @@ impl SoupKind {
     }
 
     /// Splits `SEED` or `SEED/KIND`. A seed may hold slashes: the kind starts at the last part that
-    /// looks like a symmetry.
+    /// looks like a symmetry, or else at the name of a strip, which after a symmetry is a size.
     pub(crate) fn split(text: &str) -> Result<(&str, Option<Self>), SoupError> {
-        let starts_kind = |&(at, _): &(usize, &str)| {
-            let part = text[at + 1..].split('/').next().unwrap_or_default();
+        let last_part = |is_wanted: fn(&str) -> bool| {
+            let part = |at: usize| text[at + 1..].split('/').next().unwrap_or_default();
+            (text.rmatch_indices('/').take(3)).find(|&(at, _)| is_wanted(part(at)))
+        };
+        let symmetry = last_part(|part| {
             matches!(
                 part.as_bytes(),
                 [b'C' | b'D' | b'c' | b'd', b'0'..=b'9', ..]
             )
-        };
-        Ok(match text.rmatch_indices('/').take(3).find(starts_kind) {
+        });
+        let strip = || last_part(|part| part.parse().is_ok_and(Symmetry::is_strip));
+        Ok(match symmetry.or_else(strip) {
             Some((at, _)) => (&text[..at], Some(text[at + 1..].parse()?)),
             None => (text, None),
         })

@@ -6,7 +6,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use sha2::{Digest, Sha256};
 
 use super::{
-    report::{Census, LongLived, SoupList},
+    report::{Census, LongLived, MachineCount, SoupList},
     settings::Settings,
     shard::Shard,
     soup::SoupKind,
@@ -19,8 +19,9 @@ use crate::{
 };
 
 /// Version 2 adds the kind of soup, bounded grids, and one name for a hexagonal object in all its
-/// orientations. A census that has none of those is still written as version 1.
-const VERSION: u32 = 2;
+/// orientations. Version 3 adds machines, and the soups that are strips or have gutters. A census is
+/// written as the first version that can hold it.
+const VERSION: u32 = 3;
 
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(expecting = "a census, as written by `sparselife census --json`")]
@@ -43,6 +44,8 @@ struct Stored {
     shares: BTreeMap<String, f64>,
     #[serde(skip_deserializing)]
     speeds: BTreeMap<String, String>,
+    #[serde(default)]
+    machines: Vec<MachineCount>,
     longest_lived: Vec<LongLived>,
     growing: SoupList,
     exploded: SoupList,
@@ -110,6 +113,9 @@ impl Stored {
             );
             text.extend(serde_json::to_vec(&added).unwrap_or_default());
         }
+        if !self.machines.is_empty() {
+            text.extend(serde_json::to_vec(&self.machines).unwrap_or_default());
+        }
         let digest = Sha256::digest(text);
         format!("{digest:.16x}")
     }
@@ -154,6 +160,10 @@ impl Stored {
                 },
             ))
         };
+        let machine = |found: &MachineCount| {
+            let (total, soups) = (found.count, numbers(&found.examples)?);
+            Some((found.machine.clone(), Count { total, soups }))
+        };
         let long_lived = |soup: &LongLived| Some((Reverse(soup.lifespan), number(&soup.seed)?));
         let slice = |(shard, &done): (&String, &u64)| {
             let shard: Shard = shard.parse().ok()?;
@@ -171,6 +181,7 @@ impl Stored {
             slices: self.shards.iter().map(slice).collect::<Option<_>>()?,
             tally: Tally {
                 objects: self.objects.iter().map(object).collect::<Option<_>>()?,
+                machines: self.machines.iter().map(machine).collect::<Option<_>>()?,
                 longest_lived: self
                     .longest_lived
                     .iter()
@@ -198,6 +209,7 @@ impl From<&Census> for Stored {
         };
         let Settings { rule, kind, .. } = &census.settings;
         let needs_version_2 = *kind != SoupKind::new() || rule.is_bounded() || is_hexagonal(rule);
+        let needs_version_3 = !census.tally.machines.is_empty() || kind.symmetry().is_pseudo();
         let mut stored = Self {
             symmetry: kind.symmetry().to_string(),
             size: kind.size(),
@@ -217,6 +229,7 @@ impl From<&Census> for Stored {
                 .filter_map(|(code, object)| Some((code, object.name.clone()?)))
                 .collect(),
             shares: each().map(|(code, object)| (code, object.share)).collect(),
+            machines: census.machines(),
             longest_lived: census.longest_lived(),
             growing: census.growing(),
             exploded: census.exploded(),
@@ -229,7 +242,11 @@ impl From<&Census> for Stored {
                 .collect(),
             max_generations: census.settings.max_generations,
             max_population: census.settings.max_population,
-            version: if needs_version_2 { 2 } else { 1 },
+            version: if needs_version_3 {
+                3
+            } else {
+                1 + u32::from(needs_version_2)
+            },
             checksum: String::new(),
         };
         stored.checksum = stored.checksum();

@@ -3,11 +3,18 @@
 use std::{fmt, str::FromStr};
 
 use super::error::SoupError;
+use crate::{
+    analysis::orbit::{ListRule, Orientation},
+    pattern::Pattern,
+    rule::Rule,
+};
 
 /// A soup's symmetry, by Catagolue's name for it.
 ///
 /// `C` is for rotations and `D` for reflections, in straight (`+`) or diagonal (`x`) lines. The last
 /// digit is the number of cells that touch the centre, or for `D2_+` the rows that touch the line.
+/// `D2_+1_gO1s0` has a gutter, an empty row between its halves, and `s1` and `s2` skew them by that many
+/// cells. `8x32` and its like lay the 16×16 cells out as a strip of that height and width.
 ///
 /// ```
 /// use sparselife::census::Symmetry;
@@ -34,6 +41,10 @@ enum Group {
     D4Straight,
     D4Diagonal,
     D8,
+    /// With its skew.
+    Gutter(u8),
+    /// With its height.
+    Strip(u8),
 }
 
 impl Symmetry {
@@ -58,6 +69,13 @@ impl Symmetry {
         Self::new("D4_x4", Group::D4Diagonal, (1, 1)),
         Self::new("D8_1", Group::D8, (0, 0)),
         Self::new("D8_4", Group::D8, (1, 1)),
+        Self::new("D2_+1_gO1s0", Group::Gutter(0), (0, 2)),
+        Self::new("D2_+1_gO1s1", Group::Gutter(1), (0, 2)),
+        Self::new("D2_+1_gO1s2", Group::Gutter(2), (0, 2)),
+        Self::new("8x32", Group::Strip(8), (0, 0)),
+        Self::new("4x64", Group::Strip(4), (0, 0)),
+        Self::new("2x128", Group::Strip(2), (0, 0)),
+        Self::new("1x256", Group::Strip(1), (0, 0)),
     ];
 
     const fn new(name: &'static str, group: Group, offset: (i64, i64)) -> Self {
@@ -71,6 +89,52 @@ impl Symmetry {
     /// Its name, such as `D2_+1`.
     pub const fn name(self) -> &'static str {
         self.name
+    }
+
+    /// Whether a soup keeps this symmetry, and any gutter, as it runs under the rule on the plane.
+    ///
+    /// ```
+    /// use sparselife::{Rule, census::Symmetry};
+    ///
+    /// let quarter_turn: Symmetry = "C4_1".parse()?;
+    /// assert!(quarter_turn.is_kept_by(&Rule::LIFE));
+    /// assert!(!quarter_turn.is_kept_by(&"B2/S34H".parse()?));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn is_kept_by(self, rule: &Rule) -> bool {
+        const HALF: Orientation = Orientation::square(false, true, true);
+        const QUARTER: Orientation = Orientation::square(true, true, false);
+        const FLIP: Orientation = Orientation::square(false, false, true);
+        const SWAP: Orientation = Orientation::square(true, false, false);
+        let turns: &[_] = match self.group {
+            Group::C1 | Group::Strip(_) => &[],
+            Group::C2 => &[HALF],
+            Group::C4 => &[QUARTER],
+            Group::D2Straight | Group::Gutter(_) => &[FLIP],
+            Group::D2Diagonal => &[SWAP],
+            Group::D4Straight => &[FLIP, HALF],
+            Group::D4Diagonal => &[SWAP, HALF],
+            Group::D8 => &[FLIP, SWAP],
+        };
+        let plane = ListRule::of(&Pattern::new().with_rule(rule.clone()));
+        let fills_gutter = match self.group {
+            // A cell in the gutter has three cells of one row below it, and three, skewed, above.
+            Group::Gutter(skew) if rule.is_plain() => (0..8 << skew).any(|row: u16| {
+                let around = (row & 7) << 6 | row >> skew;
+                (0..2).any(|time| plane.transition(time).is_alive_next(around))
+            }),
+            _ => false,
+        };
+        !fills_gutter && turns.iter().all(|&turn| plane.is_kept(turn))
+    }
+
+    pub(super) const fn is_strip(self) -> bool {
+        matches!(self.group, Group::Strip(_))
+    }
+
+    /// Whether it is a strip or has a gutter, which are no groups of the square.
+    pub(super) fn is_pseudo(self) -> bool {
+        matches!(self.group, Group::Strip(_) | Group::Gutter(_))
     }
 
     /// Whether Catagolue reads this seed's digest by columns.
@@ -104,6 +168,11 @@ impl Symmetry {
                 all([turned(x, y), turned(y, x), flipped(x, y), flipped(y, x)].as_flattened());
             }
             Group::D2Diagonal | Group::D8 => {}
+            Group::Gutter(skew) => all(&[(x, y), (x - i64::from(skew), up(y))]),
+            Group::Strip(height) => {
+                let rows = 16 / i64::from(height);
+                all(&[(y % rows * 16 + x, y / rows)]);
+            }
         }
     }
 }

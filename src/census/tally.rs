@@ -3,6 +3,8 @@
 
 use std::{cmp::Reverse, collections::BTreeMap};
 
+use crate::analysis::Machine;
+
 /// How many soups are kept as examples of an object, as the longest-lived, and in each list apart.
 pub(super) const EXAMPLES: usize = 3;
 pub(super) const LONGEST_LIVED: usize = 10;
@@ -39,6 +41,7 @@ impl<const N: usize> Count<N> {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(super) struct Tally {
     pub objects: BTreeMap<String, Count<EXAMPLES>>,
+    pub machines: BTreeMap<Machine, Count<EXAMPLES>>,
     /// Lifespans and their soups, longest first.
     pub longest_lived: Vec<(Reverse<u64>, u64)>,
     pub growing: Count<LISTED>,
@@ -51,6 +54,9 @@ impl Tally {
     pub fn add(&mut self, other: &Self) {
         for (code, count) in &other.objects {
             self.objects.entry(code.clone()).or_default().add(count);
+        }
+        for (machine, count) in &other.machines {
+            self.machines.entry(machine.clone()).or_default().add(count);
         }
         for &(Reverse(lifespan), soup) in &other.longest_lived {
             self.note_lifespan(lifespan, soup);

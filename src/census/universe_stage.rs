@@ -1,7 +1,8 @@
 //! The soups that the [soup grid](crate::census::strips) cannot finish, in a [`Universe`].
 //!
 //! While a soup is young, the proof is tried when its population repeats. Growth, long periods and
-//! bounded grids go to the general [`Classifier`].
+//! bounded grids go to the general [`Classifier`]. A replicator would keep either busy up to the last
+//! generation, so a soup whose population collapses as a replicator's does is first run there by HashLife.
 
 use super::settings::Settings;
 use crate::{
@@ -9,13 +10,14 @@ use crate::{
         budget::{Budget, Halt, Limit, OrHalt, Runner, population},
         fate::{
             ash::{OrbitCache, ProofFailure},
-            classify::{Classifier, Verdict},
+            classify::{Classifier, Inquiry, Verdict},
             ending::Ending,
             growth::steady_period,
         },
     },
     engine::Engine,
     pattern::Pattern,
+    universe::Universe,
 };
 
 /// Generations between two counts of the population: a multiple of the commonest periods.
@@ -27,6 +29,11 @@ const WINDOWS: [u64; 3] = [6, 30, 64];
 const RECENT: usize = 12;
 /// How many counts are searched for a longer period.
 const HISTORY: usize = 48;
+/// A population collapses if it loses a quarter, and this many cells, between two counts.
+const LEAST_COLLAPSE: u64 = 150;
+/// Whether a soup still swings at the last generation is judged from so many counts, so far apart.
+const LAST_COUNTS: u64 = 8;
+const LAST_STRIDE: u64 = 256;
 
 pub(super) struct UniverseStage<'a> {
     pub settings: &'a Settings,
@@ -45,13 +52,19 @@ impl UniverseStage<'_> {
         let mut universe = tiles.load(pattern)?;
         let mut counts = vec![population(&universe)];
         let (mut windows, mut wait_until) = (WINDOWS.into_iter(), 0);
+        let (mut before, mut has_collapsed) = (counts[0], false);
         while self.settings.is_young(time) {
             tiles.advance(&mut universe, COUNT_EVERY)?;
             time += COUNT_EVERY;
-            let population = population(&universe);
-            if population > self.settings.max_population {
-                return Err(Halt::Limit(Limit::Population));
+            let population = self.population(&universe)?;
+            if !has_collapsed && before.saturating_sub(population) > LEAST_COLLAPSE.max(before / 4)
+            {
+                has_collapsed = true;
+                if self.swings_to_the_end(&universe, time)? {
+                    return Err(Halt::Limit(Limit::Generations));
+                }
             }
+            before = population;
             counts.push(population);
             if time < wait_until {
                 counts.clear();
@@ -81,12 +94,44 @@ impl UniverseStage<'_> {
         self.classify(&now, time)
     }
 
-    fn classify(&self, pattern: &Pattern, time: u64) -> OrHalt<Verdict> {
+    fn population(&self, universe: &Universe) -> OrHalt<u64> {
+        let within = |&cells: &u64| cells <= self.settings.max_population;
+        let population = Some(population(universe)).filter(within);
+        population.ok_or(Halt::Limit(Limit::Population))
+    }
+
+    /// Whether a soup that is now at generation `time` grows, and yet has a population that still
+    /// falls sharply just before the last generation. Neither ash nor a machine does so.
+    fn swings_to_the_end(&self, soup: &Universe, mut time: u64) -> OrHalt<bool> {
+        let last = self.settings.max_generations;
+        let judged_from = last.saturating_sub(LAST_COUNTS * LAST_STRIDE);
+        if time > judged_from || !self.settings.rule.is_plain() {
+            return Ok(false);
+        }
+        let mut runner = self.runner.reserving(soup.memory_used())?;
+        runner.options = runner.options.engine(Engine::Hash);
+        let mut universe = runner.load(&soup.snapshot())?;
+        let (first, mut swings) = (population(soup), false);
+        let (mut before, mut peak) = (first, first);
+        while time + LAST_STRIDE <= last {
+            // Steps double with the generation, and then halve on the way in to the last counts.
+            let room = judged_from.saturating_sub(time).min(time);
+            let step = 1 << room.max(LAST_STRIDE).ilog2();
+            runner.advance(&mut universe, step)?;
+            let now = self.population(&universe)?;
+            swings |= time >= judged_from && before > now + now / 32 + LEAST_COLLAPSE;
+            (time, before, peak) = (time + step, now, peak.max(now));
+        }
+        Ok(swings && peak > 4 * first)
+    }
+
+    pub fn classify(&self, pattern: &Pattern, time: u64) -> OrHalt<Verdict> {
         let budget = self
             .budget
             .clone()
             .max_generations(self.settings.max_generations - time);
-        let mut verdict = Classifier::new(pattern, &budget, *self.runner)?.verdict()?;
+        let mut verdict =
+            Classifier::new(pattern, &budget, *self.runner)?.verdict(Inquiry::Census)?;
         if let Verdict::Ends(ending) = &mut verdict {
             ending.time += time;
         }

@@ -223,10 +223,7 @@ fn a_cancelled_search_holds_exactly_its_first_soups() {
 fn soups_that_do_not_settle_are_listed_apart() {
     // This soup leaves a switch engine.
     let growing = slice(&Search::new("demo", 20_000), 17_824, 20_000);
-    assert_eq!(
-        (growing.growing().seeds, growing.objects()),
-        (vec!["demo17823".into()], vec![])
-    );
+    assert_eq!(growing.growing().seeds, ["demo17823"]);
     let seeds = Search::new("s", 3)
         .rule("B2/S".parse().unwrap())
         .max_population(2000);

@@ -14,6 +14,10 @@ fn census(soups: &str, more: &[&str]) -> Ran {
     .concat())
 }
 
+fn table(soups: &str, more: &[&str]) -> String {
+    run(&[&["census", "--seed", "demo", "--soups", soups], more].concat()).success()
+}
+
 fn path(directory: &TempDir, name: &str) -> String {
     directory.path().join(name).to_str().unwrap().into()
 }
@@ -37,7 +41,7 @@ fn the_table_names_objects_and_seeds() {
     let row = table.lines().find(|line| line.contains("xs4_33")).unwrap();
     assert!(
         row.split_whitespace()
-            .eq(["2", "50.0000%", "block", "xs4_33", "demo0"]),
+            .eq(["2", "50.0000%", "block", "demo0", "xs4_33"]),
         "{row}"
     );
 }
@@ -118,7 +122,11 @@ fn a_foreign_or_damaged_checkpoint_is_refused_and_left_alone() {
             &[],
             "damaged",
         ),
-        (good.replace("\"version\":1", "\"version\":3"), &[], "newer"),
+        (
+            good.replace("\"version\":1", "\"version\":99"),
+            &[],
+            "newer",
+        ),
         (good[..good.len() / 2].into(), &[], "cut off"),
         ("x = 0, y = 0\n!".into(), &[], "not a census"),
         (String::new(), &[], "empty"),
@@ -279,5 +287,42 @@ fn every_vector_level_gives_the_same_census() {
             Ran::from(command.output().unwrap()).success()
         };
         assert_eq!([at("sse2"), at("avx2")], [at("avx512"), at("avx512")]);
+    }
+}
+
+#[test]
+fn the_columns_line_up_beside_a_long_apgcode() {
+    let table = table("220", &["--symmetry", "D8_1"]);
+    let rows: Vec<_> = table
+        .lines()
+        .skip(3)
+        .take_while(|row| !row.is_empty())
+        .collect();
+    assert!(
+        rows.iter()
+            .any(|row| row.contains("xp3_co9nas0san9oczgoldlo0oldlogz1047210127401"))
+    );
+    let starts = |row: &str| (row.find("demo").or(row.find("examples")), row.rfind(' '));
+    assert!(
+        rows.iter().all(|row| starts(row) == starts(rows[0])),
+        "{table}"
+    );
+}
+
+#[test]
+fn the_table_lists_machines() {
+    let table = table("20000", &["--shard", "17824/20000"]);
+    let row = table.lines().find(|line| line.contains("puffer")).unwrap();
+    assert!(row.contains("c/12 diagonal  demo17823"), "{table}");
+}
+
+#[test]
+fn a_symmetry_that_the_rule_lacks_gets_a_warning() {
+    for (symmetry, warns) in [("D4_+1", true), ("D4_x1", false)] {
+        let ran = census("2", &["--rule", "B2/S34H", "--symmetry", symmetry]);
+        assert_eq!(
+            (ran.status, ran.stderr.contains("lacks the symmetry")),
+            (Some(0), warns)
+        );
     }
 }

@@ -105,3 +105,14 @@ fn a_run_that_grew_until_it_settled_is_still_seen_to_settle() {
         );
     }
 }
+
+#[test]
+fn a_claimed_period_is_confirmed_or_is_an_error() {
+    let fate = run(&["analyze", "lwss", "--period", "1e3", "--json"]).json();
+    assert_eq!((&fate["period"], &fate["dx"]), (&json!(4), &json!(-2)));
+    let error = run(&["analyze", "lwss", "--period", "6"]).failure(1);
+    assert!(
+        error.contains("does not come back to its shape in 6"),
+        "{error}"
+    );
+}

@@ -149,10 +149,7 @@ fn each_limit_ends_in_an_unknown_fate() {
     for (budget, limit) in [
         (untimed().max_generations(300), Limit::Generations),
         (untimed().max_population(5000), Limit::Population),
-        (
-            untimed().time_limit(Duration::from_millis(30)),
-            Limit::TimeLimit,
-        ),
+        (untimed().time_limit(Duration::ZERO), Limit::TimeLimit),
         (untimed().options(tight), Limit::Memory),
         (untimed().cancel_on(&cancelled), Limit::Cancelled),
     ] {

@@ -5,10 +5,12 @@ mod budgets;
 mod census;
 #[cfg(feature = "cli")]
 mod census_command;
+mod census_machines;
 #[cfg(feature = "cli")]
 mod command;
 #[path = "../common/mod.rs"]
 mod common;
+mod far;
 mod fates;
 mod lifespans;
 mod properties;

@@ -231,3 +231,43 @@ fn ships_have_their_speeds() {
     );
     assert_eq!(speed(Search::new("demo", 5), "xp2_7"), None);
 }
+
+#[test]
+fn a_strip_is_a_kind_after_a_seed_and_a_size_after_a_symmetry() {
+    let size = |source| {
+        let bounds = opened(source, "B3/S23")
+            .bounds()
+            .unwrap()
+            .to_rect()
+            .unwrap();
+        (bounds.width, bounds.height)
+    };
+    assert_eq!(size("soup:a/8x32/16x16/1"), (32, 8));
+    assert_eq!(size("soup:a/C1/8x32/1"), (8, 32));
+    assert!("8x32/20x20".parse::<SoupKind>().is_err());
+}
+
+#[test]
+fn a_rule_keeps_a_symmetry_if_its_soups_do() {
+    // How many of the eight orientations leave it as it is.
+    let likes = |pattern: Pattern| {
+        let all = orientations(pattern);
+        all.iter().filter(|&cells| *cells == all[0]).count()
+    };
+    for rule in ["B3/S23", "B2/S34H", "B36/S23"] {
+        // A single row is its own mirror image, which is no part of what was asked for.
+        for &symmetry in Symmetry::ALL.iter().filter(|it| it.name() != "1x256") {
+            let soups = (0..8).map(|number| opened(&format!("soup:k{number}/{symmetry}"), rule));
+            let keeps = |soup: Pattern| {
+                let next = soup.advanced(1).unwrap();
+                let fills_gutter = next.cells().unwrap().iter().any(|cell| cell.y == -1);
+                match symmetry.name().contains("gO") {
+                    true => !fills_gutter && !rule.ends_with('H'),
+                    false => likes(next) == likes(soup),
+                }
+            };
+            let is_kept = symmetry.is_kept_by(&rule.parse().unwrap());
+            assert_eq!(is_kept, soups.into_iter().all(keeps), "{rule} {symmetry}");
+        }
+    }
+}

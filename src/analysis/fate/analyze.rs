@@ -6,12 +6,12 @@ use num_bigint::BigInt;
 
 use super::{
     Fate, Kind,
-    classify::{Classification, Classifier, Verdict},
-    ending::Ending,
+    classify::{Classifier, Inquiry, Verdict},
+    ending::{Ending, Form},
     growth::{Growth, exponent},
     lifespan::lifespan,
-    machine::Machine,
-    recurrence::Recurrence,
+    machine::{Machine, Proved},
+    recurrence::{Recurrence, Snapshot},
 };
 use crate::{
     analysis::{
@@ -24,19 +24,21 @@ use crate::{
         },
         orbit::{CellList, ListRule, Orbit, listed},
     },
-    base::error::Result,
+    base::error::{Error, Result},
     pattern::Pattern,
 };
 
-/// The most generations that are run only to find an apgcode's best phase.
+/// The most generations that are run only to find an apgcode's best phase. With a longer period, the
+/// first phase alone says whether a pattern is oversized.
 const MAX_PHASES: u64 = 1 << 16;
 
-/// The fate of a pattern, within the default [`Budget`].
+/// The fate of a pattern, within the default [`Budget`] and its [usual time](Budget::usual_time).
 ///
 /// # Errors
 /// As for [`analyze_within`].
 pub fn analyze(pattern: &Pattern) -> Result<Fate> {
-    analyze_within(pattern, &Budget::new())
+    let time = Budget::usual_time(pattern);
+    analyze_within(pattern, &Budget::new().time_limit(time))
 }
 
 /// The fate of a pattern. It is [`Kind::Unknown`] if the budget ends first.
@@ -53,51 +55,103 @@ pub fn analyze(pattern: &Pattern) -> Result<Fate> {
 /// # Errors
 /// Cells lie outside the rule's grid, or the chosen engine cannot run the pattern.
 pub fn analyze_within(pattern: &Pattern, budget: &Budget) -> Result<Fate> {
-    if let Some(unmarked) = Unmarked::of(pattern)? {
-        let mut fate = analyze_within(&unmarked.pattern, budget)?;
+    let unmarked = Unmarked::of(pattern)?;
+    let start = near_origin(unmarked.as_ref().map_or(pattern, |it| &it.pattern));
+    let (mut history, mut population) = (Vec::new(), None);
+    let fate = budget.start().reserving(bytes(&start)).and_then(|runner| {
+        let mut classifier = Classifier::new(&start, budget, runner)?;
+        let verdict = classifier.verdict(Inquiry::Fate);
+        population = Some(classifier.population());
+        history = classifier.into_history();
+        let generations = history.last().map_or(0, |&(time, _)| time);
+        Ok(match verdict? {
+            Verdict::Ends(ending) => settled_fate(&ending, &start, generations, &runner)?,
+            Verdict::Grows(growth, machine) => growing_fate(&growth, machine, &start, generations),
+            Verdict::Machine(Proved {
+                machine, growth, ..
+            }) => Fate {
+                proved: true,
+                ..growing_fate(&growth, Some(machine), &start, generations)
+            },
+            Verdict::Trend(trend) => Fate {
+                growth_exponent: Some(trend.exponent),
+                explodes: trend.explodes,
+                ..Fate::new(&start, Kind::Grows, trend.checked)
+            },
+        })
+    });
+    let fate = fate.or_else(|halt| unknown_fate(halt, &start, &history, population))?;
+    Ok(with_marks(fate, pattern, unmarked))
+}
+
+/// The fate of a pattern that is said to have this period, or `None` if it is not back in shape after
+/// that many generations. The fate has the least period, which may be a fraction of this one.
+///
+/// It takes one run of that length, whatever [`Budget::max_generations`] is. The fate is
+/// [`Kind::Unknown`] if the time or the memory ends first.
+///
+/// ```
+/// use sparselife::{Pattern, analysis::{Budget, check_period}};
+///
+/// let pulsar = Pattern::builtin("pulsar").unwrap();
+/// assert_eq!(check_period(&pulsar, 30, &Budget::new())?.unwrap().period, Some(3));
+/// assert_eq!(check_period(&pulsar, 31, &Budget::new())?, None);
+/// # Ok::<(), sparselife::Error>(())
+/// ```
+///
+/// # Errors
+/// As for [`analyze_within`], or the period is over 2^60.
+pub fn check_period(pattern: &Pattern, period: u64, budget: &Budget) -> Result<Option<Fate>> {
+    if period > FAR {
+        return Err(Error::too_large("a period is checked only up to 2^60"));
+    } else if pattern.is_empty() {
+        return analyze_within(pattern, budget).map(Some);
+    }
+    let unmarked = Unmarked::of(pattern)?;
+    let start = near_origin(unmarked.as_ref().map_or(pattern, |it| &it.pattern));
+    let (snapshot, rule) = (Snapshot::new(start.clone(), 0), ListRule::of(&start));
+    let fate = budget
+        .start()
+        .reserving(2 * bytes(&start))
+        .and_then(|runner| {
+            let cycle = Recurrence::dividing(period, &snapshot, &rule, &runner)?;
+            let ending = cycle.map(|cycle| Ending::of_whole(&snapshot, cycle, &rule));
+            (ending.map(|ending| settled_fate(&ending, &start, 0, &runner))).transpose()
+        });
+    let fate = fate.or_else(|halt| unknown_fate(halt, &start, &[], None).map(Some))?;
+    Ok(fate.map(|fate| with_marks(fate, pattern, unmarked)))
+}
+
+/// The fate of `pattern`, from that of its live cells and walls.
+fn with_marks(mut fate: Fate, pattern: &Pattern, unmarked: Option<Unmarked>) -> Fate {
+    if let Some(Unmarked { walls, .. }) = unmarked {
         let counts = fate.population.iter_mut().chain(&mut fate.final_population);
-        counts.for_each(|cells| *cells -= unmarked.walls);
+        counts.for_each(|cells| *cells -= walls);
         if fate.final_population == Some(0) {
             (fate.kind, fate.period, fate.dx, fate.dy) = (Kind::Dies, None, None, None);
         }
         fate.rule = pattern.rule().clone();
-        return Ok(fate);
     }
-    let (pattern, runner) = (near_origin(pattern), budget.start());
-    let (mut history, mut population) = (Vec::new(), None);
-    let fate = runner.reserving(bytes(&pattern)).and_then(|runner| {
-        let mut classifier = Classifier::new(&pattern, budget, runner)?;
-        let classification = classifier.classification();
-        population = Some(classifier.population());
-        history = classifier.into_history();
-        let generations = history.last().map_or(0, |&(time, _)| time);
-        Ok(match classification? {
-            Classification::Verdict(Verdict::Ends(ending), _) => {
-                settled_fate(&ending, &pattern, generations, &runner)?
-            }
-            Classification::Verdict(Verdict::Grows(growth), machine) => {
-                growing_fate(&growth, machine, &pattern, generations)
-            }
-            Classification::Machine(machine, growth) => Fate {
-                proved: true,
-                ..growing_fate(&growth, Some(machine), &pattern, generations)
-            },
-            Classification::Quadratic(checked) => Fate {
-                growth_exponent: Some(2.0),
-                ..Fate::new(&pattern, Kind::Grows, checked)
-            },
-        })
-    });
-    fate.or_else(|halt| match halt {
+    fate
+}
+
+/// What is known of `start` when a limit has ended its run, which had these peaks and last population.
+fn unknown_fate(
+    halt: Halt,
+    start: &Pattern,
+    history: &[(u64, u64)],
+    population: Option<u64>,
+) -> Result<Fate> {
+    let generations = history.last().map_or(0, |&(time, _)| time);
+    match halt {
         Halt::Error(error) => Err(error),
-        Halt::Limit(limit) => {
-            let generations = history.last().map_or(0, |&(time, _)| time);
-            let mut fate = Fate::new(&pattern, Kind::Unknown, generations);
-            (fate.limit, fate.population) = (Some(limit), population);
-            fate.growth_exponent = exponent(&history);
-            Ok(fate)
-        }
-    })
+        Halt::Limit(limit) => Ok(Fate {
+            limit: Some(limit),
+            population,
+            growth_exponent: exponent(history),
+            ..Fate::new(start, Kind::Unknown, generations)
+        }),
+    }
 }
 
 /// The [`Fate::apgcode`] alone, which for a small object takes a fraction of the time.
@@ -179,7 +233,11 @@ fn settled_fate(
         Some(Recurrence { period: 1, .. }) => Kind::StillLife,
         _ => Kind::Oscillator,
     };
-    let mut fate = Fate::new(start, kind, generations);
+    let proof_ends = match ending.form {
+        Form::Whole(_, cycle) => ending.time + cycle.period,
+        Form::Parts(_) => ending.time,
+    };
+    let mut fate = Fate::new(start, kind, generations.max(proof_ends));
     fate.proved = true;
     fate.lifespan = Some(lifespan);
     fate.final_population = Some(population);
@@ -213,8 +271,12 @@ fn best_body(
     rule: &ListRule,
     runner: &Runner,
 ) -> OrHalt<Option<Body>> {
-    if start.rule().is_bounded() || !has_apgcodes(start.rule()) || period > MAX_PHASES {
+    if start.rule().is_bounded() || !has_apgcodes(start.rule()) {
         return Ok(None);
+    } else if period > MAX_PHASES {
+        let rect = start.bounds().and_then(|bounds| bounds.to_rect());
+        let is_small = rect.is_some_and(|rect| fits(rect.width, rect.height));
+        return Ok((!is_small).then_some(Body::Oversized));
     }
     let mut best = Body::Oversized;
     let mut universe = runner.load(start)?;

@@ -42,6 +42,13 @@ impl Ending {
         Self { time, rule, form }
     }
 
+    /// That of a pattern which repeats as a whole from this generation of it.
+    pub fn of_whole(from: &Snapshot, cycle: Recurrence, rule: &ListRule) -> Self {
+        let form = Form::Whole(from.pattern.clone().into(), cycle);
+        let (time, rule) = (from.time, rule.clone());
+        Self { time, rule, form }
+    }
+
     /// Whether `pattern`, which is generation `time`, is already the final objects and no more.
     pub fn is_reached(&self, pattern: &Pattern, time: u64, runner: &Runner) -> OrHalt<bool> {
         Ok(match &self.form {
@@ -50,7 +57,9 @@ impl Ending {
             }
             Form::Whole(_, cycle) => {
                 let snapshot = Snapshot::new(pattern.clone(), time);
-                snapshot.recurs(cycle.period, &self.rule, runner)?.is_some()
+                snapshot
+                    .first_return(&[cycle.period], &self.rule, runner)?
+                    .is_some()
             }
         })
     }

@@ -3,10 +3,12 @@
 pub(crate) mod analyze;
 pub(crate) mod ash;
 pub(crate) mod classify;
+mod digest;
 pub(crate) mod ending;
 pub(crate) mod far_growth;
 pub(crate) mod growth;
 pub(crate) mod lifespan;
+mod long_cycle;
 pub(crate) mod machine;
 pub(crate) mod recurrence;
 pub(crate) mod settling;
@@ -38,7 +40,7 @@ pub enum Kind {
     Spaceship,
     /// It is none of those, and ends as objects that never meet again.
     Stabilizes,
-    /// Its population rises without end, linearly or quadratically.
+    /// Its population rises without end.
     Grows,
     /// The budget ended first.
     Unknown,
@@ -122,10 +124,13 @@ pub struct Fate {
     /// When the fate is unknown, the last population seen.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub population: Option<u64>,
-    /// 2 for a pattern that grows quadratically. When the fate is unknown, the k for which the peak
-    /// population was growing like t^k.
+    /// The k for which the population grows like t^k, if it has no period: 1 is linear, and 2
+    /// quadratic. For an explosion or an unknown fate, it is that of the peak population so far.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub growth_exponent: Option<f64>,
+    /// Whether it grows as chaos or replicators that keep spreading. JSON has it only if it is true.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub explodes: bool,
     /// The generation up to which the pattern was run.
     pub generations_checked: u64,
     /// The rule and its grid.
@@ -152,6 +157,7 @@ impl Fate {
             limit: None,
             population: None,
             growth_exponent: None,
+            explodes: false,
             generations_checked,
             rule: pattern.rule().clone(),
         }
@@ -189,7 +195,12 @@ impl fmt::Display for Fate {
         match (self.growth_per_period, self.growth_period) {
             (Some(gain), Some(period)) => write!(f, " by {gain} every {period} generations")?,
             (None, Some(period)) => write!(f, " linearly, with period {period}")?,
-            _ if self.kind == Kind::Grows => write!(f, " quadratically")?,
+            _ if self.explodes => write!(f, " and explodes")?,
+            _ if self.kind == Kind::Grows => match self.growth_exponent.unwrap_or_default() {
+                1.0 => write!(f, " linearly")?,
+                2.0 => write!(f, " quadratically")?,
+                exponent => write!(f, " like t^{exponent}")?,
+            },
             _ => {}
         }
         if !self.proved {

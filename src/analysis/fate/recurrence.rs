@@ -1,11 +1,14 @@
 //! A whole pattern that comes back to its own shape. This needs no list of its cells, so it serves
 //! for patterns of any size, and it is how every pattern on a finite grid ends.
 
+use std::cell::OnceCell;
+
 use num_bigint::BigInt;
 
+use super::digest::digest;
 use crate::{
     analysis::{
-        budget::{OrHalt, Runner, population},
+        budget::{ClockCheck, OrHalt, Runner, population},
         orbit::{ListRule, Shift},
     },
     base::geometry::{Bounds, Cell},
@@ -20,6 +23,7 @@ pub(crate) struct Snapshot {
     pub time: u64,
     pub population: u64,
     bounds: Option<Bounds>,
+    digest: OnceCell<u64>,
 }
 
 impl Snapshot {
@@ -27,6 +31,7 @@ impl Snapshot {
         Self {
             population: pattern.population().try_into().unwrap_or(u64::MAX),
             bounds: pattern.bounds(),
+            digest: OnceCell::new(),
             pattern,
             time,
         }
@@ -46,18 +51,39 @@ impl Snapshot {
         if rule.projected(shift) != shift {
             return None;
         }
+        let now = universe.snapshot();
+        // Quadtrees are slow to compare.
+        if !now.occupied().is_flat()
+            && digest(&now) != *self.digest.get_or_init(|| digest(&self.pattern))
+        {
+            return None;
+        }
         let now = match shift.into() {
-            (0, 0) => universe.snapshot(),
-            (dx, dy) => universe.snapshot().shifted(-dx, -dy),
+            (0, 0) => now,
+            (dx, dy) => now.shifted(-dx, -dy),
         };
         (now.states() == self.pattern.states()).then_some(shift.into())
     }
 
-    /// The snapshot's displacement after that many generations, if it is then back in shape.
-    pub fn recurs(&self, after: u64, rule: &ListRule, runner: &Runner) -> OrHalt<Option<Shift>> {
+    /// The first of these periods, which are in order, after which the snapshot is back in shape.
+    pub fn first_return(
+        &self,
+        periods: &[u64],
+        rule: &ListRule,
+        runner: &Runner,
+    ) -> OrHalt<Option<Recurrence>> {
+        let Some(longest) = periods.last() else {
+            return Ok(None);
+        };
         let mut universe = runner.load(&self.pattern)?;
-        runner.advance(&mut universe, after)?;
-        Ok(self.shift_to(&universe, population(&universe), rule))
+        for &period in periods {
+            universe.expect_more(&(longest - period).into());
+            runner.advance_to(&mut universe, &(self.pattern.generation() + period))?;
+            if let Some(shift) = self.shift_to(&universe, population(&universe), rule) {
+                return Ok(Some(Recurrence { period, shift }));
+            }
+        }
+        Ok(None)
     }
 }
 
@@ -70,25 +96,47 @@ pub(crate) struct Recurrence {
 
 impl Recurrence {
     /// The shortest cycle of a pattern that is known to have this one.
-    pub fn shortest(mut self, of: &Snapshot, rule: &ListRule, runner: &Runner) -> OrHalt<Self> {
-        let mut unfactored = self.period / rule.background_period();
-        let mut factor = 2;
-        while unfactored > 1 {
-            if factor * factor > unfactored {
-                factor = unfactored;
-            }
-            let mut is_spare = true;
-            while unfactored.is_multiple_of(factor) {
-                unfactored /= factor;
-                let period = self.period / factor;
-                if is_spare && let Some(shift) = of.recurs(period, rule, runner)? {
-                    self = Self { period, shift };
-                } else {
-                    is_spare = false;
-                }
-            }
-            factor += 1;
+    pub fn shortest(self, of: &Snapshot, rule: &ListRule, runner: &Runner) -> OrHalt<Self> {
+        let fractions = fractions(self.period, rule, runner)?;
+        match of.first_return(&fractions, rule, runner)? {
+            Some(shorter) => shorter.shortest(of, rule, runner),
+            None => Ok(self),
         }
-        Ok(self)
     }
+
+    /// The shortest cycle of a pattern, if it is back in shape after this many generations.
+    pub fn dividing(
+        multiple: u64,
+        of: &Snapshot,
+        rule: &ListRule,
+        runner: &Runner,
+    ) -> OrHalt<Option<Self>> {
+        if multiple == 0 || !multiple.is_multiple_of(rule.background_period()) {
+            return Ok(None);
+        }
+        let periods = [fractions(multiple, rule, runner)?, vec![multiple]].concat();
+        match of.first_return(&periods, rule, runner)? {
+            Some(cycle) if cycle.period < multiple => cycle.shortest(of, rule, runner).map(Some),
+            cycle => Ok(cycle),
+        }
+    }
+}
+
+/// The period divided by each of its prime factors, shortest first. Any shorter cycle divides one.
+fn fractions(period: u64, rule: &ListRule, runner: &Runner) -> OrHalt<Vec<u64>> {
+    let (mut unfactored, mut factor) = (period / rule.background_period(), 2);
+    let (mut fractions, mut clock) = (Vec::new(), ClockCheck::new(runner));
+    while unfactored > 1 {
+        clock.spend(1)?;
+        if factor * factor > unfactored {
+            factor = unfactored;
+        }
+        while unfactored.is_multiple_of(factor) {
+            unfactored /= factor;
+            fractions.insert(0, period / factor);
+        }
+        factor += 1;
+    }
+    fractions.dedup();
+    Ok(fractions)
 }

@@ -10,7 +10,7 @@ use num_bigint::BigUint;
 
 use super::{
     ash::OrbitCache,
-    classify::{Classifier, Verdict},
+    classify::{Classifier, Inquiry, Verdict},
     ending::Ending,
     lifespan::lifespan,
 };
@@ -190,10 +190,12 @@ fn classify(now: &Pattern, age: u64, runner: Runner) -> OrHalt<Option<Ending>> {
     };
     let budget =
         Budget::new().max_generations((age / 8).clamp(FIRST_LOOK, longest).next_multiple_of(4));
-    Ok(match Classifier::new(now, &budget, runner)?.verdict()? {
-        Verdict::Ends(ending) => Some(ending),
-        Verdict::Grows(_) => None,
-    })
+    Ok(
+        match Classifier::new(now, &budget, runner)?.verdict(Inquiry::Ending)? {
+            Verdict::Ends(ending) => Some(ending),
+            _ => None,
+        },
+    )
 }
 
 /// The same with a guess at the longest period, which needs one engine less.

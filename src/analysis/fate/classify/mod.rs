@@ -3,14 +3,17 @@
 //! The run goes in epochs, each a quarter longer than all before it. The population is sampled
 //! throughout, and at the end of an epoch it says which proof is worth trying.
 
+mod far;
+
 use std::{cmp::Ordering, collections::BTreeMap};
 
+use self::far::FarLooks;
 use super::{
     ash::{Ash, OrbitCache, ProofFailure},
-    ending::{Ending, Form},
-    far_growth,
-    growth::{Growth, exponent, rising_periods, steady_period, trend},
-    machine::{self, Machine, MachineResult},
+    ending::Ending,
+    far_growth::Trend,
+    growth::{Growth, rising_periods, steady_period, trend},
+    machine::{self, Machine, MachineResult, Proved},
     recurrence::{Recurrence, Snapshot},
 };
 use crate::{
@@ -40,8 +43,16 @@ const LEAST_EFFORT: u64 = 1 << 17;
 const EFFORT_PER_UNIT: u64 = 16;
 /// Multiples of the periods of most of what machines make, in samples: 96 is the Cordership's.
 const OUTPUT_PERIODS: [usize; 2] = [96 / STRIDE as usize, 420 / STRIDE as usize];
-/// Quadratic growth is not looked for sooner.
-const YOUNGEST_BREEDER: u64 = 512;
+
+/// What a classifier is asked, beyond how the pattern ends or at what steady rate it grows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Inquiry {
+    Ending,
+    /// A machine, and the ash beside it.
+    Census,
+    /// A machine, and whatever shows only far ahead.
+    Fate,
+}
 
 #[expect(
     clippy::large_enum_variant,
@@ -49,19 +60,11 @@ const YOUNGEST_BREEDER: u64 = 512;
 )]
 pub(crate) enum Verdict {
     Ends(Ending),
-    /// It was measured from the generation at which the classifier stopped.
-    Grows(Growth),
-}
-
-/// A verdict, with what is known of the cause of growth.
-#[expect(clippy::large_enum_variant, reason = "one is made for a pattern")]
-pub(crate) enum Classification {
-    /// With the machine that was seen at work, which may yet be stopped.
-    Verdict(Verdict, Option<Machine>),
-    /// It is proved to run for ever.
-    Machine(Machine, Growth),
-    /// It was checked to this generation.
-    Quadratic(u64),
+    /// It was measured from the generation at which the classifier stopped. A machine that was seen
+    /// at work may yet be stopped.
+    Grows(Growth, Option<Machine>),
+    Machine(Proved),
+    Trend(Trend),
 }
 
 pub(crate) struct Classifier<'a> {
@@ -86,8 +89,7 @@ pub(crate) struct Classifier<'a> {
     growth_refuted_until: u64,
     /// When a machine was last looked for, by the period tried, in samples.
     machine_sought: BTreeMap<usize, u64>,
-    /// When quadratic growth was last looked for.
-    breeder_sought: u64,
+    far: FarLooks,
 }
 
 impl<'a> Classifier<'a> {
@@ -107,37 +109,36 @@ impl<'a> Classifier<'a> {
             window: STRIDE,
             growth_refuted_until: 0,
             machine_sought: BTreeMap::new(),
-            breeder_sought: YOUNGEST_BREEDER / 2,
+            far: FarLooks::default(),
         })
     }
 
-    pub fn verdict(&mut self) -> OrHalt<Verdict> {
-        loop {
-            if let Some(ending) = self.next_epoch()? {
-                return Ok(Verdict::Ends(ending));
-            } else if let Some(growth) = self.try_growth()? {
-                return Ok(Verdict::Grows(growth));
+    pub fn verdict(&mut self, inquiry: Inquiry) -> OrHalt<Verdict> {
+        match (self.run(inquiry), self.far.trend) {
+            (Err(Halt::Limit(limit)), Some(trend)) if limit != Limit::Cancelled => {
+                Ok(Verdict::Trend(trend))
             }
-            self.carry_on()?;
+            (verdict, _) => verdict,
         }
     }
 
-    /// The verdict, and what makes a growing pattern grow, which takes longer to find.
-    pub(crate) fn classification(&mut self) -> OrHalt<Classification> {
+    fn run(&mut self, inquiry: Inquiry) -> OrHalt<Verdict> {
         let mut seen = None;
         loop {
             if let Some(ending) = self.next_epoch()? {
-                return Ok(Classification::Verdict(Verdict::Ends(ending), None));
+                return Ok(Verdict::Ends(ending));
             }
-            match self.try_machine(&mut seen)? {
-                Some((machine, growth)) => return Ok(Classification::Machine(machine, growth)),
+            match self.try_machine(inquiry, &mut seen)? {
+                Some(proved) => return Ok(Verdict::Machine(proved)),
                 None if self.time < self.growth_refuted_until => seen = None,
                 None => {}
             }
             if let Some(growth) = self.try_growth()? {
-                return Ok(Classification::Verdict(Verdict::Grows(growth), seen));
-            } else if let Some(checked) = self.try_quadratic()? {
-                return Ok(Classification::Quadratic(checked));
+                return Ok(Verdict::Grows(growth, seen));
+            } else if inquiry == Inquiry::Fate
+                && let Some(verdict) = self.look_far()?
+            {
+                return Ok(verdict);
             }
             self.carry_on()?;
         }
@@ -187,7 +188,8 @@ impl<'a> Classifier<'a> {
         let copies = self.cycles[1..].iter().flat_map(Cycle::earlier);
         let copies: usize = copies.map(|copy| bytes(&copy.pattern)).sum();
         let held = self.universe.memory_used() + size_of_val(&self.samples[..]) + copies;
-        self.runner.reserving(held)
+        let search = self.far.cycle_search.as_ref();
+        (self.runner).reserving(held + search.map_or(0, |search| search.memory_used()))
     }
 
     /// A copy of the present generation, and the runner with the memory that is then left.
@@ -260,9 +262,7 @@ impl<'a> Classifier<'a> {
                 (cycle.period, shift, cycle.earlier())
             {
                 let least = Recurrence { period, shift }.shortest(earlier, rule, &self.spare()?)?;
-                let form = Form::Whole(earlier.pattern.clone().into(), least);
-                let (time, rule) = (earlier.time, rule.clone());
-                return Ok(Some(Ending { time, rule, form }));
+                return Ok(Some(Ending::of_whole(earlier, least, rule)));
             }
         }
         Ok(None)
@@ -304,10 +304,15 @@ impl<'a> Classifier<'a> {
         Ok(None)
     }
 
-    /// A machine that is proved, with its growth. One that is only seen at work goes in `seen`.
-    fn try_machine(&mut self, seen: &mut Option<Machine>) -> OrHalt<Option<(Machine, Growth)>> {
+    /// A machine that is proved. One that is only seen at work goes in `seen`.
+    fn try_machine(
+        &mut self,
+        inquiry: Inquiry,
+        seen: &mut Option<Machine>,
+    ) -> OrHalt<Option<Proved>> {
         let rule = self.universe.rule();
-        if self.time < self.growth_refuted_until || rule.is_bounded() || !rule.is_plain() {
+        let is_sought = inquiry != Inquiry::Ending && rule.is_plain() && !rule.is_bounded();
+        if !is_sought || self.time < self.growth_refuted_until {
             return Ok(None);
         }
         let periods = rising_periods(&self.samples, &OUTPUT_PERIODS);
@@ -324,6 +329,7 @@ impl<'a> Classifier<'a> {
         let limits = machine::SearchLimits {
             period: period as u64 * STRIDE,
             age: self.time,
+            counts_ash: inquiry == Inquiry::Census,
             left: self.last() - self.time,
             effort: LEAST_EFFORT
                 + EFFORT_PER_UNIT * self.time.saturating_add(self.population).min(1 << 20),
@@ -334,25 +340,11 @@ impl<'a> Classifier<'a> {
             found => found?,
         };
         *seen = match found {
-            Some(MachineResult::Proved(machine, growth)) => return Ok(Some((machine, growth))),
+            Some(MachineResult::Proved(proved)) => return Ok(Some(proved)),
             Some(MachineResult::Unproved(machine)) => Some(machine),
             None => seen.take(),
         };
         Ok(None)
-    }
-
-    /// The generation to which growth was found to be quadratic.
-    fn try_quadratic(&mut self) -> OrHalt<Option<u64>> {
-        if self.time < 2 * self.breeder_sought
-            || self.universe.rule().is_bounded()
-            || exponent(&self.history).is_none_or(|k| k < far_growth::LEAST_EXPONENT)
-        {
-            return Ok(None);
-        }
-        self.breeder_sought = self.time;
-        let (now, spare) = self.now()?;
-        let horizon = far(&now, self.time, HORIZON_FACTOR).max(LEAST_HORIZON);
-        far_growth::confirm(&now, self.time, horizon, self.last(), &spare)
     }
 
     fn try_growth(&mut self) -> OrHalt<Option<Growth>> {

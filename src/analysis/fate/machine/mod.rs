@@ -10,7 +10,7 @@ mod displacement;
 mod outflow;
 mod proof;
 
-use std::{collections::BTreeMap, fmt};
+use std::{collections::BTreeMap, fmt, sync::Arc};
 
 use serde::{Deserialize, Serialize};
 
@@ -19,7 +19,11 @@ use super::{growth::Growth, recurrence::Recurrence};
 use crate::{
     analysis::{
         budget::{BYTES_PER_CELL, OrHalt, Runner, bytes, population},
-        objects::{apgcode::Name, survey::ObjectFinder, velocity::Velocity},
+        objects::{
+            apgcode::Name,
+            survey::{ObjectFinder, Placed},
+            velocity::Velocity,
+        },
         orbit::{CellList, ListRule, Shift, difference, listed, moved},
     },
     base::geometry::Cell,
@@ -33,7 +37,7 @@ const MOST_MULTIPLES: u64 = 8;
 const MOST_DELAYS: u32 = 7;
 
 /// What a [`Machine`] is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum MachineKind {
@@ -64,7 +68,7 @@ impl fmt::Display for MachineKind {
 /// assert_eq!((gun.kind, gun.period, gun.emits["xq4_153"]), (MachineKind::Gun, 30, 1));
 /// # Ok::<(), sparselife::Error>(())
 /// ```
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Machine {
     /// Gun, puffer or rake.
@@ -88,9 +92,17 @@ impl Machine {
     }
 }
 
+/// A machine that runs for ever.
+pub(crate) struct Proved {
+    pub machine: Machine,
+    /// It was checked that far from the generation given.
+    pub growth: Growth,
+    /// If they were asked for, the apgcodes of the objects that are neither its source nor in its streams.
+    pub ash: Vec<Arc<str>>,
+}
+
 pub(crate) enum MachineResult {
-    /// It runs for ever. The growth was checked that far from the generation given.
-    Proved(Machine, Growth),
+    Proved(Proved),
     /// It ran for a cycle, and something may yet get in its way.
     Unproved(Machine),
 }
@@ -104,6 +116,7 @@ pub(crate) struct SearchLimits {
     pub left: u64,
     /// About the most cells that are stepped one by one for each guess.
     pub effort: u64,
+    pub counts_ash: bool,
 }
 
 pub(crate) fn find(
@@ -128,7 +141,16 @@ pub(crate) fn find(
         if proof::holds(&cycle.start, &cycle.outflow, rule, &spare)? {
             let machine = cycle.machine(&search.finder, &spare)?;
             let growth = cycle.growth(search.time, rule, &spare)?;
-            return Ok(growth.map(|growth| MachineResult::Proved(machine, growth)));
+            let ash = match limits.counts_ash {
+                true => cycle.ash(&mut search.finder, &spare)?,
+                false => Vec::new(),
+            };
+            let proved = |growth| Proved {
+                machine,
+                growth,
+                ash,
+            };
+            return Ok(growth.map(proved).map(MachineResult::Proved));
         }
         let recurrence = cycle.outflow.cycle;
         let delay = (limits.age + search.time).next_multiple_of(4);
@@ -267,6 +289,22 @@ impl SourceCycle {
             emits,
             leaves,
         })
+    }
+
+    /// The strays, and beside a gun the still lifes and oscillators that a whole cycle leaves alone.
+    fn ash(&self, finder: &mut ObjectFinder, runner: &Runner) -> OrHalt<Vec<Arc<str>>> {
+        let lanes = self.outflow.lanes.iter();
+        let mut ash: Vec<_> = lanes
+            .flat_map(|lane| lane.filled(0).map(|at| lane.at(at)))
+            .collect();
+        if self.outflow.cycle.shift == (0, 0) {
+            let cells = self.start.cells()?;
+            finder.windows = vec![self.outflow.cycle.period];
+            let objects = finder.survey(&cells, |_| true, 0, runner)?.into_objects();
+            ash.extend(objects.filter(|object| !object.shape.orbit.moves()));
+        }
+        let code = |object: &Placed| Ok(object.shape.name(&finder.plane, runner)?.code[..].into());
+        ash.iter().map(code).collect()
     }
 
     /// Whether all but the outflow is back in place after this part of a cycle.

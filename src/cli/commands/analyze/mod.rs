@@ -13,7 +13,7 @@ use anyhow::Context;
 use serde::Serialize;
 use sparselife::{
     Pattern,
-    analysis::{Budget, Fate, Kind, analyze_within},
+    analysis::{Budget, Fate, Kind, analyze_within, check_period},
 };
 
 use crate::cli::{
@@ -34,6 +34,7 @@ use crate::cli::{
 Examples:
   sparselife analyze r-pentomino
   sparselife analyze gosper-gun --json
+  sparselife analyze ship.mc --period 2621440
   sparselife analyze soup:abc --rule HighLife
   sparselife analyze collection/*.rle --time-limit 2s
   cat collisions/*.rle | sparselife analyze - --json"
@@ -46,6 +47,9 @@ pub struct Args {
     #[command(flatten)]
     input: InputFlags,
 
+    #[command(flatten)]
+    question: Question,
+
     /// Give up on a pattern after this many generations
     #[arg(long, value_name = "N", value_parser = values::small_count, default_value = "1e9")]
     max_generations: u64,
@@ -53,10 +57,6 @@ pub struct Args {
     /// Give up on a pattern that passes this many cells
     #[arg(long, value_name = "N", value_parser = values::small_count)]
     max_population: Option<u64>,
-
-    /// Give up on a pattern after this long
-    #[arg(long, value_name = "TIME", value_parser = values::time, default_value = "10s")]
-    time_limit: Duration,
 
     /// Print JSON, a line for each pattern
     #[arg(long)]
@@ -68,6 +68,18 @@ pub struct Args {
 
     #[command(flatten)]
     engine: EngineArgs,
+}
+
+// The flags that are applied to each pattern afresh.
+#[derive(Clone, Copy, Debug, clap::Args)]
+struct Question {
+    /// Only check that the pattern comes back to its shape in N generations; it is an error if not
+    #[arg(long, value_name = "N", value_parser = values::small_count, conflicts_with_all = ["max_generations", "max_population"])]
+    period: Option<u64>,
+
+    /// Give up on a pattern after this long [default: 10s, or 1m if it is over 50,000 cells across]
+    #[arg(long, value_name = "TIME", value_parser = values::time)]
+    time_limit: Option<Duration>,
 }
 
 /// Which pattern an answer is about.
@@ -129,13 +141,24 @@ pub fn main(args: &Args) -> anyhow::Result<Status> {
     Ok(reporter.status)
 }
 
+impl Question {
+    fn fate(self, pattern: &Pattern, budget: &Budget) -> anyhow::Result<Fate> {
+        let usual = Budget::usual_time(pattern);
+        let budget = budget.clone().time_limit(self.time_limit.unwrap_or(usual));
+        let Some(period) = self.period else {
+            return Ok(analyze_within(pattern, &budget)?);
+        };
+        let refuted = || format!("it does not come back to its shape in {period} generations");
+        check_period(pattern, period, &budget)?.with_context(refuted)
+    }
+}
+
 impl Reporter<'_> {
     fn budget(&mut self) -> io::Result<Budget> {
         let (args, signals) = (self.args, self.signals.insert(Signals::catch()?));
         Ok(Budget::new()
             .max_generations(args.max_generations)
             .max_population(args.max_population.unwrap_or(u64::MAX))
-            .time_limit(args.time_limit)
             .options(args.engine.options())
             .cancel_on(signals.token()))
     }
@@ -147,7 +170,8 @@ impl Reporter<'_> {
     fn fate(&mut self, pattern: &Pattern, name: &str) -> anyhow::Result<Fate> {
         let progress = Progress::start(self.args.quiet);
         progress.update(None, format!("analyzing {name}"));
-        analyze_within(pattern, &self.budget()?).with_context(|| name.to_owned())
+        let budget = self.budget()?;
+        (self.args.question.fate(pattern, &budget)).with_context(|| name.to_owned())
     }
 
     /// In a stream, a bad pattern gets a line too, so that lines and patterns stay in step.

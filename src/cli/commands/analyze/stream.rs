@@ -13,10 +13,7 @@ use std::{
 };
 
 use anyhow::Context;
-use sparselife::{
-    Pattern,
-    analysis::{Fate, analyze_within},
-};
+use sparselife::{Pattern, analysis::Fate};
 
 use super::{Reporter, Subject};
 
@@ -109,12 +106,13 @@ fn start_reading(reporter: &Reporter) -> anyhow::Result<(Receiver<Job>, Receiver
 
 fn start_workers(jobs: Receiver<Job>, reporter: &mut Reporter) -> anyhow::Result<()> {
     let (count, budget) = reporter.budget()?.per_thread();
+    let question = reporter.args.question;
     let jobs = Arc::new(Mutex::new(jobs));
     for _ in 0..count {
         let (budget, jobs) = (budget.clone(), jobs.clone());
         let work = move || {
             while let Some(job) = jobs.lock().ok().and_then(|jobs| jobs.recv().ok()) {
-                let fate = |pattern| analyze_within(&pattern, &budget).context(job.name);
+                let fate = |pattern| question.fate(&pattern, &budget).context(job.name);
                 // Nobody waits for the answer once the output has been closed.
                 let _ = job.answer.send(job.pattern.and_then(fate));
             }

@@ -55,7 +55,13 @@ fn rows(fate: &Fate) -> [Row; 14] {
         (Some(period), None) => Some(format!(
             "linear, with period {period}; the gain depends on the phase"
         )),
-        (None, _) => (fate.kind == Kind::Grows).then(|| "quadratic".into()),
+        _ if fate.explodes => Some("it explodes, and keeps spreading".into()),
+        _ if fate.kind != Kind::Grows => None,
+        _ => fate.growth_exponent.map(|exponent| match exponent {
+            1.0 => "linear, with no period found".into(),
+            2.0 => "quadratic".into(),
+            _ => format!("like t^{exponent}"),
+        }),
     };
     let objects = match &fate.census {
         Some(census) => Some(list(census)),

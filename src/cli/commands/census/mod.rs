@@ -54,7 +54,7 @@ pub struct Args {
     #[command(flatten)]
     folders: RuleFolders,
 
-    /// One of Catagolue's symmetries: C1, C2_1, C2_2, C2_4, C4_1, C4_4, D2_+1, D2_+2, D2_x, D4_+1, D4_+2, D4_+4, D4_x1, D4_x4, D8_1 or D8_4
+    /// One of Catagolue's symmetries: C1, C2_1, C2_2, C2_4, C4_1, C4_4, D2_+1, D2_+2, D2_x, D4_+1, D4_+2, D4_+4, D4_x1, D4_x4, D8_1, D8_4; with a gutter, D2_+1_gO1s0, D2_+1_gO1s1, D2_+1_gO1s2; or a strip, 8x32, 4x64, 2x128, 1x256
     #[arg(long, value_name = "NAME", default_value = "C1")]
     symmetry: Symmetry,
 
@@ -120,13 +120,21 @@ pub fn main(args: &Args) -> anyhow::Result<Status> {
         return merge::main(args);
     }
     let rule = args.folders.finder().find_or_load(&args.rule);
+    let rule = rule.map_err(rule_flag_error)?;
+    if !args.symmetry.is_kept_by(&rule) && !args.quiet {
+        let symmetry = args.symmetry;
+        exit::warn(format_args!(
+            "{rule} lacks the symmetry {symmetry}, so the soups lose it as they run"
+        ));
+    }
     let (shard, soups) = (args.shard.unwrap_or_default(), args.soups.unwrap_or(0));
     let (kind, (width, height)) = (SoupKind::new().with_symmetry(args.symmetry), args.size);
+    let kind = (kind.with_size(width, height)).map_err(|error| Usage(error.to_string()))?;
     let mut search = Search::new(args.seed.clone().unwrap_or_default(), soups)
-        .rule(rule.map_err(rule_flag_error)?)
+        .rule(rule)
         .shard(shard)
         .max_generations(args.max_generations)
-        .kind(kind.with_size(width, height)?.with_density(args.density)?)
+        .kind(kind.with_density(args.density)?)
         .threads(args.threads.map_or(0, usize::from));
     if let Some(cells) = args.max_population {
         search = search.max_population(cells);

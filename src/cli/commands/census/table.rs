@@ -3,12 +3,13 @@
 use std::io::{self, BufWriter, Write};
 
 use sparselife::{
-    census::{Census, Shard, SoupKind},
+    analysis::in_words,
+    census::{Census, MachineCount, Object, Shard, SoupKind},
     format::printable,
 };
 
-/// Longer apgcodes stick out of their column rather than widen it.
-const CODE_WIDTH: usize = 24;
+use crate::cli::terminal::columns::write_columns;
+
 /// How many seeds of each list the table shows; JSON has more.
 const SEEDS_SHOWN: usize = 10;
 
@@ -25,6 +26,7 @@ pub fn print(
     } else {
         write_heading(&mut out, census, shard, rate)?;
         write_objects(&mut out, census)?;
+        write_machines(&mut out, census)?;
         write_soups(&mut out, census)?;
     }
     Ok(out.flush()?)
@@ -76,16 +78,19 @@ fn write_objects(out: &mut impl Write, census: &Census) -> io::Result<()> {
         .flat_map(|object| &object.speed)
         .map(String::len)
         .max();
+    let examples = |object: &Object| printable(&object.examples.join(" ")).into_owned();
+    let seeds = objects
+        .iter()
+        .map(|object| examples(object).chars().count());
+    let seeds = seeds.fold("examples".len(), usize::max);
+    // An apgcode may be hundreds of characters long, so it comes last.
     let mut row =
         |count: &str, share: &str, name: &str, code: &str, speed: &str, examples: &str| {
-            write!(
-                out,
-                "{count:>counts$}  {share:>9}  {name:<names$}  {code:<CODE_WIDTH$}  "
-            )?;
+            write!(out, "{count:>counts$}  {share:>9}  {name:<names$}  ")?;
             if let Some(width) = speeds {
                 write!(out, "{speed:<width$}  ")?;
             }
-            writeln!(out, "{examples}")
+            writeln!(out, "{examples:<seeds$}  {code}")
         };
     row("count", "share", "name", "apgcode", "speed", "examples")?;
     for object in &objects {
@@ -100,10 +105,39 @@ fn write_objects(out: &mut impl Write, census: &Census) -> io::Result<()> {
             name,
             &printable(&object.apgcode),
             object.speed.as_deref().unwrap_or_default(),
-            &printable(&object.examples.join(" ")),
+            &examples(object),
         )?;
     }
     Ok(())
+}
+
+fn write_machines(out: &mut impl Write, census: &Census) -> io::Result<()> {
+    let row = |found: MachineCount| {
+        let machine = &found.machine;
+        let made = [&machine.emits, &machine.leaves].map(in_words).concat();
+        let speed = machine.velocity().map(|it| it.to_string());
+        vec![
+            found.count.to_string(),
+            machine.kind.to_string(),
+            machine.period.to_string(),
+            speed.unwrap_or_default(),
+            printable(&found.examples.join(" ")).into(),
+            printable(&made.join(", ")).into(),
+        ]
+    };
+    let rows: Vec<_> = census.machines().into_iter().map(row).collect();
+    if !rows.is_empty() {
+        writeln!(out)?;
+    }
+    let headings = [
+        "count",
+        "machine",
+        "period",
+        "speed",
+        "examples",
+        "makes in a period",
+    ];
+    write_columns(&headings, rows, out)
 }
 
 fn write_soups(out: &mut impl Write, census: &Census) -> io::Result<()> {
@@ -114,13 +148,21 @@ fn write_soups(out: &mut impl Write, census: &Census) -> io::Result<()> {
     for soup in longest {
         writeln!(out, "{:>8}  {}", soup.lifespan, printable(&soup.seed))?;
     }
+    let machines = census
+        .machines()
+        .iter()
+        .fold(0, |all, it| it.count.saturating_add(all));
     let lists = [
-        ("growing for ever", census.growing()),
-        ("exploded", census.exploded()),
-        ("undecided", census.undecided()),
-        ("whose objects depend on the grid", census.unnamed()),
+        ("growing for ever", census.growing(), machines),
+        ("exploded", census.exploded(), 0),
+        ("undecided", census.undecided(), 0),
+        ("whose objects depend on the grid", census.unnamed(), 0),
     ];
-    for (label, list) in lists.iter().filter(|(_, list)| list.count > 0) {
+    for (label, list, counted) in lists.iter().filter(|it| it.1.count > 0) {
+        let count = match counted {
+            0 => format!(", not counted above: {}", list.count),
+            _ => format!(": {}, with {counted} counted above", list.count),
+        };
         let shown = &list.seeds[..list.seeds.len().min(SEEDS_SHOWN)];
         let more = if list.count > shown.len() as u64 {
             " …"
@@ -129,8 +171,7 @@ fn write_soups(out: &mut impl Write, census: &Census) -> io::Result<()> {
         };
         writeln!(
             out,
-            "\nsoups {label}, not counted above: {}\n  {}{more}",
-            list.count,
+            "\nsoups {label}{count}\n  {}{more}",
             printable(&shown.join(" "))
         )?;
     }
