@@ -11,7 +11,7 @@ from typing import Literal
 
 from . import _native
 from ._table import Table
-from ._types import Count
+from ._types import Count, repr_of_fields
 from .pattern import Engine, Source, Transform, as_pattern
 
 
@@ -61,6 +61,7 @@ class Fate:
     max_isotropic_rule: str | None = None
     limit: Literal["generations", "population", "time-limit", "memory"] | None = None
     population: int | None = None
+    explodes: bool | None = None
 
     def __str__(self) -> str:
         return self.summary
@@ -108,6 +109,8 @@ class Inventory(Table[PlacedObject]):
     objects: list[PlacedObject]
     active: list[ActiveRegion]
 
+    __repr__ = repr_of_fields
+
     def _table(self) -> tuple[type[PlacedObject], list[PlacedObject]]:
         return PlacedObject, self.objects
 
@@ -121,6 +124,8 @@ class Match:
     transform: Transform
     phase: int
 
+    __repr__ = repr_of_fields
+
 
 @dataclass(frozen=True, slots=True)
 class Matches(Table[Match]):
@@ -128,6 +133,8 @@ class Matches(Table[Match]):
 
     count: int
     matches: list[Match]
+
+    __repr__ = repr_of_fields
 
     def _table(self) -> tuple[type[Match], list[Match]]:
         return Match, self.matches
@@ -139,9 +146,10 @@ class Matches(Table[Match]):
 def analyze(
     pattern: Source,
     *,
+    period: Count | None = None,
     max_generations: Count = 10**9,
     max_population: Count | None = None,
-    time_limit: float | None = 10.0,
+    time_limit: float | Literal["auto"] | None = "auto",
     engine: Engine = "auto",
     threads: int | None = None,
     memory: Count | None = None,
@@ -154,27 +162,51 @@ def analyze(
     ('stabilizes', 1103, 6)
     >>> print(analyze("glider"))
     spaceship, period 4, c/4 diagonal: glider (xq4_153)
+
+    The `time_limit` is in seconds: by default 10, or 60 for a pattern over 50,000 cells across.
+
+    With a `period`, it only checks that the pattern comes back to its shape in that many
+    generations, and raises a `ValueError` if it does not.
+
+    >>> analyze("pulsar", period=30).period
+    3
     """
-    limits, resources = (max_generations, max_population, time_limit), (engine, threads, memory)
-    text, summary = _native.analyze(as_pattern(pattern)._native, limits, resources, progress)
+    native = as_pattern(pattern)._native
+    if time_limit == "auto":
+        time_limit = _native.usual_time(native)
+    limits = (period, max_generations, max_population, time_limit)
+    resources = (engine, threads, memory)
+    text, summary = _native.analyze(native, limits, resources, progress)
     report = json.loads(text)
     if "machine" in report:
         report["machine"] = Machine(**report["machine"])
     return Fate(summary=summary, **report)
 
 
-def objects(pattern: Source, *, progress: bool | None = None) -> Inventory:
+def objects(
+    pattern: Source, *, parts: bool = False, max_period: Count = 4096, progress: bool | None = None
+) -> Inventory:
     """The objects of a pattern as it is now, settled or not, sorted by y, then x.
 
     >>> from sparselife import Pattern
     >>> gun = Pattern("gosper-gun")
     >>> [(it.name, it.direction) for it in objects(gun.advance(60))]
     [('block', None), ('block', None), ('glider', 'SE'), ('glider', 'SE')]
+
+    Ruling out long periods is most of the work on a small active pattern, so a search should give
+    a `max_period`, such as 16. `parts` takes each closed circuit apart, into its ships, its
+    catalysts and what is active. It moves on to the phase with the most ships in flight, which is
+    then the inventory's `generation`.
+
+    >>> [it.name for it in objects("queen-bee-shuttle", parts=True)]
+    ['block', 'block']
     """
     pattern = as_pattern(pattern)
-    placed, active = json.loads(_native.objects(pattern._native, progress))
+    later, placed, active = json.loads(
+        _native.objects(pattern._native, parts, max_period, progress)
+    )
     return Inventory(
-        pattern.generation,
+        pattern.generation + later,
         [PlacedObject(**report) for report in placed],
         [ActiveRegion(**report) for report in active],
     )

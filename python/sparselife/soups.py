@@ -10,6 +10,7 @@ from . import _native
 from . import rule as rules
 from ._table import Table
 from ._types import Count, Path
+from .analysis import Machine
 from .pattern import Pattern
 
 
@@ -26,6 +27,14 @@ class CensusRow:
 
 
 @dataclass(frozen=True, slots=True)
+class MachineCount(Machine):
+    """One kind of machine, how many soups made it, and the seeds of the first three."""
+
+    count: int
+    examples: list[str] = field(hash=False)
+
+
+@dataclass(frozen=True, slots=True)
 class LongLived:
     """A soup that was slow to settle."""
 
@@ -35,7 +44,7 @@ class LongLived:
 
 @dataclass(frozen=True, slots=True)
 class SoupList:
-    """Soups whose objects are not counted, with the seeds of the first hundred."""
+    """Soups that did not end as objects with names, with the seeds of the first hundred."""
 
     count: int
     seeds: list[str]
@@ -63,6 +72,7 @@ class Census(Table[CensusRow]):
     exploded: SoupList = field(repr=False)
     undecided: SoupList = field(repr=False)
     unnamed: SoupList = field(repr=False)
+    machines: list[MachineCount] = field(repr=False, default_factory=list)
 
     @staticmethod
     def load(path: Path) -> Census:
@@ -155,6 +165,7 @@ def _wrap(native: _native.Census) -> Census:
         size=tuple(report["size"]),
         rows=[CensusRow(**row) for row in json.loads(native.rows())],
         longest_lived=[LongLived(**soup) for soup in report["longest_lived"]],
+        machines=[MachineCount(**machine) for machine in report["machines"]],
         **fields,
     )
     census.__dict__["native"] = native

@@ -10,7 +10,7 @@ use sparselife::{
 
 use crate::{
     convert::{SetIf, to_json},
-    error::Result,
+    error::{Failure, Result},
     numbers::{self, Count, Int, Resources, Seconds},
     pattern::Pattern,
     task::{self, Bar, SHORT},
@@ -37,22 +37,38 @@ fn within<T: Send>(
     })
 }
 
+/// The seconds that an analysis of the pattern is given by default.
+#[pyfunction]
+pub fn usual_time(pattern: &Pattern) -> f64 {
+    Budget::usual_time(&pattern.0).as_secs_f64()
+}
+
 /// The fate as JSON, and in words.
 #[pyfunction]
 pub fn analyze(
     py: Python<'_>,
     pattern: &Pattern,
-    limits: (Option<Count>, Option<Count>, Option<Seconds>),
+    limits: (Option<Count>, Option<Count>, Option<Count>, Option<Seconds>),
     resources: Resources,
     progress: Option<bool>,
 ) -> Result<(String, String)> {
-    let (generations, population, time) = limits;
+    let (period, generations, population, time) = limits;
+    let period = period.map(Count::saturated);
     let budget = Budget::new()
         .options(numbers::options(resources)?)
         .set_if(generations.map(Count::saturated), Budget::max_generations)
         .set_if(population.map(Count::saturated), Budget::max_population);
     within(py, budget, time.map(|time| time.0), progress, |budget| {
-        let fate = analysis::analyze_within(&pattern.0, budget)?;
+        let fate = match period {
+            None => analysis::analyze_within(&pattern.0, budget)?,
+            Some(period) => {
+                analysis::check_period(&pattern.0, period, budget)?.ok_or_else(|| {
+                    Failure::new(format_args!(
+                        "the pattern does not come back to its shape in {period} generations"
+                    ))
+                })?
+            }
+        };
         Ok((to_json(&fate)?, fate.to_string()))
     })
 }
@@ -65,12 +81,23 @@ pub fn apgcode(py: Python<'_>, pattern: &Pattern) -> Result<Option<String>> {
     })
 }
 
-/// The objects and the active regions, as JSON.
+/// How many generations on they were taken, the objects and the active regions, as JSON.
 #[pyfunction]
-pub fn objects(py: Python<'_>, pattern: &Pattern, progress: Option<bool>) -> Result<String> {
-    within(py, Budget::new(), None, progress, |budget| {
-        let found = analysis::objects_within(&pattern.0, budget)?;
-        to_json(&(found.objects, found.active))
+pub fn objects(
+    py: Python<'_>,
+    pattern: &Pattern,
+    parts: bool,
+    max_period: Count,
+    progress: Option<bool>,
+) -> Result<String> {
+    let budget = Budget::new().max_period(max_period.saturated());
+    within(py, budget, None, progress, |budget| {
+        let found = match parts {
+            true => analysis::parts_within(&pattern.0, budget)?,
+            false => analysis::objects_within(&pattern.0, budget)?,
+        };
+        let later = u64::try_from(found.generation - pattern.0.generation()).unwrap_or_default();
+        to_json(&(later, found.objects, found.active))
     })
 }
 

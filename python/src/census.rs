@@ -92,10 +92,18 @@ pub fn search(
         .map_err(Failure::new)?;
     let (generations, population, threads, memory) = limits;
     let soups = soups.saturated();
+    let (rule, kind) = (rule::or_life(rule), soup_kind(kind).map_err(Failure::new)?);
+    if !kind.symmetry().is_kept_by(&rule) {
+        let symmetry = kind.symmetry();
+        warn(
+            py,
+            format!("{rule} lacks the symmetry {symmetry}, so the soups lose it as they run"),
+        )?;
+    }
     let search = Search::new(seed, soups)
         .shard(shard)
-        .rule(rule::or_life(rule))
-        .kind(soup_kind(kind).map_err(Failure::new)?)
+        .rule(rule)
+        .kind(kind)
         .set_if(generations.map(Count::saturated), Search::max_generations)
         .set_if(population.map(Count::saturated), Search::max_population)
         .set_if(threads.map(Count::into_usize), Search::threads)
@@ -120,6 +128,11 @@ pub fn search(
     Ok(Census(census))
 }
 
+fn warn(py: Python<'_>, text: String) -> PyResult<()> {
+    let text = CString::new(text).unwrap_or_default();
+    PyErr::warn(py, &py.get_type::<PyRuntimeWarning>(), &text, 1)
+}
+
 fn soup_kind(
     (symmetry, width, height, density): Kind,
 ) -> std::result::Result<SoupKind, census::SoupError> {
@@ -141,9 +154,8 @@ fn search_with_checkpoint(
         report(census);
         if let Some(error) = failure {
             let text = format!("cannot write {}: {error}; the search goes on", shown(path));
-            let text = CString::new(text).unwrap_or_default();
             // A warning that is set to raise must not end the search either.
-            Python::attach(|py| PyErr::warn(py, &py.get_type::<PyRuntimeWarning>(), &text, 1).ok());
+            Python::attach(|py| warn(py, text).ok());
         }
     })?;
     saved.map_err(unwritable)?;

@@ -22,7 +22,7 @@ use pyo3::prelude::*;
 mod _native {
     #[pymodule_export]
     use super::{
-        analysis::{analyze, apgcode, find, objects, rewind},
+        analysis::{analyze, apgcode, find, objects, rewind, usual_time},
         board::{count_frames, fill_frames, step_array, step_bytes},
         census::{Census, search},
         pattern::{Pattern, check_array_size},

@@ -79,7 +79,7 @@ def test_a_census_goes_on_from_its_checkpoint(tmp_path):
         sl.census("other", 50, checkpoint=path)
 
 
-@pytest.mark.parametrize("name", ["census-v1.json", "census-v2.json"])
+@pytest.mark.parametrize("name", ["census-v1.json", "census-v2.json", "census-v3.json"])
 def test_a_stored_census_opens(name):
     path = TESTS / "samples" / name
     assert sl.Census.load(path).objects == json.loads(path.read_text())["objects"]
@@ -90,3 +90,38 @@ def test_a_census_runs_under_generations():
     assert (census.rule, census.soups) == ("23/36/3", 5)
     ashes = [sl.analyze(census.soup(f"demo{n}")).census or {} for n in range(5)]
     assert census.objects == pd.DataFrame(ashes).sum().to_dict()
+
+
+def test_a_claimed_period_is_checked():
+    assert sl.analyze("lwss", period=1000).period == 4
+    with pytest.raises(ValueError, match="does not come back"):
+        sl.analyze("lwss", period=6)
+
+
+def test_an_explosion_is_called_so():
+    fate = sl.analyze(sl.Pattern("soup:abc", rule="B2/S"), time_limit=None)
+    assert (fate.kind, fate.explodes) == ("grows", True)
+
+
+def test_objects_are_sought_up_to_a_period():
+    assert [it.period for it in sl.objects("pentadecathlon", max_period=15)] == [15]
+    assert sl.objects("pentadecathlon", max_period=14).objects == []
+
+
+def test_find_sees_through_the_marks_of_history():
+    glider = sl.Pattern("x = 3, y = 3, rule = LifeHistory\n.C$2.A$3A!", keep_states=True)
+    trailed = glider.advance(40)
+    assert trailed.to_array().max() > 1
+    for part in ("glider", glider):
+        assert [(it.x, it.y) for it in sl.find(part, trailed)] == [(10, 10)]
+
+
+def test_a_census_counts_machines():
+    (engine,) = sl.census("k_test", 95147, shard=(95147, 95147)).machines
+    assert (engine.kind, engine.period, engine.leaves) == ("puffer", 288, {"xs4_33": 8})
+    assert (engine.count, engine.examples) == (1, ["k_test95146"])
+
+
+def test_a_census_warns_of_a_symmetry_that_its_rule_lacks():
+    with pytest.warns(RuntimeWarning, match="lacks the symmetry C4_1"):
+        sl.census("demo", 1, rule="B2/S34H", symmetry="C4_1")

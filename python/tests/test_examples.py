@@ -27,3 +27,21 @@ def test_each_target_is_its_input_five_generations_on():
             board = next_board(board, wrap=True)
         assert np.array_equal(board, target)
         assert target.any()
+
+
+def test_each_catalyst_changes_the_reaction_and_survives_it():
+    example = run("catalyst_search.py")
+    window = (-48, -48, 96, 96)
+
+    def at_the_end(pattern):
+        board = pattern.to_array(window)
+        for _ in range(example["GENERATIONS"]):
+            board = next_board(board)
+        return board
+
+    undisturbed = at_the_end(example["herschel"])
+    assert example["found"]
+    for start, catalyst in example["found"]:
+        end, eater = at_the_end(start), catalyst.to_array(window)
+        assert (end >= eater).all()
+        assert not np.array_equal(end, undisturbed | eater)

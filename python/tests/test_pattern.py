@@ -251,6 +251,7 @@ def test_a_small_array_moves_only_if_it_would_overhang_the_grid():
 def test_repr_takes_numbers_of_any_size():
     far = sl.Pattern("glider").shift(-(10**5000), 10**5000).replace(generation=10**5000)
     outcome = sl.Universe(far).run(1, every=1)
-    for value in [far, far.bounds, outcome, outcome.samples, sl.Universe(far)]:
+    listed = [sl.find("glider", far), sl.objects(far.at(0, 0))]
+    for value in [far, far.bounds, outcome, outcome.samples, sl.Universe(far), *listed]:
         assert "<a number of 16610 bits>" in repr(value)
     assert repr(sl.Bounds(-1, 2, 3, 2**300)) == f"Bounds(x=-1, y=2, width=3, height={2**300})"
