@@ -21,12 +21,15 @@ BOARDS = [
     ((256, 256), "uint8", True),
     ((256, 256), "uint8", False),
     ((257, 301), "bool", True),
+    ((511, 513), "bool", True),
     ((1024, 1024), "uint8", True),
+    ((1024, 1024), "uint8", False),
     ((4096, 4096), "uint8", True),
 ]
 BATCHES = [(100_000, 32, 32), (100_000, 25, 25)]
 # NumPy is fastest on a batch when it takes few enough boards at a time to stay in the cache.
 CHUNKS = [64, 256, 1024]
+PERIOD_BOUNDS = [16, 30, 4096]
 GLIDER = "bo$2bo$3o!"
 # Long enough for nearly every collision to end.
 SETTLING = 512
@@ -168,6 +171,12 @@ def main() -> None:
     if not np.array_equal(result, expected):
         sys.exit("the boards differ")
     row(f"A {SIDE}×{SIDE} array, {GENERATIONS} generations", ours, "`convolve2d`", theirs)
+
+    active = sl.Pattern("r-pentomino").advance(45)
+    for bound in PERIOD_BOUNDS:
+        ours, _ = best_of(5 * args.runs, partial(sl.objects, active, max_period=bound))
+        job = f"`objects` on {active.population} active cells, `max_period={bound}`"
+        print(f"| {job} | {shown(ours)} | | | |")
 
     if not args.no_lifelib:
         import lifelib
