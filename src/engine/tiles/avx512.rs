@@ -10,7 +10,7 @@ use bytemuck::{cast, cast_ref};
 use fearless_simd::x86::Avx2;
 
 use super::{
-    arena::{Next, TileId},
+    arena::{Next, TileId, Writer},
     tile::{CORE, Changes, SIDE, Tile},
     visit::{BATCH, Frontier, Round, Transfer},
 };
@@ -39,6 +39,7 @@ impl Round<'_> {
         frontier: &mut Frontier,
     ) {
         let Self { view, stride, .. } = *self;
+        let mut next = Writer::new(simd, next, self.outgrows_cache);
         // The last tile stands in for those after it; a second visit changes nothing.
         let id_at = |at: usize| awake[at.min(awake.len() - 1)];
         let mut changed = [(0, 0); BATCH];
@@ -65,13 +66,15 @@ impl Round<'_> {
                 let ([a, b], [c, d]) = (unpaired(cpu, pairs[0]), unpaired(cpu, pairs[1]));
                 for (at, window) in [a, b, c, d].iter().enumerate() {
                     let id = ids[at];
-                    let to = &mut next.tiles[id as usize - next.first];
-                    let changes = store(cpu, *window, view.tile(id), to);
+                    let (tile, changes) = core(cpu, *window, view.tile(id));
+                    next.write(id, tile);
                     changed[count % BATCH] = (id, changes);
                     count += usize::from(changes != 0);
                 }
             }
-            self.wake(simd, &changed[..count], frontier);
+            for &tile in &changed[..count] {
+                self.wake(simd, tile, frontier);
+            }
         }
     }
 }
@@ -83,8 +86,8 @@ impl Transfer<Avx2> for Avx512 {
     }
 
     #[inline(always)]
-    fn store(self, window: &mut Window<Avx2>, now: &Tile, next: &mut Tile) -> Changes {
-        store(self, cast(*words_of(window)), now, next)
+    fn core(self, window: &mut Window<Avx2>, now: &Tile) -> (Tile, Changes) {
+        core(self, cast(*words_of(window)), now)
     }
 }
 
@@ -103,22 +106,21 @@ fn gather(_: Avx512, [above, middle, below]: [[&Tile; 3]; 3]) -> Halves {
 }
 
 #[inline(always)]
-fn store(_: Avx512, [first, second]: Halves, now: &Tile, next: &mut Tile) -> Changes {
+fn core(_: Avx512, [first, second]: Halves, now: &Tile) -> (Tile, Changes) {
     let (now, core): (&Halves, _) = (cast_ref(now), cast([CORE; 2]));
     // SAFETY: the token proves AVX-512 F and BW.
-    let changes = unsafe {
+    unsafe {
         let (first, second) = (
             _mm512_and_si512(first, core),
             _mm512_and_si512(second, core),
         );
-        *next = cast([first, second]);
         let difference = _mm512_or_si512(
             _mm512_xor_si512(first, now[0]),
             _mm512_xor_si512(second, now[1]),
         );
-        _mm512_test_epi8_mask(difference, difference)
-    };
-    (changes | changes >> 32) as Changes
+        let changes = _mm512_test_epi8_mask(difference, difference);
+        (cast([first, second]), (changes | changes >> 32) as Changes)
+    }
 }
 
 /// Two windows side by side, as the kernel takes them.

@@ -7,7 +7,6 @@ use fearless_simd::{Simd, prelude::*, u32x8};
 
 use super::{
     arena::{Next, TileId},
-    tile::Changes,
     visit::{Frontier, Round, Transfer},
 };
 use crate::kernel::Window;
@@ -57,17 +56,14 @@ impl Round<'_> {
             }
             for ((&id, live), ages) in batch.iter().zip(&mut live).zip(&mut ages) {
                 let at = id as usize - next.first;
-                let mut changes: Changes = transfer.store(live, view.tile(id), &mut next.tiles[at]);
+                let (tile, mut changes) = transfer.core(live, view.tile(id));
+                next.tiles[at] = tile;
                 for (plane, ages) in ages[..planes].iter_mut().enumerate() {
-                    changes |= transfer.store(
-                        ages,
-                        &view.ages(id)[plane],
-                        &mut next.ages[at * planes + plane],
-                    );
+                    let (tile, aged) = transfer.core(ages, &view.ages(id)[plane]);
+                    next.ages[at * planes + plane] = tile;
+                    changes |= aged;
                 }
-                if changes != 0 && !view.wake(simd, id, changes) {
-                    frontier.push((id, changes));
-                }
+                self.wake(simd, (id, changes), frontier);
             }
         }
     }

@@ -55,6 +55,8 @@ pub(super) struct Plane {
     /// Whether a round of full stride was the last thing to touch the cells.
     has_previous: bool,
     visits: usize,
+    /// Whether the last round visited more tiles than any cache holds.
+    outgrows_cache: bool,
     work: u64,
     /// The arena's size, and `visits`, when it was last compacted.
     compacted: (usize, usize),
@@ -97,6 +99,7 @@ impl Plane {
             odd,
             has_previous: false,
             visits: 0,
+            outgrows_cache: false,
             work: 0,
             compacted: (0, 0),
             searched: (0, 0),
@@ -218,6 +221,7 @@ impl Plane {
         self.odd ^= generations % 2 == 1;
         self.has_previous = generations == HALO;
         self.visits += visited;
+        self.outgrows_cache = visited > self.resources.tuning.tiles.most_tiles_in_cache;
         self.work += ROUND_WORK + visited as u64 * (VISIT_WORK + self.kernel.extra_visit_work());
         self.work += self.arena.len().saturating_sub(tiles) as u64 * NEW_TILE_WORK;
         Ok(visited)
@@ -236,6 +240,7 @@ impl Plane {
             kernel,
             stride,
             view,
+            outgrows_cache: self.outgrows_cache,
         };
         round.visit(&self.awake, next, &mut self.frontier);
         self.awake.len()
@@ -249,6 +254,7 @@ impl Plane {
             kernel,
             stride,
             view,
+            outgrows_cache: self.outgrows_cache,
         };
         self.workers.visit(&round, flags, next, &mut self.frontier)
     }

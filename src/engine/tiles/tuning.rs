@@ -19,6 +19,8 @@ pub(crate) struct Tuning {
     pub longest_wait: f64,
     /// It takes this many visits to tell whether threads are faster than one.
     pub visits_to_time: usize,
+    /// More awake tiles than this overflow the last-level cache.
+    pub most_tiles_in_cache: usize,
 }
 
 impl Tuning {
@@ -32,6 +34,7 @@ impl Tuning {
         partition_alignment: 64,
         longest_wait: 5e-5,
         visits_to_time: 1 << 14,
+        most_tiles_in_cache: 1 << 18,
     };
 
     #[cfg(test)]
@@ -45,5 +48,6 @@ impl Tuning {
         partition_alignment: 1,
         longest_wait: 1e-6,
         visits_to_time: usize::MAX,
+        most_tiles_in_cache: 12,
     };
 }

@@ -3,11 +3,10 @@
 use fearless_simd::{Simd, mask32x8, prelude::*, u8x32, u32x8};
 
 use super::{
-    arena::{Next, TileId, View},
+    arena::{Next, TileId, View, Writer},
     tile::{CORE, Changes, SIDE, Tile},
 };
 use crate::kernel::{Kernel, Window, dispatch};
-use crate::sys::prefetch_whole;
 
 /// More awake tiles than this overflow the second-level cache.
 const TILES_IN_CACHE: usize = 2048;
@@ -27,6 +26,8 @@ pub(super) struct Round<'a> {
     pub kernel: &'a Kernel,
     pub stride: Stride,
     pub view: View<'a>,
+    /// Whether the awake tiles are too many for any cache.
+    pub outgrows_cache: bool,
 }
 
 /// Tiles whose changes have yet to wake anyone, as when a neighbour does not exist.
@@ -37,8 +38,9 @@ pub(super) trait Transfer<S: Simd>: Copy {
     /// The middle tile with its halo. Stored rims are dead, so tiles combine without masks.
     fn gather(self, around: [[&Tile; 3]; 3], window: &mut Window<S>);
 
-    /// Puts the window's core in `next`, and returns how that differs from `now`.
-    fn store(self, window: &mut Window<S>, now: &Tile, next: &mut Tile) -> Changes;
+    /// The window's core, and how that differs from `now`. It is stored only afterwards: the two
+    /// lie at the same offset in a page, so a later read of `now` would wait for the write.
+    fn core(self, window: &mut Window<S>, now: &Tile) -> (Tile, Changes);
 }
 
 impl Round<'_> {
@@ -74,6 +76,7 @@ impl Round<'_> {
         struct Windows<S: Simd>([Window<S>; BATCH]);
 
         let Self { view, stride, .. } = *self;
+        let mut next = Writer::new(simd, next, self.outgrows_cache);
         // A batch goes through each phase together, so the work on one tile overlaps with the next.
         let mut windows = Windows([[u32x8::splat(simd, 0); 4]; BATCH]);
         let mut changed = [(0, 0); BATCH];
@@ -97,43 +100,42 @@ impl Round<'_> {
             }
             let mut count = 0;
             for (&id, window) in batch.iter().zip(windows) {
-                let changes = transfer.store(
-                    window,
-                    view.tile(id),
-                    &mut next.tiles[id as usize - next.first],
-                );
+                let (tile, changes) = transfer.core(window, view.tile(id));
+                next.write(id, tile);
                 changed[count % BATCH] = (id, changes);
                 count += usize::from(changes != 0);
             }
-            self.wake(simd, &changed[..count], frontier);
+            for &tile in &changed[..count] {
+                self.wake(simd, tile, frontier);
+            }
         }
     }
 
     /// Asks for the memory of the visit a batch after that of `awake[at]`, and for the links of
     /// the one after that.
     #[inline(always)]
-    pub(super) fn prefetch(&self, awake: &[TileId], at: usize, next: &Next) {
+    pub(super) fn prefetch(&self, awake: &[TileId], at: usize, next: &Writer) {
         if awake.len() > TILES_IN_CACHE && at + 2 * BATCH < awake.len() {
             let soon = awake[at + BATCH];
             self.view.prefetch(soon);
-            prefetch_whole(next.tiles, soon as usize - next.first);
+            if self.outgrows_cache {
+                self.view.prefetch_rest(soon);
+            }
+            next.prefetch(soon);
             self.view.prefetch_links(awake[at + 2 * BATCH]);
         }
     }
 
-    /// Wakes the tiles that have changed, and the neighbours that see it.
+    /// Wakes a tile if it has changed, and the neighbours that see it.
     #[inline(always)]
     pub(super) fn wake<S: Simd>(
         &self,
         simd: S,
-        changed: &[(TileId, Changes)],
+        (id, changes): (TileId, Changes),
         frontier: &mut Frontier,
     ) {
-        let view = self.view;
-        for &(id, changes) in changed {
-            if !view.wake(simd, id, changes) {
-                frontier.push((id, changes));
-            }
+        if changes != 0 && !self.view.wake(simd, id, changes) {
+            frontier.push((id, changes));
         }
     }
 }
@@ -161,13 +163,14 @@ impl<S: Simd> Transfer<S> for S {
     }
 
     #[inline(always)]
-    fn store(self, window: &mut Window<S>, now: &Tile, next: &mut Tile) -> Changes {
+    fn core(self, window: &mut Window<S>, now: &Tile) -> (Tile, Changes) {
         let core = u32x8::load_array(self, CORE);
-        let mut difference = u32x8::splat(self, 0);
+        let (mut next, mut difference) = (Tile::default(), u32x8::splat(self, 0));
         for (at, &rows) in window.iter().enumerate() {
             difference |= rows & core ^ u32x8::load_array_ref(self, &now.0[at]);
             (rows & core).store_array(&mut next.0[at]);
         }
-        !(difference.bitcast::<u8x32<S>>().simd_eq(0).to_bitmask() as Changes)
+        let unchanged = difference.bitcast::<u8x32<S>>().simd_eq(0).to_bitmask();
+        (next, !(unchanged as Changes))
     }
 }

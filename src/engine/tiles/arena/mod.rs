@@ -1,15 +1,17 @@
 //! Where tiles live: parallel arrays by id, linked to their neighbours.
 
 mod flags;
+mod index;
 mod view;
+mod writer;
 
-use std::{hash::BuildHasher, iter, mem, ops::Range};
+use std::{iter, mem, ops::Range};
 
-use hashbrown::{DefaultHashBuilder, HashTable};
-
+use self::index::Index;
 pub(super) use self::{
     flags::take_flags,
     view::{Next, View},
+    writer::Writer,
 };
 use super::tile::{Changes, Place, SEEN_FROM, Tile};
 use crate::{
@@ -26,10 +28,10 @@ pub(super) type TileId = u32;
 /// A tile's neighbours, in the order of [`DIRECTIONS`](super::tile::DIRECTIONS).
 type Links = [TileId; 8];
 
-/// What a tile takes in the arrays, the index and the lists of awake tiles.
-const BYTES_A_TILE: usize = 336;
+/// What a tile takes in the arrays and the lists of awake tiles.
+const BYTES_A_TILE: usize = 328;
 /// What it must be allowed, so that a snapshot can still be taken and saved when memory has run out.
-const CLAIM_A_TILE: usize = 768;
+const CLAIM_A_TILE: usize = 760;
 /// Under a lower limit, the unused ends of the arrays' huge pages could be over a tenth of it.
 const LEAST_LIMIT_FOR_HUGE_PAGES: usize = 128 << 20;
 
@@ -49,8 +51,7 @@ pub(super) struct Arena {
     /// All lowered, between rounds.
     spare_flags: Vec<u8>,
     /// Used only to make tiles and to find single cells.
-    index: HashTable<TileId>,
-    hasher: DefaultHashBuilder,
+    index: Index,
     /// Bytes that the plane holds elsewhere, which count against the same limit.
     pub reserved: usize,
 }
@@ -67,8 +68,7 @@ impl Arena {
             places: HugeVec::new(),
             flags: Vec::new(),
             spare_flags: Vec::new(),
-            index: HashTable::new(),
-            hasher: DefaultHashBuilder::default(),
+            index: Index::default(),
             reserved: 0,
         }
     }
@@ -79,7 +79,11 @@ impl Arena {
     }
 
     pub fn bytes(&self) -> usize {
-        self.len() * (BYTES_A_TILE + self.age_planes() * 2 * size_of::<Tile>()) + self.reserved
+        self.len() * (BYTES_A_TILE + self.age_planes() * 2 * size_of::<Tile>()) + self.other_bytes()
+    }
+
+    fn other_bytes(&self) -> usize {
+        self.index.bytes() + self.reserved
     }
 
     pub fn age_planes(&self) -> usize {
@@ -162,7 +166,7 @@ impl Arena {
         self.flags[id as usize] = 1;
         for direction in (0..8).filter(|&direction| changes & SEEN_FROM[direction] != 0) {
             let neighbour = match self.links[id as usize][direction] {
-                0 => self.find_or_add(self.place(id).neighbour(direction), resources)?,
+                0 => self.add(self.place(id).neighbour(direction), resources)?,
                 neighbour => neighbour,
             };
             self.flags[neighbour as usize] = 1;
@@ -198,20 +202,20 @@ impl Arena {
 
     #[inline]
     pub fn find(&self, place: Place) -> Option<TileId> {
-        self.index
-            .find(self.hasher.hash_one(place), |&id| {
-                self.places[id as usize] == place
-            })
-            .copied()
+        Some(self.index.get(place)).filter(|&id| id != 0)
     }
 
     /// The tile at `place`, which is made, empty and asleep, if there is none.
+    #[inline]
     pub fn find_or_add(&mut self, place: Place, resources: &Resources) -> Result<TileId> {
-        if let Some(id) = self.find(place) {
-            return Ok(id);
-        }
+        self.find(place)
+            .map_or_else(|| self.add(place, resources), Ok)
+    }
+
+    fn add(&mut self, place: Place, resources: &Resources) -> Result<TileId> {
         place.extent().ok_or(Error::CoordinateRange)?;
-        resources.claim(self.len() * CLAIM_A_TILE * (1 + self.age_planes()) + self.reserved)?;
+        resources
+            .claim(self.len() * CLAIM_A_TILE * (1 + self.age_planes()) + self.other_bytes())?;
         if self.len() == self.capacity() {
             // A small arena is on the heap, and need not ask the system for its limit.
             if self.len() > 1024 && !resources.allows(LEAST_LIMIT_FOR_HUGE_PAGES) {
@@ -224,7 +228,7 @@ impl Arena {
             self.push(place, Links::default());
         }
         let id = TileId::try_from(self.len()).map_err(|_| resources.exhausted())?;
-        let links = self.links_at(place);
+        let links = self.index.around(place);
         for (direction, neighbour) in links
             .into_iter()
             .enumerate()
@@ -233,29 +237,8 @@ impl Arena {
             self.links[neighbour as usize][7 - direction] = id;
         }
         self.push(place, links);
-        self.enter(id);
+        self.index.insert(place, id);
         Ok(id)
-    }
-
-    /// The links for a new tile. A neighbour's own links spare up to four look-ups in the index.
-    fn links_at(&self, place: Place) -> Links {
-        // The directions, clockwise from the north.
-        const RING: [usize; 8] = [1, 2, 4, 7, 6, 5, 3, 0];
-        let mut links = [None; 8];
-        for side in [0, 6, 2, 4] {
-            let turned = |eighths: usize| RING[(side + eighths) % 8];
-            let find = || self.find(place.neighbour(turned(0))).unwrap_or(0);
-            if let id @ 1.. = *links[turned(0)].get_or_insert_with(find) {
-                for (ours, theirs) in [(1, 2), (2, 3), (6, 5), (7, 6)] {
-                    links[turned(ours)] = Some(self.links[id as usize][turned(theirs)]);
-                }
-            }
-        }
-        std::array::from_fn(|to| {
-            links[to]
-                .or_else(|| self.find(place.neighbour(to)))
-                .unwrap_or(0)
-        })
     }
 
     fn push(&mut self, place: Place, links: Links) {
@@ -268,11 +251,6 @@ impl Arena {
         self.links.push(links);
         self.places.push(place);
         self.flags.push(0);
-    }
-
-    fn enter(&mut self, id: TileId) {
-        let hash = |&id: &TileId| self.hasher.hash_one(self.places[id as usize]);
-        self.index.insert_unique(hash(&id), id, hash);
     }
 
     fn capacity(&self) -> usize {
@@ -340,29 +318,31 @@ impl Arena {
                 self.next_ages[new * planes + plane] = self.ages[old * planes + plane];
             }
         }
-        reorder(&mut self.links, &kept, |links| {
-            links.map(|id| renumbered[id as usize])
-        });
-        reorder(&mut self.places, &kept, |place| place);
-        reorder(&mut self.flags, &kept, |flag| flag);
+        reorder(&mut self.links, &kept);
+        reorder(&mut self.places, &kept);
+        reorder(&mut self.flags, &kept);
         self.truncate(kept.len());
+        for link in self.links.as_flattened_mut() {
+            *link = renumbered[*link as usize];
+        }
         self.end_round();
         // The next round writes the tiles that are awake.
         for id in (0..kept.len()).filter(|&id| self.flags[id] == 0) {
             self.next[id] = self.now[id];
         }
         self.next_ages.copy_from_slice(&self.ages);
-        for id in 1..kept.len() {
-            self.enter(id as TileId);
-        }
         if self.capacity() > 4 * kept.len() + 1024 {
             // If the system will not take memory back, keeping it does no harm.
             let _ = self.set_capacity(2 * kept.len());
+            self.index = Index::default();
+        }
+        for id in 1..kept.len() {
+            self.index.insert(self.places[id], id as TileId);
         }
     }
 }
 
-fn reorder<T: Copy>(items: &mut [T], order: &[usize], update: impl Fn(T) -> T) {
-    let moved: Vec<T> = order.iter().map(|&old| update(items[old])).collect();
+fn reorder<T: Copy>(items: &mut [T], order: &[usize]) {
+    let moved: Vec<T> = order.iter().map(|&old| items[old]).collect();
     items[..moved.len()].copy_from_slice(&moved);
 }

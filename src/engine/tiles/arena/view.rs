@@ -145,6 +145,15 @@ impl<'a> View<'a> {
         }
     }
 
+    /// Asks for the rest. Where tiles sleep, the visits before have not read all of it.
+    #[inline(always)]
+    pub fn prefetch_rest(&self, id: TileId) {
+        prefetch_whole(self.tiles, id as usize);
+        for &neighbour in &self.links[id as usize][..5] {
+            prefetch_whole(self.tiles, neighbour as usize);
+        }
+    }
+
     /// Wakes a tile and the neighbours that see its changes, or returns false if one of them is absent.
     #[inline(always)]
     pub fn wake<S: Simd>(&self, simd: S, id: TileId, changes: Changes) -> bool {
