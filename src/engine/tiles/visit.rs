@@ -80,12 +80,11 @@ impl Round<'_> {
         // A batch goes through each phase together, so the work on one tile overlaps with the next.
         let mut windows = Windows([[u32x8::splat(simd, 0); 4]; BATCH]);
         let mut changed = [(0, 0); BATCH];
-        // Short turns of the kernel give memory the time to answer a few prefetches.
-        let turn = if awake.len() > TILES_IN_CACHE {
-            4
-        } else {
-            BATCH
-        };
+        // Short turns of the kernel give memory the time to answer a few prefetches. Rules other
+        // than Life pay for each turn, and gain only where the tiles come from main memory.
+        let is_life = self.kernel.extra_visit_work() == 0;
+        let is_short = self.outgrows_cache || (is_life && awake.len() > TILES_IN_CACHE);
+        let turn = if is_short { 4 } else { BATCH };
         for (at, batch) in awake.chunks(BATCH).enumerate() {
             let windows = &mut windows.0[..batch.len()];
             for (&id, window) in batch.iter().zip(&mut *windows) {
