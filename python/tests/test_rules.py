@@ -77,3 +77,15 @@ def test_a_path_in_a_message_is_escaped(tmp_path):
     ]:
         with pytest.raises(sl.Error, match=r"\\u\{1b\}\[2J\\u\{202e\}"):
             fail()
+
+
+@pytest.mark.parametrize("rule", ["LifeSuper", "LifeInvestigator", "MAPYKldkgSuper:T9,9"])
+def test_further_states_come_back_from_a_pickle(rule):
+    start = sl.Pattern.from_array([[9, 9, 20, 1, 6]], rule=rule)
+    back = pickle.loads(pickle.dumps(start))
+    assert (back, back.rule, back.advance(3)) == (start, rule, start.advance(3))
+
+
+def test_a_blinker_under_super_passes_its_state_on():
+    later = sl.Pattern.from_array([[9, 9, 9]], rule="LifeSuper").advance()
+    assert later.to_array().tolist() == [[0, 9, 0], [10, 9, 10], [0, 9, 0]]

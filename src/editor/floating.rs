@@ -125,10 +125,10 @@ fn in_phase(cells: Pattern, phase: i64, means: Means) -> Result<Pattern> {
     if !has_marks(cells.rule()) {
         return Ok(moved.with_generation(live.generation().clone()));
     }
-    // A marked cell that dies takes state 4, and one that lives on keeps its own.
+    // A marked cell that dies leaves its mark, and one that lives on keeps its own state.
     let marks = states::mapped(&cells, |state| match state {
         1 => 0,
-        3 | 5 => 4,
+        _ if state % 2 == 1 => crate::rule::died(state),
         _ => state,
     });
     let survivors = cells.intersection(&live.intersection(&moved));

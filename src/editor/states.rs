@@ -28,8 +28,10 @@ pub(super) fn under(rule: &Rule, pattern: &Pattern) -> Pattern {
         // Dying cells and wires are no marks.
         (false, true) => mapped(pattern, |state| u8::from(state == 1)),
         _ if pattern.rule().states() <= rule.states() => pattern.clone(),
-        _ => mapped(pattern, |state| {
-            state * u8::from(u16::from(state) < rule.states())
+        // Super's live cells stay live under History.
+        (has_marks, _) => mapped(pattern, |state| match u16::from(state) < rule.states() {
+            true => state,
+            false => state & u8::from(has_marks),
         }),
     };
     kept.with_rule(rule.clone())

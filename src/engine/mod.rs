@@ -31,7 +31,7 @@ use crate::{
     },
     kernel::Kernel,
     pattern::{Blocks, Pattern, States},
-    rule::{Family, HISTORY_STATES, Rule},
+    rule::Rule,
 };
 
 /// A way of advancing a pattern.
@@ -188,20 +188,13 @@ trait Metered: Simulator {
     }
 }
 
-/// Checks that the engines can run a cell of that state under the rule.
+/// Checks that the rule has that state.
 pub(crate) fn check_state(rule: &Rule, state: usize) -> Result<()> {
-    let reason = match rule.family() {
-        _ if state >= rule.states().into() => format!(
-            "{rule} has no state {state}; its states are 0 to {}",
-            rule.states() - 1
-        ),
-        Family::History { .. } if state >= HISTORY_STATES.into() => {
-            format!(
-                "state {state} of {rule} cannot be run; only Super's first {HISTORY_STATES} states, which are History's, can"
-            )
-        }
-        _ => return Ok(()),
-    };
+    if state < rule.states().into() {
+        return Ok(());
+    }
+    let last = rule.states() - 1;
+    let reason = format!("{rule} has no state {state}; its states are 0 to {last}");
     Err(Error::Unsupported { reason })
 }
 

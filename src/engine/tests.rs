@@ -253,12 +253,20 @@ fn squares() -> impl Strategy<Value = String> {
 
 /// Rules of range 1 with more than two states.
 pub(super) fn many_states() -> impl Strategy<Value = Rule> {
-    let history = |rule: String| Rule::parse_keeping_states(&(rule + "History")).ok();
     prop_oneof![
         3 => generations().prop_map(|rule| rule.parse().unwrap()),
         1 => Just("WireWorld".parse().unwrap()),
-        1 => rules().prop_filter_map("B0", history),
+        1 => overlays(Just(String::new())),
     ]
+}
+
+/// History, Super and Investigator on any two-state rule that takes them.
+fn overlays(grids: impl Strategy<Value = String>) -> impl Strategy<Value = Rule> {
+    let plain = prop_oneof![4 => rules(), 1 => "MAP([A-Za-z0-9+/]{22}|[A-Za-z0-9+/]{6})"];
+    let parse = |(plain, suffix, grid): (String, String, String)| {
+        Rule::parse_keeping_states(&(plain + &suffix + &grid)).ok()
+    };
+    (plain, "History|Super|Investigator", grids).prop_filter_map("B0 without S8", parse)
 }
 
 proptest! {
@@ -267,6 +275,16 @@ proptest! {
     #[test]
     fn every_engine_equals_the_map_of_states(engine in prop_oneof![Just(Engine::Tiles), trees()], rule in many_states(), cells in soups(), seed: u64, threads in 1..4usize, script in scripts(20)) {
         assert_matches_set(&with_states(rule, &cells, seed, 0), Options::new().engine(engine).threads(threads), &script);
+    }
+
+    #[test]
+    fn overlays_equal_the_map(engine in prop_oneof![Just(Engine::Tiles), trees()], rule in overlays(prop_oneof![2 => Just(String::new()), 1 => grids()]), cells in soups(), seed: u64, threads in 1..3usize, script in scripts(10)) {
+        let options = match (engine, rule.is_bounded()) {
+            (Engine::Hash, false) => Options::new().engine(engine).memory(600 << 10),
+            (Engine::Tiles, _) => Options::new().engine(engine),
+            _ => Options::new(),
+        };
+        assert_matches_set(&with_states(rule, &cells, seed, 0), options.threads(threads), &script[..script.len().min(4)]);
     }
 
     #[test]

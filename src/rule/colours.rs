@@ -12,14 +12,17 @@ pub(super) type Group = (u8, u8, [Rgb; 2]);
 const RED: Rgb = [255, 0, 0];
 const YELLOW: Rgb = [255, 255, 0];
 
-/// States 1 to 6: live, once live, marked live, marked dead, live at the start, and the wall.
-const HISTORY: [Rgb; 6] = [
-    [0, 255, 0],
-    [0, 0, 128],
-    [216, 255, 216],
-    RED,
-    YELLOW,
-    [96, 96, 96],
+/// From state 1, as `0xrrggbb`.
+const HISTORY: [u32; 6] = [0x00ff00, 0x000080, 0xd8ffd8, 0xff0000, 0xffff00, 0x606060];
+const SUPER: [u32; 25] = [
+    0x00ff00, 0x0000a0, 0xffd8ff, 0xff0000, 0xffff00, 0x606060, 0xff69b4, 0x800080, 0x00bfff,
+    0x004080, 0x40e0d0, 0x008040, 0xffffff, 0xff6347, 0xfa8072, 0xdb7093, 0xffa500, 0xf5deb3,
+    0x00ffff, 0xc0c0c0, 0xc0ff80, 0xffb6c1, 0x00ff7f, 0x0000ff, 0xff007f,
+];
+const INVESTIGATOR: [u32; 20] = [
+    0x00ec5b, 0x00c0fe, 0xfe0000, 0xfefefe, 0x4b4b4b, 0xfe00fe, 0x400080, 0xfee600, 0x968000,
+    0x82c800, 0x007828, 0xfe8c00, 0x8c4600, 0x0000fe, 0xc0c0c0, 0x808080, 0xfe708c, 0xae00a8,
+    0x00987f, 0x00493b,
 ];
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -102,6 +105,10 @@ impl Rule {
         let last = (self.states() - 1) as u8;
         let along = |ends| (state > 0).then(|| blend(ends, state - 1, last - 1));
         let usual = |ends| along(ends).filter(|_| last > 1);
+        let among = |colours: &[u32]| {
+            let [_, rgb @ ..] = colours[usize::from(state.checked_sub(1)?)].to_be_bytes();
+            Some(rgb)
+        };
         match self.family() {
             _ if state > last => None,
             Family::Table(table) => {
@@ -109,10 +116,8 @@ impl Rule {
                 let unlisted = || gradient.map_or_else(|| usual([RED, YELLOW]), along);
                 listed.get(&state).copied().or_else(unlisted)
             }
-            Family::History { .. } if (1..=6).contains(&state) => {
-                Some(HISTORY[usize::from(state) - 1])
-            }
-            Family::History { .. } => along([[0, 255, 255], [255, 0, 255]]),
+            Family::History { is_super, .. } => among(if *is_super { &SUPER } else { &HISTORY }),
+            Family::Investigator { .. } => among(&INVESTIGATOR),
             Family::LongRange(_) => usual([YELLOW, RED]),
             Family::Plain | Family::Generations { .. } => usual([RED, YELLOW]),
         }

@@ -9,12 +9,7 @@ use super::{
     transition::{CENTRE, Neighbourhood, OFFSETS},
 };
 
-/// History's state that kills the live cells around it.
-pub(crate) const WALL: u8 = 6;
-pub(crate) const HISTORY_STATES: u16 = 7;
-const SUPER_STATES: u16 = 26;
-
-/// The first three are built on the rule's two-state transition.
+/// The first four are built on the rule's two-state transition.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Family {
     Plain,
@@ -25,6 +20,11 @@ pub(crate) enum Family {
     /// Odd states live, and the others record where cells have been.
     History {
         is_super: bool,
+        neighbours: Neighbourhood,
+    },
+    /// Cells in further states are fixed, and help or hinder their neighbours.
+    Investigator {
+        neighbours: Neighbourhood,
     },
     LongRange(Arc<LongRange>),
     /// With two states, the transition says the same.
@@ -45,8 +45,11 @@ impl Rule {
         match &self.family {
             Family::Plain => 2,
             Family::Generations { states } => *states,
-            Family::History { is_super: false } => HISTORY_STATES,
-            Family::History { is_super: true } => SUPER_STATES,
+            Family::History {
+                is_super: false, ..
+            } => 7,
+            Family::History { is_super: true, .. } => 26,
+            Family::Investigator { .. } => 21,
             Family::LongRange(rule) => rule.states,
             Family::Table(table) => table.diagram.states(),
         }
@@ -67,11 +70,6 @@ impl Rule {
     /// Whether [`transitions`](Self::transitions) is all there is to the rule.
     pub(crate) fn is_plain(&self) -> bool {
         self.states() == 2 && !matches!(self.family, Family::LongRange(_))
-    }
-
-    /// The cells in which a live one sees a wall: fewer than eight under `H` and `V`.
-    pub(crate) fn neighbours(&self) -> Neighbourhood {
-        self.notation.neighbours()
     }
 
     /// Whether cells are best drawn as hexagons, with no neighbour to the north-east or south-west.
@@ -146,77 +144,43 @@ impl Rule {
         }
     }
 
-    /// History as a table without markings: state 1 lives, and state 2 is a wall.
-    pub(crate) fn with_walls_alone(&self) -> Option<Self> {
-        let history = self.diagram()?;
-        let marked = |state: u8| usize::from(if state == 2 { WALL } else { state });
-        let read = |&node: &u32, _, state| history.branches(node)[marked(state)];
-        let result = |&state: &u32| {
-            if state as u8 == WALL {
-                2
-            } else {
-                state as u8 % 2
-            }
-        };
-        let diagram = Diagram::build(3, history.inputs(), history.root(), read, result)?;
-        let table = Self::from_table(self.to_string(), diagram, Colours::default());
-        Some(Self {
-            grid: self.grid,
-            ..table
-        })
-    }
-
     /// A cell's next state from an even or an `odd` generation, given the state at each offset from it.
     pub(crate) fn next_state(&self, odd: bool, state_at: &dyn Fn(i64, i64) -> u8) -> u8 {
-        let lives = |is_live: fn(u8) -> bool| {
-            let live = (0..9).filter(|&bit| is_live(state_at(OFFSETS[bit].0, OFFSETS[bit].1)));
-            self.transition
-                .is_alive_next(live.map(|bit| 1 << bit).sum())
-        };
         let state = state_at(0, 0);
         match &self.family {
             Family::Plain | Family::Generations { .. } => {
-                aged(state, lives(|state| state == 1), self.states())
+                let live = (0..9).filter(|&bit| state_at(OFFSETS[bit].0, OFFSETS[bit].1) == 1);
+                let around = live.map(|bit| 1 << bit).sum();
+                aged(state, self.transition.is_alive_next(around), self.states())
             }
-            Family::History { .. } => {
-                let is_wall = |bit: usize| state_at(OFFSETS[bit].0, OFFSETS[bit].1) == WALL;
-                let sees_wall = (0..9).any(|bit| self.neighbours() >> bit & 1 == 1 && is_wall(bit));
-                recorded(state, lives(|state| state % 2 == 1), sees_wall)
+            Family::History { .. } | Family::Investigator { .. } => {
+                (self.overlay()).map_or(state, |overlay| overlay.next_state(state_at))
             }
             Family::LongRange(rule) => aged(state, rule.lives(odd, state_at), rule.states),
             Family::Table(table) => table.diagram.next_state(state_at),
         }
     }
 
-    /// The rule as a decision diagram, if its range is 1. Super has only History's states there.
+    /// The rule as a decision diagram, if its range is 1.
     pub(crate) fn diagram(&self) -> Option<Diagram> {
-        let (states, is_history) = match &self.family {
+        let states = match &self.family {
             Family::LongRange(_) => return None,
             Family::Table(table) => return Some(table.diagram.clone()),
-            Family::History { .. } => (HISTORY_STATES, true),
-            Family::Plain | Family::Generations { .. } => (self.states(), false),
+            Family::History { .. } | Family::Investigator { .. } => {
+                return self.overlay()?.diagram();
+            }
+            Family::Plain | Family::Generations { .. } => self.states(),
         };
-        // The live cells so far, whether one was a wall, and the centre, which comes last.
-        let read =
-            |&(around, sees_wall, _): &(Neighbourhood, bool, u8), input: usize, state: u8| {
-                let is_live = if is_history {
-                    state % 2 == 1
-                } else {
-                    state == 1
-                };
-                let bit = CENTRE << 4 >> (3 * (MOORE[input].1 + 1) + MOORE[input].0 + 1);
-                let centre = if bit == CENTRE { state } else { 0 };
-                (
-                    around | if is_live { bit } else { 0 },
-                    sees_wall || (is_history && state == WALL && self.neighbours() & bit != 0),
-                    centre,
-                )
-            };
-        let result = |&(around, sees_wall, state): &(Neighbourhood, bool, u8)| match is_history {
-            true => recorded(state, self.transition.is_alive_next(around), sees_wall),
-            false => aged(state, self.transition.is_alive_next(around), states),
+        // The live cells so far, and the centre, which comes last.
+        let read = |&(around, _): &(Neighbourhood, u8), input: usize, state: u8| {
+            let bit = CENTRE << 4 >> (3 * (MOORE[input].1 + 1) + MOORE[input].0 + 1);
+            let centre = if bit == CENTRE { state } else { 0 };
+            (around | if state == 1 { bit } else { 0 }, centre)
         };
-        Diagram::build(states, &MOORE, (0, false, 0), read, result)
+        let result = |&(around, state): &(Neighbourhood, u8)| {
+            aged(state, self.transition.is_alive_next(around), states)
+        };
+        Diagram::build(states, &MOORE, (0, 0), read, result)
     }
 }
 
@@ -228,17 +192,5 @@ fn aged(state: u8, lives: bool, states: u16) -> u8 {
         0
     } else {
         state + 1
-    }
-}
-
-/// The same under History.
-fn recorded(state: u8, lives: bool, sees_wall: bool) -> u8 {
-    match (state, lives) {
-        (1 | 3 | 5, true) if !sees_wall => state,
-        (1, _) => 2,
-        (3 | 5, _) => 4,
-        (0 | 2, true) => 1,
-        (4, true) => 3,
-        _ => state,
     }
 }

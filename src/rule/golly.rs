@@ -16,6 +16,7 @@ impl Rule {
                 !is_isotropic_hexagonal && self.notation != Notation::Wolfram
             }
             Family::History { .. } => text == "LifeHistory",
+            Family::Investigator { .. } => false,
             // It has one interval of possible sums each, three shapes, and no emulation of B0.
             Family::LongRange(rule) => match (&rule.survival[..], &rule.birth[..]) {
                 ([survival], [birth]) if !rule.has_b0() => {

@@ -10,6 +10,7 @@ mod fingerprint;
 mod golly;
 mod long_range;
 mod notation;
+mod overlay;
 mod range;
 mod transition;
 mod von_neumann;
@@ -21,10 +22,12 @@ use serde::{Deserialize, Deserializer, Serialize, de};
 pub(crate) use bounded_grid::Grid;
 pub(crate) use colours::Colours;
 pub(crate) use diagram::Diagram;
-pub(crate) use family::{Family, HISTORY_STATES, WALL};
+pub(crate) use family::Family;
 pub(crate) use long_range::{LongRange, Sums};
 use notation::birth_survival::{self, Notation, NotationError};
 pub(crate) use notation::parse::RuleText;
+use notation::suffix::Suffix;
+pub(crate) use overlay::history::{WALL, died};
 pub(crate) use range::UsedTransitions;
 pub(crate) use transition::{CENTRE, Neighbourhood, OFFSETS, Transition};
 
@@ -150,13 +153,14 @@ impl fmt::Display for Rule {
         let canonical = |states| birth_survival::canonical(&self.transition, self.notation, states);
         let body = match &self.family {
             Family::Plain | Family::Generations { .. } => canonical(self.states()),
-            Family::History { is_super } => {
-                let suffix = if *is_super { "Super" } else { "History" };
-                match &canonical(2)[..] {
-                    "B3/S23" => format!("Life{suffix}"),
-                    rule => format!("{rule}{suffix}"),
-                }
-            }
+            &Family::History {
+                is_super,
+                neighbours,
+            } => match is_super {
+                true => Suffix::Super.spelling(self, neighbours),
+                false => Suffix::History.spelling(self, neighbours),
+            },
+            &Family::Investigator { neighbours } => Suffix::Investigator.spelling(self, neighbours),
             Family::LongRange(rule) => rule.text.clone(),
             Family::Table(table) => table.name.clone(),
         };

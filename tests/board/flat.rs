@@ -132,7 +132,7 @@ fn bad_cells_are_refused_and_left_as_they_are() {
     for (text, start, cause) in [
         ("B3/S23", &[1, 1, 1, 1][..], "whole boards of 3×1"),
         ("B3/S23", &[1, 1, 1, 0, 0, 2], "no state 2"),
-        ("LifeSuper", &[1, 1, 9], "state 9"),
+        ("LifeSuper", &[1, 1, 26], "no state 26"),
     ] {
         let mut cells = start.to_vec();
         let error = stepper(text).advance(&mut cells, 1u8).unwrap_err();

@@ -12,12 +12,41 @@ use crate::{
     pattern,
 };
 
+/// How the names of the cases start whose families are not run.
+const NOT_RUN: &[&str] = &[
+    "NL",
+    "a custom neighbourhood of triangles",
+    "weights on triangles",
+    "NG",
+    "state weights",
+    "M1 with weights",
+    "a torus that is enlarged",
+    "a side of 0",
+    "triangular",
+    "alternating",
+    "MCell, Weighted",
+];
+const NOT_READ: &[&str] = &["a .t", "a variable", "a table", "MCell, Rules table"];
+
 #[test]
 fn each_case_gives_gollys_cells_or_is_refused() {
-    let cases = fs::read(common::fixture("cases/states.json")).unwrap();
+    check_cases("cases/states.json", 60);
+}
+
+#[test]
+fn each_case_of_the_further_families_gives_its_cells_or_is_refused() {
+    check_cases("cases/more-rules.json", 47);
+}
+
+fn check_cases(file: &str, count: usize) {
+    let cases = fs::read(common::fixture(file)).unwrap();
     let cases: Vec<Value> = serde_json::from_slice(&cases).unwrap();
-    assert_eq!(cases.len(), 60);
+    assert_eq!(cases.len(), count);
     for case in cases {
+        let mut skipped = NOT_RUN.iter().chain(NOT_READ).filter(|_| count == 47);
+        if skipped.any(|start| case["name"].as_str().unwrap().starts_with(start)) {
+            continue;
+        }
         let (folder, name) = (tempdir().unwrap(), &case["name"]);
         let files = case["files"].as_object().unwrap();
         for (file, text) in files {

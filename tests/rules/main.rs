@@ -14,6 +14,7 @@ mod finding;
 mod golly;
 mod names;
 mod notations;
+mod overlays;
 mod patterns;
 mod saving;
 

@@ -173,7 +173,6 @@ fn a_family_that_is_not_run_is_named() {
             "Weighted",
         ),
         ("B3/S23|B36/S23", "alternate"),
-        ("B3/S23Investigator", "Investigator"),
         ("B4/S456L", "triangular"),
         ("B2/S1xLV", "triangular"),
     ] {

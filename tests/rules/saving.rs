@@ -178,7 +178,7 @@ mod commands {
 
     #[test]
     fn marks_that_cannot_be_run_are_not_overwritten() {
-        let file = "x = 2, y = 1, rule = LifeSuper\nAK!\n";
+        let file = "x = 2, y = 1, rule = B03/S23Super\nAK!\n";
         let (ran, folder) = run(file, "run marked.rle -o marked.rle");
         assert!(ran.failure(1).contains("Super"));
         assert_eq!(text(&folder, "marked.rle"), file);

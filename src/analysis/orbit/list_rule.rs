@@ -130,7 +130,7 @@ impl ListRule {
                 let Cell { x, y } = turn.apply(Cell::new(dx, dy));
                 rule.weight(x, y) == weight
             }),
-            Some(Family::Table(_)) => turn.0 == 0,
+            Some(Family::Table(_) | Family::Investigator { .. }) => turn.0 == 0,
             _ => self.transitions.iter().all(|rule| turn.keeps(rule)),
         }
     }

@@ -78,10 +78,15 @@ impl Stepper {
     /// Prepares the rule for boards of this size. Keep the result, to step many times.
     ///
     /// # Errors
-    /// The board has no cell or over 2^30 of them, or the rule has too many cases.
+    /// The board has no cell or over 2^30 of them, or the rule has too many cases, or has B0 and
+    /// more than two states.
     pub fn new(rule: &Rule, width: usize, height: usize, edges: Edges) -> Result<Self> {
         if !(1..=1 << 30).contains(&width.saturating_mul(height)) {
             let reason = format!("a board has from 1 to 2^30 cells, not {width}×{height}");
+            return Err(Error::Unsupported { reason });
+        }
+        if rule.has_b0() && rule.states() > 2 {
+            let reason = format!("a board takes B0 only with two states, so not {rule}");
             return Err(Error::Unsupported { reason });
         }
         let shape = Shape {

@@ -90,7 +90,7 @@ impl FileRule {
 
     /// Whether the file names a History or Super rule.
     pub fn is_history(&self) -> bool {
-        RuleText::new(&self.text, false).without_history().is_some()
+        RuleText::new(&self.text, false).is_history()
     }
 
     pub fn note_state(&mut self, state: u8, line: Option<u64>) {
@@ -114,9 +114,9 @@ impl FileRule {
         let mut rule = self.options.rule.as_ref().unwrap_or(&self.rule).clone();
         if rule.states() == 2 && self.is_history() && !self.states.is_empty() {
             let has_walls = self.states.contains_key(&WALL);
-            match has_walls.then(|| self.with_walls()).flatten() {
-                Some(history) => rule = history,
-                None => {
+            match has_walls && self.options.rule.is_none() {
+                true => rule = self.with_walls()?,
+                false => {
                     let live = loaded.pattern.states().odd();
                     // Who gives another rule does not want the marks back.
                     let file = self.options.file.as_deref();
@@ -155,9 +155,14 @@ impl FileRule {
         Ok(loaded)
     }
 
-    fn with_walls(&self) -> Option<Rule> {
+    /// Walls change which cells live, so the file is refused if its rule cannot have them.
+    fn with_walls(&self) -> ReadResult<Rule> {
         let finder = self.options.rules.clone().keep_states(true);
-        (self.options.rule.is_none()).then(|| finder.find(&self.text).ok())?
+        finder.find(&self.text).map_err(|error| {
+            let message = format!("the pattern has walls (state 6), which cannot be run: {error}");
+            let error = ReadError::new(ReadErrorKind::Rule, message);
+            self.line.into_iter().fold(error, ReadError::at)
+        })
     }
 }
 

@@ -158,11 +158,11 @@ impl RuleFinder {
             Ok(rule) => return Ok(text.with_grid_on(rule.coloured(near_colours))?),
             Err(error) => error,
         };
-        if let Some(plain) = text.without_history().filter(|name| is_file_name(name))
+        if let Some(plain) = text.without_suffix().filter(|name| is_file_name(name))
             && let Some(table) = self.rule_of(self.anywhere(plain)?)
             && table.states() == 2
         {
-            return Ok(text.with_history_on(table)?);
+            return Ok(text.with_suffix_on(table)?);
         }
         match error.is_unsupported() && !error.may_name_a_file() {
             true => Err(error.into()),

@@ -233,6 +233,17 @@ fn lettered_arrangements(
     Ok(arrangements)
 }
 
+/// `MAP` and a bit for each arrangement of a cell and these neighbours, in reading order.
+pub(super) fn map(transition: &Transition, neighbours: Neighbourhood) -> String {
+    let arrangements = (0..512).filter(|around| around & !(neighbours | CENTRE) == 0);
+    let bits: Vec<_> = arrangements
+        .map(|at| transition.is_alive_next(at))
+        .collect();
+    let byte = |bits: &[bool]| bits.iter().fold(0, |byte, &bit| byte << 1 | u8::from(bit));
+    let bytes: Vec<_> = bits.chunks(8).map(byte).collect();
+    format!("MAP{}", BASE64.encode(bytes))
+}
+
 /// With more than two `states`, this is the spelling of a Generations rule.
 pub(crate) fn canonical(transition: &Transition, notation: Notation, states: u16) -> String {
     let count = match states {
@@ -247,17 +258,7 @@ pub(crate) fn canonical(transition: &Transition, notation: Notation, states: u16
             let births = (0..8).filter(|above| transition.is_alive_next(above << ROW_ABOVE_SHIFT));
             return format!("W{}{count}", births.map(|above| 1 << above).sum::<u32>());
         }
-        Notation::Map => {
-            let byte = |at: u16| {
-                (0..8u16).fold(0u8, |byte, bit| {
-                    byte << 1 | u8::from(transition.is_alive_next(at * 8 + bit))
-                })
-            };
-            return format!(
-                "MAP{}{count}",
-                BASE64.encode((0..64).map(byte).collect::<Vec<_>>())
-            );
-        }
+        Notation::Map => return map(transition, notation.neighbours()) + &count,
     };
     let list = |centre| -> String {
         let item = |count| {

@@ -19,8 +19,6 @@ pub(super) fn family(text: &str) -> Option<&'static str> {
         "a Weighted Life rule"
     } else if text.contains('|') {
         "a pair of rules that alternate"
-    } else if text.ends_with("INVESTIGATOR") && text.contains('/') {
-        "a rule with Investigator's states"
     } else if (text.rsplit_once('L')).is_some_and(|(lists, kind)| is_lists(lists) && kind.len() < 2)
     {
         "a rule on a triangular grid"

@@ -8,3 +8,4 @@ pub(super) mod hexagonal;
 pub(super) mod names;
 pub(super) mod parse;
 pub(super) mod ranged;
+pub(super) mod suffix;

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::{
     birth_survival::{self, Notation, NotationError},
     foreign, generations, names, ranged,
+    suffix::{self, Suffix},
 };
 use crate::{
     base::quote::quoted,
@@ -38,27 +39,37 @@ impl<'a> RuleText<'a> {
 
     /// Whether the body is the name of a rule that needs no file.
     pub fn is_built_in(&self) -> bool {
-        names::spelling(self.body()).is_some() || built_in::name(&names::key(self.body())).is_some()
+        names::spelling(self.body()).is_some()
+            || built_in::name(&names::key(self.body())).is_some()
+            || self.without_suffix() == Some("")
     }
 
-    /// What precedes `History` or `Super`, if the body ends so.
-    pub fn without_history(&self) -> Option<&str> {
-        without_history(self.body()).map(|(plain, _)| plain)
+    /// What precedes `History`, `Super` or `Investigator`, if the body ends so.
+    pub fn without_suffix(&self) -> Option<&str> {
+        Suffix::split(self.body()).map(|(plain, _)| plain)
+    }
+
+    /// Whether the body ends in `History` or `Super`, whose further states may be dropped.
+    pub fn is_history(&self) -> bool {
+        Suffix::split(self.body()).is_some_and(|(_, suffix)| suffix != Suffix::Investigator)
     }
 
     pub fn parse(&self) -> Result<Rule, ParseRuleError> {
-        let body = self.without_history().unwrap_or(self.body());
+        let alone = self.without_suffix().map(suffix::alone);
+        let body = alone.as_deref().unwrap_or(self.body());
         let plain = Rule::parse_body(body).map_err(|cause| {
             self.error(foreign::family(body).map_or(cause, NotationError::Unsupported))
         })?;
-        self.with_history_on(plain)
+        self.with_suffix_on(plain)
     }
 
-    /// The whole rule, given the one that precedes any `History` or `Super`.
-    pub fn with_history_on(&self, plain: Rule) -> Result<Rule, ParseRuleError> {
-        let rule = match without_history(self.body()) {
-            Some((_, is_super)) if self.keeps_states || plain.states() > 2 => {
-                plain.with_history(is_super)
+    /// The whole rule, given the one that precedes any suffix.
+    pub fn with_suffix_on(&self, plain: Rule) -> Result<Rule, ParseRuleError> {
+        let rule = match Suffix::split(self.body()) {
+            Some((text, suffix))
+                if self.keeps_states || !self.is_history() || plain.states() > 2 =>
+            {
+                suffix.on(plain, text)
             }
             _ => Ok(plain),
         };
@@ -153,23 +164,6 @@ impl Rule {
         }
     }
 
-    /// This two-state rule with History's states, or Super's.
-    fn with_history(self, is_super: bool) -> Result<Self, NotationError> {
-        let invalid = |cause: &str| Err(NotationError::Invalid(cause.into()));
-        if self.states() > 2 {
-            invalid("History and Super go with two-state rules")
-        } else if !self.is_plain() {
-            Err(NotationError::Unsupported(
-                "a Larger than Life rule with History's states",
-            ))
-        } else if self.transition.is_alive_next(0) {
-            invalid("with B0, the states of History and Super cannot be kept")
-        } else {
-            let family = Family::History { is_super };
-            Ok(Self { family, ..self })
-        }
-    }
-
     fn on(self, grid: Option<Grid>) -> Result<Self, NotationError> {
         if let (Family::LongRange(rule), Some(grid)) = (&self.family, &grid) {
             let ((width, height), least) = (grid.size(), 2 * u64::from(rule.range));
@@ -189,18 +183,6 @@ impl Rule {
         }
         Ok(Self { grid, ..self })
     }
-}
-
-/// What precedes `History` or `Super`, and whether it was `Super`.
-fn without_history(text: &str) -> Option<(&str, bool)> {
-    let without = |suffix: &str| {
-        let (rule, end) = text.split_at_checked(text.len().checked_sub(suffix.len())?)?;
-        // As in `Life-History`.
-        let name = (rule.strip_suffix(['-', '_'])).filter(|name| names::spelling(name).is_some());
-        (end.eq_ignore_ascii_case(suffix)).then_some(name.unwrap_or(rule.trim_end()))
-    };
-    let split = (without("history").zip(Some(false))).or(without("super").zip(Some(true)));
-    split.filter(|_| !birth_survival::is_whole_map(text))
 }
 
 /// The text without the spaces that people put around punctuation, as in `B3 / S23:T100, 30`.

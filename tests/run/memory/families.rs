@@ -166,4 +166,6 @@ families! {
     larger_than_life_as_bytes: "R3,C3,M0,S5..9,B3..6,NC", 3, NO_HASH;
     rule_file: "Spreading", 3, ALL;
     history: "B2/SHistory", 6, ALL;
+    super_states: "B2/SSuper", 26, ALL;
+    investigator: "B2/SInvestigator", 21, ALL;
 }
