@@ -203,7 +203,7 @@ fn with_options(pattern: Pattern, options: &ReadOptions) -> Result<Resolved, Rea
             None => pattern,
         },
         format: None,
-        warnings: Vec::new(),
+        warnings: Vec::from_iter(options.rule.as_ref().and_then(|rule| rule.file_warning())),
         omissions: Vec::new(),
         soup: None,
     })

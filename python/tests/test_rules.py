@@ -89,3 +89,16 @@ def test_further_states_come_back_from_a_pickle(rule):
 def test_a_blinker_under_super_passes_its_state_on():
     later = sl.Pattern.from_array([[9, 9, 9]], rule="LifeSuper").advance()
     assert later.to_array().tolist() == [[0, 9, 0], [10, 9, 10], [0, 9, 0]]
+
+
+def test_a_table_file_that_is_too_large_to_compile_comes_back_from_a_pickle(tmp_path):
+    states = ",".join(map(str, range(1, 200)))
+    variables = "".join(f"var {name}={{{states}}}\n" for name in "abcde")
+    path = tmp_path / "Large.table"
+    path.write_text(
+        f"n_states:200\nneighborhood:Moore\nsymmetries:none\n{variables}a,a,b,b,c,c,d,d,e,e\n"
+    )
+    start = sl.Pattern.from_array([[5, 1, 2], [4, 1, 2], [4, 3, 3]], rule=path)
+    back = pickle.loads(pickle.dumps(start))
+    assert back == start
+    assert back.advance().to_array().tolist() == [[5, 1, 2], [4, 5, 2], [4, 3, 3]]

@@ -60,6 +60,20 @@ pub enum Warning {
     },
     /// RLE under the name of a two-state rule has `B` but no `O`, as if a rule file were missing.
     StateTwo,
+    /// A word in a rule's table is no variable, and was read as the number that it starts with.
+    #[non_exhaustive]
+    LenientNumber {
+        /// The rule's name.
+        name: String,
+        /// The line of the first such word, in the file that holds the table.
+        line: u64,
+        /// That word, in quotation marks and fit for printing.
+        text: String,
+        /// What it was read as.
+        state: u8,
+        /// How many such words there are.
+        count: u64,
+    },
 }
 
 /// What Golly cannot read in some formats.
@@ -144,6 +158,13 @@ impl fmt::Display for Warning {
             Self::StateTwo => f.write_str(
                 "'B' was read as a dead cell, since the rule of that name has two states; if it is state 2, supply the rule's file",
             ),
+            Self::LenientNumber { name, line, text, state, count } => {
+                write!(f, "the table of {name} has {text} on line {line}, which is no variable and was read as {state}")?;
+                match count {
+                    ..=1 => Ok(()),
+                    _ => write!(f, "; it has {count} such words"),
+                }
+            }
             Self::TextAround => {
                 f.write_str("the comments or other text after '!' or around the pattern were dropped")
             }

@@ -1,4 +1,6 @@
 //! Any rule of range 1 as a decision diagram: a walk that reads one cell at each node.
+//!
+//! A table whose diagram would be large or slow to build has no nodes, and is searched instead.
 
 use std::{
     hash::{Hash, Hasher},
@@ -6,6 +8,8 @@ use std::{
 };
 
 use hashbrown::HashMap;
+
+use super::file::{Search, Slip};
 
 /// The cells that a diagram reads, as offsets, in the order of Golly's rule trees.
 pub(crate) const MOORE: [(i64, i64); 9] = [
@@ -49,6 +53,7 @@ pub(crate) struct Diagram {
     /// A node has a branch for each state: where the next node starts or, after the last input, the result.
     branches: Arc<[u32]>,
     root: u32,
+    search: Option<Arc<Search>>,
     section: Section,
 }
 
@@ -58,6 +63,7 @@ struct Section {
     text: Arc<str>,
     /// It came within a pattern's file, so it may have no file of its own.
     is_embedded: bool,
+    slip: Option<Slip>,
 }
 
 impl PartialEq for Section {
@@ -83,8 +89,20 @@ impl Diagram {
             inputs,
             branches: branches.into(),
             root,
+            search: None,
             section: Section::default(),
         }
+    }
+
+    pub(super) fn searched(states: u16, inputs: &'static [(i64, i64)], search: Search) -> Self {
+        Self {
+            search: Some(Arc::new(search)),
+            ..Self::new(states, inputs, Vec::new(), 0)
+        }
+    }
+
+    pub(super) fn search(&self) -> Option<&Search> {
+        self.search.as_deref()
     }
 
     /// Builds the diagram of a machine that reads the `inputs` in turn.
@@ -154,6 +172,15 @@ impl Diagram {
         self
     }
 
+    pub(super) fn with_slip(mut self, slip: Option<Slip>) -> Self {
+        self.section.slip = slip;
+        self
+    }
+
+    pub fn slip(&self) -> Option<&Slip> {
+        self.section.slip.as_ref()
+    }
+
     pub fn section(&self) -> &str {
         &self.section.text
     }
@@ -184,6 +211,12 @@ impl Diagram {
     }
 
     pub fn next_state(&self, state_at: &dyn Fn(i64, i64) -> u8) -> u8 {
+        if let Some(search) = &self.search {
+            let rows = [-1, 0, 1].map(|dy| [-1, 0, 1].map(|dx| state_at(dx, dy)));
+            let mut next = [0];
+            search.step_row([&rows[0], &rows[1], &rows[2]], &mut next);
+            return next[0];
+        }
         let read =
             |node: u32, &(dx, dy)| self.branches[node as usize + usize::from(state_at(dx, dy))];
         match self.inputs.iter().fold(self.root, read) {
@@ -195,6 +228,9 @@ impl Diagram {
     /// Steps the middle one of three rows, which are each two cells longer than `next`.
     #[inline]
     pub fn step_row(&self, [above, row, below]: [&[u8]; 3], next: &mut [u8]) {
+        if let Some(search) = &self.search {
+            return search.step_row([above, row, below], next);
+        }
         let read = |node: u32, state: u8| self.branches[node as usize + usize::from(state)];
         let cells = above.windows(3).zip(row.windows(3)).zip(below.windows(3));
         let (inputs, is_centre_first) = (self.inputs.len(), self.inputs[0] == (0, 0));

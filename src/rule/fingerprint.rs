@@ -4,6 +4,8 @@
 //! to 1. The fingerprint is the sum, over all neighbourhoods, of the product of the cells' weights
 //! and a weight for the next state. So the order of the cells does not matter, nor does one that
 //! is ignored. Checkpoints store the number: it must never change.
+//!
+//! That sum needs the whole diagram. A table that is searched has a hash of its lines instead.
 
 use hashbrown::HashMap;
 
@@ -16,11 +18,24 @@ const NEXT: u64 = 9;
 impl Rule {
     /// For a rule table, a number that changes with its transitions and with nothing else: not with
     /// its name, comments, colours or grid, nor between releases. Other rules' strings say all.
+    ///
+    /// A table that is too large to compile quickly has a number that changes with its wording too.
     pub fn table_fingerprint(&self) -> Option<u64> {
         match self.family() {
             Family::Table(table) => Some(fingerprint(&table.diagram)),
             _ => None,
         }
+    }
+
+    /// Whether the table has this fingerprint, or would have if it had been compiled, or had not.
+    pub(crate) fn may_have_fingerprint(&self, number: u64) -> bool {
+        let Family::Table(table) = self.family() else {
+            return false;
+        };
+        let compiled = || table.diagram.search()?.compiled();
+        fingerprint(&table.diagram) == number
+            || hash_of_lines(&table.diagram) == number
+            || compiled().is_some_and(|diagram| fingerprint(&diagram) == number)
     }
 
     /// Whether two rules give every cell the same next state, however they are written.
@@ -31,7 +46,15 @@ impl Rule {
     }
 }
 
+fn hash_of_lines(diagram: &Diagram) -> u64 {
+    let add = |hash, byte| scrambled(hash ^ u64::from(byte));
+    diagram.section().bytes().fold(PRIME, add)
+}
+
 pub(super) fn fingerprint(diagram: &Diagram) -> u64 {
+    if diagram.search().is_some() {
+        return hash_of_lines(diagram);
+    }
     let states = u64::from(diagram.states());
     let weight = |cell: u64, state: u64| scrambled(states << 16 | cell << 8 | state) % PRIME;
     // The weight of all paths to each node: as it is, and with that of staying in the centre's state.

@@ -155,7 +155,7 @@ impl Checkpoint {
             _ if pattern.rule() != self.label.rule() => {
                 Err(CheckpointError::OtherRule(pattern.rule().to_string()))
             }
-            Heading { table, .. } if table != self.table.as_deref() => Err(self.rule_changed()),
+            Heading { table, .. } if !self.has_table(table) => Err(self.rule_changed()),
             Heading { run, .. } if run != self.run => Err(CheckpointError::OtherPattern),
             Heading { note, .. } => Ok(Some(Saved {
                 note: [note].into_iter().chain(rest_of_note).collect(),
@@ -196,6 +196,12 @@ impl Checkpoint {
             ReadErrorKind::Malformed if is_intact && self.table.is_some() => self.rule_changed(),
             _ => CheckpointError::Damaged,
         })
+    }
+
+    fn has_table(&self, stored: Option<&str>) -> bool {
+        let number = stored.and_then(|digits| u64::from_str_radix(digits, 16).ok());
+        stored == self.table.as_deref()
+            || number.is_some_and(|number| self.label.rule().may_have_fingerprint(number))
     }
 
     fn rule_changed(&self) -> CheckpointError {

@@ -26,7 +26,7 @@ const NOT_RUN: &[&str] = &[
     "alternating",
     "MCell, Weighted",
 ];
-const NOT_READ: &[&str] = &["a .t", "a variable", "a table", "MCell, Rules table"];
+const NOT_READ: &[&str] = &["MCell, Rules table"];
 
 #[test]
 fn each_case_gives_gollys_cells_or_is_refused() {

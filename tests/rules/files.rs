@@ -4,7 +4,8 @@ use std::fs;
 
 use sparselife::{
     Rule, Universe,
-    format::{ReadError, ReadErrorKind, load_rule, read_rule},
+    format::{ReadError, ReadErrorKind, ReadOptions, load_rule, read_rule},
+    resolve,
 };
 
 use crate::{common, pattern};
@@ -174,39 +175,24 @@ fn a_fault_is_given_with_its_line() {
 }
 
 #[test]
-fn what_would_expand_past_the_limits_is_refused() {
-    let all: Vec<_> = (1..=255).map(|state: u8| state.to_string()).collect();
-    let variables = "abcdefgh"
-        .chars()
-        .map(|name| format!("var {name}={{{}}}\n", all.join(",")));
-    let variables: String = variables.collect();
-    for (text, limit) in [
-        (
-            table(
-                256,
-                "Moore",
-                "permute",
-                &format!("{variables}a,a,b,b,c,c,d,d,e,e"),
-            ),
-            "4000000 transitions",
-        ),
-        (
-            table(
-                256,
-                "Moore",
-                "rotate8",
-                &format!("{variables}0,a,b,c,d,a,e,f,g,1\n1,a,b,c,d,e,a,f,g,1"),
-            ),
-            "the limit",
-        ),
-        (
-            "@RULE T\n@TREE\nnum_states=256\nnum_nodes=999999999999".into(),
-            "branches",
-        ),
-    ] {
-        let error = read(&text).unwrap_err();
-        assert_eq!(error.kind(), ReadErrorKind::TooLarge, "{error}");
-        assert!(error.to_string().contains(limit), "{error}");
+fn a_tree_past_the_limit_is_refused() {
+    let error = read("@RULE T\n@TREE\nnum_states=256\nnum_nodes=999999999999").unwrap_err();
+    assert_eq!(error.kind(), ReadErrorKind::TooLarge, "{error}");
+    assert!(error.to_string().contains("branches"), "{error}");
+}
+
+#[test]
+fn a_word_that_starts_with_digits_is_that_number_with_a_warning() {
+    let small = |lines| read(&table(3, "vonNeumann", "none", lines)).unwrap();
+    let sound = small("var 2x={1}\nvar a={1,2}\n0,a,2x,0,0,1");
+    let slipped = small("var 2x={1}\nvar a={1,2]\n0,a,2x,0,0,1;");
+    assert_eq!((&sound, sound.file_warning()), (&slipped, None));
+    let options = ReadOptions::new().rule(slipped);
+    for source in ["glider", "3o!"] {
+        assert_eq!(
+            resolve(source, &options).unwrap().warnings[0].to_string(),
+            "the table of T has '2]' on line 7, which is no variable and was read as 2; it has 2 such words"
+        );
     }
 }
 

@@ -142,3 +142,45 @@ fn a_table_is_found_again_in_its_own_file_text() {
     }
     assert_eq!(Rule::LIFE.file_text(), None);
 }
+
+const TABLE: &str = "n_states:4\nneighborhood:Moore\nsymmetries:none\n";
+const TREE: &str =
+    "num_states=2\nnum_neighbors=4\nnum_nodes=5\n1 0 1\n2 0 0\n3 1 1\n4 2 2\n5 3 3\n";
+
+#[test]
+fn a_rule_file_anywhere_comes_before_a_table_and_that_before_a_tree() {
+    let [near, far] = [(); 2].map(|()| tempdir().unwrap());
+    let finder = finder().folder(near.path()).folder(far.path());
+    for (path, text, states) in [
+        (near.path().join("Old.tree"), TREE, 2),
+        (far.path().join("Old.table"), TABLE, 4),
+        (far.path().join("Old.rule"), &text("Old", 5), 5),
+    ] {
+        fs::write(&path, text).unwrap();
+        let rule = finder.find("Old").unwrap();
+        assert_eq!((&*rule.to_string(), rule.states()), ("Old", states));
+        assert_eq!(finder.find_or_load(path.to_str().unwrap()).unwrap(), rule);
+    }
+    fs::write(near.path().join("Bad.table"), format!("{TABLE}0,1\n")).unwrap();
+    let message = finder.find("Bad").unwrap_err().to_string();
+    assert!(message.contains("Bad.table:4: "), "{message}");
+}
+
+#[test]
+fn a_zip_may_hold_a_table_or_a_tree() {
+    let mut zip = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
+    for (name, text) in [
+        ("rules/Old.tree", TREE),
+        ("rules/Old.table", TABLE),
+        ("Other.table", "no table"),
+        ("old.rle", "x = 1, y = 1, rule = Old\nC!"),
+    ] {
+        zip.start_file(name, zip::write::SimpleFileOptions::default())
+            .unwrap();
+        std::io::Write::write_all(&mut zip, text.as_bytes()).unwrap();
+    }
+    let zip = zip.finish().unwrap().into_inner();
+    let pattern = sparselife::format::read(&zip[..]).unwrap().pattern;
+    assert_eq!(pattern.rule().states(), 4);
+    assert!(pattern.to_string().contains(TABLE));
+}

@@ -12,6 +12,7 @@ mod common;
 mod files;
 mod finding;
 mod golly;
+mod large_tables;
 mod names;
 mod notations;
 mod overlays;

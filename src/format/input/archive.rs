@@ -63,14 +63,16 @@ fn files(archive: &Archive<'_>, are_rules: bool) -> Vec<usize> {
         // macOS keeps each file's attributes in a twin.
         !name.ends_with('/')
             && !name.starts_with("__MACOSX/")
-            && name.to_ascii_lowercase().ends_with(".rule") == are_rules
+            && rule_file::kind(name).is_some() == are_rules
     };
     (0..archive.len()).filter(is_wanted).collect()
 }
 
 fn with_rules(archive: &mut Archive<'_>, mut options: ReadOptions) -> ReadResult<ReadOptions> {
     let mut room = rule_file::MAX_BYTES;
-    for member in files(archive, true) {
+    let mut members = files(archive, true);
+    members.sort_by_key(|&member| archive.name_for_index(member).map(rule_file::kind));
+    for member in members {
         let name = name(archive, member);
         let text = open(archive, member).and_then(|mut text| Ok(text.peek(room + 1)?.to_vec()));
         let text = text.map_err(|error| error.inside(&name))?;
@@ -80,7 +82,8 @@ fn with_rules(archive: &mut Archive<'_>, mut options: ReadOptions) -> ReadResult
                 "the zip's rule files pass the limit of {limit} MiB"
             ))
         })?;
-        options = options.embedded(&text, 1)?;
+        let own = archive.name_for_index(member).unwrap_or_default();
+        options.rules = options.rules.zipped(&text, own)?;
     }
     Ok(options)
 }

@@ -151,6 +151,7 @@ impl FileRule {
                 .copied()
                 .fold(lacks(&rule, state), ReadError::at));
         }
+        loaded.warnings.extend(rule.file_warning());
         loaded.pattern = loaded.pattern.with_rule(rule);
         Ok(loaded)
     }

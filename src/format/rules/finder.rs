@@ -23,7 +23,8 @@ use crate::{
 ///
 /// 1. a table in the text given to [`embedded`](Self::embedded), whatever its name;
 /// 2. the rule that the name spells, such as `B3_S23` or `LifeHistory`;
-/// 3. `NAME.rule` in each [`folder`](Self::folder), then in an installed Golly;
+/// 3. `NAME.rule` in each [`folder`](Self::folder), then in an installed Golly; failing that
+///    `NAME.table` in the same places, and then `NAME.tree`;
 /// 4. the built-in rule of that name.
 ///
 /// A name never leads out of those folders.
@@ -48,6 +49,8 @@ pub struct RuleFinder {
 struct Embedded {
     text: Arc<str>,
     first_line: u64,
+    /// The name in its zip, if it is a `.table` or a `.tree`.
+    file: Option<PathBuf>,
 }
 
 /// What the search has met so far. A file with only colours lends them to a rule further on.
@@ -64,8 +67,8 @@ impl Found {
     }
 
     /// Reads the files of this name in turn, until one has the table.
-    fn search(&mut self, name: &str, folders: &[PathBuf]) -> ReadResult<()> {
-        let mut files = files_named(name, folders);
+    fn search(&mut self, name: &str, extension: &str, folders: &[PathBuf]) -> ReadResult<()> {
+        let mut files = files_named(format!("{name}.{extension}"), folders);
         while self.table.is_none() {
             let Some(path) = files.next() else { break };
             let name = path.file_stem().unwrap_or_default().to_string_lossy();
@@ -126,8 +129,21 @@ impl RuleFinder {
     /// The stream fails, or is longer than a rule file may be.
     pub fn embedded(mut self, mut text: impl Read, first_line: u64) -> Result<Self, ReadError> {
         let text = rule_file::text(&mut text)?.into();
-        self.embedded.push(Embedded { text, first_line });
+        self.embedded.push(Embedded {
+            text,
+            first_line,
+            file: None,
+        });
         Ok(self)
+    }
+
+    /// The same for a rule file of any kind that has this name in the pattern's zip.
+    pub(in crate::format) fn zipped(self, text: &[u8], name: &str) -> ReadResult<Self> {
+        let mut finder = self.embedded(text, 1)?;
+        if let (Some(1..), Some(added)) = (rule_file::kind(name), finder.embedded.last_mut()) {
+            added.file = Some(name.into());
+        }
+        Ok(finder)
     }
 
     /// The rule that this text spells or names, on the grid that follows any colon.
@@ -146,9 +162,9 @@ impl RuleFinder {
         if found.table.is_none() && known.is_ok() && !text.is_built_in() {
             return Ok(text.parse()?);
         }
-        found.search(name, &self.folders)?;
-        let (is_near, near_colours) = (found.table.is_some(), found.colours.clone());
-        found.search(name, &self.golly_folders())?;
+        found.search(name, "rule", &self.folders)?;
+        let near_colours = found.colours.clone();
+        let is_near = self.search_further(name, &mut found)?;
         // Golly comes with files for some of the built-in rules, which run faster without them.
         let is_wanted = |table: &Rule| is_near || !known.iter().any(|rule| rule.acts_as(table));
         if let Some(table) = self.rule_of(found).filter(is_wanted) {
@@ -176,7 +192,7 @@ impl RuleFinder {
     /// # Errors
     /// As for [`find`](Self::find) and [`load_rule`].
     pub fn find_or_load(&self, text: &str) -> Result<Rule, ReadError> {
-        let is_rule_file = |path: &str| path.to_ascii_lowercase().ends_with(".rule");
+        let is_rule_file = |path: &str| rule_file::kind(path).is_some();
         match text.rsplit_once(':') {
             _ if is_rule_file(text) => load_rule(text),
             Some((path, grid)) if is_rule_file(path) => Ok(load_rule(path)?.with_grid(grid)?),
@@ -195,7 +211,7 @@ impl RuleFinder {
         // Compiling a large table again would slow every frame of a run.
         let text = RuleText::new(name, false);
         let folders = [&self.folders[..], &self.golly_folders()].concat();
-        let mut files = files_named(name, &folders).map(fs::File::open);
+        let mut files = files_named(format!("{name}.rule"), &folders).map(fs::File::open);
         if (text.is_built_in() || text.parse().is_err())
             && let Some(Ok(mut file)) = files.next()
             && rule_file::text(&mut file).is_ok_and(|text| rule.has_the_table_of(&text))
@@ -210,10 +226,23 @@ impl RuleFinder {
 
     fn in_embedded(&self, name: &str) -> ReadResult<Found> {
         let mut found = Found::default();
-        for Embedded { text, first_line } in &self.embedded {
-            if found.table.is_none()
-                && let Some(mut file) = RuleFile::find(name, text, *first_line)?
-            {
+        for Embedded {
+            text,
+            first_line,
+            file,
+        } in &self.embedded
+        {
+            let is_named = |path: &Path| {
+                path.file_stem()
+                    .is_some_and(|it| it.eq_ignore_ascii_case(name))
+            };
+            let file = match file {
+                _ if found.table.is_some() => break,
+                Some(path) if is_named(path) => Some(rule_file::sections(path, text)?),
+                Some(_) => None,
+                None => RuleFile::find(name, text, *first_line)?,
+            };
+            if let Some(mut file) = file {
                 file.diagram = file.diagram.map(Diagram::embedded);
                 found.add(&file.name.clone().unwrap_or_default(), file);
             }
@@ -223,9 +252,26 @@ impl RuleFinder {
 
     fn anywhere(&self, name: &str) -> ReadResult<Found> {
         let mut found = self.in_embedded(name)?;
-        found.search(name, &self.folders)?;
-        found.search(name, &self.golly_folders())?;
+        found.search(name, "rule", &self.folders)?;
+        self.search_further(name, &mut found)?;
         Ok(found)
+    }
+
+    /// Goes on after the `.rule` files of our own folders. Says whether a table was found outside Golly's.
+    fn search_further(&self, name: &str, found: &mut Found) -> ReadResult<bool> {
+        let (mut is_near, gollys) = (true, self.golly_folders());
+        let places = rule_file::EXTENSIONS.map(|it| [(it, true), (it, false)]);
+        for &(extension, is_ours) in &places.as_flattened()[1..] {
+            if found.table.is_none() {
+                is_near = is_ours;
+                found.search(
+                    name,
+                    extension,
+                    if is_ours { &self.folders } else { &gollys },
+                )?;
+            }
+        }
+        Ok(is_near)
     }
 
     /// As in Golly, `Worm-1` without colours takes those of `Worm-shared`.
@@ -285,8 +331,7 @@ impl RuleFinder {
 }
 
 /// Patterns from Windows and macOS may give the name in another letter case, so those files follow.
-fn files_named(name: &str, folders: &[PathBuf]) -> impl Iterator<Item = PathBuf> {
-    let file_name = format!("{name}.rule");
+fn files_named(file_name: String, folders: &[PathBuf]) -> impl Iterator<Item = PathBuf> {
     let exact: Vec<_> = folders.iter().map(|it| it.join(&file_name)).collect();
     let others = (folders.iter()).filter_map(move |folder| in_other_case(folder, &file_name));
     exact.into_iter().chain(others).filter(|it| it.is_file())

@@ -9,7 +9,11 @@
 
 use hashbrown::HashMap;
 
-use super::{RuleFileErrorKind, state_set::StateSet, symmetry::Symmetry};
+use super::{
+    list::{ANY, List, Places, SetId},
+    state_set::StateSet,
+    symmetry::Symmetry,
+};
 use crate::{
     rule::{
         Diagram,
@@ -19,27 +23,15 @@ use crate::{
 };
 
 /// Once bound variables and symmetries other than `permute` are written out.
-const MAX_TRANSITIONS: usize = 4_000_000;
-/// The effort of compiling: a few seconds, and 512 MiB of tests and lists.
-const MAX_STEPS: usize = 1 << 29;
-const MAX_BYTES: usize = 1 << 29;
+const MAX_TRANSITIONS: u64 = 4_000_000;
+/// The greatest effort of compiling: a few seconds, and 640 MiB of tests, lists and branches.
+pub(super) const MAX_STEPS: usize = 1 << 30;
+const MAX_BYTES: usize = 640 << 20;
 /// What an entry of a hash table costs, beside its contents.
 const ENTRY_STEPS: usize = 32;
 const ENTRY_BYTES: usize = 96;
 /// The bytes between two looks at the memory that the process has left.
 const CHECK_EVERY: usize = 1 << 18;
-
-/// The sets of one state come first, and then that of all states.
-pub(super) type SetId = u32;
-const ANY: SetId = 256;
-
-pub(super) fn only(state: u8) -> SetId {
-    state.into()
-}
-
-pub(super) fn sole_state(set: SetId) -> u8 {
-    set as u8
-}
 
 type TestId = u32;
 /// The test that asks nothing more.
@@ -63,33 +55,59 @@ impl Candidate {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Copy)]
 struct Effort {
-    steps: usize,
+    steps_left: usize,
     bytes: usize,
 }
 
 impl Effort {
-    fn spend(&mut self, steps: usize, bytes: usize) -> Result<(), RuleFileErrorKind> {
-        self.steps += steps;
+    /// `None` once it is too much.
+    fn spend(&mut self, steps: usize, bytes: usize) -> Option<()> {
+        self.steps_left = self.steps_left.checked_sub(steps)?;
         self.bytes += bytes;
         // One of its tables may be about to double.
-        if self.bytes % CHECK_EVERY < bytes && !memory::has_room(self.bytes / 4) {
-            return Err(RuleFileErrorKind::OutOfMemory);
-        }
-        if self.steps > MAX_STEPS || self.bytes > MAX_BYTES {
-            let message = "the table is too intricate: compiling it passes the limit of 2^29 steps or 512 MiB";
-            return Err(RuleFileErrorKind::TooLarge(message.into()));
-        }
-        Ok(())
+        let has_room = self.bytes % CHECK_EVERY >= bytes || memory::has_room(self.bytes / 4);
+        (has_room && self.bytes <= MAX_BYTES).then_some(())
     }
 }
 
-pub(super) struct Transitions {
-    states: u16,
-    inputs: &'static [(i64, i64)],
-    sets: Vec<StateSet>,
-    set_ids: HashMap<StateSet, SetId>,
+/// The list as a diagram, unless that takes more than these `steps`, or too much memory.
+pub(super) fn diagram(list: &List, steps: usize) -> Option<Diagram> {
+    let images = match &list.symmetry {
+        Symmetry::Images(images) => images.len() as u64,
+        Symmetry::Permute => 1,
+    };
+    let choices = list.transitions.iter().map(|transition| {
+        let counts = transition.bound.iter().map(|it| it.values.len() as u64);
+        counts.product::<u64>()
+    });
+    let count = choices.fold(0, |count: u64, more| count.saturating_add(more * images));
+    let count = (count <= MAX_TRANSITIONS).then_some(count as usize)?;
+    let mut tests = Tests {
+        source: list,
+        ways: vec![(ANY, PASSED)],
+        starts: vec![0, 1],
+        in_order: HashMap::from([((ANY, PASSED), PASSED)]),
+        in_any_order: HashMap::new(),
+        list: Vec::new(),
+        effort: Effort {
+            steps_left: steps,
+            bytes: 0,
+        },
+    };
+    tests.effort.spend(ENTRY_STEPS * count, 0)?;
+    for transition in &list.transitions {
+        let failed = transition.find_choice(&|_, _| true, &mut |it| tests.add(it).is_none());
+        if failed.is_some() {
+            return None;
+        }
+    }
+    tests.into_diagram()
+}
+
+struct Tests<'a> {
+    source: &'a List,
     /// The ways to go on with each test: if the next cell is in this set, that test remains.
     ways: Vec<(SetId, TestId)>,
     /// Where each test's ways start, and where the last one's end.
@@ -100,56 +118,13 @@ pub(super) struct Transitions {
     effort: Effort,
 }
 
-impl Transitions {
-    pub fn new(states: u16, inputs: &'static [(i64, i64)]) -> Self {
-        let singles = (0..=u8::MAX).map(|state| StateSet::from_iter([state]));
-        let all = (0..states).map(|state| state as u8).collect();
-        let sets: Vec<_> = singles.chain([all]).collect();
-        Self {
-            states,
-            inputs,
-            set_ids: sets.iter().copied().zip(0..).collect(),
-            sets,
-            ways: vec![(ANY, PASSED)],
-            starts: vec![0, 1],
-            in_order: HashMap::from([((ANY, PASSED), PASSED)]),
-            in_any_order: HashMap::new(),
-            list: Vec::new(),
-            effort: Effort::default(),
-        }
-    }
-
-    pub fn set(&self, id: SetId) -> &StateSet {
-        &self.sets[id as usize]
-    }
-
-    pub fn set_id(&mut self, set: StateSet) -> Result<SetId, RuleFileErrorKind> {
-        self.effort.spend(ENTRY_STEPS, 2 * ENTRY_BYTES)?;
-        Ok(*self.set_ids.entry(set).or_insert_with(|| {
-            self.sets.push(set);
-            self.sets.len() as SetId - 1
-        }))
-    }
-
-    /// Refuses at once if so many more transitions would pass the limit.
-    pub fn make_room(&self, count: u64) -> Result<(), RuleFileErrorKind> {
-        if self.list.len() as u64 + count > MAX_TRANSITIONS as u64 {
-            return Err(RuleFileErrorKind::TooLarge(format!(
-                "the table passes the limit of {MAX_TRANSITIONS} transitions, once its symmetries and repeated variables are written out"
-            )));
-        }
-        Ok(())
-    }
-
-    /// Adds a transition and its images. The `sets` are the centre's, then the neighbours' as listed.
-    pub fn add(
-        &mut self,
-        sets: &[SetId],
-        symmetry: &Symmetry,
-        output: u8,
-    ) -> Result<(), RuleFileErrorKind> {
-        let (centre, neighbours) = (sets[0], &sets[1..]);
-        match symmetry {
+impl Tests<'_> {
+    /// Adds a transition and its images.
+    fn add(&mut self, places: &Places) -> Option<()> {
+        let source = self.source;
+        let (centre, neighbours) = (places[0], &places[1..source.inputs.len()]);
+        let output = source.output(places);
+        match &source.symmetry {
             Symmetry::Images(images) => images.iter().try_for_each(|image| {
                 let mut backwards = image.iter().rev().map(|&place| neighbours[place]);
                 let test = backwards.try_fold(PASSED, |rest, set| self.followed_by(set, rest))?;
@@ -164,41 +139,35 @@ impl Transitions {
         }
     }
 
-    fn push(
-        &mut self,
-        centre: SetId,
-        neighbours: TestId,
-        output: u8,
-    ) -> Result<(), RuleFileErrorKind> {
-        self.make_room(1)?;
+    fn push(&mut self, centre: SetId, neighbours: TestId, output: u8) -> Option<()> {
         let test = self.followed_by(centre, neighbours)?;
         self.list.push(Candidate::new(test, output.into()));
-        Ok(())
+        Some(())
     }
 
-    fn new_test(&mut self, ways: &[(SetId, TestId)]) -> Result<TestId, RuleFileErrorKind> {
+    fn new_test(&mut self, ways: &[(SetId, TestId)]) -> Option<TestId> {
         let steps = ENTRY_STEPS * (1 + ways.len());
         self.effort.spend(steps, ENTRY_BYTES + size_of_val(ways))?;
         self.ways.extend(ways);
         self.starts.push(self.ways.len() as u32);
-        Ok(self.starts.len() as TestId - 2)
+        Some(self.starts.len() as TestId - 2)
     }
 
-    fn followed_by(&mut self, set: SetId, rest: TestId) -> Result<TestId, RuleFileErrorKind> {
+    fn followed_by(&mut self, set: SetId, rest: TestId) -> Option<TestId> {
         if let Some(&test) = self.in_order.get(&(set, rest)) {
-            return Ok(test);
+            return Some(test);
         }
         let test = self.new_test(&[(set, rest)])?;
         self.in_order.insert((set, rest), test);
-        Ok(test)
+        Some(test)
     }
 
-    fn multiset(&mut self, sorted: &[SetId]) -> Result<TestId, RuleFileErrorKind> {
+    fn multiset(&mut self, sorted: &[SetId]) -> Option<TestId> {
         if sorted.iter().all(|&set| set == ANY) {
-            return Ok(PASSED);
+            return Some(PASSED);
         }
         if let Some(&test) = self.in_any_order.get(sorted) {
-            return Ok(test);
+            return Some(test);
         }
         let mut ways = Vec::new();
         for at in (0..sorted.len()).filter(|&at| at == 0 || sorted[at] != sorted[at - 1]) {
@@ -207,29 +176,34 @@ impl Transitions {
         }
         let test = self.new_test(&ways)?;
         self.in_any_order.insert(sorted.into(), test);
-        Ok(test)
+        Some(test)
     }
 
-    pub fn into_diagram(mut self) -> Result<Diagram, RuleFileErrorKind> {
+    fn into_diagram(mut self) -> Option<Diagram> {
         self.list.push(Candidate::new(PASSED, STAYS));
         let mut nodes = Nodes {
-            effort: std::mem::take(&mut self.effort),
-            by_list: vec![HashMap::new(); self.inputs.len()],
-            by_branches: vec![HashMap::new(); self.inputs.len()],
+            effort: self.effort,
+            by_list: vec![HashMap::new(); self.source.inputs.len()],
+            by_branches: vec![HashMap::new(); self.source.inputs.len()],
             branches: Vec::new(),
-            set_marks: vec![0; self.sets.len()],
+            set_marks: vec![0; self.source.sets.len()],
             test_marks: vec![0; self.starts.len()],
             mark: 0,
             table: &self,
         };
         let root = nodes.node(0, &self.list)?;
-        Ok(Diagram::new(self.states, self.inputs, nodes.branches, root))
+        Some(Diagram::new(
+            self.source.states,
+            self.source.inputs,
+            nodes.branches,
+            root,
+        ))
     }
 }
 
 /// The diagram so far. The maps are by the number of cells read.
 struct Nodes<'a> {
-    table: &'a Transitions,
+    table: &'a Tests<'a>,
     by_list: Vec<HashMap<Box<[Candidate]>, u32>>,
     by_branches: Vec<HashMap<Box<[u32]>, u32>>,
     branches: Vec<u32>,
@@ -245,13 +219,13 @@ type Way = (SetId, Candidate);
 
 impl Nodes<'_> {
     /// The node that decides among the candidates or, once all cells are read, the output.
-    fn node(&mut self, read: usize, list: &[Candidate]) -> Result<u32, RuleFileErrorKind> {
+    fn node(&mut self, read: usize, list: &[Candidate]) -> Option<u32> {
         let table = self.table;
-        if read == table.inputs.len() {
-            return Ok(list[0].output());
+        if read == table.source.inputs.len() {
+            return Some(list[0].output());
         }
         if let Some(&node) = self.by_list[read].get(list) {
-            return Ok(node);
+            return Some(node);
         }
         let mut ways = Vec::with_capacity(list.len());
         for candidate in list {
@@ -259,7 +233,7 @@ impl Nodes<'_> {
             let own = table.ways[start as usize..end as usize].iter();
             ways.extend(own.map(|&(set, rest)| (set, Candidate::new(rest, candidate.output()))));
         }
-        let (mut branches, mut rest) = (vec![0; table.states.into()], Vec::new());
+        let (mut branches, mut rest) = (vec![0; table.source.states.into()], Vec::new());
         self.effort
             .spend(branches.len(), ENTRY_BYTES + size_of_val(list))?;
         for class in self.classes(&ways)? {
@@ -273,27 +247,27 @@ impl Nodes<'_> {
         }
         let node = self.shared(read, branches)?;
         self.by_list[read].insert(list.into(), node);
-        Ok(node)
+        Some(node)
     }
 
     /// The states, in classes that none of the ways tells apart.
-    fn classes(&mut self, ways: &[Way]) -> Result<Vec<StateSet>, RuleFileErrorKind> {
+    fn classes(&mut self, ways: &[Way]) -> Option<Vec<StateSet>> {
         self.mark += 1;
-        let mut classes = vec![*self.table.set(ANY)];
+        let mut classes = vec![*self.table.source.set(ANY)];
         for &(set, _) in ways {
             if std::mem::replace(&mut self.set_marks[set as usize], self.mark) == self.mark {
                 continue;
             }
             self.effort.spend(classes.len(), 0)?;
             for at in 0..classes.len() {
-                let (inside, outside) = classes[at].split(self.table.set(set));
+                let (inside, outside) = classes[at].split(self.table.source.set(set));
                 if !inside.is_empty() && !outside.is_empty() {
                     classes[at] = inside;
                     classes.push(outside);
                 }
             }
         }
-        Ok(classes)
+        Some(classes)
     }
 
     /// The candidates after a cell of this class, in a form that equivalent lists tend to share.
@@ -303,7 +277,7 @@ impl Nodes<'_> {
         list.clear();
         for &(_, candidate) in ways
             .iter()
-            .filter(|way| self.table.set(way.0).contains(state))
+            .filter(|way| self.table.source.set(way.0).contains(state))
         {
             if candidate.test() == PASSED {
                 // Nothing later can win, and those just before it would give the same.
@@ -323,18 +297,17 @@ impl Nodes<'_> {
         runs.for_each(<[_]>::sort_unstable);
     }
 
-    fn shared(&mut self, read: usize, branches: Vec<u32>) -> Result<u32, RuleFileErrorKind> {
+    fn shared(&mut self, read: usize, branches: Vec<u32>) -> Option<u32> {
         if let Some(&node) = self.by_branches[read].get(&branches[..]) {
-            return Ok(node);
+            return Some(node);
         }
         let node = self.branches.len() as u32;
+        self.effort.spend(0, 2 * size_of_val(&branches[..]))?;
         self.branches.extend(&branches);
         if self.branches.len() > MAX_BRANCHES {
-            return Err(RuleFileErrorKind::TooLarge(format!(
-                "the table's decision diagram passes the limit of {MAX_BRANCHES} branches"
-            )));
+            return None;
         }
         self.by_branches[read].insert(branches.into(), node);
-        Ok(node)
+        Some(node)
     }
 }

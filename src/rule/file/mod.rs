@@ -1,12 +1,16 @@
 //! The text of a Golly rule file: `@RULE`, `@TABLE` or `@TREE`, and `@COLORS`.
 
 mod compile;
+mod list;
+mod search;
 mod state_set;
 mod symmetry;
 mod table;
 #[cfg(test)]
 mod tests;
 mod tree;
+
+pub(super) use search::Search;
 
 use super::{Colours, Diagram, Family, Rule, notation::generations::MAX_STATES};
 use crate::base::quote::{is_obeyed, quoted};
@@ -17,6 +21,17 @@ pub(crate) struct RuleFile {
     pub name: Option<String>,
     pub diagram: Option<Diagram>,
     pub colours: Option<Colours>,
+}
+
+/// The first word of a table that was read as the number that it starts with.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Slip {
+    pub line: u64,
+    /// In quotation marks.
+    pub word: String,
+    pub state: u8,
+    /// How many such words there are.
+    pub count: u64,
 }
 
 /// Why a rule file is refused.
@@ -111,6 +126,11 @@ impl RuleFile {
     /// Reads the first rule in the text, whose lines are numbered from `first_line`.
     pub fn parse(text: &str, first_line: u64) -> Result<Self, RuleFileError> {
         Self::from_lines(lines(text, first_line))
+    }
+
+    /// Reads a file that holds only the body of the section with this `heading`.
+    pub fn of_body(heading: &str, text: &str) -> Result<Self, RuleFileError> {
+        Self::from_lines([(1, heading)].into_iter().chain(lines(text, 1)))
     }
 
     /// Reads the rule of this name, in any letter case, if the text has one.

@@ -14,6 +14,10 @@ impl StateSet {
         self.0[usize::from(state / 64)] |= 1 << (state % 64);
     }
 
+    pub fn union(self, other: &Self) -> Self {
+        Self(array::from_fn(|word| self.0[word] | other.0[word]))
+    }
+
     pub fn is_empty(&self) -> bool {
         *self == Self::default()
     }

@@ -40,7 +40,7 @@ static NEIGHBOURHOODS: [NeighbourhoodKind; 4] = [
     },
 ];
 
-#[derive(Debug)]
+#[derive(Debug, PartialEq, Eq, Hash)]
 pub(super) enum Symmetry {
     /// For each image of a transition, which listed neighbour each input after the centre takes.
     Images(Vec<Vec<usize>>),

@@ -1,23 +1,52 @@
 //! `@TABLE`: settings, variables and transitions.
 
+use std::sync::Arc;
+
 use hashbrown::HashMap;
 
 use super::{
-    FILLS_SPACE, Line, RuleFileError, RuleFileErrorKind,
-    compile::{self, SetId, Transitions},
+    FILLS_SPACE, Line, RuleFileError, RuleFileErrorKind, Search, Slip, compile,
+    list::{Bound, List, Listed, SetId},
     malformed, number_of_states, setting,
     state_set::StateSet,
-    symmetry::{NeighbourhoodKind, Symmetry},
+    symmetry::NeighbourhoodKind,
 };
-use crate::{base::quote::quoted, rule::Diagram};
+use crate::{base::quote::quoted, rule::Diagram, sys::memory};
 
 const MAX_VARIABLES: usize = 250_000;
+const MAX_TRANSITIONS: usize = 4_000_000;
+
+/// The steps that compiling may take before the table is searched instead: about a hundredth of a
+/// second, and a few times what it took to read each transition.
+const STEPS: usize = 1 << 22;
+const STEPS_A_TRANSITION: usize = 1 << 10;
 
 /// Reads the lines that follow the `heading` line.
 pub(super) fn parse(
     heading: u64,
     lines: &mut dyn Iterator<Item = Line>,
 ) -> Result<Diagram, RuleFileError> {
+    let (list, slip) = read(heading, lines)?;
+    let steps = STEPS_A_TRANSITION.saturating_mul(list.transitions.len());
+    let diagram = match compile::diagram(&list, STEPS + steps.min(compile::MAX_STEPS)) {
+        Some(diagram) => diagram,
+        None => searched(list).map_err(|kind| kind.at(heading))?,
+    };
+    Ok(diagram.with_slip(slip))
+}
+
+pub(super) fn searched(list: List) -> Result<Diagram, RuleFileErrorKind> {
+    Ok(Diagram::searched(
+        list.states,
+        list.inputs,
+        Search::new(list)?,
+    ))
+}
+
+pub(super) fn read(
+    heading: u64,
+    lines: &mut dyn Iterator<Item = Line>,
+) -> Result<(List, Option<Slip>), RuleFileError> {
     let (mut settings, mut table) = (Settings::default(), None);
     for (number, line) in lines {
         let at = |kind: RuleFileErrorKind| kind.at(number);
@@ -36,14 +65,14 @@ pub(super) fn parse(
             Some(table) => table,
             None => table.insert(settings.start(number)?),
         };
+        table.line = number;
         match variable {
             Some((_, definition)) => table.define(definition).map_err(at)?,
             None => table.add(line).map_err(at)?,
         }
     }
     let table = table.map_or_else(|| settings.start(heading), Ok)?;
-    let diagram = table.transitions.into_diagram();
-    diagram.map_err(|kind| kind.at(heading))
+    Ok((table.list, table.slip))
 }
 
 #[derive(Default)]
@@ -94,40 +123,36 @@ impl<'a> Settings<'a> {
         let states = self.states.ok_or_else(|| missing("n_states"))?;
         let neighbourhood = self.neighbourhood.ok_or_else(|| missing("neighborhood"))?;
         let (line, name) = self.symmetries.ok_or_else(|| missing("symmetries"))?;
+        let symmetry = neighbourhood.symmetry(name).map_err(|kind| kind.at(line))?;
+        let list = List::new(states, neighbourhood.inputs(), symmetry);
         Ok(Table {
-            states,
-            cells: neighbourhood.inputs().len(),
-            symmetry: neighbourhood.symmetry(name).map_err(|kind| kind.at(line))?,
+            cells: list.inputs.len(),
             variables: HashMap::new(),
-            transitions: Transitions::new(states, neighbourhood.inputs()),
+            set_ids: list.sets.iter().copied().zip(0..).collect(),
+            list,
             has_matched_empty_space: false,
+            line,
+            slip: None,
         })
     }
 }
 
 struct Table<'a> {
-    states: u16,
     /// The centre and its neighbours.
     cells: usize,
-    symmetry: Symmetry,
     variables: HashMap<&'a str, Variable>,
-    transitions: Transitions,
+    set_ids: HashMap<StateSet, SetId>,
+    list: List,
     has_matched_empty_space: bool,
+    /// The one that is being read.
+    line: u64,
+    slip: Option<Slip>,
 }
 
 struct Variable {
     /// In the order written, which decides between a bound variable's transitions.
-    values: Vec<u8>,
+    values: Arc<[u8]>,
     set: SetId,
-}
-
-/// What stands at one place of a transition.
-#[derive(Clone, Copy)]
-enum Term {
-    State(u8),
-    Free(SetId),
-    /// The index of a variable that is repeated.
-    Bound(usize),
 }
 
 fn words(text: &str, is_mark: fn(char) -> bool) -> impl Iterator<Item = &str> {
@@ -136,13 +161,28 @@ fn words(text: &str, is_mark: fn(char) -> bool) -> impl Iterator<Item = &str> {
 }
 
 impl<'a> Table<'a> {
-    fn state(&self, word: &str) -> Result<u8, RuleFileErrorKind> {
-        match word.parse::<u8>() {
-            Ok(state) if u16::from(state) < self.states => Ok(state),
-            _ if word.bytes().all(|byte| byte.is_ascii_digit()) => malformed(format!(
+    /// As in Golly, a word that only starts with digits means that number.
+    fn state(&mut self, word: &str) -> Result<u8, RuleFileErrorKind> {
+        let number = word.strip_prefix('+').unwrap_or(word);
+        let rest = number.trim_start_matches(|c: char| c.is_ascii_digit());
+        let digits = &number[..number.len() - rest.len()];
+        match digits.parse::<u8>() {
+            Ok(state) if u16::from(state) < self.list.states => {
+                if !rest.is_empty() {
+                    let first = || Slip {
+                        line: self.line,
+                        word: quoted(word),
+                        state,
+                        count: 0,
+                    };
+                    self.slip.get_or_insert_with(first).count += 1;
+                }
+                Ok(state)
+            }
+            _ if rest.is_empty() => malformed(format!(
                 "there is no state {}: the states are 0 to {}",
                 quoted(word),
-                self.states - 1
+                self.list.states - 1
             )),
             _ => malformed(format!(
                 "{} is neither a state nor a variable defined above",
@@ -158,7 +198,7 @@ impl<'a> Table<'a> {
         let (mut values, mut set) = (Vec::new(), StateSet::default());
         for word in words {
             let more = match self.variables.get(word) {
-                Some(other) if self.transitions.set(other.set).split(&set).1.is_empty() => continue,
+                Some(other) if self.list.set(other.set).split(&set).1.is_empty() => continue,
                 Some(other) => &other.values[..],
                 None => &[self.state(word)?],
             };
@@ -172,7 +212,13 @@ impl<'a> Table<'a> {
             let message = format!("a table may have at most {MAX_VARIABLES} variables");
             return Err(RuleFileErrorKind::TooLarge(message));
         }
-        let set = self.transitions.set_id(set)?;
+        let sets = &mut self.list.sets;
+        memory::reserve(sets, 1).map_err(|_| RuleFileErrorKind::OutOfMemory)?;
+        let set = *self.set_ids.entry(set).or_insert_with(|| {
+            sets.push(set);
+            sets.len() as SetId - 1
+        });
+        let values = values.into();
         self.variables.insert(name, Variable { values, set });
         Ok(())
     }
@@ -185,7 +231,7 @@ impl<'a> Table<'a> {
         let mut found = entries.len();
         match entries[..] {
             [digits, ..]
-                if self.states <= 10
+                if self.list.states <= 10
                     && !line.contains(',')
                     && digits.len() > 1
                     && is_digits(digits) =>
@@ -216,59 +262,48 @@ impl<'a> Table<'a> {
         Ok(entries)
     }
 
-    /// Adds a transition for each choice of the bound variables' values.
     fn add(&mut self, line: &str) -> Result<(), RuleFileErrorKind> {
         let entries = self.entries(line)?;
-        let is_repeated = |word| entries.iter().filter(|&&other| other == word).count() > 1;
-        let mut bound = entries.clone();
-        bound.retain(|&word| is_repeated(word) && self.variables.contains_key(word));
-        // As in Golly, the first in alphabetical order changes fastest.
-        bound.sort_unstable();
-        bound.dedup();
-        let term = |(place, word): (usize, &&str)| match self.variables.get(word) {
-            None => self.state(word).map(Term::State),
-            Some(variable) => match (bound.binary_search(word), &variable.values[..]) {
-                (_, &[state]) => Ok(Term::State(state)),
-                (Ok(index), _) => Ok(Term::Bound(index)),
-                _ if place < self.cells => Ok(Term::Free(variable.set)),
-                _ => malformed(format!(
+        let (mut places, mut bound) = ([0; 10], Vec::new());
+        for (place, &word) in entries.iter().enumerate() {
+            let Some(Variable { values, set }) = self.variables.get(word) else {
+                places[place] = self.state(word)?.into();
+                continue;
+            };
+            places[place] = *set;
+            let same = (0..entries.len()).filter(|&other| entries[other] == word);
+            let places: u16 = same.map(|other| 1 << other).sum();
+            if values.len() == 1 || places.trailing_zeros() as usize != place {
+                continue;
+            } else if place == self.cells {
+                return malformed(format!(
                     "the next state {} has no one value, as it is not among the inputs",
                     quoted(word)
-                )),
-            },
-        };
-        let terms = entries.iter().enumerate().map(term);
-        let terms = terms.collect::<Result<Vec<_>, _>>()?;
-        let values = bound.iter().map(|word| &self.variables[word].values[..]);
-        let values: Vec<_> = values.collect();
-        let choices: u64 = values.iter().map(|values| values.len() as u64).product();
-        self.transitions.make_room(choices)?;
-        let (mut chosen, mut sets) = (vec![0; values.len()], vec![0; self.cells]);
-        for mut choice in 0..choices as usize {
-            for (chosen, values) in chosen.iter_mut().zip(&values) {
-                *chosen = values[choice % values.len()];
-                choice /= values.len();
+                ));
+            } else if places.count_ones() > 1 {
+                let values = values.clone();
+                bound.push((word, Bound { places, values }));
             }
-            let set = |term: Term| match term {
-                Term::State(state) => compile::only(state),
-                Term::Bound(index) => compile::only(chosen[index]),
-                Term::Free(set) => set,
-            };
-            sets.iter_mut()
-                .zip(&terms)
-                .for_each(|(to, &term)| *to = set(term));
-            let output = compile::sole_state(set(terms[self.cells]));
-            if sets
-                .iter()
-                .all(|&set| self.transitions.set(set).contains(0))
-            {
-                if output != 0 && !self.has_matched_empty_space {
-                    return malformed(FILLS_SPACE);
-                }
-                self.has_matched_empty_space = true;
-            }
-            self.transitions.add(&sets, &self.symmetry, output)?;
         }
+        bound.sort_unstable_by_key(|&(word, _)| word);
+        let bound = bound.into_iter().map(|(_, bound)| bound).collect();
+        let (transition, list) = (Listed { places, bound }, &mut self.list);
+        let mut is_empty =
+            |it: &[SetId; 10]| it[..self.cells].iter().all(|&it| list.set(it).contains(0));
+        if !self.has_matched_empty_space
+            && let Some(places) = transition.find_choice(&|_, value| value == 0, &mut is_empty)
+        {
+            if list.output(&places) != 0 {
+                return malformed(FILLS_SPACE);
+            }
+            self.has_matched_empty_space = true;
+        }
+        if list.transitions.len() == MAX_TRANSITIONS {
+            let message = format!("a table may have at most {MAX_TRANSITIONS} transitions");
+            return Err(RuleFileErrorKind::TooLarge(message));
+        }
+        memory::reserve(&mut list.transitions, 1).map_err(|_| RuleFileErrorKind::OutOfMemory)?;
+        list.transitions.push(transition);
         Ok(())
     }
 }

@@ -49,6 +49,12 @@ fn matches(cells: &[u8], sets: &[u8], (symmetry, step): (&str, usize)) -> bool {
     }
 }
 
+fn compiled_and_searched(text: &str) -> [Diagram; 2] {
+    let (list, _) = table::read(1, &mut lines(text, 1).skip(1)).unwrap();
+    let compiled = compile::diagram(&list, compile::MAX_STEPS).unwrap();
+    [compiled, table::searched(list).unwrap()]
+}
+
 proptest! {
     #![proptest_config(Config {
         cases: 200,
@@ -77,8 +83,8 @@ proptest! {
             }
             text += &format!("{line}{output}\n");
         }
-        let diagram = RuleFile::parse(&text, 1).unwrap().diagram.unwrap();
-        for square in squares {
+        let diagrams = compiled_and_searched(&text);
+        for (square, diagram) in squares.into_iter().zip(diagrams.iter().cycle()) {
             let rows = square.map(|row| row.map(|state| state % 4));
             let state_at = |dx: i64, dy: i64| rows[(dy + 1) as usize][(dx + 1) as usize];
             let cells: Vec<_> = ring.iter().map(|&(dx, dy)| state_at(dx, dy)).collect();
@@ -88,6 +94,32 @@ proptest! {
             let (expected, mut stepped) = (first.map_or(rows[1][1], |first| first.1), [0]);
             diagram.step_row([&rows[0], &rows[1], &rows[2]], &mut stepped);
             prop_assert_eq!([diagram.next_state(&state_at), stepped[0]], [expected; 2], "{}", text);
+        }
+    }
+
+    /// Each square comes twice, and so from the cache too.
+    #[test]
+    fn a_search_binds_variables_as_compiling_does(
+        (layout, symmetry) in (0..4usize, 0..105usize),
+        transitions in vec(("[abcxyz12]", vec("[abcxxyyzz0]", 8), 0..9usize), 1..5),
+        squares in vec(any::<[[u8; 3]; 3]>(), 100),
+        padding in prop_oneof![Just(0), 60..70usize],
+    ) {
+        let (name, ring, symmetries) = LAYOUTS[layout];
+        let mut text = format!(
+            "@TABLE\nn_states:3\nneighborhood:{name}\nsymmetries:{}\nvar c={{2,1}}\nvar a={{1,0}}\n\
+             var b={{0,2}}\nvar z={{2,0,1}}\nvar x={{0,1,2}}\nvar y={{1,2,0}}\n{}",
+            symmetries[symmetry % symmetries.len()].0,
+            ("0,".repeat(ring.len() + 1) + "0\n").repeat(1 + padding),
+        );
+        for (centre, neighbours, output) in transitions {
+            let inputs = [&[centre], &neighbours[..ring.len()]].concat();
+            text += &format!("{},{}\n", inputs.join(","), inputs[output % inputs.len()]);
+        }
+        let [compiled, searched] = compiled_and_searched(&text);
+        for square in squares.iter().chain(&squares) {
+            let state_at = |dx: i64, dy: i64| square[(dy + 1) as usize][(dx + 1) as usize] % 3;
+            prop_assert_eq!(searched.next_state(&state_at), compiled.next_state(&state_at), "{}", text);
         }
     }
 }

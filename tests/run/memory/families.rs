@@ -39,6 +39,16 @@ o,1,1,i,j,k,l,m,n,1
 fn with_squares(rule: &str, states: u64) -> Scratch {
     let here = Scratch::new();
     here.write("Spreading.rule", SPREADING);
+    // Its last line changes nothing, but is too many transitions to compile.
+    let all = Vec::from_iter((3..60).map(|state| state.to_string())).join(",");
+    let more = String::from_iter("pqrst".chars().map(|it| format!("var {it}={{{all}}}\n")));
+    let searched = SPREADING
+        .replace("Spreading", "Searched")
+        .replace("n_states:3", "n_states:60");
+    here.write(
+        "Searched.rule",
+        &format!("{searched}{more}p,q,q,r,r,s,s,t,t,p\n"),
+    );
     here.write("small.rle", &random_square(32, rule, states.min(3)));
     here.write("large.rle", &random_square(1500, rule, states));
     here
@@ -165,6 +175,7 @@ families! {
     larger_than_life_as_bits: "R2,C0,M0,S5..9,B3..6,NM", 2, NO_HASH;
     larger_than_life_as_bytes: "R3,C3,M0,S5..9,B3..6,NC", 3, NO_HASH;
     rule_file: "Spreading", 3, ALL;
+    searched_table: "Searched", 3, ALL;
     history: "B2/SHistory", 6, ALL;
     super_states: "B2/SSuper", 26, ALL;
     investigator: "B2/SInvestigator", 21, ALL;

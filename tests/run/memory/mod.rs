@@ -174,7 +174,7 @@ fn a_large_soup_is_searched_in_little_memory() {
 
 #[test]
 #[ignore = "slow, and needs GNU time and a release build"]
-fn a_table_too_large_to_compile_stops_with_status_3() {
+fn a_table_too_large_to_compile_runs_or_stops_with_status_3() {
     let here = Scratch::new();
     let transition = |line: u32| {
         let states = (0..10).map(|at| (1 + random((line, at), 15)).to_string());
@@ -185,7 +185,8 @@ fn a_table_too_large_to_compile_stops_with_status_3() {
         "Large.rule",
         &(heading.to_owned() + &String::from_iter((0..100_000).map(transition))),
     );
-    let message = within(&here, 32, "run glider --rule Large.rule").failure(3);
+    within(&here, 48, "run glider --rule Large.rule").success();
+    let message = within(&here, 10, "run glider --rule Large.rule").failure(3);
     assert!(
         message.contains("Large.rule") && message.contains("memory"),
         "{message}"

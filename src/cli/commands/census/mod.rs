@@ -121,6 +121,9 @@ pub fn main(args: &Args) -> anyhow::Result<Status> {
     }
     let rule = args.folders.finder().find_or_load(&args.rule);
     let rule = rule.map_err(rule_flag_error)?;
+    if let Some(warning) = rule.file_warning().filter(|_| !args.quiet) {
+        exit::warn(warning);
+    }
     if !args.symmetry.is_kept_by(&rule) && !args.quiet {
         let symmetry = args.symmetry;
         exit::warn(format_args!(

@@ -122,11 +122,11 @@ impl Handler {
                 .map(|pattern| (Command::Restore(pattern), Vec::new())),
             Request::Command(command) => Ok((*command, Vec::new())),
             Request::Rule(text) => (workspace.rules.find(&text))
-                .map(|rule| (Command::Rule(rule), Vec::new()))
+                .map(rule_change)
                 .map_err(Into::into),
             Request::Open(Source::Upload(name)) if name.to_lowercase().ends_with(".rule") => {
                 let rule = format::read_rule(body).map_err(|error| error.with_path(name).into());
-                rule.map(|rule| (Command::Rule(exchange::travelling(&rule)), Vec::new()))
+                rule.map(|rule| rule_change(exchange::travelling(&rule)))
             }
             Request::Open(from) => (workspace.read(&from, body))
                 .map(|(pattern, notes)| (Command::Open(pattern), notes)),
@@ -225,4 +225,9 @@ impl Workspace {
         let notes = resolved.warnings.iter().map(ToString::to_string);
         Ok((resolved.pattern, notes.collect()))
     }
+}
+
+fn rule_change(rule: sparselife::Rule) -> (Command, Vec<String>) {
+    let notes = Vec::from_iter(rule.file_warning().map(|warning| warning.to_string()));
+    (Command::Rule(rule), notes)
 }
