@@ -102,3 +102,10 @@ def test_a_table_file_that_is_too_large_to_compile_comes_back_from_a_pickle(tmp_
     back = pickle.loads(pickle.dumps(start))
     assert back == start
     assert back.advance().to_array().tolist() == [[5, 1, 2], [4, 5, 2], [4, 3, 3]]
+
+
+def test_a_rules_table_of_mcell_comes_back_from_a_pickle():
+    # A lone cell in state 1 becomes 2.
+    start = sl.Pattern("#MCell 4.20\n#GAME Rules table\n#RULE 1,0,0,0,0,0,0,0,0,0,0,0,0,2\n#L A\n")
+    back = pickle.loads(pickle.dumps(start))
+    assert (back, back.advance().state_counts()) == (start, {2: 1})

@@ -2,7 +2,11 @@
 
 use num_bigint::{BigInt, BigUint};
 
-use super::{Format, GollyLimit, Warning, codecs::metadata, rules::naming::Naming};
+use super::{
+    Format, GollyLimit, Warning,
+    codecs::{mcell::RulesTable, metadata},
+    rules::naming::Naming,
+};
 use crate::{
     base::geometry::Bounds,
     pattern::Pattern,
@@ -56,6 +60,7 @@ fn limit(
     Some(match format {
         Format::Json => return None,
         _ if has_rule && !rule.is_in_golly() => GollyLimit::Rule,
+        Format::MCell if RulesTable::for_file(rule).is_some() => GollyLimit::Rule,
         _ if naming.embedded().is_some() => GollyLimit::EmbeddedRule,
         _ if is_ranged && array_cells(rule, bounds) > MAX_ARRAY_CELLS.into() => GollyLimit::Area,
         Format::Rle if !edges_fit || !size_fits => GollyLimit::Coordinates,

@@ -26,7 +26,6 @@ const NOT_RUN: &[&str] = &[
     "alternating",
     "MCell, Weighted",
 ];
-const NOT_READ: &[&str] = &["MCell, Rules table"];
 
 #[test]
 fn each_case_gives_gollys_cells_or_is_refused() {
@@ -43,7 +42,7 @@ fn check_cases(file: &str, count: usize) {
     let cases: Vec<Value> = serde_json::from_slice(&cases).unwrap();
     assert_eq!(cases.len(), count);
     for case in cases {
-        let mut skipped = NOT_RUN.iter().chain(NOT_READ).filter(|_| count == 47);
+        let mut skipped = NOT_RUN.iter().filter(|_| count == 47);
         if skipped.any(|start| case["name"].as_str().unwrap().starts_with(start)) {
             continue;
         }

@@ -17,6 +17,7 @@ mod names;
 mod notations;
 mod overlays;
 mod patterns;
+mod rules_table;
 mod saving;
 
 use sparselife::{

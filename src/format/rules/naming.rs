@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use crate::{
-    format::{Format, RuleFinder, Warning},
+    format::{Format, RuleFinder, Warning, codecs::mcell::RulesTable},
     rule::{Family, Rule},
 };
 
@@ -24,7 +24,9 @@ impl Naming {
         let Family::Table(table) = rule.family() else {
             return Self::Enough;
         };
-        if matches!(format, Format::Plaintext | Format::Life106) {
+        if matches!(format, Format::Plaintext | Format::Life106)
+            || format == Format::MCell && RulesTable::for_file(rule).is_some()
+        {
             return Self::Enough;
         }
         let finder = RuleFinder::new().keep_states(true);

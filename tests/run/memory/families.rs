@@ -49,6 +49,12 @@ fn with_squares(rule: &str, states: u64) -> Scratch {
         "Searched.rule",
         &format!("{searched}{more}p,q,q,r,r,s,s,t,t,p\n"),
     );
+    // The same as Spreading, from MCell's game.
+    let game =
+        "#MCell 4.20\n#GAME Rules table\n#RULE 1,0,0,0,0,1,0,0,0,0,0,0,0,2,2,2,2,2,2,2,2,2\n";
+    let game: Pattern = game.parse().unwrap();
+    let text = game.rule().file_text().unwrap();
+    here.write("Game.rule", &text.replace(&game.rule().to_string(), "Game"));
     here.write("small.rle", &random_square(32, rule, states.min(3)));
     here.write("large.rle", &random_square(1500, rule, states));
     here
@@ -176,6 +182,7 @@ families! {
     larger_than_life_as_bytes: "R3,C3,M0,S5..9,B3..6,NC", 3, NO_HASH;
     rule_file: "Spreading", 3, ALL;
     searched_table: "Searched", 3, ALL;
+    rules_table: "Game", 3, ALL;
     history: "B2/SHistory", 6, ALL;
     super_states: "B2/SSuper", 26, ALL;
     investigator: "B2/SInvestigator", 21, ALL;

@@ -1,12 +1,14 @@
 //! MCell's format: `#` lines that give a game, a rule and a board, and runs of cells after `#L`.
 
 mod read;
+mod rules_table;
 mod write;
 
 use num_bigint::{BigInt, BigUint};
 use num_integer::Integer;
 
 pub(crate) use read::read;
+pub(crate) use rules_table::RulesTable;
 pub(crate) use write::write;
 
 use crate::{base::geometry::Bounds, rule::Rule};

@@ -1,6 +1,6 @@
 //! Reads an MCell file.
 
-use super::centred;
+use super::{RulesTable, centred};
 use crate::{
     base::quote::quoted,
     format::{
@@ -22,15 +22,48 @@ static COLOURS: Alphabet = Alphabet::new(b".", b"ABCDEFGHIJKLMNOPQRSTUVWX")
     .counted()
     .ignoring(b"abcdefghij");
 
-/// Its `#RULE` is a table of MCell's own, so only `#GOLLY` gives the rule.
+/// Its `#RULE` is a table of MCell's own, which gives way to a `#GOLLY` before the cells.
 const TABLE_GAME: &str = "Rules table";
 const GAMES: [&str; 4] = ["Life", "Generations", "Larger than Life", TABLE_GAME];
+
+/// The `#RULE` lines of a game whose rule may fill several. They are cut anywhere, even in a number.
+#[derive(Default)]
+struct LongRule {
+    text: Vec<u8>,
+    /// The first of them, until they have been read as a rule.
+    line: Option<u64>,
+}
+
+impl LongRule {
+    fn add(&mut self, text: &[u8], line: u64) -> ReadResult<()> {
+        const LONGEST: usize = 1 << 20;
+        self.line.get_or_insert(line);
+        self.text.extend(text);
+        match self.text.len() {
+            ..=LONGEST => Ok(()),
+            _ => Err(ReadError::malformed("the #RULE lines hold more than 1 MiB")),
+        }
+    }
+
+    /// Returns whether there were any lines to make the rule from.
+    fn finish(&mut self, metadata: &mut Metadata) -> ReadResult<bool> {
+        let Some(line) = self.line.take() else {
+            return Ok(false);
+        };
+        let table = RulesTable::parse(&self.text).map_err(|error| error.at(line))?;
+        let (name, file) = table.rule_file();
+        metadata.rule.look_in(file.as_bytes(), line)?;
+        metadata.rule.name(&name, Some(line))?;
+        Ok(true)
+    }
+}
 
 pub(crate) fn read(text: &mut Text<'_>, options: &ReadOptions) -> ReadResult<Loaded> {
     let mut metadata = Metadata::new(options);
     let mut runs = StateReader::new(RunReader::new(Default::default(), options)?, options);
     let (mut board, mut wraps, mut game) = (None, false, (GAMES[0], 0));
     let (mut has_rule, mut has_colours, mut prefix) = (false, false, None);
+    let (mut long_rule, mut is_gollys) = (LongRule::default(), false);
     text.for_each_line(|line| {
         let plain = text::with_plain_spaces(line.text);
         let key = text::words(&plain).next().unwrap_or_default();
@@ -38,12 +71,26 @@ pub(crate) fn read(text: &mut Text<'_>, options: &ReadOptions) -> ReadResult<Loa
         let value = rest.trim_ascii();
         let has_states =
             |metadata: &Metadata| metadata.rule.may_have_states() || metadata.rule.is_history();
-        match &key.to_ascii_uppercase()[..] {
+        let key = &key.to_ascii_uppercase()[..];
+        match key {
+            b"#GOLLY" if game.0 == TABLE_GAME => long_rule.line = None,
+            b"#L" => has_rule |= long_rule.finish(&mut metadata)?,
+            _ => {}
+        }
+        match key {
             b"#GAME" => game = (known_game(value)?, line.number),
-            b"#RULE" if game.0 == TABLE_GAME => {}
+            b"#RULE" if game.0 == TABLE_GAME && (is_gollys || options.rule.is_some()) => {}
+            b"#RULE" if game.0 == TABLE_GAME => {
+                if has_rule || has_colours {
+                    let message =
+                        "this game's #RULE lines must all lie between #GAME and the cells";
+                    return Err(ReadError::malformed(message));
+                }
+                long_rule.add(value, line.number)?;
+            }
             b"#RULE" | b"#GOLLY" if !has_rule => {
                 metadata.set_rule(value, Some(line.number))?;
-                has_rule = true;
+                (has_rule, is_gollys) = (true, key == b"#GOLLY");
                 if has_colours && has_states(&metadata) {
                     let message = "a rule with more than two states must come before the cells";
                     return Err(ReadError::malformed(message));
@@ -79,17 +126,13 @@ pub(crate) fn read(text: &mut Text<'_>, options: &ReadOptions) -> ReadResult<Loa
         }
         Ok(())
     })?;
+    has_rule |= long_rule.finish(&mut metadata)?;
     if runs.occupied.is_in_count() || prefix.is_some() {
         return Err(ReadError::cut_off("the pattern stops in a run count"));
     }
     if game.0 != GAMES[0] && !has_rule && options.rule.is_none() {
-        let key = if game.0 == TABLE_GAME {
-            "#GOLLY"
-        } else {
-            "#RULE"
-        };
         let message = format!(
-            "the MCell game {} needs a {key} line to name its rule",
+            "the MCell game {} needs a #RULE line to name its rule",
             quoted(game.0)
         );
         return Err(ReadError::new(ReadErrorKind::Rule, message).at(game.1));

@@ -2,6 +2,7 @@
 
 use std::io::Write;
 
+use super::RulesTable;
 use crate::{
     format::{
         WriteError,
@@ -44,7 +45,10 @@ pub(crate) fn write(pattern: &Pattern, to: &mut Sink<'_>) -> Result<(), WriteErr
         (Family::LongRange(_), _) if rule.is_bounded() => {
             writeln!(to, "#GAME Larger than Life\n#RULE {text}")
         }
-        _ => writeln!(to, "#GAME Rules table\n#GOLLY {text}"),
+        _ => match RulesTable::for_file(rule) {
+            Some(table) => writeln!(to, "#GAME Rules table\n{}", table.lines()),
+            None => writeln!(to, "#GAME Rules table\n#GOLLY {text}"),
+        },
     }?;
     if let Some(grid) = rule.grid() {
         let (width, height) = grid.size();
