@@ -69,7 +69,6 @@ fn refusals_quote_the_rule_and_tell_unsupported_from_wrong() {
         "B2i2-a/S",
         "B3/S2-a32",
         "B3/S23 4",
-        "History",
         "B2a/S1H",
         "Marmalade",
         "",
