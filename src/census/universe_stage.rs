@@ -52,7 +52,7 @@ impl UniverseStage<'_> {
         let mut universe = tiles.load(pattern)?;
         let mut counts = vec![population(&universe)];
         let (mut windows, mut wait_until) = (WINDOWS.into_iter(), 0);
-        let (mut before, mut has_collapsed) = (counts[0], false);
+        let (first, mut before, mut has_collapsed) = (counts[0], counts[0], false);
         while self.settings.is_young(time) {
             tiles.advance(&mut universe, COUNT_EVERY)?;
             time += COUNT_EVERY;
@@ -60,7 +60,7 @@ impl UniverseStage<'_> {
             if !has_collapsed && before.saturating_sub(population) > LEAST_COLLAPSE.max(before / 4)
             {
                 has_collapsed = true;
-                if self.swings_to_the_end(&universe, time)? {
+                if self.swings_to_the_end(&universe, time, population)? {
                     return Err(Halt::Limit(Limit::Generations));
                 }
             }
@@ -89,6 +89,10 @@ impl UniverseStage<'_> {
                 counts.drain(..HISTORY / 2);
             }
         }
+        // Counts that are a fixed time apart may miss every collapse.
+        if !has_collapsed && before > 2 * first && self.swings_to_the_end(&universe, time, first)? {
+            return Err(Halt::Limit(Limit::Generations));
+        }
         let now = universe.snapshot();
         drop(universe);
         self.classify(&now, time)
@@ -100,9 +104,9 @@ impl UniverseStage<'_> {
         population.ok_or(Halt::Limit(Limit::Population))
     }
 
-    /// Whether a soup that is now at generation `time` grows, and yet has a population that still
+    /// Whether a soup that is now at generation `time` grows far past `first` cells, and yet still
     /// falls sharply just before the last generation. Neither ash nor a machine does so.
-    fn swings_to_the_end(&self, soup: &Universe, mut time: u64) -> OrHalt<bool> {
+    fn swings_to_the_end(&self, soup: &Universe, mut time: u64, first: u64) -> OrHalt<bool> {
         let last = self.settings.max_generations;
         let judged_from = last.saturating_sub(LAST_COUNTS * LAST_STRIDE);
         if time > judged_from || !self.settings.rule.is_plain() {
@@ -111,8 +115,7 @@ impl UniverseStage<'_> {
         let mut runner = self.runner.reserving(soup.memory_used())?;
         runner.options = runner.options.engine(Engine::Hash);
         let mut universe = runner.load(&soup.snapshot())?;
-        let (first, mut swings) = (population(soup), false);
-        let (mut before, mut peak) = (first, first);
+        let (mut before, mut peak, mut swings) = (population(soup), 0, false);
         while time + LAST_STRIDE <= last {
             // Steps double with the generation, and then halve on the way in to the last counts.
             let room = judged_from.saturating_sub(time).min(time);
