@@ -78,7 +78,7 @@ def test_ctrl_c_leaves_a_whole_generation(engine):
     "work",
     [
         lambda: CHAOS.advance(10**9),
-        lambda: sl.analyze(CHAOS, time_limit=None),
+        lambda: sl.analyze(CHAOS.replace(rule="B2/S:T200,200"), time_limit=None),
         lambda: sl.census("a", 10**12),
         lambda: CHAOS.animate(1000, step=10**6),
         lambda: sl.step_board(soup(0, 200, 200), 10**12, rule="B2/S", wrap=True),

@@ -236,7 +236,8 @@ fn twin_primes_gives_the_same_answer_in_64_megabytes() {
 #[test]
 #[ignore = "slow, and needs GNU time and a release build"]
 fn an_explosion_is_analyzed_until_the_memory_is_full() {
-    let words = "analyze soup:abc --rule B2/S --engine tiles --time-limit 1h";
+    // On the plane it would be called an explosion first.
+    let words = "analyze soup:abc --rule B2/S:T60000,60000 --engine tiles --time-limit 1h";
     assert_eq!(json(3, &Scratch::new(), 4, words)["limit"], "memory");
 }
 
