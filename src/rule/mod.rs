@@ -27,7 +27,9 @@ pub(crate) use long_range::{LongRange, Sums};
 use notation::birth_survival::{self, Notation, NotationError};
 pub(crate) use notation::parse::RuleText;
 use notation::suffix::Suffix;
-pub(crate) use overlay::history::{WALL, died};
+pub(crate) use overlay::history::WALL;
+#[cfg(feature = "cli")]
+pub(crate) use overlay::history::died;
 pub(crate) use range::UsedTransitions;
 pub(crate) use transition::{CENTRE, Neighbourhood, OFFSETS, Transition};
 
