@@ -184,6 +184,6 @@ families! {
     searched_table: "Searched", 3, ALL;
     rules_table: "Game", 3, ALL;
     history: "B2/SHistory", 6, ALL;
-    super_states: "B2/SSuper", 26, ALL;
+    super_states: "B2/SSuper", 25, ALL;
     investigator: "B2/SInvestigator", 21, ALL;
 }
