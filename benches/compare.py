@@ -185,8 +185,8 @@ def bgolly_command(peer: str, work: Workload, path: Path, options: argparse.Name
     rules = (
         ["-s", f"{Path(options.golly_patterns).parent}/Rules/"] if options.golly_patterns else []
     )
-    steps = ["-i", 2**work.log2, "-m", start + 2**work.log2]
-    memory = ["-M", work.megabytes or PEER_MEGABYTES]
+    steps: Command = ["-i", 2**work.log2, "-m", start + 2**work.log2]
+    memory: Command = ["-M", work.megabytes or PEER_MEGABYTES]
     return [options.bgolly, "-a", GOLLY_ALGORITHMS[peer], *rules, *memory, *steps, path]
 
 

@@ -39,7 +39,7 @@ impl Auto {
         let (hash, tiles) = (|| setup.hash(states), || setup.tiles(states, odd));
         let blocks = states.occupied().block_count();
         let active = match !setup.has_bit_planes()
-            || (blocks > 1024 && is_regular(states.occupied(), blocks))
+            || (blocks > 1024 && is_regular(states.occupied(), blocks, 200))
         {
             true => hash().or_else(|error| tiles().or(Err(error)))?,
             false => tiles().or_else(|_| hash())?,
@@ -111,6 +111,7 @@ impl Auto {
                     has_room,
                 },
                 remaining,
+                || is_regular(self.active.states().occupied(), blocks as u64, 10),
             )
         };
         if should_switch && self.switch(odd).is_err() {
@@ -156,16 +157,16 @@ impl Auto {
     }
 }
 
-/// Whether few of that many `blocks` are distinct, as in machinery but not in chaos. A list of blocks
-/// must be far more regular than a tree, since its tree has yet to be built.
-fn is_regular(cells: &Cells, blocks: u64) -> bool {
+/// Whether few of that many `blocks` are distinct, as in machinery but not in chaos. Those of a list
+/// must have that many `copies` on average, which is more than in a tree, since one has yet to be built.
+fn is_regular(cells: &Cells, blocks: u64, copies: u64) -> bool {
     match cells {
         Cells::Tree(tree) => tree.leaves().len() as u64 <= blocks / 4,
         Cells::Blocks(list) => {
             let mut distinct = HashSet::new();
-            list.as_slice()
-                .iter()
-                .all(|block| !distinct.insert(block.bits) || distinct.len() as u64 <= blocks / 200)
+            list.as_slice().iter().all(|block| {
+                !distinct.insert(block.bits) || distinct.len() as u64 <= blocks / copies
+            })
         }
     }
 }

@@ -21,6 +21,10 @@ const LEAST_GROWTH_BUDGET: f64 = 1e6;
 /// Before this much work, nearly every pattern is growing.
 const WORK_BEFORE_GROWTH: f64 = 4e5;
 
+/// A pattern that grows with no regularity is probably chaos, so it must have this many times the
+/// usual least to gain.
+const STAKE_FOR_CHAOS: f64 = 3.0;
+
 /// The changes from one epoch to the next that count as a trend.
 const FALLING_POPULATION: f64 = 0.97;
 const FALLING_COST: f64 = 0.9;
@@ -116,6 +120,7 @@ impl Policy {
             has_room,
         }: Sample,
         remaining: f64,
+        is_regular: impl Fn() -> bool,
     ) -> bool {
         let (tuning, epoch) = (self.tuning, std::mem::take(&mut self.current));
         let cost = epoch.work / epoch.generations.max(1.0);
@@ -150,8 +155,11 @@ impl Policy {
             None => tuning.warm_up_generations,
         };
         let is_large_enough = self.budget > (cost * warm_up + moving).max(self.lost);
-        let is_worth_it = early.is_some() || forecast > tuning.least_forecast;
-        let starts = is_large_enough && is_worth_it && has_room && !is_settling;
+        let stake =
+            (forecast / tuning.least_forecast).max(early.unwrap_or(0.0) / LEAST_GROWTH_BUDGET);
+        let is_worth_it =
+            || stake > STAKE_FOR_CHAOS || stake > 1.0 && (!is_growing || is_regular());
+        let starts = is_large_enough && has_room && !is_settling && is_worth_it();
         if starts {
             self.current.work = moving;
         }

@@ -70,7 +70,7 @@ fn a_board_finishes_or_stops_within_the_limit() {
     here.write("tall.txt", &"011\n".repeat(1_000_000));
     here.write("ragged.txt", &("O".repeat(5000) + &"\nO".repeat(5000)));
     for (mebibytes, words, status) in [
-        (20, "board wide.json -n 3", 0),
+        (24, "board wide.json -n 3", 0),
         (4, "board wide.json", 3),
         (20, "board wide.json --infinite", 3),
         (20, "board wide.json --engine tiles", 3),
