@@ -178,10 +178,14 @@ fn named(name: &str, options: &ReadOptions) -> Result<Option<Pattern>, ReadError
     let known = rule.iter().flatten().chain(&options.rule).next();
     let planes = known.filter(|rule| rule.states() > 2);
     let planes = planes.and_then(|rule| analysis::read_under(code, rule));
-    match (
-        planes.map_or_else(|| analysis::from_apgcode(code), Ok),
-        rule,
-    ) {
+    // A code starts at an even triangle, which a grid may not have at the origin.
+    let last = options.rule.iter().chain(rule.iter().flatten()).next();
+    let spelt = planes.map_or_else(|| analysis::from_apgcode(code), Ok);
+    let spelt = match last.is_some_and(|rule| rule.points_up((0, 0).into())) {
+        true => spelt.map(|pattern| pattern.shifted(1, 0)),
+        false => spelt,
+    };
+    match (spelt, rule) {
         (Ok(pattern), None) => Ok(Some(pattern)),
         (Ok(pattern), Some(Ok(rule))) => Ok(Some(pattern.with_rule(rule))),
         (Ok(_), Some(Err(error))) if !is_path => Err(ReadError::from(error).with_path(name)),

@@ -31,6 +31,8 @@ export const about = {
   rule: "",
   colours: /** @type {Colours} */ ([null, null]),
   hexagonal: false,
+  /** Whether the cell (0, 0) points up, if the cells are triangles. */
+  originPointsUp: /** @type {boolean | null} */ (null),
   marks: false,
   /** A side without end has a length of 0. */
   grid: /** @type {Region | null} */ (null),
@@ -38,6 +40,11 @@ export const about = {
   author: "",
   comments: "",
 };
+
+export const isTriangular = () => about.originPointsUp !== null;
+
+/** @param {{x: bigint, y: bigint}} cell */
+export const pointsUp = ({ x, y }) => about.originPointsUp !== ((x + y) % 2n !== 0n);
 
 /** It is the same for as long as the server runs. */
 export const server = { file: /** @type {string | null} */ (null), largestUpload: 0 };

@@ -270,7 +270,10 @@ class Pattern:
         return earlier.replace(name=self.name, author=self.author, comments=self.comments)
 
     def shift(self, dx: SupportsIndex, dy: SupportsIndex) -> Pattern:
-        """The pattern moved right by `dx` and down by `dy`. On a torus it wraps, as turns do."""
+        """The pattern moved right by `dx` and down by `dy`. On a torus it wraps, as turns do.
+
+        On a triangular grid `dx + dy` must be even, so that each cell points as it did.
+        """
         return wrap(self._native.shift(dx, dy))
 
     def at(self, x: SupportsIndex = 0, y: SupportsIndex = 0) -> Pattern:
@@ -284,6 +287,8 @@ class Pattern:
 
     def transform(self, name: Transform) -> Pattern:
         """The pattern turned or flipped about the cell (0, 0), by one of `TRANSFORMS`.
+
+        Triangles take only `flip-x`, `flip-y` and `half`, and the last two take y to -1 - y.
 
         >>> Pattern.from_cells([(2, 1)]).transform("swap-xy").cells()
         [(1, 2)]

@@ -58,13 +58,13 @@ pub fn check_state(rule: &sparselife::Rule, state: impl Into<BigInt>) -> Result<
     )))
 }
 
-/// Refuses to join the cells of two generations whose empty space differs.
+/// Refuses to join the cells of two generations that an alternating rule treats differently.
 pub fn check_background(rule: &sparselife::Rule, first: &BigUint, second: &BigUint) -> Result<()> {
     if first.bit(0) == second.bit(0) || !rule.alternates() {
         return Ok(());
     }
     Err(Failure::new(format!(
-        "under {rule} empty space alternates, so an even generation cannot be joined to an odd one"
+        "{rule} alternates, so an even generation cannot be joined to an odd one"
     )))
 }
 
@@ -321,12 +321,19 @@ impl Pattern {
     }
 
     fn shift(&self, py: Python<'_>, dx: Int, dy: Int) -> Result<Self> {
+        if !self.0.is_empty() {
+            self.0.rule().check_move(&dx.0, &dy.0)?;
+        }
         self.changed(py, |pattern| shifted(pattern, dx.0, dy.0).wrapped_to_grid())
     }
 
     fn transform(&self, py: Python<'_>, name: &str) -> Result<Self> {
         let transform: Transform = name.parse()?;
-        self.changed(py, |pattern| transform.apply_to(pattern).wrapped_to_grid())
+        detached(py, || {
+            Ok(Self(
+                transform.try_apply_to(self.0.clone())?.wrapped_to_grid(),
+            ))
+        })
     }
 
     fn crop(&self, py: Python<'_>, region: Region) -> Result<Self> {

@@ -109,3 +109,30 @@ def test_a_rules_table_of_mcell_comes_back_from_a_pickle():
     start = sl.Pattern("#MCell 4.20\n#GAME Rules table\n#RULE 1,0,0,0,0,0,0,0,0,0,0,0,0,2\n#L A\n")
     back = pickle.loads(pickle.dumps(start))
     assert (back, back.advance().state_counts()) == (start, {2: 1})
+
+
+@pytest.mark.parametrize(
+    "rule",
+    [
+        "B34/S2345L:T10,8",
+        "R2,C2,S20-45,B14-34,NG",
+        "R1,C3,S2-9,B3-4,NW111101111,012",
+        "B3/S23|B2/S125",
+        "NN2,HI3,RS2,RS3,RB3",
+        "WeightedGen,C3,SW0;1;1,PW1;2;1;2;2;1;2;1,RS3;4,RB3",
+    ],
+)
+def test_a_pickle_keeps_the_parities_and_weights(rule):
+    odd = sl.Pattern.from_array([[0, 1, 1], [1, 1, 1], [1, 0, 1]], x=-1, y=0, rule=rule).advance()
+    back = pickle.loads(pickle.dumps(odd))
+    assert odd and back == odd and back.advance(3) == odd.advance(3)
+
+
+def test_triangles_keep_their_shape_or_the_move_is_refused():
+    cell = sl.Pattern.from_cells([(0, 0)], rule="B1/SLE")
+    assert cell.shift(1, 1).advance() == cell.advance().shift(1, 1)
+    assert cell.flip_y().advance() == cell.advance().flip_y()
+    for move in [lambda: cell.shift(1, 0), lambda: cell.at(0, 3), cell.rotate]:
+        with pytest.raises(sl.Error, match="triangle"):
+            move()
+    assert b"l-16 28z" in cell.picture("svg").data

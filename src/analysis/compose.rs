@@ -98,18 +98,23 @@ impl Placement {
     }
 
     fn cells(&self, budget: &Budget) -> Result<Pattern> {
-        let turned = self.transform.apply_to(self.pattern.clone());
+        let turned = self.transform.try_apply_to(self.pattern.clone())?;
         let Some(bounds) = turned.bounds() else {
             return Ok(turned);
         };
         let [x, y] = &self.corner;
-        let placed = turned.shifted(x - bounds.x, y - bounds.y);
+        let (dx, dy) = (x - bounds.x, y - bounds.y);
+        turned.rule().check_move(&dx, &dy)?;
+        let placed = turned.shifted(dx, dy);
         placed.check_grid()?;
         let age = BigInt::from(placed.generation().clone()) + &self.generations;
         if placed.rule().alternates() && age.is_odd() {
+            let cause = match placed.rule() {
+                rule if rule.has_b0() => format!("the background of {rule} flashes"),
+                rule => format!("the halves of {rule} take turns"),
+            };
             return Err(refusal(format!(
-                "the background of {} flashes, so only even generations can be put together",
-                placed.rule()
+                "{cause}, so only even generations can be put together"
             )));
         }
         match self.generations.clone().into_parts() {

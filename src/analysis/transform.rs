@@ -8,6 +8,7 @@ use super::orbit::Orientation;
 use crate::{
     base::{error::Error, geometry::Cell, quote::quoted},
     pattern::Pattern,
+    rule::Rule,
 };
 
 /// A turn or a flip, about the cell (0, 0). It parses from and prints as its name.
@@ -87,7 +88,34 @@ impl Transform {
         Orientation::square(swap, negate_x, negate_y)
     }
 
-    /// The whole pattern, turned or flipped.
+    /// As [`apply_to`](Self::apply_to), but a pattern of triangles keeps its shape. Where top and
+    /// bottom change places, its y then goes to -1 - y.
+    ///
+    /// # Errors
+    /// The cells are triangles, and rows would become columns.
+    pub fn try_apply_to(self, pattern: Pattern) -> Result<Pattern, Error> {
+        self.check(pattern.rule())?;
+        let turns_over = pattern.rule().is_triangular() && matches!(self, Self::Half | Self::FlipY);
+        let turned = self.apply_to(pattern);
+        Ok(if turns_over {
+            turned.shifted(0, -1)
+        } else {
+            turned
+        })
+    }
+
+    /// Checks that the rule's cells can be turned so.
+    pub(crate) fn check(self, rule: &Rule) -> Result<(), Error> {
+        if !rule.is_triangular() || self.apply(Cell::new(1, 0)).y == 0 {
+            return Ok(());
+        }
+        let reason = format!(
+            "the triangles of {rule} cannot take {self}; they take half, flip-x and flip-y"
+        );
+        Err(Error::Unsupported { reason })
+    }
+
+    /// The whole pattern, turned or flipped as if its cells were squares.
     pub fn apply_to(self, pattern: Pattern) -> Pattern {
         match self {
             Self::Identity => pattern,

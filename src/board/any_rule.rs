@@ -48,9 +48,9 @@ impl Board {
     /// ```
     ///
     /// # Errors
-    /// The rule has more than two states, or is one of Larger than Life.
+    /// The rule has more than two states, is two that alternate, or has triangles or a longer range.
     pub fn step_under(&mut self, rule: &Rule, edges: Edges) -> Result<(), Error> {
-        if !rule.is_plain() {
+        if !rule.is_plain() || rule.takes_turns() {
             let rule = rule.to_string();
             return Err(Error::Rule { rule });
         }

@@ -50,7 +50,7 @@ pub enum Error {
         found: String,
     },
     /// The rule needs more than a cell's two states and eight neighbours.
-    #[error("a board runs two-state rules on the 3×3 neighbourhood, which {rule} is not")]
+    #[error("a board runs a single two-state rule on the 3×3 neighbourhood, which {rule} is not")]
     #[non_exhaustive]
     Rule {
         /// The rule's canonical spelling.

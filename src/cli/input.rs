@@ -307,6 +307,8 @@ impl InputFlags {
             None | Some(Format::Rle | Format::Plaintext | Format::DbLife | Format::Matrix)
         ) && (bounds.x, bounds.y) == (BigInt::ZERO, BigInt::ZERO);
         let [dx, dy] = [bounds.width, bounds.height].map(|side| -BigInt::from(side / 2u8));
+        let keeps_shape = pattern.rule().check_move(&dx, &dy).is_ok();
+        let dx = dx + u8::from(!keeps_shape);
         let moved = is_unplaced.then(|| pattern.clone().shifted(dx, dy))?;
         moved.check_grid().is_ok().then_some(moved)
     }

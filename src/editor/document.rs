@@ -393,7 +393,10 @@ impl Document {
             loss.or(Some(differs).filter(|_| !is_alike))
         };
         self.float(placement, means)?;
-        Ok(note)
+        let is_out_of_step = pasted.takes_turns()
+            && pattern.generation().bit(0) != self.pattern().generation().bit(0);
+        let turn = "the rules take turns, and this was made for the other turn; step once before placing it";
+        Ok(note.or(is_out_of_step.then(|| turn.into())))
     }
 
     fn turn(&mut self, turn: Transform, means: Means) -> Result<Option<String>> {

@@ -10,11 +10,15 @@ pub fn expecting(mut options: ReadOptions, rule: &Rule) -> ReadOptions {
 
 /// The pattern without the position and generation that nobody wants in a forum post.
 pub fn to_post(pattern: Pattern) -> Pattern {
-    // Where empty space flashes, the cells of an odd generation mean something else.
+    // Where the rule alternates, the cells of an odd generation mean something else.
     let is_odd = pattern.rule().alternates() && pattern.generation().bit(0);
     let pattern = pattern.with_generation(u8::from(is_odd).into());
     match pattern.bounds().filter(|_| !pattern.rule().is_bounded()) {
-        Some(at) => pattern.shifted(-at.x, -at.y),
+        // Triangles must still point the same way.
+        Some(at) => {
+            let left = u8::from(pattern.rule().points_up_at(&at.x, &at.y));
+            pattern.shifted(left - at.x, -at.y)
+        }
         None => pattern,
     }
 }

@@ -6,6 +6,7 @@ use std::{mem, sync::Arc};
 
 use anyhow::{Result, anyhow};
 use num_bigint::{BigInt, BigUint};
+use num_traits::{Signed, Zero};
 
 use super::{
     drawing::{Drawing, Layer, Window},
@@ -17,6 +18,7 @@ use crate::{
     analysis::{self, Transform},
     base::geometry::{Bounds, Cell},
     pattern::Pattern,
+    rule::Rule,
 };
 
 /// Where cells come from and where they go. They are turned first, and then advanced.
@@ -73,6 +75,29 @@ impl Placement {
         self
     }
 
+    /// Moved by a column if its triangles would otherwise point the wrong way.
+    fn aligned(mut self, rule: &Rule) -> Result<Self> {
+        self.transform.check(rule)?;
+        if !rule.is_triangular() {
+            return Ok(self);
+        }
+        let own = self.pasted.as_ref().map(Pattern::rule);
+        let own = own.filter(|own| own.is_triangular()).unwrap_or(rule);
+        // The corner's cell goes to the far side of each axis that is flipped.
+        let (Cell { x, y }, to) = (self.transform.apply(Cell::new(1, 1)), &mut self.to);
+        let lands = [
+            if x < 0 { to.right() } else { to.x.clone() },
+            if y < 0 { to.bottom() } else { to.y.clone() },
+        ];
+        if rule.points_up_at(&lands[0], &lands[1])
+            != own.points_up_at(&self.from.x, &self.from.y) ^ (y < 0)
+        {
+            // A second flip then moves it back.
+            to.x ^= BigInt::from(1);
+        }
+        Ok(self)
+    }
+
     /// The cells to take from `plane`, and those to put on it.
     pub fn cut_and_placed(&self, plane: &Pattern, means: Means) -> Result<(Pattern, Pattern)> {
         let (cut, cells) = self.cut_and_floating(plane, means)?;
@@ -96,6 +121,11 @@ impl Placement {
             .shifted(back(x, &self.to.width), back(y, &self.to.height))
             .with_rule(plane.rule().clone().unbounded())
             .with_generation(plane.generation().clone());
+        if plane.rule().points_up_at(&self.to.x, &self.to.y) {
+            // They run from an odd cell, as they will lie.
+            let later = in_phase(turned.shifted(1, 0), self.phase, means)?;
+            return Ok((cut, later.shifted(-1, 0)));
+        }
         Ok((cut, in_phase(turned, self.phase, means)?))
     }
 }
@@ -145,12 +175,18 @@ pub struct Floating {
 
 impl Floating {
     pub(super) fn new(placement: Placement, plane: &Pattern, means: Means) -> Result<Self> {
+        let placement = placement.aligned(plane.rule())?;
         let (_, cells) = placement.cut_and_floating(plane, means)?;
         let cells = Arc::new(Drawing::new(cells));
         Ok(Self { placement, cells })
     }
 
-    pub(super) fn shift(&mut self, dx: BigInt, dy: BigInt) {
+    /// Triangles go one cell further, if they would otherwise point the other way.
+    pub(super) fn shift(&mut self, mut dx: BigInt, mut dy: BigInt) {
+        if self.cells.pattern.rule().check_move(&dx, &dy).is_err() {
+            let along = if dx.is_zero() { &mut dy } else { &mut dx };
+            *along += along.signum();
+        }
         self.placement.to.x += dx;
         self.placement.to.y += dy;
     }

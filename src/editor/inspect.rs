@@ -25,7 +25,8 @@ fn near_origin(
     [x, y]: [&BigInt; 2],
 ) -> (Pattern, impl Fn(Rect) -> Bounds + use<>) {
     let moves = u8::from(!pattern.rule().is_bounded());
-    let (x, y) = (x * moves, y * moves);
+    // An even move keeps triangles as they are.
+    let [x, y] = [x, y].map(|at| (at * moves) >> 1u8 << 1u8);
     (pattern.shifted(-&x, -&y), move |at: Rect| Bounds {
         x: &x + at.x,
         y: &y + at.y,

@@ -1,13 +1,19 @@
 //! How the plane of a rule looks.
 
 use crate::{
-    base::geometry::Rect,
+    base::geometry::{Cell, Rect},
     rule::{Family, Rule},
 };
 
 /// Whether the cells of a rule are drawn as hexagons.
 pub fn is_hexagonal(rule: &Rule) -> bool {
     rule.has_hexagonal_cells()
+}
+
+/// If the cells of a rule are triangles, whether the cell (0, 0) points up.
+pub fn origin_points_up(rule: &Rule) -> Option<bool> {
+    rule.is_triangular()
+        .then(|| rule.points_up(Cell::default()))
 }
 
 /// The rectangle of a bounded grid. A side that has no end has a length of 0.

@@ -113,11 +113,14 @@ impl Plane {
                 return self.replace(kept, means);
             }
             Change::StartHere => {
-                let renumbered = self.pattern().clone().with_generation(BigUint::ZERO);
-                return self.replace(renumbered, means);
+                let pattern = self.pattern().clone();
+                // Where the rule alternates, generation 0 would give odd cells another future.
+                let is_odd = pattern.rule().alternates() && pattern.generation().bit(0);
+                return self.replace(pattern.with_generation(u8::from(is_odd).into()), means);
             }
             Change::Rule(rule) => {
                 let converted = onto_grid(states::under(rule, self.pattern()));
+                let converted = pointing_as(self.pattern(), converted);
                 return self.replace(converted, means);
             }
         };
@@ -195,6 +198,26 @@ fn onto_grid(pattern: Pattern) -> Pattern {
             pattern.shifted(middle(at.x, at.width), middle(at.y, at.height))
         }
         _ => pattern,
+    }
+}
+
+/// The same cells, moved by a column if their triangles no longer point as they did.
+fn pointing_as(before: &Pattern, after: Pattern) -> Pattern {
+    let points_up = |it: &Pattern| {
+        let at = it.bounds().filter(|_| it.rule().is_triangular())?;
+        Some(it.rule().points_up_at(&at.x, &at.y))
+    };
+    let is_whole = before.occupied().population() == after.occupied().population();
+    match points_up(before).zip(points_up(&after)) {
+        Some((was, is)) if was != is && is_whole => {
+            let right = after.clone().shifted(1, 0);
+            if right.check_grid().is_ok() {
+                right
+            } else {
+                after.shifted(-1, 0)
+            }
+        }
+        _ => after,
     }
 }
 

@@ -42,6 +42,9 @@ impl Setup {
             (Some(grid), _) => format!(
                 "the hash engine cannot run the bounded grid :{grid}, since a square's future there depends on where it lies; use auto or tiles"
             ),
+            _ if self.rule.is_triangular() => {
+                "the hash engine cannot run a triangular grid; use auto or tiles".into()
+            }
             (_, Family::LongRange(_)) => {
                 "the hash engine cannot run Larger than Life; use auto or tiles".into()
             }

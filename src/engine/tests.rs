@@ -237,6 +237,21 @@ fn long_ranges() -> impl Strategy<Value = String> {
     prop_oneof![3 => lists, 1 => "R1,C[03],S[0-3],[4-5],B[1-2],[3-5],NW[0-3][0-39a]{3}[0-3][0-39a]{3}5", 1 => "R5,C0,M1,S9\\.\\.28,B12\\.\\.19,NM"]
 }
 
+/// Triangles, Gaussian weights, state weights, and two rules of sums that alternate.
+fn further_sums() -> impl Strategy<Value = String> {
+    prop_oneof![
+        "R[1-3],C[03],S[1-4]-[5-9],B[2-4],NL|R2,C0,S2-5,B[0-3],N@f[0-9a-f]{4}eL|R1,C[03],S[0-4],B[1-3],NW1[0-3a]{7}3L",
+        "B[12]3?/S0?1?2?3?L[EVIOBR]?|B0?4/S45?6x?z?L|2?3/[23]/[3-5]L[VI]?",
+        "R[1-4],C[03],M[01],S[2-9]\\.\\.1[0-6],B[2-7]\\.\\.1[0-4],NG",
+        "R1,C3,S[0-9]-1[0-9],B[4-9],NW3[0-39a]{7}4,0[0-3][3-9]L?|R1,C3,S[0-9]-2[0-9],B1[3-9],NW11212[12]111,1[0-4]f",
+        "R2,C2,S[2-5]-9,B[3-5]\\|R2,C0,M[01],S[1-6]\\.\\.8,B[2-4]\\.\\.6,NM|B3/S[2-4]5L\\|B[24]/S3[4-6]L",
+    ]
+}
+
+fn alternating() -> impl Strategy<Value = String> {
+    "B(2[ce])?3?6?/S1?2?3?(4[qz])?\\|B2?3?/S0?2?3?4?|B3/S23\\|B36?/S238?"
+}
+
 /// Two-state squares of every range that is kept as bits, and of the first that is not.
 fn squares() -> impl Strategy<Value = String> {
     let interval = || (0..70u32, 0..50u32);
@@ -256,6 +271,7 @@ pub(super) fn many_states() -> impl Strategy<Value = Rule> {
     prop_oneof![
         3 => generations().prop_map(|rule| rule.parse().unwrap()),
         1 => Just("WireWorld".parse().unwrap()),
+        1 => "WeightedGen,C4,SW[01];1;[0-2];-?1,PW([0-2];){7}1,RS[0-3];[4-6],RB[0-4];5".prop_map(|rule| rule.parse().unwrap()),
         1 => overlays(Just(String::new())),
     ]
 }
@@ -296,6 +312,18 @@ proptest! {
     fn long_ranges_equal_the_map(rule in long_ranges(), grid in "(:[PT](1[0-9]|[67][0-9]),(1[0-9]|[67][0-9]))?", cells in soups(), seed: u64, start in 0..2u8, threads in 1..3usize, script in scripts(3)) {
         let pattern = with_states((rule + &grid).parse().unwrap(), &cells, seed, start);
         assert_matches_set(&pattern, Options::new().threads(threads), &script[..script.len().min(3)]);
+    }
+
+    #[test]
+    fn triangles_and_weights_equal_the_map(rule in further_sums(), grid in "(:[PT](1?[0-9]|[67][0-9]),(1?[0-9]|[67][0-9]))?", cells in soups(), seed: u64, start in 0..2u8, threads in 1..3usize, script in scripts(3)) {
+        let pattern = with_states((rule + &grid).parse().unwrap(), &cells, seed, start);
+        assert_matches_set(&pattern, Options::new().threads(threads), &script[..script.len().min(3)]);
+    }
+
+    #[test]
+    fn rules_that_alternate_equal_set(engine in prop_oneof![Just(Engine::Tiles), trees()], rule in alternating(), grid in prop::option::of(grids()), cells in prop_oneof![soups(), fleets()], start in 0..2u8, script in scripts(24)) {
+        let grid = grid.filter(|_| engine != Engine::Hash).unwrap_or_default();
+        assert_matches_set(&pattern(&(rule + &grid), &cells, start), Options::new().engine(engine), &script);
     }
 
     #[test]

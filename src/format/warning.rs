@@ -74,6 +74,8 @@ pub enum Warning {
         /// How many such words there are.
         count: u64,
     },
+    /// The rule that replaces the file's own has a grid on which every triangle points the other way.
+    Triangles,
 }
 
 /// What Golly cannot read in some formats.
@@ -165,6 +167,9 @@ impl fmt::Display for Warning {
                     _ => write!(f, "; it has {count} such words"),
                 }
             }
+            Self::Triangles => f.write_str(
+                "every triangle points the other way under this rule, since a grid's top-left cell points down",
+            ),
             Self::TextAround => {
                 f.write_str("the comments or other text after '!' or around the pattern were dropped")
             }

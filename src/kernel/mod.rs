@@ -38,7 +38,7 @@ pub(crate) use self::{
     level::{Level, dispatch},
     rows::{RowKernel, STRIP},
     squares::{SquareKernel, SquareWindow},
-    sums::{LANES, SumKernel, SumScratch},
+    sums::{LANES, Parity, SumKernel, SumScratch},
 };
 use crate::rule::{Rule, Transition};
 

@@ -73,7 +73,8 @@ impl SquareKernel {
             }
             thresholds
         };
-        (rule.states == 2 && range <= LONGEST_RANGE && is_square()).then(|| Self {
+        let counts_cells = rule.states == 2 && rule.state_weights.is_none();
+        (counts_cells && range <= LONGEST_RANGE && is_square()).then(|| Self {
             level,
             range,
             thresholds: [false, true].map(thresholds),
@@ -218,12 +219,12 @@ mod tests {
             let side = 2 * range + 1;
             let every = |gap: usize| (1..=(side * side) as i32).step_by(gap).map(|sum| sum..=sum);
             let rule = LongRange {
-                text: String::new(),
                 range: range as u32,
                 states: 2,
                 weights: vec![1; side * side],
                 birth: every(3).collect(),
                 survival: every(5).collect(),
+                ..LongRange::default()
             };
             let lives = |x: usize, y: usize| {
                 let sum = (0..side * side).filter(|at| is_live(x + at % side, y + at / side));

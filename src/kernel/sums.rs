@@ -4,6 +4,8 @@
 //! sum is then a few entries added and subtracted, one at each corner of its outline, so a square of
 //! any range takes four. The arithmetic wraps, which the differences undo, so an entry need only be
 //! wide enough to tell the rule's sums apart: one byte for a square of range up to 7.
+//!
+//! On triangles every cell's sum is taken both ways up, and each cell keeps its own.
 
 use std::{array, ops::RangeInclusive, slice};
 
@@ -34,10 +36,20 @@ pub(crate) struct SumKernel {
     side: usize,
     pitch: usize,
     corners: Vec<Corner>,
+    /// Those of an odd cell, on triangles.
+    upside_down: Option<Vec<Corner>>,
+    state_weights: Option<Box<[u8; 256]>>,
     /// Birth and survival, from even and from odd generations.
     conditions: [[Sums; 2]; 2],
     /// The largest sum less the smallest.
     spread: u32,
+}
+
+/// Whether a step is from an odd generation, and whether the first cell that it steps is an odd triangle.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Parity {
+    pub generation: bool,
+    pub first_cell: bool,
 }
 
 /// One thread's buffers.
@@ -85,14 +97,17 @@ impl SumKernel {
             true => i32::from(rule.weights[y * side + x]),
             false => 0,
         };
-        let corner = |(x, y): (usize, usize)| {
-            let (left, up) = (x.wrapping_sub(1), y.wrapping_sub(1));
-            (
-                y * pitch + x,
-                weight(x, y) - weight(left, y) - weight(x, up) + weight(left, up),
-            )
+        let corners = |weight: &dyn Fn(usize, usize) -> i32| -> Vec<Corner> {
+            let corner = |(x, y): (usize, usize)| {
+                let (left, up) = (x.wrapping_sub(1), y.wrapping_sub(1));
+                (
+                    y * pitch + x,
+                    weight(x, y) - weight(left, y) - weight(x, up) + weight(left, up),
+                )
+            };
+            let places = (0..=side).flat_map(|y| (0..=side).map(move |x| (x, y)));
+            places.map(corner).filter(|it| it.1 != 0).collect()
         };
-        let places = (0..=side).flat_map(|y| (0..=side).map(move |x| (x, y)));
         let all = rule.sums();
         let possible = |sums: Sums, by: i32| -> Sums {
             let clip = |sums: RangeInclusive<i32>| {
@@ -109,13 +124,15 @@ impl SumKernel {
             states: rule.states,
             side: tile_side,
             pitch,
-            corners: places
-                .map(corner)
-                .filter(|&(_, factor)| factor != 0)
-                .collect(),
+            corners: corners(&weight),
+            upside_down: (rule.is_triangular)
+                .then(|| corners(&|x, y| weight(x, (side - 1).wrapping_sub(y)))),
+            state_weights: (rule.state_weights.as_ref())
+                .map(|_| Box::new(array::from_fn(|state| rule.state_weight(state as u8) as u8))),
             conditions: [false, true].map(|odd| {
                 let [birth, survival] = rule.conditions(odd);
-                [possible(birth, 0), possible(survival, moved)]
+                [(birth, 0), (survival, 1)]
+                    .map(|(sums, state)| possible(sums, moved * rule.state_weight(state)))
             }),
             spread: all.end().abs_diff(*all.start()),
         }
@@ -123,7 +140,7 @@ impl SumKernel {
 
     /// The table entries that each cell reads.
     pub fn corners(&self) -> usize {
-        self.corners.len()
+        self.corners.len() + self.upside_down.as_ref().map_or(0, Vec::len)
     }
 
     /// Whether even and odd generations follow different rules.
@@ -136,7 +153,7 @@ impl SumKernel {
         &self,
         window: &[u8],
         next: &mut [u8],
-        odd: bool,
+        odd: Parity,
         scratch: &mut SumScratch,
         interrupt: &Interrupt,
     ) {
@@ -145,7 +162,7 @@ impl SumKernel {
         table.resize(table.len().max(window.len() + 2 * self.pitch), 0);
         let groups = &mut groups[..window.len() / 8];
         dispatch!(avx512: self.level, _, _ => {
-            count_in_groups(window, groups);
+            count_in_groups(window, self.state_weights.as_deref(), groups);
             if self.spread <= u8::MAX.into() {
                 self.step_with::<u8>(window, groups, cast_slice_mut(table), next, odd, interrupt);
             } else if self.spread <= u16::MAX.into() {
@@ -163,26 +180,25 @@ impl SumKernel {
         groups: &[u64],
         table: &mut [T],
         next: &mut [u8],
-        odd: bool,
+        odd: Parity,
         interrupt: &Interrupt,
     ) {
         let table = fill_table(groups, self.pitch, table);
-        let [birth, survival] = &self.conditions[usize::from(odd)];
+        let [birth, survival] = &self.conditions[usize::from(odd.generation)];
         match (&self.corners[..], &birth[..], &survival[..]) {
             // The usual kind of rule gets a copy of the code in which these lists are unrolled.
-            (&[(a, 1), (b, -1), (c, -1), (d, 1)], [birth], [survival]) => {
+            (&[(a, 1), (b, -1), (c, -1), (d, 1)], [birth], [survival])
+                if self.upside_down.is_none() =>
+            {
                 let corners = [(a, 1), (b, -1), (c, -1), (d, 1)];
                 let conditions = [slice::from_ref(birth), slice::from_ref(survival)];
-                self.step_rows(window, table, &corners, conditions, next, interrupt);
+                self.step_rows(window, table, (&corners, None), conditions, next, interrupt);
             }
-            _ => self.step_rows(
-                window,
-                table,
-                &self.corners,
-                [birth, survival],
-                next,
-                interrupt,
-            ),
+            _ => {
+                let others = self.upside_down.as_deref().map(|it| (it, odd.first_cell));
+                let corners = (&self.corners[..], others);
+                self.step_rows(window, table, corners, [birth, survival], next, interrupt);
+            }
         }
     }
 
@@ -191,7 +207,7 @@ impl SumKernel {
         &self,
         window: &[u8],
         table: &[T],
-        corners: &[Corner],
+        (corners, upside_down): (&[Corner], Option<(&[Corner], bool)>),
         [birth, survival]: [&[RangeInclusive<i32>]; 2],
         next: &mut [u8],
         interrupt: &Interrupt,
@@ -205,7 +221,20 @@ impl SumKernel {
                     return;
                 }
                 let first = y * self.pitch + strip * LANES;
-                let sums = add_corners(&table[first..], corners);
+                let mut sums = add_corners(&table[first..], corners);
+                if let Some((corners, starts_odd)) = upside_down {
+                    let (others, row) = (
+                        add_corners(&table[first..], corners),
+                        y + usize::from(starts_odd),
+                    );
+                    sums = array::from_fn(|x| {
+                        if (x + row) % 2 == 1 {
+                            others[x]
+                        } else {
+                            sums[x]
+                        }
+                    });
+                }
                 let (is_born, survives) = (are_in(&sums, birth), are_in(&sums, survival));
                 let mut cells = [0; LANES];
                 cells.copy_from_slice(&window[first + centre..][..LANES]);
@@ -258,11 +287,22 @@ fn are_in<T: Count>(sums: &[T; LANES], intervals: &[RangeInclusive<i32>]) -> [u8
     found
 }
 
-/// For each cell, the live ones up to it in its group of eight.
+/// For each cell, the live ones up to it in its group of eight. With `weights`, which are below 16, it
+/// is the weight of their states.
 #[inline(always)]
-fn count_in_groups(window: &[u8], groups: &mut [u64]) {
-    for (live, &state) in cast_slice_mut::<_, u8>(groups).iter_mut().zip(window) {
-        *live = u8::from(state == 1);
+fn count_in_groups(window: &[u8], weights: Option<&[u8; 256]>, groups: &mut [u64]) {
+    let cells = cast_slice_mut::<_, u8>(groups).iter_mut().zip(window);
+    match weights {
+        Some(weights) => {
+            for (weight, &state) in cells {
+                *weight = weights[usize::from(state)];
+            }
+        }
+        None => {
+            for (live, &state) in cells {
+                *live = u8::from(state == 1);
+            }
+        }
     }
     for group in groups {
         let counts = [8, 16, 32]
@@ -327,7 +367,7 @@ mod tests {
             kernel.step(
                 &window,
                 &mut next,
-                false,
+                Parity::default(),
                 &mut SumScratch::default(),
                 &interrupt,
             );

@@ -259,7 +259,8 @@ impl Pattern {
         self.occupied().cropped(window.into())?.to_vec()
     }
 
-    /// The pattern moved `dx` cells right and `dy` cells down.
+    /// The pattern moved `dx` cells right and `dy` cells down. [`Rule::check_move`] says whether triangles
+    /// then keep their shape.
     #[must_use]
     pub fn shifted(self, dx: impl Into<BigInt>, dy: impl Into<BigInt>) -> Self {
         let (dx, dy) = (dx.into(), dy.into());

@@ -2,7 +2,7 @@
 
 use num_bigint::{BigInt, BigUint};
 
-use super::{Error, Viewport, viewport::rounded_up};
+use super::{Error, Viewport, triangles, viewport::rounded_up};
 use crate::{
     base::geometry::{Bounds, Extent},
     pattern::{MAX_LEVEL, Pattern},
@@ -35,6 +35,7 @@ pub(crate) struct Framing {
     pub whole: bool,
     /// An animation, whose every frame must be quick, chooses a power of two cells to a pixel.
     pub is_still: bool,
+    pub has_triangles: bool,
 }
 
 impl Framing {
@@ -85,6 +86,19 @@ impl Framing {
             }
             (.., Some(size)) => Viewport::fitting_to(subject, size, u16::MAX, digits),
             (.., None) => Viewport::fitting_to(subject, limits, LARGEST_CELL, digits),
+        };
+        let zoom = match (&self.cells_per_pixel, self.cell_size) {
+            (None, asked) if self.has_triangles => {
+                let fitting =
+                    || triangles::fitting(subject, size.unwrap_or(limits), zoom.cell_size());
+                let width = asked.map_or_else(fitting, |width| width as u16);
+                match triangles::height(width) {
+                    None => zoom,
+                    height => Viewport::centred(subject, limits, width, 1.into())
+                        .with_triangles(height, subject),
+                }
+            }
+            _ => zoom,
         };
         let size = size.map_or_else(|| Error::check_size(zoom.span(subject)), Ok)?;
         Ok(zoom.reframed(subject, size))

@@ -22,6 +22,7 @@ pub(crate) mod png;
 mod render;
 pub(crate) mod svg;
 mod theme;
+mod triangles;
 pub(crate) mod viewport;
 
 pub use error::Error;

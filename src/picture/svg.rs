@@ -1,4 +1,4 @@
-//! SVG: one path of rectangles for each colour.
+//! SVG: one path of rectangles or triangles for each colour.
 
 use std::io::{BufWriter, Write};
 
@@ -23,27 +23,36 @@ pub(crate) fn write(
         writeln!(out, "<title>{}</title>", escape_xml(title))?;
     }
     let palette = &canvas.palette.colours;
-    let mut write_path = |colour: u8, rectangles: &[Rectangle]| {
+    let paint = |colour: u8| {
+        let [red, green, blue] = palette[usize::from(colour)];
+        format!("#{red:02x}{green:02x}{blue:02x}")
+    };
+    let write_path = |out: &mut BufWriter<_>, colour: u8, rectangles: &[Rectangle]| {
         if rectangles.is_empty() {
             return Ok(());
         }
-        let [red, green, blue] = palette[usize::from(colour)];
-        write!(out, r##"<path fill="#{red:02x}{green:02x}{blue:02x}" d=""##)?;
+        write!(out, r#"<path fill="{}" d=""#, paint(colour))?;
         for [x, y, width, height] in rectangles {
             write!(out, "M{x} {y}h{width}v{height}h-{width}z")?;
         }
         writeln!(out, r#""/>"#)
     };
 
-    write_path(BACKGROUND, &[[0, 0, width, height]])?;
-    for strip in canvas.strips() {
-        for (rectangles, colour) in live_rectangles(&strip?, width).iter().zip(0..=u8::MAX) {
-            write_path(colour, rectangles)?;
+    write_path(&mut out, BACKGROUND, &[[0, 0, width, height]])?;
+    if let Some(strips) = canvas.triangles() {
+        for strip in strips {
+            strip?.write_paths(&mut out, &paint)?;
+        }
+    } else {
+        for strip in canvas.strips() {
+            for (rectangles, colour) in live_rectangles(&strip?, width).iter().zip(0..=u8::MAX) {
+                write_path(&mut out, colour, rectangles)?;
+            }
         }
     }
     let columns = canvas.grid[0].iter().map(|&x| [x, 0, 1, height]);
     let rows = canvas.grid[1].iter().map(|&y| [0, y, width, 1]);
-    write_path(GRID, &columns.chain(rows).collect::<Vec<_>>())?;
+    write_path(&mut out, GRID, &columns.chain(rows).collect::<Vec<_>>())?;
     writeln!(out, "</svg>")?;
     Ok(out.flush()?)
 }

@@ -42,6 +42,8 @@ pub struct Viewport {
     cell_size: u16,
     pixel: BigInt,
     size: [u16; 2],
+    /// The height of a cell, if it is drawn as a triangle. Only a [`Canvas`](super::Canvas) does that.
+    triangle_height: Option<u16>,
 }
 
 impl Viewport {
@@ -78,9 +80,29 @@ impl Viewport {
             cell_size: cell_size.max(1),
             pixel,
             size,
+            triangle_height: None,
         };
         viewport.corner = viewport.corner_to_centre(subject);
         viewport
+    }
+
+    /// The same view with triangles of this height, if there is one.
+    pub(super) fn with_triangles(mut self, height: Option<u16>, subject: &Bounds) -> Self {
+        self.triangle_height = height;
+        self.corner = self.corner_to_centre(subject);
+        self
+    }
+
+    pub(super) fn has_triangles(&self) -> bool {
+        self.triangle_height.is_some()
+    }
+
+    /// The pixels from one column of cells to the next, and from one row to the next.
+    pub(super) fn cell_sides(&self) -> [u16; 2] {
+        [
+            self.cell_size,
+            self.triangle_height.unwrap_or(self.cell_size),
+        ]
     }
 
     /// The width in pixels.
@@ -105,16 +127,18 @@ impl Viewport {
 
     /// The x and y of the cell under a pixel; of the top-left one, when zoomed out.
     pub fn cell_at(&self, x: u16, y: u16) -> (BigInt, BigInt) {
-        self.place_of([x, y])
-            .map(|units| units.div_floor(&self.cell_size.into()))
-            .into()
+        self.cell_of(self.place_of([x, y]))
+    }
+
+    fn cell_of(&self, [x, y]: [BigInt; 2]) -> (BigInt, BigInt) {
+        let [width, height] = self.cell_sides().map(BigInt::from);
+        (x.div_floor(&width), y.div_floor(&height))
     }
 
     /// The cells in sight, wholly or in part.
     pub fn region(&self) -> Bounds {
         let (left, top) = self.cell_at(0, 0);
-        let last_cell = |end: BigInt| (end - 1u8).div_floor(&self.cell_size.into());
-        let [right, bottom] = self.place_of(self.size).map(last_cell);
+        let (right, bottom) = self.cell_of(self.place_of(self.size).map(|end| end - 1u8));
         Bounds::between(left, top, right, bottom)
     }
 
@@ -246,10 +270,8 @@ impl Viewport {
 
     /// How many pixels of the top-left cell are out of sight, across and down.
     pub(crate) fn offset_in_cell(&self) -> [u16; 2] {
-        let offset = |corner: &BigInt| corner.mod_floor(&self.cell_size.into());
-        self.corner
-            .each_ref()
-            .map(|corner| offset(corner).try_into().unwrap_or(0))
+        let offset = |axis: usize| self.corner[axis].mod_floor(&self.cell_sides()[axis].into());
+        array::from_fn(|axis| offset(axis).try_into().unwrap_or(0))
     }
 
     /// The part of the view that is `height` rows of pixels, from `top`.
@@ -263,21 +285,25 @@ impl Viewport {
     /// The same view, moved by `cells` / `divisor` cells, to the pixel.
     pub(crate) fn moved(&self, cells: [BigInt; 2], divisor: u64) -> Self {
         let mut moved = self.clone();
-        for (corner, cells) in moved.corner.iter_mut().zip(cells) {
-            *corner += (cells * self.cell_size).div_floor(&divisor.into());
+        for ((corner, cells), side) in moved.corner.iter_mut().zip(cells).zip(self.cell_sides()) {
+            *corner += (cells * side).div_floor(&divisor.into());
         }
         moved
     }
 
     /// The smallest view at this zoom that holds `subject`: its width and height in pixels.
     pub(crate) fn span(&self, subject: &Bounds) -> [BigUint; 2] {
-        [&subject.width, &subject.height]
-            .map(|cells| (cells * self.cell_size).div_ceil(&self.cells_per_pixel()))
+        // A triangle reaches halfway into the columns beside it.
+        let [across, down] = self.cell_sides();
+        let columns = &subject.width + u8::from(self.has_triangles());
+        [columns * across, &subject.height * down]
+            .map(|units| units.div_ceil(&self.cells_per_pixel()))
     }
 
     /// The same zoom with `size` pixels, centred on `subject`.
     pub(crate) fn reframed(&self, subject: &Bounds, size: [u16; 2]) -> Self {
         Self::centred(subject, size, self.cell_size, self.pixel.clone())
+            .with_triangles(self.triangle_height, subject)
     }
 
     fn zoom(&mut self, pixel: [u16; 2], cell_size: u16, side: BigInt) {
@@ -297,8 +323,9 @@ impl Viewport {
         let sides = [(&subject.x, &subject.width), (&subject.y, &subject.height)];
         array::from_fn(|axis| {
             let (start, cells) = sides[axis];
-            let slack = &self.pixel * self.size[axis] - BigInt::from(cells * self.cell_size);
-            start * self.cell_size - slack / 2
+            let side = self.cell_sides()[axis];
+            let slack = &self.pixel * self.size[axis] - BigInt::from(cells * side);
+            start * side - slack / 2
         })
     }
 }

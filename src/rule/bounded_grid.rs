@@ -91,8 +91,9 @@ impl fmt::Display for Side {
 }
 
 impl Grid {
-    /// Reads what follows the colon. A grid that is infinite both ways is no grid.
-    pub(super) fn parse(suffix: &str) -> Result<Option<Self>, NotationError> {
+    /// Reads what follows the colon. A side below `least` is raised to it. A grid that is infinite
+    /// both ways is no grid.
+    pub(super) fn parse(suffix: &str, least: i64) -> Result<Option<Self>, NotationError> {
         let invalid = |cause: &str| NotationError::Invalid(cause.into());
         let malformed = || invalid("a grid is P, T, K, C or S and its size, as in :T30,20");
         let surface = match suffix
@@ -121,6 +122,10 @@ impl Grid {
             }),
         }
         .ok_or_else(malformed)?;
+        let [width, height] = [width, height].map(|side| Side {
+            length: side.length.max(least),
+            ..side
+        });
         let grid = Self {
             surface,
             width,

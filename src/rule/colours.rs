@@ -119,7 +119,7 @@ impl Rule {
             Family::History { is_super, .. } => among(if *is_super { &SUPER } else { &HISTORY }),
             Family::Investigator { .. } => among(&INVESTIGATOR),
             Family::LongRange(_) => usual([YELLOW, RED]),
-            Family::Plain | Family::Generations { .. } => usual([RED, YELLOW]),
+            _ => usual([RED, YELLOW]),
         }
     }
 }

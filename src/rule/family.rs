@@ -7,6 +7,7 @@ use super::{
     diagram::{Diagram, MOORE},
     long_range::LongRange,
     transition::{CENTRE, Neighbourhood, OFFSETS},
+    weighted::WeightedGenerations,
 };
 
 /// The first four are built on the rule's two-state transition.
@@ -26,7 +27,11 @@ pub(crate) enum Family {
     Investigator {
         neighbours: Neighbourhood,
     },
+    /// The transition makes each step from an even generation, and this plain rule the others.
+    Alternating(Arc<Rule>),
     LongRange(Arc<LongRange>),
+    /// It has more than two states.
+    WeightedGenerations(Arc<WeightedGenerations>),
     /// With two states, the transition says the same.
     Table(Arc<Table>),
 }
@@ -43,7 +48,7 @@ impl Rule {
     /// The number of states, from 2 to 256. State 0 is empty.
     pub fn states(&self) -> u16 {
         match &self.family {
-            Family::Plain => 2,
+            Family::Plain | Family::Alternating(_) => 2,
             Family::Generations { states } => *states,
             Family::History {
                 is_super: false, ..
@@ -51,6 +56,7 @@ impl Rule {
             Family::History { is_super: true, .. } => 26,
             Family::Investigator { .. } => 21,
             Family::LongRange(rule) => rule.states,
+            Family::WeightedGenerations(rule) => rule.states(),
             Family::Table(table) => table.diagram.states(),
         }
     }
@@ -83,6 +89,7 @@ impl Rule {
             }),
         };
         match &self.family {
+            _ if self.is_triangular() => false,
             // A third of a turn on the hexagonal grid.
             Family::LongRange(rule) => (rule.neighbours()).all(|(x, y, weight)| {
                 (x - y).abs() <= rule.range.into() && rule.weight(-y, x - y) == weight
@@ -111,20 +118,22 @@ impl Rule {
                 .collect()
         };
         let [birth, survival] = self.transition.counts()?.map(sums);
-        let (text, weights) = (String::new(), vec![1, 1, 1, 1, 0, 1, 1, 1, 1]);
         Some(LongRange {
-            text,
             range: 1,
             states,
-            weights,
+            weights: vec![1, 1, 1, 1, 0, 1, 1, 1, 1],
             birth,
             survival,
+            ..LongRange::default()
         })
     }
 
     /// The plain rule that History, Generations or a two-state table is built on.
     pub(crate) fn two_state(&self) -> Self {
-        let family = Family::Plain;
+        let family = match self.family {
+            Family::Alternating(_) => self.family.clone(),
+            _ => Family::Plain,
+        };
         Self {
             family,
             ..self.clone()
@@ -148,7 +157,9 @@ impl Rule {
     pub(crate) fn next_state(&self, odd: bool, state_at: &dyn Fn(i64, i64) -> u8) -> u8 {
         let state = state_at(0, 0);
         match &self.family {
-            Family::Plain | Family::Generations { .. } => {
+            Family::Alternating(other) if odd => other.next_state(odd, state_at),
+            Family::WeightedGenerations(rule) => rule.next_state(state_at),
+            Family::Plain | Family::Generations { .. } | Family::Alternating(_) => {
                 let live = (0..9).filter(|&bit| state_at(OFFSETS[bit].0, OFFSETS[bit].1) == 1);
                 let around = live.map(|bit| 1 << bit).sum();
                 aged(state, self.transition.is_alive_next(around), self.states())
@@ -164,7 +175,8 @@ impl Rule {
     /// The rule as a decision diagram, if its range is 1.
     pub(crate) fn diagram(&self) -> Option<Diagram> {
         let states = match &self.family {
-            Family::LongRange(_) => return None,
+            Family::LongRange(_) | Family::Alternating(_) => return None,
+            Family::WeightedGenerations(rule) => return rule.diagram(),
             Family::Table(table) => return Some(table.diagram.clone()),
             Family::History { .. } | Family::Investigator { .. } => {
                 return self.overlay()?.diagram();
@@ -185,7 +197,7 @@ impl Rule {
 }
 
 /// The next state under Generations, given whether the two-state rule makes the cell live.
-fn aged(state: u8, lives: bool, states: u16) -> u8 {
+pub(super) fn aged(state: u8, lives: bool, states: u16) -> u8 {
     if lives && state <= 1 {
         1
     } else if state == 0 || state == (states - 1) as u8 {

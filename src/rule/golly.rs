@@ -17,9 +17,10 @@ impl Rule {
             }
             Family::History { .. } => text == "LifeHistory",
             Family::Investigator { .. } => false,
+            Family::Alternating(_) | Family::WeightedGenerations(_) => false,
             // It has one interval of possible sums each, three shapes, and no emulation of B0.
             Family::LongRange(rule) => match (&rule.survival[..], &rule.birth[..]) {
-                ([survival], [birth]) if !rule.has_b0() => {
+                ([survival], [birth]) if !rule.has_b0() && rule.from_odd.is_none() => {
                     let sums = format!(",S{survival:?},B{birth:?},N").replace("..=", "..");
                     matches!(text.split_once(&sums), Some((_, "M" | "N" | "C")))
                 }

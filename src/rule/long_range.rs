@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 /// Sums, as intervals that are in order and do not overlap.
 pub(crate) type Sums = Vec<RangeInclusive<i32>>;
 
-#[derive(Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct LongRange {
     /// The canonical spelling, without the grid.
     pub text: String,
@@ -13,10 +13,16 @@ pub(crate) struct LongRange {
     /// More than two decay, as in Generations.
     pub states: u16,
     /// What each live cell of the square adds to the sum, in reading order with the centre.
-    pub weights: Vec<i8>,
+    pub weights: Vec<i16>,
+    /// What each state multiplies its place's weight by. Without these, state 1 alone counts.
+    pub state_weights: Option<Vec<u8>>,
+    /// Whether the square is that of an even cell, and an odd one has it upside down.
+    pub is_triangular: bool,
     /// The sums at which a cell is born, and at which one survives.
     pub birth: Sums,
     pub survival: Sums,
+    /// Birth and survival from odd generations, where two rules alternate.
+    pub from_odd: Option<[Sums; 2]>,
 }
 
 impl LongRange {
@@ -36,30 +42,45 @@ impl LongRange {
         }
     }
 
+    pub fn state_weight(&self, state: u8) -> i32 {
+        match &self.state_weights {
+            Some(weights) => weights.get(usize::from(state)).map_or(0, |&it| it.into()),
+            None => (state == 1).into(),
+        }
+    }
+
     /// Every sum that can occur.
     pub fn sums(&self) -> RangeInclusive<i32> {
-        let weights = || self.weights.iter().map(|&weight| i32::from(weight));
+        let heaviest = self.state_weights.iter().flatten().max();
+        let heaviest = heaviest.map_or(1, |&weight| i32::from(weight));
+        let weights = || self.weights.iter().map(|&it| heaviest * i32::from(it));
         weights().map(|weight| weight.min(0)).sum()..=weights().map(|weight| weight.max(0)).sum()
     }
 
     pub fn has_b0(&self) -> bool {
-        contains(&self.birth, 0)
+        let empty_sum = match self.state_weight(0) {
+            0 => 0,
+            empty => self.neighbours().map(|(.., weight)| empty * weight).sum(),
+        };
+        contains(&self.birth, empty_sum)
     }
 
     /// With birth and survival at just the sums where this rule has none.
     pub(super) fn negated(&self) -> Self {
         Self {
             text: String::new(),
-            weights: self.weights.clone(),
             birth: complement(&self.birth, &self.sums()),
             survival: complement(&self.survival, &self.sums()),
-            ..*self
+            ..self.clone()
         }
     }
 
     /// Birth and survival as engines apply them from an even or an `odd` generation. Under B0, live
     /// cells are those that differ from the background, as for [`Rule::transitions`](super::Rule::transitions).
     pub fn conditions(&self, odd: bool) -> [Sums; 2] {
+        if let Some(other) = self.from_odd.as_ref().filter(|_| odd) {
+            return other.clone();
+        }
         let rule = [self.birth.clone(), self.survival.clone()];
         if !self.has_b0() {
             return rule;
@@ -82,10 +103,8 @@ impl LongRange {
 
     /// Whether a cell in state 0 or 1 is live next, given the state at each offset from it.
     pub(super) fn lives(&self, odd: bool, state_at: &dyn Fn(i64, i64) -> u8) -> bool {
-        let live = self
-            .neighbours()
-            .filter(|&(dx, dy, _)| state_at(dx, dy) == 1);
-        let sum = live.map(|(.., weight)| weight).sum();
+        let term = |(dx, dy, weight)| weight * self.state_weight(state_at(dx, dy));
+        let sum = self.neighbours().map(term).sum();
         contains(&self.conditions(odd)[usize::from(state_at(0, 0) == 1)], sum)
     }
 }

@@ -13,7 +13,9 @@ mod notation;
 mod overlay;
 mod range;
 mod transition;
+mod triangles;
 mod von_neumann;
+mod weighted;
 
 use std::{fmt, str::FromStr};
 
@@ -113,12 +115,21 @@ impl Rule {
         }
     }
 
-    /// Whether empty space comes to life and dies again in turn.
+    /// Whether even and odd generations differ: two rules take turns, or empty space comes to life and
+    /// dies again.
     pub fn alternates(&self) -> bool {
         if let Family::LongRange(rule) = &self.family {
             return rule.conditions(false) != rule.conditions(true);
         }
+        if let Family::Alternating(odd) = &self.family {
+            return self.transition != odd.transition;
+        }
         self.transition.is_alive_next(0) && !self.transition.is_alive_next(transition::FULL)
+    }
+
+    /// Whether it [`alternates`](Self::alternates) because it is two rules, and not by B0.
+    pub(crate) fn takes_turns(&self) -> bool {
+        self.alternates() && !self.has_b0()
     }
 
     /// What engines apply from an even generation and from an odd one. Both keep empty space empty.
@@ -126,6 +137,9 @@ impl Rule {
     /// A B0 rule turns empty space live, so its cells are those that differ from the background.
     pub(crate) fn transitions(&self) -> [Transition; 2] {
         let rule = self.transition;
+        if let Family::Alternating(odd) = &self.family {
+            return [rule, odd.transition];
+        }
         let of_inverse =
             Transition::from_fn(|around| rule.is_alive_next(around ^ transition::FULL));
         match (rule.is_alive_next(0), rule.is_alive_next(transition::FULL)) {
@@ -163,7 +177,9 @@ impl fmt::Display for Rule {
                 false => Suffix::History.spelling(self, neighbours),
             },
             &Family::Investigator { neighbours } => Suffix::Investigator.spelling(self, neighbours),
+            Family::Alternating(odd) => format!("{}|{odd}", canonical(2)),
             Family::LongRange(rule) => rule.text.clone(),
+            Family::WeightedGenerations(rule) => rule.to_string(),
             Family::Table(table) => table.name.clone(),
         };
         match &self.grid {

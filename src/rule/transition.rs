@@ -49,6 +49,11 @@ impl Transition {
         Self(table)
     }
 
+    /// The table of a two-state rule that is given as a function of the state at each offset.
+    pub fn of_states(next_state: impl Fn(&dyn Fn(i64, i64) -> u8) -> u8) -> Self {
+        Self::from_fn(|around| next_state(&|dx, dy| (around >> (4 - 3 * dy - dx) & 1) as u8) == 1)
+    }
+
     pub fn is_alive_next(&self, around: Neighbourhood) -> bool {
         self.0[usize::from(around / 64)] >> (around % 64) & 1 == 1
     }

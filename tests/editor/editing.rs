@@ -185,3 +185,38 @@ fn hexagonal_rules_are_told_in_every_family() {
             == [false; 4]
     );
 }
+
+#[test]
+fn triangles_point_as_they_did_after_any_move_flip_or_paste() {
+    const PAIR: &str = "#CXRLE Pos=1,0\nx = 3, y = 1, rule = B1/SLE\nobo!";
+    let mut pair = document(PAIR);
+    apply(&mut pair, [SelectAll, Move(0.into(), (-1).into()), Place]);
+    assert_eq!(cells(&pair), [(1, -2), (3, -2)]);
+    apply(&mut pair, [Turn(Transform::FlipY)]);
+    assert_eq!(cells(&pair), [(0, -2), (2, -2)]);
+    apply(&mut pair, [Turn(Transform::Half)]);
+    assert_eq!(cells(&pair), [(1, -2), (3, -2)]);
+    assert!(
+        pair.apply(Turn(Transform::Cw), &CancelToken::new())
+            .is_err()
+    );
+    let posted = sparselife::editor::exchange::to_post(pair.pattern().clone());
+    assert_eq!(posted.to_string().trim(), PAIR);
+
+    // A triangle that points up has its third neighbour below it.
+    for x in [9, 10] {
+        let mut empty = document("x = 0, y = 0, rule = B1/SLE\n!");
+        apply(&mut empty, [paste(posted.clone(), x, 0), Phase(1), Place]);
+        assert_eq!(cells(&empty).iter().map(|it| it.1).max(), Some(1));
+    }
+    // This grid's corner is odd on the plane.
+    apply(&mut pair, [Command::Rule(rule("B1/SLE:T10,8"))]);
+    assert_eq!(cells(&pair), [(2, -2), (4, -2)]);
+}
+
+#[test]
+fn starting_here_keeps_the_turn_of_an_alternating_rule() {
+    let mut document = document("x = 3, y = 1, rule = B3/S23|B36/S23\n3o!");
+    apply(&mut document, [Step(7u8.into()), StartHere]);
+    assert_eq!(*document.pattern().generation(), 1u8.into());
+}

@@ -84,7 +84,7 @@ fn refusals_quote_the_rule_and_tell_unsupported_from_wrong() {
         "B3/S23:S5,6",
         "B3/S23:P5+1,5",
     ];
-    let unsupported = ["Codd", "R2,C2,S2,B3,NL", "R2,C2,S2,B3,NG"];
+    let unsupported = ["Codd", "3D4,5/5"];
     for text in wrong.into_iter().chain(unsupported) {
         let error = text.parse::<Rule>().expect_err(text);
         assert!(error.to_string().contains(&format!("'{text}'")), "{error}");

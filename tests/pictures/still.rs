@@ -244,3 +244,26 @@ fn a_memory_limit_changes_no_pixel() {
         assert!(draw(options) == draw(options.memory(100_000)));
     }
 }
+
+#[test]
+fn triangles_are_equilateral_and_point_as_their_cells_do() {
+    let cells = Pattern::from_iter([(0, 0), (3, 0)]);
+    let render = Render::new()
+        .region(region(0, 0, 4, 1))
+        .cell_size(15)
+        .grid(false);
+    for (rule, widths) in [("B4/S456L", [30, 0]), ("B4/S456L:T10,8", [0, 30])] {
+        let pattern = cells.clone().with_rule(rule.parse().unwrap());
+        let (image, _) = png(render.clone(), &pattern);
+        assert_eq!(image.size(), (75, 26));
+        let lit = |xs: std::ops::Range<usize>, y| xs.filter(|&x| image.is_lit(x, y)).count();
+        for (y, [first, second]) in [(0, widths), (25, [widths[1], widths[0]])] {
+            assert!(lit(0..35, y).abs_diff(first) <= 1 && lit(40..75, y).abs_diff(second) <= 1);
+        }
+    }
+    let drawn = svg(render, &cells.with_rule("B4/S456L".parse().unwrap()));
+    assert!(
+        drawn.contains(r#"d="M-0.5 0h30l-15 26zM44.5 26h30l-15 -26z""#),
+        "{drawn}"
+    );
+}

@@ -12,21 +12,6 @@ use crate::{
     pattern,
 };
 
-/// How the names of the cases start whose families are not run.
-const NOT_RUN: &[&str] = &[
-    "NL",
-    "a custom neighbourhood of triangles",
-    "weights on triangles",
-    "NG",
-    "state weights",
-    "M1 with weights",
-    "a torus that is enlarged",
-    "a side of 0",
-    "triangular",
-    "alternating",
-    "MCell, Weighted",
-];
-
 #[test]
 fn each_case_gives_gollys_cells_or_is_refused() {
     check_cases("cases/states.json", 60);
@@ -42,10 +27,6 @@ fn check_cases(file: &str, count: usize) {
     let cases: Vec<Value> = serde_json::from_slice(&cases).unwrap();
     assert_eq!(cases.len(), count);
     for case in cases {
-        let mut skipped = NOT_RUN.iter().filter(|_| count == 47);
-        if skipped.any(|start| case["name"].as_str().unwrap().starts_with(start)) {
-            continue;
-        }
         let (folder, name) = (tempdir().unwrap(), &case["name"]);
         let files = case["files"].as_object().unwrap();
         for (file, text) in files {

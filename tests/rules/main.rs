@@ -1,5 +1,6 @@
 //! Rules with more states or a longer range, and rule files.
 
+mod alternating;
 mod analysis;
 #[cfg(feature = "cli")]
 mod cases;
@@ -19,6 +20,8 @@ mod overlays;
 mod patterns;
 mod rules_table;
 mod saving;
+mod triangles;
+mod weights;
 
 use sparselife::{
     Pattern, Rule, Universe,
@@ -31,6 +34,20 @@ const FUSE: &str =
 
 fn keeping_states() -> ReadOptions {
     ReadOptions::new().rules(RuleFinder::new().keep_states(true))
+}
+
+/// Each format gives the pattern back whole, or says that it cannot.
+fn assert_saved_or_warned(pattern: &Pattern) {
+    use sparselife::format::{Format::*, Warning, write};
+    for format in [Rle, Macrocell, Json, MCell, Life105, Life106, Plaintext] {
+        let mut file = Vec::new();
+        let warnings = write(pattern, format, &mut file).unwrap();
+        let back = ReadOptions::new().read(&file[..]).unwrap().pattern;
+        let is_lossy = warnings.iter().any(|it| matches!(it, Warning::Lost { .. }));
+        assert_eq!(back != *pattern, is_lossy, "{format}: {pattern}");
+        assert!(!is_lossy || ![Rle, Macrocell, Json].contains(&format));
+        assert!(back.rule() == pattern.rule() || [Life106, Plaintext].contains(&format));
+    }
 }
 
 fn at_origin(pattern: Pattern) -> Pattern {

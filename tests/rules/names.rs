@@ -168,13 +168,6 @@ fn a_family_that_is_not_run_is_named() {
         ("MS,D0;8;4;3;2;5;9;7;1;6;10;11;12;13;14;15:T8", "Margolus"),
         ("2PCA4,0,4,8,3,1,10,6,7,2,9,5,11,12,13,14,15", "PCA"),
         ("3D4,5/5", "three dimensions"),
-        (
-            "NW2,NN1,NE2,WW3,ME0,EE3,SW2,SS1,SE2,HI4,RS3,RB4",
-            "Weighted",
-        ),
-        ("B3/S23|B36/S23", "alternate"),
-        ("B4/S456L", "triangular"),
-        ("B2/S1xLV", "triangular"),
     ] {
         let message = RuleFinder::new().find(text).unwrap_err().to_string();
         assert!(message.contains(family), "{message}");

@@ -70,6 +70,50 @@ fn hrot_lists_are_sorted_and_joined() {
 }
 
 #[test]
+fn triangular_strings_keep_their_suffix() {
+    assert_spellings(
+        "B4/S456L",
+        2,
+        &["456/4L", "b4s654l", "S456/B4L", "456/4/2L"],
+    );
+    assert_spellings("Bxz/S0yL", 2, &["bZX/sY0l"]);
+    assert_spellings(
+        "23/2/4LI:T4,9",
+        4,
+        &["B2/S23/C4LI:T0,9", "B2/S23LI/4:T3,9", "g4b2s23li:T4,9"],
+    );
+    assert_spellings(
+        "R1,C3,S2,B3,NW1a1101111,012L",
+        3,
+        &["r1,c3,s2,b3,nw1A1101111,012l"],
+    );
+}
+
+#[test]
+fn a_grid_is_enlarged_to_hold_the_range() {
+    assert_spellings(
+        "R5,C2,S2,B3:T10,20",
+        2,
+        &["R5,C2,S2,B3:T9,20", "R5,C2,S2,B3:T0,20"],
+    );
+    assert_spellings("R3,C2,S2,B3,NL:P12,12", 2, &["R3,C2,S2,B3,NL:P0,0"]);
+}
+
+#[test]
+fn each_half_of_an_alternating_rule_is_respelt() {
+    assert_spellings(
+        "B3/S23|B36/S23:T9,9",
+        2,
+        &["Life | HighLife:T9", "23/3|b36s23:t9,9"],
+    );
+    assert_spellings(
+        "R2,C2,S6,B7|R2,C0,M1,S5..6,B7..8,NM",
+        2,
+        &["R2,C0,S6,B7,NM|2,7,8,5,6"],
+    );
+}
+
+#[test]
 fn history_keeps_its_states_only_when_asked() {
     assert_spellings("LifeHistory", 7, &["B3/S23History", "lifehistory"]);
     assert_spellings("B36/S23Super:T9,9", 26, &["HighLifeSuper:T9"]);
@@ -101,10 +145,32 @@ fn a_refusal_gives_the_limit_or_the_cause() {
         ("R2,C2,S2,B3,N", "after N"),
         ("R2,C2,S2,B3,N@ff", "6 hex digits"),
         ("R1,C2,S2,B3,NW11", "9 or 18"),
-        ("R1,C3,S2,B3,NW111101111,012", "state weights"),
+        ("R1,C3,S2,B3,NW111101111,01", "3 hex digits"),
+        ("R1,C2,S2,B3,N@ff,01", "only with NW"),
+        ("R1,C2,S2,B8,NW111101111,12", "birth among empty cells"),
+        ("R1,C2,S2,B0,NW111101111,02", "birth among empty cells"),
+        ("R251,C2,S2,B3,NL", "1 to 250"),
+        ("R51,C2,S2,B3,NG", "1 to 50"),
+        ("B4/S2LE", "which is 3"),
+        ("2/0/3L", "B0 needs two states"),
+        ("B4/S456L:K20,20", ":P"),
+        ("B3/S23|B03/S23", "B0"),
+        ("B3/S23|/2/3", "two-state"),
+        ("B3/S23|B2/S34H", "same neighbourhood"),
+        ("B3/S23|R1,C2,S2,B3", "both or neither"),
+        ("B4/S456L|R1,C2,S2,B3,NL", "both or neither"),
+        ("R2,C2,S2,B3|R1,C2,S2,B3", "range"),
+        ("Life|Life|Life", "only two"),
+        ("Life|HighLifeHistory", "alternate"),
+        ("NW1,NW2,RB3", "'NW2' is unknown or repeated"),
+        ("NW999,RB3", "-256 to 256"),
+        ("WeightedGen,C17,SW0;1", "2 to 16"),
+        (
+            "WeightedGen,C3,SW0;1,PW1;1;1;1;1;1;1;1,RS,RB",
+            "each of the 3 states",
+        ),
+        ("WeightedGen,C3,SW0;1;1,PW1;1,RS,RB", "8 neighbours"),
         ("R2,C2,S2", "write it like"),
-        ("R5,C2,S2,B3:T9,20", "at least 10"),
-        ("R5,C2,S2,B3:T0,20", "finite both ways"),
         ("R5,C2,S2,B3:K20,20", ":P"),
         ("B2o/S1oH", "after 2, 3 or 4"),
         ("345/2/4History", "two-state"),

@@ -2,11 +2,11 @@
 // as an offset from it, so that positions are exact however far out they lie.
 //
 // Screen positions are in CSS pixels from the canvas's corner. Under a hexagonal rule, each row lies
-// half a cell to the left of the one above.
+// half a cell to the left of the one above. A triangle is two columns wide, and overlaps those beside it.
 
 import { byId } from "../dom.js";
 import { grouped, log2 } from "../numbers.js";
-import { about, choices, refresh } from "../state.js";
+import { about, choices, isTriangular, pointsUp, refresh } from "../state.js";
 
 /** @typedef {import("../numbers.js").Cell} Cell */
 /** @typedef {import("../numbers.js").Region} Region */
@@ -19,6 +19,8 @@ const [FARTHEST, CLOSEST, CLOSEST_FIT] = [-65000, 6.5, 4.5];
 const GLIDE = 45;
 /** The squares beyond each edge that are fetched, for a pan to uncover. */
 const MARGIN = 24;
+/** Triangles take shape in columns of this many pixels. */
+const NARROWEST_TRIANGLE = 3;
 
 const canvas = byId("plane");
 const centre = { x: 0n, y: 0n };
@@ -28,7 +30,7 @@ let zoom = 4;
 const rest = { x: 0, y: 0, zoom: 0, anchor: /** @type {Point | undefined} */ (undefined), at: 0 };
 const size = { x: 1, y: 1 };
 
-const rowHeight = () => (about.hexagonal ? Math.sqrt(3) / 2 : 1);
+const rowHeight = () => (about.hexagonal ? Math.sqrt(3) / 2 : isTriangular() ? Math.sqrt(3) : 1);
 const slant = () => (about.hexagonal ? 0.5 : 0);
 /** Zoomed out, a pixel's square of cells has a side of 2 to this power, and is from 1 to 2 pixels wide. */
 const level = () => Math.max(0, Math.ceil(-zoom - 1e-6));
@@ -81,6 +83,7 @@ export const camera = {
   level,
   /** The width of a cell in pixels, which is 0 when zoomed far out. */
   cellWidth: () => 2 ** zoom,
+  showsTriangles: () => isTriangular() && 2 ** zoom >= NARROWEST_TRIANGLE - 1e-6,
 
   measure() {
     Object.assign(size, { x: canvas.clientWidth || 1, y: canvas.clientHeight || 1 });
@@ -109,7 +112,11 @@ export const camera = {
    */
   cellAt(point) {
     const { x, y } = span(point.x - size.x / 2, point.y - size.y / 2);
-    return { x: (centre.x + x) >> FRACTION, y: (centre.y + y) >> FRACTION };
+    const cell = { x: (centre.x + x) >> FRACTION, y: (centre.y + y) >> FRACTION };
+    if (!camera.showsTriangles()) return cell;
+    const [across, down] = [centre.x + x, centre.y + y].map((at) => Number(BigInt.asUintN(Number(FRACTION), at)) / 2 ** Number(FRACTION));
+    const isInside = Math.abs(across - 0.5) <= (pointsUp(cell) ? down : 1 - down);
+    return isInside ? cell : { x: cell.x + (across < 0.5 ? -1n : 1n), y: cell.y };
   },
 
   middle: () => ({ x: centre.x >> FRACTION, y: centre.y >> FRACTION }),

@@ -60,22 +60,38 @@ export class Layer {
   }
 
   /**
-   * The same under a slanted transform, in which the squares become hexagons.
+   * The same with hexagons or triangles.
    * @param {CanvasRenderingContext2D} context
+   * @param {(path: Path2D, column: number, row: number) => Path2D} addShape
    */
-  drawHexagons(context) {
+  drawShapes(context, addShape) {
     /** @type {Map<number, Path2D>} */
     const paths = new Map();
     for (let at = 0; at < this.width * this.height; at++) {
       if (!this.values[at]) continue;
       const path = paths.get(this.pixels[at]) ?? new Path2D();
-      paths.set(this.pixels[at], addHexagon(path, at % this.width, Math.floor(at / this.width), 0.94));
+      paths.set(this.pixels[at], addShape(path, at % this.width, Math.floor(at / this.width)));
     }
     for (const [pixel, path] of paths) {
       context.fillStyle = `rgb(${new Uint8Array(Uint32Array.of(pixel).buffer, 0, 3)})`;
       context.fill(path);
     }
   }
+}
+
+/**
+ * @param {Path2D} path
+ * @param {number} column
+ * @param {number} row
+ * @param {boolean} pointsUp
+ */
+export function addTriangle(path, column, row, pointsUp) {
+  const [base, tip] = pointsUp ? [row + 1, row] : [row, row + 1];
+  path.moveTo(column - 0.5, base);
+  path.lineTo(column + 1.5, base);
+  path.lineTo(column + 0.5, tip);
+  path.lineTo(column - 0.5, base);
+  return path;
 }
 
 /** The corners of a hexagon from its middle, in thirds of a slanted cell. */

@@ -4,7 +4,7 @@ import { notify } from "../dialogs.js";
 import { byId } from "../dom.js";
 import { command } from "../link.js";
 import { between, contains, magnitude, regionText } from "../numbers.js";
-import { about, choices, choose, onRefresh, refresh, status } from "../state.js";
+import { about, choices, choose, isTriangular, onRefresh, refresh, status } from "../state.js";
 import { camera } from "./camera.js";
 import { scene } from "./scene.js";
 
@@ -66,8 +66,14 @@ async function moveBy(dx, dy) {
 /** @param {Cell} cell Brings the middle of what is floating here. */
 function carryTo(cell) {
   const at = status.floating && { ...status.floating.outline, ...scene.carriedTo };
-  return at && moveBy(cell.x - at.width / 2n - at.x, cell.y - at.height / 2n - at.y);
+  return at && moveBy(...keepingShape(cell.x - at.width / 2n - at.x, cell.y - at.height / 2n - at.y));
 }
+
+/**
+ * The move, or one a column shorter if triangles would then point the other way.
+ * @type {(dx: bigint, dy: bigint) => [bigint, bigint]}
+ */
+const keepingShape = (dx, dy) => [isTriangular() && (dx + dy) % 2n ? dx - (dx < 0n ? -1n : 1n) : dx, dy];
 
 /**
  * @param {Point} from
@@ -92,9 +98,10 @@ function panning(from, onClick) {
 function moving(from, placesAtEnd) {
   return {
     move(point) {
-      const [to, last] = [camera.cellAt(point), from];
-      from = to;
-      return moveBy(to.x - last.x, to.y - last.y);
+      const to = camera.cellAt(point);
+      const [dx, dy] = keepingShape(to.x - from.x, to.y - from.y);
+      from = { x: from.x + dx, y: from.y + dy };
+      return moveBy(dx, dy);
     },
     end: (hasMoved) => (placesAtEnd ? hasMoved : !hasMoved) && command("place"),
   };

@@ -1,9 +1,9 @@
 // Paints the plane: the cells, the grid, and the outlines over them.
 
-import { about, choices, status } from "../state.js";
+import { about, choices, pointsUp, status } from "../state.js";
 import { camera } from "./camera.js";
 import { cssColour, themed } from "./colours.js";
-import { Layer, addHexagon } from "./layer.js";
+import { Layer, addHexagon, addTriangle } from "./layer.js";
 
 /** @typedef {import("../numbers.js").Cell} Cell */
 /** @typedef {import("../numbers.js").Region} Region */
@@ -68,7 +68,9 @@ function paintLayer(context, layer, opacity, dx = 0n, dy = 0n) {
   // Shrinking without smoothing would lose lone cells.
   context.imageSmoothingEnabled = matrix.a < 0.99;
   context.globalAlpha = opacity;
-  if (hasHexagons() && layer.width * layer.height < 2e5) layer.drawHexagons(context);
+  const [isSmall, firstPointsUp] = [layer.width * layer.height < 3e5 && !layer.level, pointsUp(layer.corner)];
+  if (isSmall && hasHexagons()) layer.drawShapes(context, (path, x, y) => addHexagon(path, x, y, 0.94));
+  else if (isSmall && camera.showsTriangles()) layer.drawShapes(context, (path, x, y) => addTriangle(path, x, y, firstPointsUp !== ((x + y) % 2 === 1)));
   else layer.drawSquares(context);
   context.resetTransform();
 }
@@ -93,8 +95,10 @@ function fill(context, path, colour, opacity, width) {
 /** @param {Cell[]} cells */
 function cellsPath(cells) {
   const path = new Path2D();
-  for (const { x, y } of cells.map(camera.offsetOf)) {
+  for (const cell of cells) {
+    const { x, y } = camera.offsetOf(cell);
     if (hasHexagons()) addHexagon(path, x, y, 0.94);
+    else if (camera.showsTriangles()) addTriangle(path, x, y, pointsUp(cell));
     else path.rect(x, y, 1, 1);
   }
   return path;
@@ -116,6 +120,17 @@ function paintGrid(context) {
       fill(context, row, themed("quiet"), 0.25 * strength, 1 / devicePixelRatio);
     }
     return context.resetTransform();
+  }
+  if (camera.showsTriangles()) {
+    // The lines between rows, and the slanted ones from each corner on the first of them.
+    const lines = new Path2D();
+    /** @type {(x: number, y: number, right: number, down: number) => void} */
+    const addLine = (x, y, right, down) => (lines.moveTo(first.x + x, first.y + y), lines.lineTo(first.x + x + right, first.y + y + down));
+    for (let row = 0; row < rows; row++) addLine(0, row, columns, 0);
+    for (let x = (pointsUp(seen) ? 0.5 : -0.5) - rows - (rows % 2); x < columns + rows; x += 2) {
+      for (const right of [rows, -rows]) addLine(x, 0, right, rows);
+    }
+    return fill(context, lines, themed("quiet"), 0.25 * strength, 1 / devicePixelRatio);
   }
   // The same rounding as the cells', so that the lines fall between them.
   const { x: left, y: top } = toCanvas.transformPoint(first);

@@ -104,6 +104,21 @@ test("a hexagonal rule's six neighbours are equally far, and a grid has an edge"
   assert.notDeepEqual(await tab.colourAt([6, 3]), DEAD);
 });
 
+test("triangles are drawn, picked and dragged as triangles", async (t) => {
+  const { tab } = await start(t, ["x = 1, y = 1, rule = B4/S456L\no!"]);
+  const [[x, y], [right], [, down]] = await Promise.all([[0, 0], [1, 0], [0, 1]].map((cell) => tab.pointOf(cell)));
+  assert.ok(Math.abs((down - y) / (right - x) - Math.sqrt(3)) < 0.01);
+  assert.deepEqual([await tab.colourAt([0, 0]), await tab.colourAt([1, 0])], [LIVE, DEAD]);
+  await tab.press("d");
+  // High in the next column lies the wide top of the triangle (2, 0).
+  await tab.page.mouse.click(x + 2.7 * (right - x), y - 0.4 * (down - y));
+  await tab.settle();
+  assert.deepEqual((await tab.pattern()).cells, [[0, 0], [2, 0]]);
+  await tab.press("ControlOrMeta+a", "s");
+  await tab.drag([0, 0], [1, 0], [2, 0], [3, 0], [3, 1]);
+  assert.deepEqual((await tab.pattern()).cells, [[3, 1], [5, 1]]);
+});
+
 test("activity colours a blinker's rotor and not a block", async (t) => {
   const { tab } = await start(t, ["$3o5b2o$8b2o!"]);
   await tab.press("a", " ");

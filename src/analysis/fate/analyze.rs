@@ -22,7 +22,7 @@ use crate::{
             figures::Figures,
             split::Splitter,
         },
-        orbit::{CellList, ListRule, Orbit, listed},
+        orbit::{CellList, ListRule, Orbit, ignores_turns, listed},
     },
     base::error::{Error, Result},
     pattern::Pattern,
@@ -114,11 +114,14 @@ pub fn check_period(pattern: &Pattern, period: u64, budget: &Budget) -> Result<O
         .start()
         .reserving(2 * bytes(&start))
         .and_then(|runner| {
-            let cycle = Recurrence::dividing(period, &snapshot, &rule, &runner)?;
+            // Where two rules take turns, an odd period is half of one that the proofs know.
+            let whole = period << u8::from(rule.takes_turns() && period % 2 == 1);
+            let cycle = Recurrence::dividing(whole, &snapshot, &rule, &runner)?;
             let ending = cycle.map(|cycle| Ending::of_whole(&snapshot, cycle, &rule));
             (ending.map(|ending| settled_fate(&ending, &start, 0, &runner))).transpose()
         });
     let fate = fate.or_else(|halt| unknown_fate(halt, &start, &[], None).map(Some))?;
+    let fate = fate.filter(|fate| fate.period.is_none_or(|own| period.is_multiple_of(own)));
     Ok(fate.map(|fate| with_marks(fate, pattern, unmarked)))
 }
 
@@ -195,7 +198,8 @@ fn small_apgcode(pattern: &Pattern) -> Option<String> {
 /// A fate is the same anywhere along an infinite axis, and the proofs need room in 64 bits.
 fn near_origin(pattern: &Pattern) -> Pattern {
     let is_far = |at: &BigInt| at.bits() >= u64::from(FAR.ilog2());
-    let excess = |at| Some(at).filter(is_far).unwrap_or_default();
+    // An even move keeps triangles as they are.
+    let excess = |at| Some(at).filter(is_far).unwrap_or_default() >> 1u8 << 1u8;
     match pattern.bounds().map(|at| [at.x, at.y].map(excess)) {
         Some([x, y]) if x.bits() + y.bits() > 0 && pattern.check_grid().is_ok() => {
             pattern.clone().shifted(-x, -y)
@@ -225,7 +229,9 @@ fn settled_fate(
 ) -> OrHalt<Fate> {
     let runner = &runner.reserving(ending.bytes())?;
     let (lifespan, population) = lifespan(start, ending.time, ending, runner)?;
-    let (is_rigid, moves, cycle) = ending.motion();
+    let (is_rigid, moves, whole) = ending.motion();
+    let seen = whole.map_or(Ok(None), |whole| whole.seen(start, lifespan, runner));
+    let cycle = if_affordable(seen)?.or(whole);
     let kind = match cycle {
         _ if population == 0 => Kind::Dies,
         _ if lifespan > 0 || !is_rigid => Kind::Stabilizes,
@@ -256,7 +262,8 @@ fn settled_fate(
     if start.is_empty() {
         fate.apgcode = Some("xs0_0".into());
     } else if let Some(Recurrence { period, .. }) = cycle.filter(|_| lifespan == 0) {
-        let body = if_affordable(best_body(start, period, &splitter.rule, runner))?;
+        let phases = whole.map_or(period, |whole| whole.period);
+        let body = if_affordable(best_body(start, phases, &splitter.rule, runner))?;
         fate.apgcode = body.map(|body| body.code(population, period, moves));
         fate.figures = if_affordable(Figures::of(start, period, moves, runner))?;
     }
@@ -278,6 +285,8 @@ fn best_body(
         let is_small = rect.is_some_and(|rect| fits(rect.width, rect.height));
         return Ok((!is_small).then_some(Body::Oversized));
     }
+    let cells = rule.takes_turns().then(|| listed(start)).flatten();
+    let is_free = cells.map_or(Ok(false), |it| ignores_turns(&it, period, rule, runner))?;
     let mut best = Body::Oversized;
     let mut universe = runner.load(start)?;
     for time in 0..period {
@@ -289,7 +298,7 @@ fn best_body(
         let least = |side: u64| side.saturating_sub(2 * rule.range() as u64 * period);
         if !fits(least(rect.width), least(rect.height)) {
             break;
-        } else if fits(rect.width, rect.height) && rule.has_first_background(time) {
+        } else if fits(rect.width, rect.height) && (is_free || rule.has_first_background(time)) {
             best = best.min(Body::of(&CellList::of(&universe.snapshot())?, rule));
         }
     }

@@ -80,7 +80,7 @@ impl OrbitCache {
 
     /// The cells as a part, if they recur within `longest` generations.
     pub fn part(&mut self, cells: CellList, longest: u64, runner: &Runner) -> OrHalt<Option<Part>> {
-        let Cell { x, y } = self.rule.projected(cells[0]);
+        let Cell { x, y } = self.rule.anchor(self.rule.projected(cells[0]));
         let (cells, origin) = (cells.moved((-x, -y)), (x, y));
         if let Some(orbit) = self.orbits.get(&cells).cloned() {
             return Ok((orbit.period <= longest).then_some(Part { orbit, origin }));

@@ -8,8 +8,8 @@ use num_bigint::BigInt;
 use super::digest::digest;
 use crate::{
     analysis::{
-        budget::{ClockCheck, OrHalt, Runner, population},
-        orbit::{ListRule, Shift},
+        budget::{BYTES_PER_CELL, ClockCheck, OrHalt, Runner, population},
+        orbit::{ListRule, Orbit, Shift, listed},
     },
     base::geometry::{Bounds, Cell},
     pattern::Pattern,
@@ -48,7 +48,7 @@ impl Snapshot {
         }
         let distance = |from: &BigInt, to: BigInt| i64::try_from(to - from).ok();
         let shift = Cell::new(distance(&then.x, now.x)?, distance(&then.y, now.y)?);
-        if rule.projected(shift) != shift {
+        if !rule.allows(shift) {
             return None;
         }
         let now = universe.snapshot();
@@ -95,6 +95,22 @@ pub(crate) struct Recurrence {
 }
 
 impl Recurrence {
+    /// The [cycle that is seen](Orbit::seen_cycle) where two rules take turns, if `start` has this
+    /// one from that generation on.
+    pub fn seen(self, start: &Pattern, lifespan: u64, runner: &Runner) -> OrHalt<Option<Self>> {
+        const LONGEST_PERIOD: u64 = 1 << 16;
+        if !start.rule().takes_turns() || self.period % 4 != 2 || self.period > LONGEST_PERIOD {
+            return Ok(None);
+        }
+        let settled = runner.after(start, lifespan)?;
+        let count = usize::try_from(settled.population()).unwrap_or(usize::MAX);
+        runner.has_room_for(count.saturating_mul(2 * BYTES_PER_CELL))?;
+        let (rule, cells) = (ListRule::of(&settled), listed(&settled).unwrap_or_default());
+        let orbit = Orbit::find(&cells, self.period, &rule, runner)?;
+        let seen = orbit.map(|it| it.seen_cycle(&rule, runner)).transpose()?;
+        Ok(seen.map(|(period, shift)| Self { period, shift }))
+    }
+
     /// The shortest cycle of a pattern that is known to have this one.
     pub fn shortest(self, of: &Snapshot, rule: &ListRule, runner: &Runner) -> OrHalt<Self> {
         let fractions = fractions(self.period, rule, runner)?;

@@ -71,7 +71,7 @@ pub fn find(part: &Pattern, pattern: &Pattern, limit: usize) -> Result<Matches> 
 /// The same, within the time and memory of a budget.
 ///
 /// # Errors
-/// The pattern's rule has more than two states (History and Super aside), the part is empty or over 4,000 cells wide or high, or
+/// The pattern's rule has more than two states (History and Super aside) or has triangles, the part is empty or over 4,000 cells wide or high, or
 /// the budget ends.
 pub fn find_within(
     part: &Pattern,
@@ -82,6 +82,13 @@ pub fn find_within(
     let (part, pattern) = (&part.unmarked(), &pattern.unmarked());
     if pattern.rule().states() > 2 {
         let reason = format!("this needs a two-state rule, not {}", pattern.rule());
+        return Err(Error::Unsupported { reason });
+    }
+    if pattern.rule().is_triangular() {
+        let reason = format!(
+            "this needs square cells, and {} has triangles",
+            pattern.rule()
+        );
         return Err(Error::Unsupported { reason });
     }
     budget.run(|runner| {

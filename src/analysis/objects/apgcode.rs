@@ -3,6 +3,7 @@
 //! The body spells a phase in strips of five rows, a character to a column, with `z` between strips.
 //! Under a rule whose cells decay there is a body for each bit of a cell, with `_` between them. Bit 0
 //! is set in a live cell and bit 1 in a dying one, and the rest count the states that it has to go.
+//! On triangles a body starts at an even cell, so its first column may be empty.
 
 use std::iter;
 
@@ -11,7 +12,7 @@ use hashbrown::HashMap;
 use crate::{
     analysis::{
         budget::{OrHalt, Runner},
-        orbit::{CellList, ListRule, Orbit, Orientation, extent},
+        orbit::{CellList, ListRule, Orbit, Orientation, Shift, extent, ignores_turns},
     },
     base::{
         error::Error,
@@ -35,7 +36,7 @@ const MAX_BODY: usize = 1280;
 pub(crate) fn has_apgcodes(rule: &Rule) -> bool {
     let is_decaying = matches!(
         rule.family(),
-        Family::Generations { .. } | Family::LongRange(_)
+        Family::Generations { .. } | Family::LongRange(_) | Family::WeightedGenerations(_)
     );
     rule.is_plain() || is_decaying && !rule.is_bounded()
 }
@@ -45,7 +46,7 @@ pub(crate) fn check_apgcodes(rule: &Rule) -> Result<(), Error> {
         return Ok(());
     }
     let reason = format!(
-        "cannot name the objects of {rule}: that takes a two-state rule of range 1 or, on the unbounded plane, Generations or Larger than Life"
+        "cannot name the objects of {rule}: that takes a two-state rule of range 1 or, on the unbounded plane, Generations, Larger than Life or a triangular rule"
     );
     Err(Error::Unsupported { reason })
 }
@@ -64,7 +65,7 @@ impl Body {
         let states = rule.for_engine.as_ref().map_or(2, Rule::states);
         let spell_turned = |turn: &Orientation| {
             let turned = |(cell, state)| (turn.apply(cell), bits_of(state, states));
-            spell(&phase.with_states().map(turned).collect::<Vec<_>>())
+            spell(&phase.with_states().map(turned).collect::<Vec<_>>(), rule)
         };
         let bodies = rule.symmetries().iter().filter_map(spell_turned);
         bodies
@@ -89,6 +90,9 @@ impl Body {
 #[derive(Debug)]
 pub(crate) struct Name {
     pub code: String,
+    /// The period that the code gives, and the displacement in it.
+    pub period: u64,
+    pub shift: Shift,
     /// The first time at which the orbit is in that phase, and the rectangle around it then.
     pub time: u64,
     pub extent: Extent,
@@ -97,18 +101,26 @@ pub(crate) struct Name {
 impl Name {
     pub fn of(orbit: &Orbit, rule: &ListRule, runner: &Runner) -> OrHalt<Self> {
         let (mut run, mut best) = (orbit.run(rule, runner), None);
-        for time in (0..orbit.period).filter(|&time| rule.has_first_background(time)) {
+        let is_free = ignores_turns(&orbit.cells, orbit.period, rule, runner)?;
+        for time in (0..orbit.period).filter(|&time| is_free || rule.has_first_background(time)) {
             let phase = run.cells_at(time)?;
             // Mirror images tie, and their cells then decide.
-            let cells: Vec<_> = phase.clone().normalized().0.with_states().collect();
+            let cells: Vec<_> = rule.normalized(phase.clone()).0.with_states().collect();
             let rank = (Body::of(phase, rule), cells, time);
             if best.as_ref().is_none_or(|(best, _)| rank < *best) {
                 best = extent(phase).map(|extent| (rank, extent));
             }
         }
         let ((body, _, time), extent) = best.expect("an orbit has cells in each background");
-        let code = body.code(orbit.cells.len() as u64, orbit.period, orbit.moves());
-        Ok(Self { code, time, extent })
+        let (period, shift) = orbit.seen_cycle(rule, runner)?;
+        let code = body.code(orbit.cells.len() as u64, period, orbit.moves());
+        Ok(Self {
+            code,
+            period,
+            shift,
+            time,
+            extent,
+        })
     }
 }
 
@@ -125,8 +137,9 @@ fn bits_of(state: u8, states: u16) -> u16 {
 }
 
 /// The body of cells in any order, each with its bits, unless it is oversized.
-fn spell(cells: &[(Cell, u16)]) -> Option<String> {
-    let extent = cells.iter().map(|it| it.0.into()).reduce(Extent::union)?;
+fn spell(cells: &[(Cell, u16)], rule: &ListRule) -> Option<String> {
+    let mut extent = cells.iter().map(|it| it.0.into()).reduce(Extent::union)?;
+    extent.left = rule.anchor(Cell::new(extent.left, extent.top)).x;
     let (width, height) = Some(extent.size()).filter(|&(width, height)| fits(width, height))?;
     let (width, mut body) = (width as usize, String::new());
     for plane in 0..=cells.iter().map(|it| it.1).max()?.ilog2() {

@@ -43,7 +43,8 @@ fn orbit_of(code: &str, rule: &Rule) -> Option<(Orbit, ListRule)> {
         ("xs", _) => 1,
         (_, period) => period.parse().ok()?,
     };
-    let longest = period.min(MAX_CELLS / cells.len().max(1) as u64);
+    let longest = (period.saturating_mul(1 + u64::from(plane.takes_turns())))
+        .min(MAX_CELLS / cells.len().max(1) as u64);
     let orbit = Orbit::find(&cells, longest, &plane, &Runner::default());
     Some((orbit.ok()??, plane))
 }

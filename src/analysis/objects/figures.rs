@@ -64,7 +64,7 @@ pub struct Figures {
 
 impl Figures {
     /// The figures of a pattern that has this period, unless its cycle is too large or its rule has more
-    /// than two states. A rule with a longer range has no range of rules.
+    /// than two states. A rule with a longer range has no range of rules, nor have two that alternate.
     pub(crate) fn of(
         pattern: &Pattern,
         period: u64,
@@ -80,8 +80,14 @@ impl Figures {
         };
         let (rule, mut clock) = (ListRule::of(pattern), ClockCheck::new(runner));
         runner.has_room_for(2 * cells.len() * BYTES_PER_CELL)?;
-        let shape = |cells: Vec<Cell>| CellList::from(cells).normalized().0;
-        let image = |turn: &Orientation| shape(sorted(cells.iter().map(|&at| turn.apply(at))));
+        // A bounded grid's triangles may point the other way from the plane's.
+        let to_plane = (pattern.rule().points_up(Cell::default()).into(), 0);
+        let shape = |cells: &CellList| rule.normalized(cells.clone().moved(to_plane)).0;
+        let first = shape(&cells);
+        let image = |turn: &Orientation| {
+            rule.normalized(sorted(first.iter().map(|&at| turn.apply(at))).into())
+                .0
+        };
         let images: Vec<_> = rule.symmetries().iter().map(image).collect();
         let mut run = IsolatedRun::new(cells.clone(), 0, &rule, runner);
         let mut used = UsedTransitions::new(pattern.rule());
@@ -94,7 +100,7 @@ impl Figures {
             if (1..modulus).contains(&time)
                 && time.is_multiple_of(rule.background_period())
                 && cells.len() == images[0].len()
-                && images.contains(&shape(cells.to_vec()))
+                && images.contains(&shape(&cells))
             {
                 modulus = time;
             }
@@ -112,7 +118,7 @@ impl Figures {
         }
         let stator = lives.values().filter(|&&phases| phases == period).count() as u64;
         let rotor = lives.len() as u64 - stator;
-        let used = rule.for_engine.is_none().then_some(&used);
+        let used = (rule.for_engine.is_none() && !rule.takes_turns()).then_some(&used);
         let (min_rule, max_rule) = used.and_then(|used| used.totalistic_range()).unzip();
         let (min_isotropic_rule, max_isotropic_rule) =
             used.and_then(|used| used.isotropic_range()).unzip();

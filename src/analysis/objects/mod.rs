@@ -251,7 +251,7 @@ impl PlacedObject {
 
     fn of(object: &Placed, rule: &ListRule, runner: &Runner) -> OrHalt<Self> {
         let (orbit, name) = (&object.shape.orbit, object.shape.name(rule, runner)?);
-        let (dx, dy) = orbit.shift;
+        let (dx, dy) = name.shift;
         let lane = || {
             let (at, common) = (name.extent.shifted(object.origin), dx.gcd(&dy));
             (at.left.checked_mul(dy / common)?).checked_sub(at.top.checked_mul(dx / common)?)
@@ -262,11 +262,11 @@ impl PlacedObject {
             name: common_name(&name.code).map(String::from),
             bounds: now.unwrap_or_default(),
             population: orbit.cells.len() as u64,
-            period: orbit.period,
+            period: name.period,
             dx,
             dy,
-            phase: (orbit.period - name.time) % orbit.period,
-            direction: Velocity::new(dx, dy, orbit.period).map(|it| it.direction().to_string()),
+            phase: (orbit.period - name.time) % name.period,
+            direction: Velocity::new(dx, dy, name.period).map(|it| it.direction().to_string()),
             lane: orbit.moves().then(lane).flatten(),
         })
     }

@@ -100,7 +100,7 @@ impl Splitter {
             }
         }
         for group in groups {
-            let (group, _) = orbit.cells.select(group).normalized();
+            let (group, _) = self.rule.normalized(orbit.cells.select(group));
             if let Some(known) = self.known.borrow().get(&group) {
                 objects.extend_from_slice(known);
                 continue;

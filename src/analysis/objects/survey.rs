@@ -229,7 +229,7 @@ impl ObjectFinder {
                     continue;
                 }
                 let group = CellList::from(Vec::from_iter(group.iter().map(|&at| cells[at])));
-                if !is_first && !self.groups.contains_key(&group.clone().normalized().0) {
+                if !is_first && !self.groups.contains_key(&rule.normalized(group.clone()).0) {
                     spent += window * group.len() as u64;
                     if spent > 2 * effort {
                         return Ok(survey);
@@ -274,7 +274,7 @@ impl ObjectFinder {
         window: u64,
         clock: &mut ClockCheck,
     ) -> OrHalt<Vec<Placed>> {
-        let (group, origin) = group.normalized();
+        let (group, origin) = self.plane.normalized(group);
         let constellation = match self.groups.get(&group) {
             Some(known) => known.clone(),
             None => {
@@ -315,7 +315,7 @@ impl ObjectFinder {
                 break;
             }
             if time.is_multiple_of(rule.background_period()) {
-                let digest = hasher.hash_one(phase.clone().normalized().0);
+                let digest = hasher.hash_one(rule.normalized(phase.clone()).0);
                 if let Some(earlier) = seen.insert(digest, time) {
                     let period = time - earlier;
                     let later = Orbit::find(&phase, period, rule, clock.runner)?;
@@ -334,7 +334,7 @@ impl ObjectFinder {
 
     fn placed(&mut self, mut orbit: Orbit) -> Placed {
         let origin;
-        (orbit.cells, origin) = orbit.cells.normalized();
+        (orbit.cells, origin) = self.plane.normalized(orbit.cells);
         orbit.extent = orbit.extent.shifted((-origin.0, -origin.1));
         let shape = self.shapes.entry(orbit.cells.clone()).or_insert_with(|| {
             Rc::new(Shape {
@@ -352,7 +352,7 @@ impl ObjectFinder {
     /// The object as it will be after an even number of generations.
     pub fn later(&mut self, object: &Placed, time: u64, runner: &Runner) -> OrHalt<Placed> {
         let cells = Vec::from_iter(object.at(time as i64, &self.plane));
-        let (cells, origin) = CellList::from(cells).normalized();
+        let (cells, origin) = self.plane.normalized(cells.into());
         if let Some(shape) = self.shapes.get(&cells).cloned() {
             return Ok(Placed { shape, origin });
         }

@@ -64,12 +64,6 @@ impl CellList {
         self.cells.iter_mut().for_each(|at| *at = moved(*at, by));
         self
     }
-
-    /// The cells moved so that the first is at the origin, and where that one was.
-    pub fn normalized(self) -> (Self, Shift) {
-        let Cell { x, y } = self.first().copied().unwrap_or_default();
-        (self.moved((-x, -y)), (x, y))
-    }
 }
 
 impl From<Vec<Cell>> for CellList {

@@ -5,18 +5,21 @@
 
 use std::{array, cell::OnceCell, ops::Range};
 
-use super::cell_list::{Shift, moved, sorted};
+use super::cell_list::{CellList, Shift, moved, sorted};
 use crate::{
     base::geometry::Cell,
     pattern::Pattern,
-    rule::{Family, Grid, Neighbourhood, OFFSETS, Rule, Transition},
+    rule::{Family, Grid, LongRange, Neighbourhood, OFFSETS, Rule, Transition},
 };
 
 /// The two corners of a 3×3 block that are not neighbours on the hexagonal grid.
 const HEXAGONAL_GAPS: Neighbourhood = 0b001_000_100;
 
+/// Marks an [`Orientation`] of the triangular grid.
+const TRIANGULAR: u8 = 32;
+
 /// One of the eight symmetries of the square, in the low three bits, and then some turns by a sixth of
-/// a circle on the hexagonal grid.
+/// a circle on the hexagonal grid. With [`TRIANGULAR`], it is some turns by a third and then the flips.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Orientation(u8);
 
@@ -27,6 +30,9 @@ impl Orientation {
     }
 
     pub const fn apply(self, Cell { x, y }: Cell) -> Cell {
+        if self.0 & TRIANGULAR != 0 {
+            return self.apply_to_triangle(x, y);
+        }
         let (x, y) = if self.0 & 4 == 0 { (x, y) } else { (y, x) };
         let x = if self.0 & 1 == 0 { x } else { x.wrapping_neg() };
         let y = if self.0 & 2 == 0 { y } else { y.wrapping_neg() };
@@ -36,6 +42,18 @@ impl Orientation {
             1 => Cell::new(x - y, x),
             _ => Cell::new(-y, x - y),
         }
+    }
+
+    const fn apply_to_triangle(self, x: i64, y: i64) -> Cell {
+        // A triangle lies in three strips, which a third of a turn takes to each other.
+        let (falling, rising) = ((x - y) >> 1, -((x + y + 1) >> 1));
+        let (x, y) = match self.0 / 8 % 4 {
+            0 => (x, y),
+            1 => (rising - y, falling),
+            _ => (y - falling, rising),
+        };
+        let x = if self.0 & 1 == 0 { x } else { -x };
+        Cell::new(x, if self.0 & 2 == 0 { y } else { -1 - y })
     }
 
     fn keeps(self, rule: &Transition) -> bool {
@@ -63,7 +81,9 @@ pub(crate) struct ListRule {
     /// The rule, unless it is plain: two states on the 3×3 neighbourhood. An engine must then step it.
     pub for_engine: Option<Rule>,
     alternates: bool,
+    takes_turns: bool,
     starts_odd: bool,
+    is_triangular: bool,
     is_hexagonal: bool,
     symmetries: OnceCell<Vec<Orientation>>,
     pub grid: Option<Grid>,
@@ -79,6 +99,8 @@ impl ListRule {
             alternates: for_engine
                 .as_ref()
                 .map_or(transitions[0] != transitions[1], Rule::alternates),
+            takes_turns: pattern.rule().takes_turns(),
+            is_triangular: pattern.rule().is_triangular(),
             is_hexagonal: false,
             symmetries: OnceCell::new(),
             transitions,
@@ -86,7 +108,8 @@ impl ListRule {
             starts_odd,
             grid: pattern.rule().grid().copied(),
         };
-        new.is_hexagonal = new.is_kept(Orientation(16)) && !new.is_kept(Orientation(1));
+        new.is_hexagonal =
+            !new.is_triangular && new.is_kept(Orientation(16)) && !new.is_kept(Orientation(1));
         new
     }
 
@@ -117,19 +140,35 @@ impl ListRule {
         let (dx, dy) = (a.x - b.x, a.y - b.y);
         match self.for_engine.as_ref().map(Rule::family) {
             Some(Family::LongRange(rule)) => {
-                a == b || rule.weight(dx, dy) != 0 || rule.weight(-dx, -dy) != 0
+                a == b || self.weight(rule, a, b) != 0 || self.weight(rule, b, a) != 0
             }
             _ => dx.abs().max(dy.abs()) <= 1 && self.touch(a, b),
         }
     }
 
+    /// What `cell` weighs in the sum of `centre`, on the plane.
+    fn weight(&self, rule: &LongRange, cell: Cell, centre: Cell) -> i32 {
+        let down = if self.anchor(centre) == centre { 1 } else { -1 };
+        rule.weight(cell.x - centre.x, down * (cell.y - centre.y))
+    }
+
     /// Whether every pattern behaves the same in that orientation.
     pub fn is_kept(&self, turn: Orientation) -> bool {
         match self.for_engine.as_ref().map(Rule::family) {
-            Some(Family::LongRange(rule)) => rule.neighbours().all(|(dx, dy, weight)| {
-                let Cell { x, y } = turn.apply(Cell::new(dx, dy));
-                rule.weight(x, y) == weight
+            // On triangles, the cell (0, 0) of the plane points down and the next one up.
+            Some(Family::LongRange(rule)) => (0..=i64::from(self.is_triangular)).all(|x| {
+                rule.neighbours().all(|(dx, dy, weight)| {
+                    let cell = turn.apply(Cell::new(x + dx, (1 - 2 * x) * dy));
+                    self.weight(rule, cell, turn.apply(Cell::new(x, 0))) == weight
+                })
             }),
+            Some(Family::WeightedGenerations(rule)) => {
+                turn.0 < 8
+                    && OFFSETS.iter().all(|&(dx, dy)| {
+                        let Cell { x, y } = turn.apply(Cell::new(dx, dy));
+                        rule.weight(x, y) == rule.weight(dx, dy)
+                    })
+            }
             Some(Family::Table(_) | Family::Investigator { .. }) => turn.0 == 0,
             _ => self.transitions.iter().all(|rule| turn.keeps(rule)),
         }
@@ -140,7 +179,22 @@ impl ListRule {
         &self.transitions[(time % 2) as usize]
     }
 
-    /// Every period is a multiple of this: 2 when the background flashes, and otherwise 1.
+    /// Whether it is two rules that alternate, on a background that stays empty.
+    pub fn takes_turns(&self) -> bool {
+        self.takes_turns
+    }
+
+    /// The same rule, with time 0 a generation later.
+    pub fn out_of_turn(&self) -> Self {
+        let [first, second] = self.transitions;
+        Self {
+            transitions: [second, first],
+            starts_odd: !self.starts_odd,
+            ..self.clone()
+        }
+    }
+
+    /// Every period is a multiple of this: 2 when the rule alternates, and otherwise 1.
     pub fn background_period(&self) -> u64 {
         1 + u64::from(self.alternates)
     }
@@ -151,10 +205,13 @@ impl ListRule {
     }
 
     /// The orientations in which a pattern behaves the same: all eight only if the rule is isotropic,
-    /// and twelve if it is hexagonal.
+    /// and twelve if it is hexagonal or triangular.
     pub fn symmetries(&self) -> &[Orientation] {
         let hexagonal = [0, 8, 16].map(|sixths| [0, 3, 4, 7].map(|flip| sixths + flip));
+        let triangular =
+            [0, 8, 16].map(|thirds| [0, 1, 2, 3].map(|flip| TRIANGULAR + thirds + flip));
         let turns = match self.is_hexagonal {
+            _ if self.is_triangular => triangular.as_flattened(),
             true => hexagonal.as_flattened(),
             false => &[0, 1, 2, 3, 4, 5, 6, 7],
         };
@@ -181,10 +238,26 @@ impl ListRule {
         Cell::new(x * i64::from(width == 0), y * i64::from(height == 0))
     }
 
+    /// The cell, or the one to its left if a move from there to the origin would turn triangles over.
+    pub fn anchor(&self, Cell { x, y }: Cell) -> Cell {
+        Cell::new(x - ((x ^ y) & i64::from(self.is_triangular)), y)
+    }
+
+    /// Whether a pattern that is moved by this much behaves the same.
+    pub fn allows(&self, shift: Cell) -> bool {
+        self.anchor(self.projected(shift)) == shift
+    }
+
+    /// The cells moved so that the [`anchor`](Self::anchor) of the first is at the origin, and where that was.
+    pub fn normalized(&self, cells: CellList) -> (CellList, Shift) {
+        let Cell { x, y } = self.anchor(cells.first().copied().unwrap_or_default());
+        (cells.moved((-x, -y)), (x, y))
+    }
+
     /// The shift that takes `earlier` to `later`, if there is one that the grid allows.
     pub fn shift_between(&self, earlier: &[Cell], later: &[Cell]) -> Option<Shift> {
         let (from, to) = (earlier.first()?, later.first()?);
-        let shift = self.projected(Cell::new(to.x - from.x, to.y - from.y));
+        let shift = self.anchor(self.projected(Cell::new(to.x - from.x, to.y - from.y)));
         let shifted = earlier.iter().map(|&cell| moved(cell, shift.into()));
         (earlier.len() == later.len() && shifted.eq(later.iter().copied())).then_some(shift.into())
     }

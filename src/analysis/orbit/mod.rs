@@ -71,6 +71,23 @@ impl Orbit {
         Ok(None)
     }
 
+    /// The period and displacement that are seen. Where two rules take turns, those of the orbit are
+    /// even, and the cells may repeat in half of them.
+    pub fn seen_cycle(&self, rule: &ListRule, runner: &Runner) -> OrHalt<(u64, Shift)> {
+        let whole = (self.period, self.shift);
+        let (half, shift) = (self.period / 2, (self.shift.0 / 2, self.shift.1 / 2));
+        if !rule.takes_turns() || half % 2 == 0 || !rule.allows(shift.into()) {
+            return Ok(whole);
+        }
+        let (mut early, mut late) = (self.run(rule, runner), self.run(rule, runner));
+        for time in 0..=half {
+            if early.cells_at(time)?.clone().moved(shift) != *late.cells_at(time + half)? {
+                return Ok(whole);
+            }
+        }
+        Ok((half, shift))
+    }
+
     /// About the memory that it holds in a cache, where its cells are also the key.
     pub fn bytes(&self) -> usize {
         2 * (size_of::<Self>() + size_of_val(&self.cells[..]))
@@ -103,4 +120,25 @@ impl Orbit {
         let cells = self.run(rule, runner).cells_at(phase)?.clone();
         Ok(cells.moved((self.shift.0 * periods, self.shift.1 * periods)))
     }
+}
+
+/// Whether two rules take turns, and cells with this period run the same whichever goes first.
+pub(crate) fn ignores_turns(
+    cells: &CellList,
+    period: u64,
+    rule: &ListRule,
+    runner: &Runner,
+) -> OrHalt<bool> {
+    if !rule.takes_turns() {
+        return Ok(false);
+    }
+    let other = rule.out_of_turn();
+    let [mut a, mut b] =
+        [rule, &other].map(|rule| IsolatedRun::new(cells.clone(), 0, rule, runner));
+    for time in 1..=period {
+        if a.cells_at(time)? != b.cells_at(time)? {
+            return Ok(false);
+        }
+    }
+    Ok(true)
 }

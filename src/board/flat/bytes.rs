@@ -8,7 +8,7 @@ use crate::{
         error::{Error, Result},
         interrupt::Interrupt,
     },
-    kernel::{LANES, Level, SumKernel, SumScratch},
+    kernel::{LANES, Level, Parity, SumKernel, SumScratch},
     rule::{Diagram, Family, Rule},
 };
 
@@ -114,6 +114,7 @@ impl Layout for Bytes {
     fn step(&self, now: &mut [u8], next: &mut [u8], boards: usize, stop: &Interrupt) {
         let (Shape { width, height, .. }, side, pitch) = (self.shape, self.side, self.pitch);
         let (halo, size) = (2 * self.range, self.shape.cells());
+        // Every tile starts at an even row and column, and so at an even triangle.
         let tall = height.min(halo.max(64));
         let (mut window, mut tile) = (vec![0; (tall + halo) * pitch], vec![0; tall * side]);
         let (next, mut scratch) = (&mut next[..boards * size], SumScratch::default());
@@ -128,7 +129,9 @@ impl Layout for Bytes {
                     let columns = side.min(width - left);
                     self.gather(board, [left, top], columns, window);
                     match &self.kernel {
-                        Kernel::Sums(sums) => sums.step(window, tile, false, &mut scratch, stop),
+                        Kernel::Sums(sums) => {
+                            sums.step(window, tile, Parity::default(), &mut scratch, stop)
+                        }
                         Kernel::Diagram(diagram) => {
                             for (y, next) in tile.chunks_mut(side).enumerate() {
                                 let line = |row| &window[(y + row) * pitch..][..columns + 2];

@@ -23,7 +23,7 @@ use crate::{
     },
     engine::check_state,
     kernel::{Kernel, Level, dispatch},
-    rule::Rule,
+    rule::{Family, Rule},
     sys,
 };
 
@@ -78,8 +78,8 @@ impl Stepper {
     /// Prepares the rule for boards of this size. Keep the result, to step many times.
     ///
     /// # Errors
-    /// The board has no cell or over 2^30 of them, or the rule has too many cases, or has B0 and
-    /// more than two states.
+    /// The board has no cell or over 2^30 of them, or the rule has too many cases, has B0 and more
+    /// than two states, or is two that alternate.
     pub fn new(rule: &Rule, width: usize, height: usize, edges: Edges) -> Result<Self> {
         if !(1..=1 << 30).contains(&width.saturating_mul(height)) {
             let reason = format!("a board has from 1 to 2^30 cells, not {width}×{height}");
@@ -89,6 +89,17 @@ impl Stepper {
             let reason = format!("a board takes B0 only with two states, so not {rule}");
             return Err(Error::Unsupported { reason });
         }
+        if rule.takes_turns() {
+            let reason = format!(
+                "a board has no generation number, which {rule} needs to take turns; use a pattern on a :P or :T grid"
+            );
+            return Err(Error::Unsupported { reason });
+        }
+        // Two equal halves are one rule.
+        let rule = match rule.family() {
+            Family::Alternating(half) => half,
+            _ => rule,
+        };
         let shape = Shape {
             width,
             height,
@@ -255,6 +266,8 @@ impl Stepper {
             Edges::Wrapped => 'T',
         };
         let grid = format!("{surface}{width},{height}");
-        self.rule.clone().with_grid(&grid).ok()
+        // A long range enlarges a grid that is too narrow for it.
+        let fits = width.min(height) >= 2 * self.rule.range() as usize;
+        self.rule.clone().with_grid(&grid).ok().filter(|_| fits)
     }
 }

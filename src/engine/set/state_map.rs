@@ -78,8 +78,11 @@ impl StateMap {
                 let Some(cell) = self.source(place).filter(|&cell| seen.insert(cell)) else {
                     continue;
                 };
+                let down = if self.rule.points_up(cell) { -1 } else { 1 };
                 let state_at = |dx, dy| {
-                    let source = cell.offset(dx, dy).and_then(|place| self.source(place));
+                    let source = cell
+                        .offset(dx, down * dy)
+                        .and_then(|place| self.source(place));
                     source.map_or(0, |cell| self.state(cell))
                 };
                 let state = self.rule.next_state(odd, &state_at);

@@ -152,6 +152,10 @@ impl FileRule {
                 .fold(lacks(&rule, state), ReadError::at));
         }
         loaded.warnings.extend(rule.file_warning());
+        let [was_up, is_up] = [&self.rule, &rule].map(|it| it.points_up((0, 0).into()));
+        if self.rule.is_triangular() && rule.is_triangular() && was_up != is_up {
+            loaded.warnings.push(Warning::Triangles);
+        }
         loaded.pattern = loaded.pattern.with_rule(rule);
         Ok(loaded)
     }

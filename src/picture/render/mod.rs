@@ -85,7 +85,7 @@ impl Render {
         self
     }
 
-    /// Makes each cell this many pixels wide.
+    /// Makes each cell this many pixels wide. A triangle's side is twice that, since columns overlap.
     pub fn cell_size(mut self, pixels: u32) -> Self {
         self.framing.cell_size = Some(pixels);
         self
@@ -218,7 +218,7 @@ impl Render {
         self.check()?;
         let mut animation = Animation::plan(
             pattern,
-            &self.framing,
+            &self.framing_of(pattern),
             &self.timing,
             self.options,
             &self.cancel,
@@ -248,11 +248,18 @@ impl Render {
         })
     }
 
+    fn framing_of(&self, pattern: &Pattern) -> Framing {
+        Framing {
+            has_triangles: pattern.rule().is_triangular(),
+            ..self.framing.clone()
+        }
+    }
+
     fn still(&self, pattern: &Pattern) -> Result<Viewport, Error> {
         self.check()?;
         let framing = &Framing {
             is_still: true,
-            ..self.framing.clone()
+            ..self.framing_of(pattern)
         };
         match framing.fixed_subject(pattern) {
             Some(subject) => framing.viewport(&subject, STILL_LIMITS),

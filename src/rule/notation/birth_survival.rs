@@ -151,7 +151,7 @@ fn parse_wolfram(number: u32) -> Result<Transition, NotationError> {
 }
 
 /// The birth and survival lists, without their letters.
-fn split_lists(text: &str) -> Option<(&str, &str)> {
+pub(super) fn halves(text: &str) -> Option<(&str, &str)> {
     let (first, second) = match text.split_once(['/', '_']) {
         Some(lists) => lists,
         None if text.contains(" s") || text.contains(",s") => text.split_once([' ', ','])?,
@@ -167,6 +167,12 @@ fn split_lists(text: &str) -> Option<(&str, &str)> {
     };
     let birth = birth.strip_prefix('b').unwrap_or(birth);
     let survival = survival.strip_prefix('s').unwrap_or(survival);
+    Some((birth, survival))
+}
+
+/// The same, if each could be a list of counts with their letters.
+fn split_lists(text: &str) -> Option<(&str, &str)> {
+    let (birth, survival) = halves(text)?;
     let is_list = |list: &str| {
         list.chars()
             .next()

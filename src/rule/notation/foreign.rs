@@ -7,21 +7,12 @@ pub(super) fn family(text: &str) -> Option<&'static str> {
         let rest = text.strip_prefix(start).unwrap_or_default();
         rest.starts_with(|c: char| c.is_ascii_digit()) && rest.contains([',', ';'])
     };
-    let is_lists =
-        |lists: &str| lists.contains('/') && lists.chars().all(|c| "BS/0123456789XYZ".contains(c));
     Some(if numbers_after("M") || numbers_after("MS,D") {
         "a Margolus rule, which steps blocks of 2×2 cells"
     } else if numbers_after("2PCA") {
         "a partitioned rule (PCA)"
     } else if numbers_after("3D") {
         "a rule in three dimensions"
-    } else if numbers_after("NW") {
-        "a Weighted Life rule"
-    } else if text.contains('|') {
-        "a pair of rules that alternate"
-    } else if (text.rsplit_once('L')).is_some_and(|(lists, kind)| is_lists(lists) && kind.len() < 2)
-    {
-        "a rule on a triangular grid"
     } else {
         return None;
     })

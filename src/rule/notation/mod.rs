@@ -1,5 +1,6 @@
 //! Rule strings, with one file for each way to spell them.
 
+mod alternating;
 pub(super) mod birth_survival;
 mod foreign;
 pub(super) mod generations;
@@ -8,4 +9,11 @@ pub(super) mod hexagonal;
 pub(super) mod names;
 pub(super) mod parse;
 pub(super) mod ranged;
+mod shapes;
 pub(super) mod suffix;
+mod triangular;
+mod weighted;
+
+fn invalid(cause: impl Into<String>) -> birth_survival::NotationError {
+    birth_survival::NotationError::Invalid(cause.into())
+}

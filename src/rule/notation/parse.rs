@@ -3,15 +3,16 @@
 use std::sync::Arc;
 
 use super::{
+    alternating,
     birth_survival::{self, Notation, NotationError},
     foreign, generations, names, ranged,
     suffix::{self, Suffix},
+    triangular, weighted,
 };
 use crate::{
     base::quote::quoted,
     rule::{
         Colours, Diagram, Family, Grid, ParseRuleError, Rule, Transition, built_in, family::Table,
-        transition::OFFSETS,
     },
 };
 
@@ -78,10 +79,13 @@ impl<'a> RuleText<'a> {
 
     /// The whole rule, given the one that the body stands for.
     pub fn with_grid_on(&self, rule: Rule) -> Result<Rule, ParseRuleError> {
-        let grid = self
-            .closed
-            .split_once(':')
-            .map_or(Ok(None), |(_, suffix)| Grid::parse(suffix));
+        // As in Golly, a rule with a range enlarges a grid that is too small for it.
+        let least = match &rule.family {
+            Family::LongRange(rule) => 2 * i64::from(rule.range),
+            _ => 0,
+        };
+        let suffix = self.closed.split_once(':');
+        let grid = suffix.map_or(Ok(None), |(_, suffix)| Grid::parse(suffix, least));
         grid.and_then(|grid| rule.on(grid))
             .map_err(|cause| self.error(cause))
     }
@@ -108,6 +112,13 @@ impl Rule {
     }
 
     fn parse_body(text: &str) -> Result<Self, NotationError> {
+        match text.split('|').collect::<Vec<_>>()[..] {
+            [_] => {}
+            [even, odd] => {
+                return alternating::joined(Self::parse_body(even)?, Self::parse_body(odd)?);
+            }
+            _ => return Err(super::invalid("only two rules can alternate")),
+        }
         if let Some(rule) = built_in::rule(&names::key(text)) {
             return Ok(rule);
         }
@@ -115,7 +126,10 @@ impl Rule {
             return Err(NotationError::NeedsFile);
         }
         let text = names::spelling(text).unwrap_or(text);
-        if let Some(rule) = ranged::parse(text)? {
+        if let Some(rule) = weighted::parse(text)? {
+            return Ok(rule);
+        }
+        if let Some(rule) = ranged::parse(text)?.or(triangular::parse(text)?) {
             return Ok(Self {
                 transition: Transition::NONE,
                 family: Family::LongRange(Arc::new(rule)),
@@ -143,13 +157,7 @@ impl Rule {
 
     pub(crate) fn from_table(name: String, diagram: Diagram, colours: Colours) -> Self {
         let transition = match diagram.states() {
-            2 => Transition::from_fn(|around| {
-                let state_at = |dx, dy| {
-                    let bit = OFFSETS.iter().position(|&offset| offset == (dx, dy));
-                    bit.map_or(0, |bit| (around >> bit & 1) as u8)
-                };
-                diagram.next_state(&state_at) == 1
-            }),
+            2 => Transition::of_states(|state_at| diagram.next_state(state_at)),
             _ => Transition::NONE,
         };
         Self {
@@ -165,21 +173,10 @@ impl Rule {
     }
 
     fn on(self, grid: Option<Grid>) -> Result<Self, NotationError> {
-        if let (Family::LongRange(rule), Some(grid)) = (&self.family, &grid) {
-            let ((width, height), least) = (grid.size(), 2 * u64::from(rule.range));
-            if !grid.is_plane() && !grid.is_plain_torus() {
-                let cause = "a rule with a range runs on :P, or on :T with no shift";
-                return Err(NotationError::Invalid(cause.into()));
-            }
-            if width.min(height) == 0 {
-                let cause = "a rule with a range needs a grid that is finite both ways, or none";
-                return Err(NotationError::Invalid(cause.into()));
-            }
-            if width.min(height) < least {
-                return Err(NotationError::Invalid(format!(
-                    "each side of the grid must be at least {least}, twice the range"
-                )));
-            }
+        let is_joined_oddly = grid.is_some_and(|grid| !grid.is_plane() && !grid.is_plain_torus());
+        if is_joined_oddly && matches!(self.family, Family::LongRange(_)) {
+            let cause = "a rule with a range or with triangles runs on :P, or on :T with no shift";
+            return Err(NotationError::Invalid(cause.into()));
         }
         Ok(Self { grid, ..self })
     }
@@ -187,7 +184,7 @@ impl Rule {
 
 /// The text without the spaces that people put around punctuation, as in `B3 / S23:T100, 30`.
 fn closed_up(text: &str) -> String {
-    const PUNCTUATION: [char; 7] = ['/', ':', ',', '+', '-', '*', '.'];
+    const PUNCTUATION: [char; 8] = ['/', ':', ',', '+', '-', '*', '.', '|'];
     let mut closed = String::new();
     for word in text.split_whitespace() {
         let follows_surface = matches!(closed.as_bytes(), [.., b':', _]);

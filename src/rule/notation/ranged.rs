@@ -2,17 +2,11 @@
 
 use std::ops::RangeInclusive;
 
-use super::{birth_survival::NotationError, generations::MAX_STATES};
+use super::{birth_survival::NotationError, generations::MAX_STATES, invalid, shapes};
 use crate::{
     base::quote::quoted,
     rule::long_range::{LongRange, Sums},
 };
-
-const MAX_RANGE: u32 = 500;
-
-fn invalid(cause: impl Into<String>) -> NotationError {
-    NotationError::Invalid(cause.into())
-}
 
 /// `None` if the text is in none of these notations.
 pub(crate) fn parse(text: &str) -> Result<Option<LongRange>, NotationError> {
@@ -60,36 +54,34 @@ fn parse_fields(text: &str) -> Result<LongRange, NotationError> {
     };
     let range = field(range, 'R').ok_or_else(malformed)? as u32;
     let states = field(states, 'C').ok_or_else(malformed)?.max(2);
-    if !(1..=MAX_RANGE).contains(&range) {
-        return Err(invalid(format!("the range is 1 to {MAX_RANGE}")));
-    }
     if states > MAX_STATES.into() {
         return Err(invalid(format!("a rule has at most {MAX_STATES} states")));
     }
-    let mut weights = weights(shape, range as i32)?;
-    if middle == Some(1) {
-        if shape.starts_with('W') {
-            return Err(invalid("NW gives the cell itself a weight; leave out M1"));
-        }
-        let centre = weights.len() / 2;
-        weights[centre] = 1;
-    }
-    let most: i32 = weights.iter().map(|&weight| i32::from(weight.max(0))).sum();
+    let mut rule = shapes::parse(shape, range, states as u16)?;
+    // `NW` has given the cell itself its weight.
+    let own = i32::from(middle == Some(1) && !shape.starts_with('W'));
+    let centre = rule.weights.len() / 2;
+    rule.weights[centre] += own as i16;
+    let most = *rule.sums().end();
     // MCell's limits go up to the size of the neighbourhood, even where the middle is not counted.
-    let limit = most + i32::from(middle == Some(0));
+    let limit = most + i32::from(middle.is_some()) - own;
     let (survival, birth) = (parse_sums(survival, limit)?, parse_sums(birth, limit)?);
-    if states > 2 && birth.first().is_some_and(|sums| sums.contains(&0)) {
-        return Err(invalid("B0 needs two states"));
-    }
     let possible = |sums: &Sums| -> Sums {
         let cut = sums
             .iter()
             .map(|sums| *sums.start()..=most.min(*sums.end()));
         cut.filter(|sums| !sums.is_empty()).collect()
     };
+    (rule.birth, rule.survival) = (possible(&birth), possible(&survival));
+    if rule.has_b0() && rule.state_weights.is_some() {
+        return Err(invalid("its state weights give a birth among empty cells"));
+    } else if rule.has_b0() && states > 2 {
+        return Err(invalid("B0 needs two states"));
+    }
     // Hex digits are written in lower case, apart from the letters around them.
-    let shape = shape[..1].to_owned() + &shape[1..].to_ascii_lowercase().replace('h', "H");
-    let text = match (middle, &survival[..], &birth[..]) {
+    let digits = shape[1..].to_ascii_lowercase();
+    let shape = shape[..1].to_owned() + &digits.replace('h', "H").replace('l', "L");
+    rule.text = match (middle, &survival[..], &birth[..]) {
         (Some(middle), [survival], [birth]) => {
             let states = if states == 2 { 0 } else { states };
             format!("R{range},C{states},M{middle},S{survival:?},B{birth:?},N{shape}")
@@ -97,9 +89,8 @@ fn parse_fields(text: &str) -> Result<LongRange, NotationError> {
         }
         _ => {
             // HROT's counts leave out the cell itself.
-            let own = middle.unwrap_or(0);
-            let survival = list(&possible(&survival), own, most - own);
-            let birth = list(&possible(&birth), 0, most - own);
+            let survival = list(&rule.survival, own, most - own);
+            let birth = list(&rule.birth, 0, most - own);
             let shape = format!(",N{shape}");
             let shape = if shape == ",NM" { "" } else { &shape };
             let text = format!("R{range},C{states},S{survival},B{birth}{shape}");
@@ -109,18 +100,11 @@ fn parse_fields(text: &str) -> Result<LongRange, NotationError> {
             text
         }
     };
-    Ok(LongRange {
-        text,
-        range,
-        states: states as u16,
-        weights,
-        birth: possible(&birth),
-        survival: possible(&survival),
-    })
+    Ok(rule)
 }
 
 /// Reads `6-9,12` or `34..58`.
-fn parse_sums(list: &str, limit: i32) -> Result<Sums, NotationError> {
+pub(super) fn parse_sums(list: &str, limit: i32) -> Result<Sums, NotationError> {
     let interval = |item: &str| -> Result<RangeInclusive<i32>, NotationError> {
         let ends = item.split_once("..").or_else(|| item.split_once('-'));
         let (first, last) = ends.unwrap_or((item, item));
@@ -157,71 +141,4 @@ fn list(sums: &Sums, own: i32, most: i32) -> String {
         })
     };
     sums.iter().filter_map(item).collect::<Vec<_>>().join(",")
-}
-
-/// The weight of each cell of the square, from what follows `N`.
-fn weights(shape: &str, range: i32) -> Result<Vec<i8>, NotationError> {
-    let holds: fn(i32, i32, i32) -> bool = match shape {
-        "M" => |_, _, _| true,
-        "N" => |x, y, r| x.abs() + y.abs() <= r,
-        "C" => |x, y, r| x * x + y * y <= r * r + r,
-        "2" => |x, y, r| x * x + y * y <= r * r,
-        "B" => |x, y, _| (x + y) % 2 != 0,
-        "D" => |x, y, _| (x + y) % 2 == 0,
-        "+" => |x, y, _| x == 0 || y == 0,
-        "X" => |x, y, _| x.abs() == y.abs(),
-        "*" => |x, y, _| x == 0 || y == 0 || x.abs() == y.abs(),
-        "#" => |x, y, _| x.abs() == 1 || y.abs() == 1,
-        "H" => |x, y, r| (x - y).abs() <= r,
-        "A" => |x, y, _| x == 0 || y == 0 || x == y,
-        "3" => |x, y, _| x == 0 && y < 0 || y == 0 && x < 0 || x == y && x > 0,
-        _ => return listed_weights(shape, range as usize),
-    };
-    let square = (-range..=range).flat_map(|y| (-range..=range).map(move |x| (x, y)));
-    let weight = |(x, y)| i8::from((x, y) != (0, 0) && holds(x, y, range));
-    Ok(square.map(weight).collect())
-}
-
-/// The same for `@` and `W`, which spell their cells out in hex digits.
-fn listed_weights(shape: &str, range: usize) -> Result<Vec<i8>, NotationError> {
-    let unsupported = |kind| Err(NotationError::Unsupported(kind));
-    let (kind, digits) = match shape.as_bytes() {
-        [b'L'] | [b'@' | b'W', .., b'L'] => return unsupported("a rule on a triangular grid"),
-        [b'G'] => return unsupported("a rule with Gaussian weights"),
-        [b'W', ..] if shape.contains(',') => return unsupported("a rule with state weights"),
-        [kind @ (b'@' | b'W'), digits @ .., b'H'] | [kind @ (b'@' | b'W'), digits @ ..] => {
-            (*kind, digits)
-        }
-        _ => {
-            return Err(invalid(
-                "after N comes one of M N C 2 B D + X * # H A 3, or @ or W with hex digits",
-            ));
-        }
-    };
-    let value = |&digit: &u8| char::from(digit).to_digit(16).map(|value| value as u8);
-    let digits: Option<Vec<u8>> = digits.iter().map(value).collect();
-    let digits = digits.ok_or_else(|| invalid("N@ and NW take hex digits"))?;
-    let cells = (2 * range + 1).pow(2);
-    let signed = |bits: u8, sign: u8| (bits & !sign) as i8 * if bits & sign == 0 { 1 } else { -1 };
-    match kind {
-        b'@' if digits.len() == cells / 4 => {
-            let bits = |digit: u8| [3, 2, 1, 0].map(|bit| (digit >> bit & 1) as i8);
-            let mut weights: Vec<_> = digits.into_iter().flat_map(bits).collect();
-            weights.insert(cells / 2, 0);
-            Ok(weights)
-        }
-        b'@' => Err(invalid(format!(
-            "N@ takes {} hex digits at this range",
-            cells / 4
-        ))),
-        _ if digits.len() == cells => Ok(digits.iter().map(|&bits| signed(bits, 0x8)).collect()),
-        _ if digits.len() == 2 * cells => {
-            let weight = |pair: &[u8]| signed(pair[0] << 4 | pair[1], 0x80);
-            Ok(digits.chunks(2).map(weight).collect())
-        }
-        _ => Err(invalid(format!(
-            "NW takes {cells} or {} hex digits at this range",
-            2 * cells
-        ))),
-    }
 }

@@ -44,6 +44,8 @@ impl Suffix {
             format!("{word} goes with two-state rules")
         } else if !plain.is_plain() {
             format!("the states of {word} need a rule on the 3×3 neighbourhood")
+        } else if let Family::Alternating(_) = plain.family {
+            format!("the states of {word} need one rule, not two that alternate")
         } else if plain.alternates() {
             format!(
                 "the states of {word} need a rule that is the same in every generation, which B0 without S8 is not"

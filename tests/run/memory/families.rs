@@ -147,11 +147,14 @@ fn other_work_keeps_to_the_limit(here: &Scratch, rule: &str) {
 }
 
 /// What a command says of a rule or a pattern that it does not take.
-const REFUSALS: [&str; 4] = [
+const REFUSALS: [&str; 7] = [
     "the hash engine cannot run",
     "needs a two-state rule",
     "objects are listed only",
     "cannot name the objects",
+    "needs square cells",
+    "cannot take cw",
+    "take turns",
 ];
 
 const ALL: &[&str] = &["auto", "tiles", "set", "hash"];
@@ -180,6 +183,12 @@ families! {
     generations_on_a_klein_bottle: "12/2/3:K100000*,100000", 3, NO_HASH;
     larger_than_life_as_bits: "R2,C0,M0,S5..9,B3..6,NM", 2, NO_HASH;
     larger_than_life_as_bytes: "R3,C3,M0,S5..9,B3..6,NC", 3, NO_HASH;
+    gaussian_weights: "R2,C2,S20-30,B6-14,NG", 2, NO_HASH;
+    state_weights: "R1,C3,S2-3,B4,NW111101111,021", 3, NO_HASH;
+    triangular: "B2/S13L", 2, NO_HASH;
+    alternating: "B2/S|B2/S13", 2, ALL;
+    weighted_life: "NN2,HI3,RS1,RS2,RB2", 3, ALL;
+    weighted_generations: "WeightedGen,C3,SW0;2;1,PW1;1;1;1;1;1;1;1,RS2;3,RB4;5", 3, ALL;
     rule_file: "Spreading", 3, ALL;
     searched_table: "Searched", 3, ALL;
     rules_table: "Game", 3, ALL;

@@ -74,6 +74,7 @@ impl Framer {
             "rule": rule,
             "colours": colours(pattern),
             "hexagonal": look::is_hexagonal(rule),
+            "originPointsUp": look::origin_points_up(rule),
             "marks": look::has_marks(rule),
             "grid": grid,
             "name": pattern.name().unwrap_or_default(),

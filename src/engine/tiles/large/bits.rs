@@ -3,7 +3,7 @@
 use super::{plane::Part, visit::Method};
 use crate::{
     base::interrupt::Interrupt,
-    kernel::{LANES, SquareKernel, SquareWindow},
+    kernel::{LANES, Parity, SquareKernel, SquareWindow},
 };
 
 pub(super) struct Window(SquareWindow);
@@ -53,7 +53,7 @@ impl Method for SquareKernel {
         }
     }
 
-    fn step(&self, Window(window): &mut Window, next: &mut [u64], odd: bool, _: &Interrupt) {
-        self.step(window, next, odd);
+    fn step(&self, Window(window): &mut Window, next: &mut [u64], odd: Parity, _: &Interrupt) {
+        self.step(window, next, odd.generation);
     }
 }

@@ -5,7 +5,7 @@ use bytemuck::{cast_slice, cast_slice_mut};
 use super::{plane::Part, visit::Method, word::Line};
 use crate::{
     base::interrupt::Interrupt,
-    kernel::{LANES, Level, SumKernel, SumScratch},
+    kernel::{LANES, Level, Parity, SumKernel, SumScratch},
     rule::{Diagram, Family, LongRange, Rule},
 };
 
@@ -92,7 +92,7 @@ impl Method for Bytes {
         &self,
         Window { cells, sums }: &mut Window,
         next: &mut [Line],
-        odd: bool,
+        odd: Parity,
         interrupt: &Interrupt,
     ) {
         let (next, side, pitch) = (cast_slice_mut(next), self.side, self.pitch);

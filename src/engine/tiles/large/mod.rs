@@ -118,6 +118,7 @@ impl<M: Method> LargeTiles<M> {
                 level,
                 range: rule.range().into(),
                 grid: rule.grid().copied(),
+                origin_points_up: rule.points_up(Cell::default()),
             },
             resources,
             live_mask: rule.live_mask(),

@@ -14,7 +14,7 @@ use crate::{
         geometry::{Cell, Extent},
         interrupt::Interrupt,
     },
-    kernel::{LANES, Level, dispatch},
+    kernel::{LANES, Level, Parity, dispatch},
     rule::Grid,
 };
 
@@ -45,7 +45,7 @@ pub(super) trait Method: Send + Sync + 'static {
         &self,
         window: &mut Self::Window,
         next: &mut [Self::Word],
-        odd: bool,
+        odd: Parity,
         interrupt: &Interrupt,
     );
 }
@@ -56,6 +56,8 @@ pub(super) struct Stepper<M> {
     pub level: Level,
     pub range: i64,
     pub grid: Option<Grid>,
+    /// Whether the cell (0, 0) is an odd triangle.
+    pub origin_points_up: bool,
 }
 
 /// The rows of a tile in which a cell may change, counted from its first.
@@ -116,6 +118,9 @@ impl<M: Method> Stepper<M> {
                 self.gather(plane, area.grown(self.range), &mut worker.window);
                 let mut words = worker.empty_words(plane);
                 let next = &mut words[plane.words_of(&awake.rows)];
+                // A tile's first column is even.
+                let first_cell = self.origin_points_up ^ (area.top & 1 == 1);
+                let odd = Parity { generation: odd, first_cell };
                 self.method.step(&mut worker.window, next, odd, interrupt);
                 let grid = self.grid.map(|grid| grid.extent());
                 if let Some(grid) = grid.filter(|grid| !grid.covers(&area)) {

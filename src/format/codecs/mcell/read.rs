@@ -24,7 +24,9 @@ static COLOURS: Alphabet = Alphabet::new(b".", b"ABCDEFGHIJKLMNOPQRSTUVWX")
 
 /// Its `#RULE` is a table of MCell's own, which gives way to a `#GOLLY` before the cells.
 const TABLE_GAME: &str = "Rules table";
-const GAMES: [&str; 4] = ["Life", "Generations", "Larger than Life", TABLE_GAME];
+const GAMES: [&str; 3] = ["Life", "Generations", "Larger than Life"];
+/// The games whose rule may fill several lines.
+const LONG_GAMES: [&str; 3] = ["Weighted Life", "Weighted Generations", TABLE_GAME];
 
 /// The `#RULE` lines of a game whose rule may fill several. They are cut anywhere, even in a number.
 #[derive(Default)]
@@ -46,10 +48,17 @@ impl LongRule {
     }
 
     /// Returns whether there were any lines to make the rule from.
-    fn finish(&mut self, metadata: &mut Metadata) -> ReadResult<bool> {
+    fn finish(&mut self, game: &str, metadata: &mut Metadata) -> ReadResult<bool> {
         let Some(line) = self.line.take() else {
             return Ok(false);
         };
+        if game != TABLE_GAME {
+            // Without a comma, a single field would be the name of a rule.
+            let comma = (!self.text.contains(&b',')).then_some(b',');
+            self.text.extend(comma);
+            (metadata.set_rule(&self.text, Some(line))).map_err(|error| error.at(line))?;
+            return Ok(true);
+        }
         let table = RulesTable::parse(&self.text).map_err(|error| error.at(line))?;
         let (name, file) = table.rule_file();
         metadata.rule.look_in(file.as_bytes(), line)?;
@@ -74,13 +83,13 @@ pub(crate) fn read(text: &mut Text<'_>, options: &ReadOptions) -> ReadResult<Loa
         let key = &key.to_ascii_uppercase()[..];
         match key {
             b"#GOLLY" if game.0 == TABLE_GAME => long_rule.line = None,
-            b"#L" => has_rule |= long_rule.finish(&mut metadata)?,
+            b"#L" | b"#GOLLY" => has_rule |= long_rule.finish(game.0, &mut metadata)?,
             _ => {}
         }
         match key {
             b"#GAME" => game = (known_game(value)?, line.number),
             b"#RULE" if game.0 == TABLE_GAME && (is_gollys || options.rule.is_some()) => {}
-            b"#RULE" if game.0 == TABLE_GAME => {
+            b"#RULE" if LONG_GAMES.contains(&game.0) && !is_gollys => {
                 if has_rule || has_colours {
                     let message =
                         "this game's #RULE lines must all lie between #GAME and the cells";
@@ -126,7 +135,7 @@ pub(crate) fn read(text: &mut Text<'_>, options: &ReadOptions) -> ReadResult<Loa
         }
         Ok(())
     })?;
-    has_rule |= long_rule.finish(&mut metadata)?;
+    has_rule |= long_rule.finish(game.0, &mut metadata)?;
     if runs.occupied.is_in_count() || prefix.is_some() {
         return Err(ReadError::cut_off("the pattern stops in a run count"));
     }
@@ -146,11 +155,12 @@ pub(crate) fn read(text: &mut Text<'_>, options: &ReadOptions) -> ReadResult<Loa
 }
 
 fn known_game(name: &[u8]) -> ReadResult<&'static str> {
-    let game = GAMES.into_iter().find(|game| {
+    let games = [GAMES, LONG_GAMES].concat();
+    let game = games.iter().copied().find(|game| {
         text::words(&name.to_ascii_lowercase()).eq(text::words(game.to_lowercase().as_bytes()))
     });
     game.ok_or_else(|| {
-        let games = GAMES.join(", ");
+        let games = games.join(", ");
         let message = format!(
             "unsupported MCell game {}; those read are {games}",
             quoted(name)
@@ -185,7 +195,7 @@ fn read_data(mut data: &[u8], runs: &mut RunReader) -> ReadResult<()> {
 /// that lead it.
 fn on_board(
     mut pattern: Pattern,
-    [width, height]: [u64; 2],
+    [mut width, mut height]: [u64; 2],
     wraps: bool,
     options: &ReadOptions,
 ) -> ReadResult<Pattern> {
@@ -194,6 +204,8 @@ fn on_board(
         let surface = if wraps { 'T' } else { 'P' };
         let text = format!("{}:{surface}{width},{height}", pattern.rule());
         let rule = RuleText::new(&text, true).with_grid_on(pattern.rule().clone())?;
+        // A long range may have enlarged it.
+        (width, height) = rule.grid().map_or((width, height), |grid| grid.size());
         pattern = pattern.with_rule(rule);
     }
     let Some(bounds) = pattern.bounds() else {

@@ -41,8 +41,13 @@ pub(crate) fn write(pattern: &Pattern, to: &mut Sink<'_>) -> Result<(), WriteErr
         (Family::Generations { .. }, _) if is_counts(text) => {
             writeln!(to, "#GAME Generations\n#RULE {text}")
         }
+        (Family::WeightedGenerations(_), _) => {
+            writeln!(to, "#GAME Weighted Generations\n#RULE {text}")
+        }
         // Under this game Golly always makes a board, and one that is not given is tiny.
-        (Family::LongRange(_), _) if rule.is_bounded() => {
+        (Family::LongRange(_), _)
+            if rule.is_bounded() && !rule.is_triangular() && !rule.takes_turns() =>
+        {
             writeln!(to, "#GAME Larger than Life\n#RULE {text}")
         }
         _ => match RulesTable::for_file(rule) {
