@@ -118,7 +118,7 @@ impl Pattern {
     }
 
     /// Under an alternating rule, the same cells mean something else in an odd generation.
-    fn is_inverted(&self) -> bool {
+    fn is_at_odd_turn(&self) -> bool {
         self.0.generation().bit(0) && self.0.rule().alternates()
     }
 }
@@ -371,7 +371,7 @@ impl Pattern {
     fn equals(&self, py: Python<'_>, other: &Self) -> Result<bool> {
         detached(py, || {
             let renumbered = self.0.clone().with_generation(other.0.generation().clone());
-            Ok(self.is_inverted() == other.is_inverted() && renumbered == other.0)
+            Ok(self.is_at_odd_turn() == other.is_at_odd_turn() && renumbered == other.0)
         })
     }
 

@@ -270,9 +270,18 @@ impl SoupRunner {
 
     /// Takes a soup that is now `pattern` to its end on the plane, and counts it.
     fn finish(&mut self, soup: &mut Soup, pattern: &Pattern, runner: &Runner) -> OrHalt<()> {
-        let ending = match self.universe_stage(runner).verdict(pattern, soup.time)? {
-            Verdict::Ends(ending) => ending,
-            verdict => return self.count_growing(soup, verdict, runner),
+        let mut verdict = self.universe_stage(runner).verdict(pattern, soup.time)?;
+        let emits =
+            matches!(&verdict, Verdict::Machine(proved) if !proved.machine.emits.is_empty());
+        if emits && !soup.escaped.is_empty() {
+            // Some of the gliders that were taken off may be the machine's own.
+            soup.escaped.clear();
+            let whole = self.settings.soup(soup.number);
+            verdict = self.universe_stage(runner).classify(&whole, 0)?;
+        }
+        let Verdict::Ends(ending) = verdict else {
+            self.count_growing(soup, verdict);
+            return Ok(());
         };
         soup.time = ending.time;
         match ending.objects(&self.splitter, runner)? {
@@ -287,20 +296,7 @@ impl SoupRunner {
     }
 
     /// Lists a soup that grows, and counts its machine and the ash beside that, if it is proved.
-    fn count_growing(
-        &mut self,
-        soup: &mut Soup,
-        mut verdict: Verdict,
-        runner: &Runner,
-    ) -> OrHalt<()> {
-        let emits =
-            matches!(&verdict, Verdict::Machine(proved) if !proved.machine.emits.is_empty());
-        if emits && !soup.escaped.is_empty() {
-            // Some of the gliders that were taken off may be the machine's own.
-            soup.escaped.clear();
-            let whole = self.settings.soup(soup.number);
-            verdict = self.universe_stage(runner).classify(&whole, 0)?;
-        }
+    fn count_growing(&mut self, soup: &Soup, verdict: Verdict) {
         self.batch.tally.growing.note(soup.number);
         if let Verdict::Machine(Proved {
             mut machine, ash, ..
@@ -314,7 +310,6 @@ impl SoupRunner {
             machines.entry(machine).or_default().note(soup.number);
             self.count_objects(soup, ash.iter());
         }
-        Ok(())
     }
 
     /// Counts a soup that had settled by its present generation.

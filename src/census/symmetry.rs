@@ -125,7 +125,17 @@ impl Symmetry {
             }),
             _ => false,
         };
-        !fills_gutter && turns.iter().all(|&turn| plane.is_kept(turn))
+        // A turn that swaps up and down must also swap the even triangles with the odd ones.
+        let swaps_parity = |turn| match turn {
+            FLIP => self.offset.1 % 2 == 1,
+            HALF => (self.offset.0 + self.offset.1) % 2 == 1,
+            _ => false,
+        };
+        let is_kept = |&turn: &Orientation| match rule.is_triangular() {
+            true => swaps_parity(turn) && plane.is_kept(turn.on_triangles()),
+            false => plane.is_kept(turn),
+        };
+        !fills_gutter && turns.iter().all(is_kept)
     }
 
     pub(super) const fn is_strip(self) -> bool {

@@ -57,8 +57,9 @@ impl UniverseStage<'_> {
             tiles.advance(&mut universe, COUNT_EVERY)?;
             time += COUNT_EVERY;
             let population = self.population(&universe)?;
-            if !has_collapsed && before.saturating_sub(population) > LEAST_COLLAPSE.max(before / 4)
-            {
+            let fall = before.saturating_sub(population);
+            // A large soup falls as fast while it first thins out.
+            if !has_collapsed && before > first && fall > LEAST_COLLAPSE.max(before / 4) {
                 has_collapsed = true;
                 if self.swings_to_the_end(&universe, time, population)? {
                     return Err(Halt::Limit(Limit::Generations));

@@ -92,7 +92,7 @@ impl Placement {
         if rule.points_up_at(&lands[0], &lands[1])
             != own.points_up_at(&self.from.x, &self.from.y) ^ (y < 0)
         {
-            // A second flip then moves it back.
+            // Toggling the low bit, rather than adding 1, makes two flips cancel.
             to.x ^= BigInt::from(1);
         }
         Ok(self)

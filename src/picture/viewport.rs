@@ -204,7 +204,7 @@ impl Viewport {
     }
 
     /// Whether pixels should take the [colours](Rule::colour) of their [states](Self::states): the
-    /// rule has some, and no pixel holds more than one cell.
+    /// rule has some, and no pixel holds more than one cell, for which that method has no state.
     pub fn shows_colours_of(&self, rule: &Rule) -> bool {
         !self.is_zoomed_out() && rule.colour(0).or(rule.colour(1)).is_some()
     }

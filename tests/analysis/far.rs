@@ -96,6 +96,28 @@ fn a_soup_that_explodes_is_called_so_with_no_limit_to_stop_it() {
 }
 
 #[test]
+fn many_separate_bursts_are_no_explosion() {
+    // Each glider turns its block into a pi-heptomino, which ends as 55 cells.
+    let collision = |at: i64| {
+        let [left, top] = [
+            at % 40 * 400 + at * at % 251,
+            at / 40 * 400 + at.pow(3) % 241,
+        ];
+        let glider =
+            [(1, 0), (2, 1), (0, 2), (1, 2), (2, 2)].map(|(x, y)| (x - at % 4, y - at % 4));
+        let cells = glider
+            .into_iter()
+            .chain([(37, 41), (38, 41), (37, 42), (38, 42)]);
+        cells.map(move |(x, y)| (left + x, top + y))
+    };
+    let found = fate(&(0..1600).flat_map(collision).collect());
+    assert_eq!(
+        (found.kind, found.final_population),
+        (Kind::Stabilizes, Some(1600 * 55))
+    );
+}
+
+#[test]
 #[ignore = "reads other people's patterns from $SPARSELIFE_SHARED"]
 fn the_half_baked_knightship_has_its_published_period() {
     let found = fate(&shared("bench/patterns/half-baked-knightship.mc.gz"));

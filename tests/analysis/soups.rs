@@ -271,3 +271,11 @@ fn a_rule_keeps_a_symmetry_if_its_soups_do() {
         }
     }
 }
+
+#[test]
+fn triangles_keep_the_turns_that_swap_even_cells_with_odd_ones() {
+    let rule = "B4/S456L".parse().unwrap();
+    let kept = Symmetry::ALL.iter().filter(|it| it.is_kept_by(&rule));
+    let groups = kept.map(|it| it.name()).filter(|name| name.contains('_'));
+    assert_eq!(Vec::from_iter(groups), ["C2_2", "D2_+2"]);
+}

@@ -118,7 +118,7 @@ fn an_error_names_the_places_or_the_faulty_line() {
     let finder = finder().folder(folder.path());
     let message = |finder: &RuleFinder, name| finder.find(name).unwrap_err().to_string();
     let places = format!(
-        "Codd.rule in: {}, the built-in rules.",
+        "Codd.rule, .table and .tree in: {}, the built-in rules.",
         folder.path().display()
     );
     assert!(message(&finder, "Codd").ends_with(&places));

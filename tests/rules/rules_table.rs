@@ -109,3 +109,10 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_state_that_a_two_state_table_lacks_is_refused() {
+    let life = "1,0,0,0,0,0,1,0,0,0,0,0,0,0,0,1,1";
+    assert_eq!(read(life, "#L AAA").unwrap().population(), 3u8.into());
+    assert_eq!(read(life, "#L BBB").unwrap_err().line(), Some(4));
+}

@@ -114,7 +114,7 @@ pub fn check_period(pattern: &Pattern, period: u64, budget: &Budget) -> Result<O
         .start()
         .reserving(2 * bytes(&start))
         .and_then(|runner| {
-            // Where two rules take turns, an odd period is half of one that the proofs know.
+            // Where two rules take turns, the proofs need an even period, so an odd one is doubled.
             let whole = period << u8::from(rule.takes_turns() && period % 2 == 1);
             let cycle = Recurrence::dividing(whole, &snapshot, &rule, &runner)?;
             let ending = cycle.map(|cycle| Ending::of_whole(&snapshot, cycle, &rule));

@@ -52,7 +52,8 @@ pub(super) enum Progress {
 }
 
 impl LongCycleSearch {
-    /// The giant steps get a quarter of the runner's memory, and the baby steps a sixteenth.
+    /// The giant steps get a quarter of the runner's memory, and the baby steps a sixteenth, since
+    /// loading halves each share.
     pub fn new(pattern: &Pattern, runner: &Runner) -> OrHalt<Self> {
         let load = |parts: usize, engine| {
             let mut runner = *runner;

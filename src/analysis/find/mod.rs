@@ -71,8 +71,8 @@ pub fn find(part: &Pattern, pattern: &Pattern, limit: usize) -> Result<Matches> 
 /// The same, within the time and memory of a budget.
 ///
 /// # Errors
-/// The pattern's rule has more than two states (History and Super aside) or has triangles, the part is empty or over 4,000 cells wide or high, or
-/// the budget ends.
+/// The pattern's rule has more than two states (History and Super aside) or has triangles, the part
+/// is empty or over 4,000 cells wide or high, or the budget ends.
 pub fn find_within(
     part: &Pattern,
     pattern: &Pattern,

@@ -46,7 +46,7 @@ pub(crate) fn check_apgcodes(rule: &Rule) -> Result<(), Error> {
         return Ok(());
     }
     let reason = format!(
-        "cannot name the objects of {rule}: that takes a two-state rule of range 1 or, on the unbounded plane, Generations, Larger than Life or a triangular rule"
+        "cannot name the objects of {rule}: that takes a two-state rule of range 1 or, on the unbounded plane, Generations, Larger than Life, or a triangular or weighted rule"
     );
     Err(Error::Unsupported { reason })
 }

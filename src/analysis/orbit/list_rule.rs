@@ -20,13 +20,18 @@ const TRIANGULAR: u8 = 32;
 
 /// One of the eight symmetries of the square, in the low three bits, and then some turns by a sixth of
 /// a circle on the hexagonal grid. With [`TRIANGULAR`], it is some turns by a third and then the flips.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Orientation(u8);
 
 impl Orientation {
     /// Swaps x and y if asked to, and then negates each that is asked for.
     pub const fn square(swap: bool, negate_x: bool, negate_y: bool) -> Self {
         Self((swap as u8) << 2 | (negate_y as u8) << 1 | negate_x as u8)
+    }
+
+    /// The same flips on the triangular grid.
+    pub const fn on_triangles(self) -> Self {
+        Self(self.0 | TRIANGULAR)
     }
 
     pub const fn apply(self, Cell { x, y }: Cell) -> Cell {

@@ -325,7 +325,7 @@ impl RuleFinder {
             false => error.to_string(),
         };
         let places = places.join(", ");
-        let message = format!("{cause}\n  Looked for {name}.rule in: {places}.");
+        let message = format!("{cause}\n  Looked for {name}.rule, .table and .tree in: {places}.");
         ReadError::new(ReadErrorKind::Rule, message)
     }
 }

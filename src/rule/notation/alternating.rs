@@ -14,6 +14,8 @@ pub(super) fn joined(first: Rule, second: Rule) -> Result<Rule, NotationError> {
         return Err(invalid("only two-state rules can alternate"));
     } else if first.has_b0() || second.has_b0() {
         return Err(invalid("a rule with B0 cannot alternate"));
+    } else if first == second {
+        return Ok(first);
     }
     // A MAP can spell any neighbourhood.
     let notations = [first.notation, second.notation];
@@ -33,12 +35,12 @@ pub(super) fn joined(first: Rule, second: Rule) -> Result<Rule, NotationError> {
 
 /// `None` unless the two differ only in their lists, and in the weight of the cell itself.
 fn of_sums(first: &LongRange, second: &LongRange) -> Option<LongRange> {
-    let has_range = |rule: &LongRange| rule.text.starts_with('R');
+    let is_long_notation = |rule: &LongRange| rule.text.starts_with('R');
     let around = |rule: &LongRange| {
         let mut weights = rule.weights.clone();
         weights.remove(weights.len() / 2);
         (
-            has_range(rule),
+            is_long_notation(rule),
             rule.is_triangular,
             weights,
             rule.state_weights.clone(),
@@ -48,7 +50,7 @@ fn of_sums(first: &LongRange, second: &LongRange) -> Option<LongRange> {
         return None;
     }
     // As in LifeViewer, that notation reverses the order.
-    let (even, odd) = match has_range(first) {
+    let (even, odd) = match is_long_notation(first) {
         true => (second, first),
         false => (first, second),
     };

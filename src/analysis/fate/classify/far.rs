@@ -20,21 +20,33 @@ use crate::{
 
 /// Quadratic growth is not looked for sooner.
 const YOUNGEST_BREEDER: u64 = 512;
-/// A long period, or growth at another rate, is looked for from this generation, once the generation
-/// times the population is also this much.
-const FIRST_LOOK: (u64, u64) = (1 << 7, 1 << 26);
+/// A long period, or growth at another rate, is looked for from here on.
+const FIRST_LOOK: Age = Age {
+    generations: 1 << 7,
+    effort: 1 << 26,
+};
 /// A large pattern is slow to digest, so it also waits a generation for each so many of its bytes.
 const BYTES_PER_GENERATION: usize = 1 << 11;
 /// Signals take long to cross a wide pattern. So a period of so many times its width is sought at once,
 /// and after that the search takes a step for every so many generations run.
 const PERIOD_PER_WIDTH: u64 = 32;
 const GENERATIONS_PER_STEP: u64 = 16;
-/// Such growth is the answer only from here on, or at a limit, since a machine would be a better one.
-const PATIENCE: (u64, u64) = (1 << 17, 1 << 29);
+/// Such growth is the answer only from this age or population on, or at a limit, since a machine
+/// would be a better one.
+const TREND_ACCEPTED: Age = Age {
+    generations: 1 << 17,
+    effort: 1 << 29,
+};
 const LARGEST_MACHINE: u64 = 1 << 22;
 /// Chaos explodes once it has this many cells, and its peak has lately grown with this exponent.
 const EXPLODED_POPULATION: u64 = 100_000;
 const EXPLODING_EXPONENT: f64 = 1.5;
+
+struct Age {
+    generations: u64,
+    /// The generations times the peak population.
+    effort: u64,
+}
 
 #[derive(Default)]
 pub(super) struct FarLooks {
@@ -74,12 +86,12 @@ impl Classifier<'_> {
                 trend => trend?,
             };
         }
-        let is_final = self.has_passed(PATIENCE) || self.peak > LARGEST_MACHINE;
+        let is_final = self.has_passed(TREND_ACCEPTED) || self.peak > LARGEST_MACHINE;
         Ok(self.far.trend.filter(|_| is_final).map(Verdict::Trend))
     }
 
-    fn has_passed(&self, (time, effort): (u64, u64)) -> bool {
-        self.time >= time && self.time.saturating_mul(self.peak) >= effort
+    fn has_passed(&self, age: Age) -> bool {
+        self.time >= age.generations && self.time.saturating_mul(self.peak) >= age.effort
     }
 
     fn may_use_hash(&self) -> bool {
@@ -91,7 +103,11 @@ impl Classifier<'_> {
     fn try_fast_growth(&mut self, rate: f64) -> OrHalt<Option<Trend>> {
         let may_breed = self.time >= YOUNGEST_BREEDER.max(2 * self.far.breeder_sought)
             && rate >= QUADRATIC.least;
-        let explodes = self.population >= EXPLODED_POPULATION && rate >= EXPLODING_EXPONENT;
+        // Many separate collisions swell as fast, but are over long before they could meet.
+        let start = self.cycles[0].earlier();
+        let explodes = self.population >= EXPLODED_POPULATION
+            && rate >= EXPLODING_EXPONENT
+            && start.is_some_and(|start| self.time >= far(&start.pattern, 0, 1) / 4);
         // Replicators are regular, but unlike a breeder they keep wiping each other out.
         let swings = self.population < self.peak / 2;
         if !may_breed && !explodes {

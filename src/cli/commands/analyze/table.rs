@@ -69,6 +69,9 @@ fn rows(fate: &Fate) -> [Row; 14] {
         None if fate.rule.is_bounded() => {
             Some("not named: they depend on the grid, or the cycle is too long".into())
         }
+        None if fate.rule.states() > 2 => {
+            Some("not named: the rule has no codes for them, or they are too large".into())
+        }
         None => Some("not named: too large to split within the limits".into()),
     };
     let exponent = |k| format!("{k} (0 is steady, 1 linear, 2 quadratic)");

@@ -27,6 +27,8 @@ const TABLE_GAME: &str = "Rules table";
 const GAMES: [&str; 3] = ["Life", "Generations", "Larger than Life"];
 /// The games whose rule may fill several lines.
 const LONG_GAMES: [&str; 3] = ["Weighted Life", "Weighted Generations", TABLE_GAME];
+/// The games in which a state is never just a colour of the live cells.
+const COLOURLESS_GAMES: [&str; 2] = [LONG_GAMES[1], TABLE_GAME];
 
 /// The `#RULE` lines of a game whose rule may fill several. They are cut anywhere, even in a number.
 #[derive(Default)]
@@ -108,7 +110,7 @@ pub(crate) fn read(text: &mut Text<'_>, options: &ReadOptions) -> ReadResult<Loa
             b"#BOARD" => board = Some((board_size(value)?, line.number)),
             b"#WRAP" => wraps = value == b"1",
             b"#D" => metadata.add_titled(rest.trim_ascii_end(), b" ")?,
-            b"#L" if has_states(&metadata) => {
+            b"#L" if has_states(&metadata) || COLOURLESS_GAMES.contains(&game.0) => {
                 // A line may be wrapped after a prefix.
                 let data = [prefix.take().as_slice(), value].concat();
                 let mut data = &data[..];
