@@ -129,7 +129,7 @@ test("objects are named, analysed, found and rewound", async (t) => {
 });
 
 test("an analysis that would not end is cancelled, and editing goes on meanwhile", async (t) => {
-  const { tab } = await start(t, ["soup:1", "--rule", "B34/S34", "--threads", "1"]);
+  const { tab } = await start(t, ["soup:1", "--rule", "B34/S34:T999,999", "--threads", "1"]);
   await tab.press("i");
   await tab.expect("#working", "Working");
   await tab.press(" ");

@@ -50,8 +50,7 @@ fn with_squares(rule: &str, states: u64) -> Scratch {
         &format!("{searched}{more}p,q,q,r,r,s,s,t,t,p\n"),
     );
     // The same as Spreading, from MCell's game.
-    let game =
-        "#MCell 4.20\n#GAME Rules table\n#RULE 1,0,0,0,0,1,0,0,0,0,0,0,0,2,2,2,2,2,2,2,2,2\n";
+    let game = "#MCell 4.20\n#GAME Rules table\n#RULE 1,0,0,0,0,1,0,0,0,0,0,0,0,2,2,2,2,2,2,2,2,2,0,0,0,1\n";
     let game: Pattern = game.parse().unwrap();
     let text = game.rule().file_text().unwrap();
     here.write("Game.rule", &text.replace(&game.rule().to_string(), "Game"));
