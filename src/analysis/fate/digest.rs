@@ -4,16 +4,14 @@
 
 use std::array;
 
-use num_bigint::BigInt;
-
-use crate::pattern::{Block, Cells, LEAF_LEVEL, Pattern, Tree, ones};
+use crate::pattern::{Block, Cells, LEAF_LEVEL, Pattern, Tree, ones, wrapped};
 
 /// a and b. Each is 5 modulo 8, so its powers repeat only after 2^62.
 const BASES: [u64; 2] = [0x9e37_79b9_7f4a_7c15, 0xc2b2_ae3d_27d4_eb4d];
 
 pub(super) fn digest(pattern: &Pattern) -> u64 {
     let corner = pattern.bounds().map(|at| [at.x, at.y]).unwrap_or_default();
-    let [left, top] = corner.each_ref().map(wrapped);
+    let [left, top] = wrapped(corner.each_ref());
     let in_leaf: [u64; 64] = array::from_fn(|at| weight(at as u64 % 8, at as u64 / 8));
     let of_leaf = |bits: u64| sum(ones(bits).map(|at| in_leaf[at as usize]));
     // Counting from a block before the corner keeps the exponents of blocks small.
@@ -25,10 +23,7 @@ pub(super) fn digest(pattern: &Pattern) -> u64 {
         |&Block { x, y, bits }: &Block| placed(of_leaf(bits), [x, y].map(|at| (at << 3) as u64));
     let of_layer = |layer: &Cells| match layer {
         Cells::Blocks(blocks) => sum(blocks.as_slice().iter().map(of_block)),
-        Cells::Tree(tree) => placed(
-            of_tree(tree, of_leaf),
-            tree.corner().each_ref().map(wrapped),
-        ),
+        Cells::Tree(tree) => placed(of_tree(tree, of_leaf), wrapped(tree.corner().each_ref())),
     };
     let layers = pattern.states().layers().map(of_layer);
     layers.fold(0, |digest, layer| digest.rotate_left(21) ^ layer)
@@ -60,10 +55,6 @@ fn weight(x: u64, y: u64) -> u64 {
 
 fn sum(terms: impl Iterator<Item = u64>) -> u64 {
     terms.fold(0, u64::wrapping_add)
-}
-
-fn wrapped(at: &BigInt) -> u64 {
-    (at & BigInt::from(u64::MAX)).try_into().unwrap_or(0)
 }
 
 #[cfg(test)]
